@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.25)
+project(hashjit VERSION 0.1.0 DESCRIPTION "Compiles hash specs to machine code at run time" LANGUAGES C CXX)
+
+option(HASHJIT_TESTS "Build the tests and the examples" OFF)
+option(HASHJIT_BENCH "Build the benchmarks" OFF)
+option(HASHJIT_WERROR "Treat warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(cmake/targets.cmake)
+
+set(rooms spec runtime codegen engine cli)
+if(HASHJIT_TESTS)
+  enable_testing()
+  list(APPEND rooms examples tests)
+endif()
+if(HASHJIT_BENCH)
+  list(APPEND rooms bench)
+endif()
+foreach(room IN LISTS rooms)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${room}/CMakeLists.txt)
+    add_subdirectory(${room})
+  endif()
+endforeach()

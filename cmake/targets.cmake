@@ -1,0 +1,19 @@
+# The settings that every target of ours shares. They are set on each target, so a parent project's flags
+# stay as they are.
+function(hashjit_configure target)
+  target_compile_features(${target} PRIVATE cxx_std_20)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_compile_options(${target} PRIVATE -Wall -Wextra $<$<BOOL:${HASHJIT_WERROR}>:-Werror>
+                                           $<$<CONFIG:Release>:-O2>)
+  set_target_properties(${target} PROPERTIES
+    CXX_EXTENSIONS OFF
+    POSITION_INDEPENDENT_CODE ON
+    CXX_VISIBILITY_PRESET hidden
+    VISIBILITY_INLINES_HIDDEN ON)
+endfunction()
+
+# An uninstalled part of the project: hashjit_room(hashjit_spec a.cpp b.cpp).
+function(hashjit_room target)
+  add_library(${target} STATIC ${ARGN})
+  hashjit_configure(${target})
+endfunction()

@@ -1,0 +1,38 @@
+// The choices that change a kernel's speed and never its result.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace hashjit::codegen {
+
+enum class Unit : uint8_t {
+  word,      // one word for each lane
+  packed,    // neighbouring words of one lane in a 128-bit register; for the schedule only
+  hardware,  // the SHA instructions
+};
+
+inline constexpr unsigned max_streams = 8;
+
+struct Plan {
+  Unit rounds = Unit::word;
+  Unit schedule = Unit::word;
+  unsigned width = 1;    // lanes in a vector register; 1 is general registers, or a SHA unit
+  unsigned streams = 1;  // interleaved copies
+  bool stagger = false;  // half of the streams run half an iteration behind the others
+  bool balance = true;   // pre-computation: sums add their latest term last
+  unsigned lag = 0;      // rounds that each stream runs behind the one before
+  unsigned lead = 0;     // rounds that the message schedule runs ahead of its use
+  unsigned window = 0;   // instructions that the scheduler looks ahead; 0 keeps the order
+  unsigned registers = 0;  // for tests: the most registers of a class to use; 0 is all
+
+  [[nodiscard]] unsigned lanes() const { return width * streams; }
+  bool operator==(const Plan&) const = default;
+};
+
+// `rounds=hardware,schedule=hardware,streams=4,...`. Parsing throws std::invalid_argument.
+std::string to_string(const Plan& plan);
+Plan parse_plan(std::string_view text);
+
+}  // namespace hashjit::codegen

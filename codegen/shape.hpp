@@ -1,0 +1,94 @@
+// The job that a kernel does, and how it is called.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "spec/spec.hpp"
+
+namespace hashjit::codegen {
+
+struct Segment {
+  enum class Kind : uint8_t {
+    constant,
+    input,    // the next `size` bytes of the lane's input
+    counter,  // the low `size` bytes of the lane's counter
+    digest,   // of the message before; in the first message, of the iteration before
+  };
+  Kind kind = Kind::constant;
+  size_t size = 0;             // of an input or a counter
+  bool big_endian = true;      // of a counter
+  std::vector<uint8_t> bytes;  // of a constant
+
+  bool operator==(const Segment&) const = default;
+};
+
+struct Message {
+  // Set where hashing starts from the lane's next state: the bytes, in whole blocks, behind that state.
+  std::optional<uint64_t> midstate;
+  std::vector<Segment> segments;
+
+  bool operator==(const Message&) const = default;
+};
+
+// One lane's arguments. They hold bytes as users see them, at any alignment, and a kernel touches no
+// byte beyond those named below. A field that a shape doesn't use is never read.
+struct Lane {
+  const uint8_t* state = nullptr;  // one state for each message with a midstate, back to back
+  const uint8_t* input = nullptr;
+  const uint64_t* counter = nullptr;
+  uint8_t* output = nullptr;
+};
+
+// `count` is at least 1, and the lane table is left as it was. Spare lanes may repeat another lane's
+// input, but need an output that no working lane uses.
+using KernelFunction = void (*)(const Lane* lanes, uint64_t count);
+
+struct Shape {
+  enum class Kind : uint8_t {
+    // Compresses `count` blocks at `input` from `state`, and writes the state to `output`, which may be
+    // `state`.
+    blocks,
+    // Hashes `count` items in each lane. From one item to the next, `input`, `counter` and `output` move
+    // on by one item for each lane of the kernel, so that neighbouring lanes take neighbouring items.
+    // Outputs don't overlap inputs.
+    batch,
+    // Replaces the digest at `output` `count` times. The input stays, and the counter goes up by one
+    // after each iteration, but not in memory.
+    chain,
+    // A chain of HMACs from the inner and outer states. `output` holds U, then the xor of every U so far.
+    pbkdf2,
+  };
+  Kind kind = Kind::blocks;
+  std::vector<Message> messages;  // hashed in turn; the last one's digest is the result
+
+  static Shape blocks();
+  static Shape fixed(size_t bytes);
+  static Shape chain();
+  static Shape pbkdf2(const spec::Spec& spec);
+
+  [[nodiscard]] size_t input_size() const;  // of all input segments together
+  [[nodiscard]] size_t midstates() const;
+  [[nodiscard]] bool has_counter() const;
+
+  bool operator==(const Shape&) const = default;
+};
+
+// A kernel is unrolled, so the blocks of all its messages are limited.
+inline constexpr size_t max_shape_blocks = 16;
+
+// The compressions in one iteration, padding included.
+size_t block_count(const spec::Spec& spec, const Shape& shape);
+
+// Reads `blocks`, `fixed:BYTES`, `chain`, `pbkdf2` or `layout:TEXT`, where TEXT is messages joined by `/`
+// and a message is items joined by `,`: `midstate=BYTES` (first), `const=HEX`, `input=BYTES`,
+// `counter=BYTES` (or with `le` or `be` after it), `digest`. A layout whose first message has `digest` is a
+// chain. Throws std::invalid_argument that names the cause.
+Shape parse_shape(const spec::Spec& spec, std::string_view text);
+std::string to_string(const Shape& shape);
+
+}  // namespace hashjit::codegen

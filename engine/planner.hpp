@@ -1,0 +1,73 @@
+// Chooses plans from a table with one row for each kind of core. It is deterministic, and never asks
+// about the host, so that it can plan for any machine.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "codegen/plan.hpp"
+#include "codegen/shape.hpp"
+#include "codegen/target.hpp"
+#include "runtime/core.hpp"
+#include "spec/spec.hpp"
+
+namespace hashjit::engine {
+
+enum class Backend : uint8_t {
+  automatic,
+  portable,
+  scalar,
+  sse,
+  avx,
+  avx2,
+  avx512,
+  neon,
+  sha_ni,
+  arm_sha,
+  llvm,
+  opencl,
+};
+
+std::string_view to_string(Backend backend);
+std::optional<Backend> parse_backend(std::string_view name);
+
+// The backends that our own encoders serve on an architecture.
+std::vector<Backend> native_backends(codegen::Arch arch);
+
+struct Machine {
+  codegen::Target target;
+  runtime::Core core = runtime::Core::unknown;
+};
+
+// Why a native backend can't serve the machine or the spec, or empty where it can.
+std::string obstacle(const Machine& machine, Backend backend);
+std::string obstacle(const Machine& machine, Backend backend, const spec::Spec& spec);
+
+struct Choice {
+  Backend backend = Backend::scalar;  // never `automatic`
+  codegen::Target target;             // the machine's features that the backend may use
+  codegen::Plan plan;
+  size_t min_jobs = 1;  // with fewer jobs than this, a later rung is faster
+  std::string reason;
+};
+
+// The plans for a shape, widest first. A caller takes the first rung whose `min_jobs` it has; that may leave
+// lanes spare. The last rung has one lane. `backend` is native or `automatic`, and `max_lanes` 0 is no
+// limit. Throws codegen::Unsupported with the obstacle.
+std::vector<Choice> ladder(const spec::Spec& spec, const codegen::Shape& shape, const Machine& machine,
+                           Backend backend, unsigned max_lanes);
+
+// What tuning tries in place of the ladder's first rung, which comes first. With `max_lanes` 1 that is the
+// one-lane rung.
+std::vector<Choice> candidates(const spec::Spec& spec, const codegen::Shape& shape, const Machine& machine,
+                               Backend backend, unsigned max_lanes);
+
+// The ladder with a tuned plan as its first rung, and the default rungs that are narrower below it.
+std::vector<Choice> ladder_under(const Choice& top, const spec::Spec& spec, const codegen::Shape& shape,
+                                 const Machine& machine, Backend backend);
+
+}  // namespace hashjit::engine

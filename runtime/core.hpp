@@ -1,0 +1,10 @@
+// The kinds of core that plans are made for.
+#pragma once
+
+#include <cstdint>
+
+namespace hashjit::runtime {
+
+enum class Core : uint8_t { unknown, zen, intel_big, intel_small, cortex_a, neoverse };
+
+}  // namespace hashjit::runtime

@@ -1,0 +1,32 @@
+// Every spec in plain C++. It shares no round code with the compiler, so that it can judge it.
+// No branch or address here depends on a message or a state.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "spec/spec.hpp"
+
+namespace hashjit::spec {
+
+// States are `state_size()` bytes: every word, in the family's byte order. Nothing here allocates
+// but `trace`.
+void initial_state(const Spec& spec, uint8_t* state);
+void compress(const Spec& spec, uint8_t* state, const uint8_t* blocks, size_t count);
+
+// Hashes `rest` and the padding onto `state`, which has taken `bytes_before` bytes in whole blocks.
+void finish(const Spec& spec, uint8_t* state, uint64_t bytes_before, std::span<const uint8_t> rest);
+
+// Writes the leftmost `digest_bits` of a state as `digest_size()` bytes.
+void truncate(const Spec& spec, const uint8_t* state, uint8_t* digest);
+void digest(const Spec& spec, std::span<const uint8_t> message, uint8_t* out);
+
+struct Round {
+  std::vector<uint64_t> schedule;   // the message word taken; RIPEMD has one for each line
+  std::vector<uint64_t> variables;  // after the round; RIPEMD's left line first
+};
+std::vector<Round> trace(const Spec& spec, const uint8_t* state, const uint8_t* block);
+
+}  // namespace hashjit::spec
