@@ -1,0 +1,209 @@
+// The usual shapes, and the text form of all shapes.
+#include "codegen/shape.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <stdexcept>
+#include <utility>
+
+namespace hashjit::codegen {
+namespace {
+
+using Item = Segment::Kind;
+
+constexpr size_t max_shape_bytes = max_shape_blocks * spec::max_block_size;
+constexpr size_t max_text_size = 65536;
+// Keeps a message's length in bits below 2^64.
+constexpr uint64_t max_midstate = uint64_t{1} << 60;
+constexpr std::string_view hex_digits = "0123456789abcdef0123456789ABCDEF";
+
+Segment segment(Item kind, size_t size = 0) { return {kind, size, true, {}}; }
+
+[[noreturn]] void refuse(std::string_view item, const std::string& cause) {
+  constexpr size_t shown = 40;
+  throw std::invalid_argument("'" + std::string(item.substr(0, shown)) +
+                              (item.size() > shown ? "...': " : "': ") + cause);
+}
+
+bool take_prefix(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  constexpr std::string_view spaces = " \t\r\n";
+  std::vector<std::string_view> parts;
+  for (size_t at = 0; at <= text.size();) {
+    std::string_view part = text.substr(at, text.find(separator, at) - at);
+    at += part.size() + 1;
+    part.remove_prefix(std::min(part.find_first_not_of(spaces), part.size()));
+    parts.push_back(part.substr(0, part.find_last_not_of(spaces) + 1));
+  }
+  return parts;
+}
+
+uint64_t parse_size(std::string_view item, std::string_view digits, uint64_t least, uint64_t most) {
+  uint64_t value = 0;
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
+  if (error != std::errc() || end != digits.data() + digits.size() || value < least || value > most) {
+    refuse(item, "expected a number of bytes from " + std::to_string(least) + " to " + std::to_string(most));
+  }
+  return value;
+}
+
+Segment parse_constant(std::string_view item, std::string_view hex) {
+  take_prefix(hex, "0x");
+  if (hex.empty() || hex.size() % 2 != 0 || hex.find_first_not_of(hex_digits) != std::string_view::npos) {
+    refuse(item, "expected whole bytes in hex");
+  }
+  Segment constant = segment(Item::constant);
+  for (size_t at = 0; at < hex.size(); at += 2) {
+    constant.bytes.push_back((hex_digits.find(hex[at]) % 16 * 16) + (hex_digits.find(hex[at + 1]) % 16));
+  }
+  return constant;
+}
+
+Segment parse_segment(std::string_view item) {
+  std::string_view value = item;
+  if (item == "digest") return segment(Item::digest);
+  if (take_prefix(value, "const=")) return parse_constant(item, value);
+  if (take_prefix(value, "input=")) return segment(Item::input, parse_size(item, value, 1, max_shape_bytes));
+  if (take_prefix(value, "counter=")) {
+    const bool little = value.ends_with("le");
+    if (little || value.ends_with("be")) value.remove_suffix(2);
+    return {Item::counter, static_cast<size_t>(parse_size(item, value, 1, 8)), !little, {}};
+  }
+  if (item.empty()) throw std::invalid_argument("the layout has an empty item");
+  if (item.starts_with("midstate=")) refuse(item, "a midstate comes first in its message");
+  refuse(item, "expected midstate=BYTES, const=HEX, input=BYTES, counter=BYTES or digest");
+}
+
+Message parse_message(const spec::Spec& spec, std::string_view text) {
+  Message message;
+  for (const std::string_view item : split(text, ',')) {
+    std::string_view value = item;
+    if (message != Message{} || !take_prefix(value, "midstate=")) {
+      message.segments.push_back(parse_segment(item));
+      continue;
+    }
+    message.midstate = parse_size(item, value, 0, max_midstate);
+    if (*message.midstate % spec.block_size() != 0) {
+      refuse(item, "a midstate follows whole blocks of " + std::to_string(spec.block_size()) + " bytes");
+    }
+  }
+  return message;
+}
+
+bool has(const Message& message, Item kind) {
+  return std::ranges::any_of(message.segments, [&](const Segment& part) { return part.kind == kind; });
+}
+
+Shape parse_layout(const spec::Spec& spec, std::string_view text) {
+  if (text.size() > max_text_size) throw std::invalid_argument("a layout's text is at most 64 KiB");
+  Shape shape;
+  for (const std::string_view part : split(text, '/')) {
+    shape.messages.push_back(parse_message(spec, part));
+    if (shape.messages.size() > 1 && !has(shape.messages.back(), Item::digest)) {
+      refuse(part, "a later message needs `digest`, or the one before it is hashed for nothing");
+    }
+  }
+  shape.kind = has(shape.messages.front(), Item::digest) ? Shape::Kind::chain : Shape::Kind::batch;
+  return shape;
+}
+
+std::string to_string(const Segment& part) {
+  if (part.kind == Item::digest) return "digest";
+  if (part.kind == Item::input) return "input=" + std::to_string(part.size);
+  if (part.kind == Item::counter)
+    return "counter=" + std::to_string(part.size) + (part.big_endian ? "" : "le");
+  std::string text = "const=";
+  for (const uint8_t byte : part.bytes) text.append({hex_digits[byte / 16], hex_digits[byte % 16]});
+  return text;
+}
+
+}  // namespace
+
+Shape Shape::blocks() { return {}; }
+
+Shape Shape::fixed(size_t bytes) { return {Kind::batch, {{std::nullopt, {segment(Item::input, bytes)}}}}; }
+
+Shape Shape::chain() { return {Kind::chain, {{std::nullopt, {segment(Item::digest)}}}}; }
+
+Shape Shape::pbkdf2(const spec::Spec& spec) {
+  const Message keyed{spec.block_size(), {segment(Item::digest)}};
+  return {Kind::pbkdf2, {keyed, keyed}};
+}
+
+size_t Shape::input_size() const {
+  size_t size = 0;
+  for (const Message& message : messages) {
+    for (const Segment& part : message.segments) size += part.kind == Item::input ? part.size : 0;
+  }
+  return size;
+}
+
+size_t Shape::midstates() const {
+  return std::ranges::count_if(messages, [](const Message& message) { return message.midstate.has_value(); });
+}
+
+bool Shape::has_counter() const {
+  return std::ranges::any_of(messages, [](const Message& message) { return has(message, Item::counter); });
+}
+
+size_t block_count(const spec::Spec& spec, const Shape& shape) {
+  if (shape.kind == Shape::Kind::blocks) return 1;
+  size_t blocks = 0;
+  for (const Message& message : shape.messages) {
+    size_t size = 2 * spec.word_size();  // the length field
+    for (const Segment& part : message.segments) {
+      if (part.kind == Item::digest) {
+        size += spec.digest_size();
+      } else {
+        size += part.kind == Item::constant ? part.bytes.size() : part.size;
+      }
+    }
+    blocks += (size / spec.block_size()) + 1;  // padding is at least one byte
+  }
+  return blocks;
+}
+
+Shape parse_shape(const spec::Spec& spec, std::string_view text) {
+  if (text == "blocks") return Shape::blocks();
+  if (text == "chain") return Shape::chain();
+  if (text == "pbkdf2") return Shape::pbkdf2(spec);
+  Shape shape;
+  std::string_view rest = text;
+  if (take_prefix(rest, "fixed:")) {
+    const size_t most = (max_shape_blocks * spec.block_size()) - (2 * spec.word_size()) - 1;
+    shape = Shape::fixed(parse_size(text, rest, 0, most));
+  } else if (take_prefix(rest, "layout:")) {
+    shape = parse_layout(spec, rest);
+  } else {
+    refuse(text, "expected the shape blocks, fixed:BYTES, chain, pbkdf2 or layout:TEXT");
+  }
+  if (const size_t blocks = block_count(spec, shape); blocks > max_shape_blocks) {
+    throw std::invalid_argument("the layout has " + std::to_string(blocks) +
+                                " blocks with its padding, and " + std::to_string(max_shape_blocks) +
+                                " is the most");
+  }
+  return shape;
+}
+
+std::string to_string(const Shape& shape) {
+  if (shape.kind == Shape::Kind::blocks) return "blocks";
+  if (shape.kind == Shape::Kind::pbkdf2) return "pbkdf2";
+  if (shape == Shape::chain()) return "chain";
+  if (shape == Shape::fixed(shape.input_size())) return "fixed:" + std::to_string(shape.input_size());
+  std::string text = "layout";
+  char separator = ':';
+  for (const Message& message : shape.messages) {
+    if (message.midstate)
+      text += std::exchange(separator, ',') + ("midstate=" + std::to_string(*message.midstate));
+    for (const Segment& part : message.segments) text += std::exchange(separator, ',') + to_string(part);
+    separator = '/';
+  }
+  return text;
+}
+
+}  // namespace hashjit::codegen
