@@ -23,6 +23,9 @@ void finish(const Spec& spec, uint8_t* state, uint64_t bytes_before, std::span<c
 void truncate(const Spec& spec, const uint8_t* state, uint8_t* digest);
 void digest(const Spec& spec, std::span<const uint8_t> message, uint8_t* out);
 
+// Zeroes a secret, in a way that the optimiser can't remove.
+void wipe(void* bytes, size_t size);
+
 struct Round {
   std::vector<uint64_t> schedule;   // the message word taken; RIPEMD has one for each line
   std::vector<uint64_t> variables;  // after the round; RIPEMD's left line first

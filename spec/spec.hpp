@@ -17,6 +17,8 @@ using Sigma = std::array<unsigned, 3>;
 
 inline constexpr size_t max_block_size = 128;
 inline constexpr size_t max_state_size = 64;
+inline constexpr unsigned max_rounds = 1024;
+inline constexpr size_t max_text_size = size_t{64} * 1024;
 
 // Every key resolved. Words are held in the low `word_bits` bits.
 struct Spec {

@@ -1,0 +1,241 @@
+// Turns text into a Spec: finds the base, lays each key over it, and refuses whatever doesn't fit.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <map>
+#include <stdexcept>
+#include <utility>
+
+#include "spec/recipe.hpp"
+#include "spec/settings.hpp"
+#include "spec/spec.hpp"
+#include "spec/text.hpp"
+
+namespace hashjit::spec {
+namespace {
+
+constexpr std::array<std::string_view, 12> known_keys = {
+    "base", "name",        "family",     "word_bits",  "rounds",       "constants",
+    "iv",   "digest_bits", "big_sigma0", "big_sigma1", "small_sigma0", "small_sigma1"};
+
+template <typename... Args>
+[[noreturn]] void refuse(fmt::format_string<Args...> message, Args&&... args) {
+  throw std::invalid_argument(fmt::format(message, std::forward<Args>(args)...));
+}
+
+// Known keys, each given once and with a value.
+class Keys {
+ public:
+  explicit Keys(std::vector<Setting> settings) {
+    for (auto& [key, value] : settings) {
+      if (std::ranges::find(known_keys, key) == known_keys.end()) {
+        refuse("unknown key {}{}", quote(key), did_you_mean(key, known_keys));
+      }
+      if (value.empty()) refuse("{}: has no value", key);
+      if (!values_.try_emplace(key, std::move(value)).second) refuse("{}: is given twice", key);
+    }
+  }
+
+  // Empty where the key isn't given.
+  std::string_view operator[](std::string_view key) const {
+    const auto found = values_.find(key);
+    return found == values_.end() ? std::string_view() : found->second;
+  }
+
+ private:
+  std::map<std::string, std::string, std::less<>> values_;
+};
+
+std::vector<Setting> read_inline(std::string_view text) {
+  std::vector<Setting> settings;
+  for (const std::string_view item : split(text, ',')) {
+    const size_t equals = item.find('=');
+    if (settings.empty()) {
+      settings.push_back({"base", std::string(item)});
+    } else if (item.empty()) {
+      refuse("a comma has nothing after it");
+    } else if (equals == std::string_view::npos) {
+      refuse("{} is not KEY=VALUE (a list is joined with ':')", quote(item));
+    } else {
+      const std::string_view value = trim(item.substr(equals + 1));
+      settings.push_back({lower_case(trim(item.substr(0, equals))), std::string(value)});
+    }
+  }
+  return settings;
+}
+
+unsigned read_number(std::string_view key, std::string_view text, unsigned most) {
+  const auto number = from_decimal(text);
+  if (!number || *number < 1 || *number > most) {
+    refuse("{}: {} is not a decimal number from 1 to {}", key, quote(text), most);
+  }
+  return static_cast<unsigned>(*number);
+}
+
+// `rules` are the words that the key takes in place of a list.
+std::vector<uint64_t> read_words(std::string_view key, std::string_view text, unsigned word_bits,
+                                 std::span<const std::string_view> rules) {
+  std::vector<uint64_t> words;
+  for (const std::string_view item : split(text, ':')) {
+    const std::string_view digits = without_0x(item);
+    uint64_t word = 0;
+    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), word, 16);
+    if (error == std::errc::invalid_argument || end != digits.data() + digits.size()) {
+      refuse("{}: {} is not a hex word{}", key, quote(item), did_you_mean(text, rules));
+    }
+    if (error != std::errc() || word >> (word_bits - 1) > 1) {
+      refuse("{}: {} doesn't fit in {} bits", key, quote(item), word_bits);
+    }
+    words.push_back(word);
+  }
+  return words;
+}
+
+std::string_view family_name(const Spec& spec) { return family_names[static_cast<size_t>(spec.family)]; }
+
+Family read_family(std::string_view text) {
+  const auto* found = std::ranges::find(family_names, catalogue_spelling(text));
+  if (found == family_names.end()) {
+    refuse("family: {} is not sha2, sha1, md5 or ripemd128/160/256/320{}", quote(text),
+           did_you_mean(text, family_names));
+  }
+  return static_cast<Family>(found - family_names.begin());
+}
+
+unsigned read_word_bits(std::string_view text) {
+  if (text != "32" && text != "64") refuse("word_bits: {} is not 32 or 64", quote(text));
+  return text == "32" ? 32 : 64;
+}
+
+Recipe read_catalogue_name(std::string_view name) {
+  if (auto recipe = find_in_catalogue(name)) return std::move(*recipe);
+  const std::string spelling = catalogue_spelling(name);
+  if (spelling.starts_with("sha512/") && from_decimal(split(spelling, '-')[0].substr(7)) &&
+      (spelling.ends_with("-gjw") || spelling.find('-') == std::string::npos)) {
+    refuse("base: in {}, T is 1 to 511 but not 384, with no leading zero", quote(name));
+  }
+  const std::vector<std::string> names = catalogue_names();
+  refuse("base: unknown hash {}{}", quote(name),
+         did_you_mean(spelling, std::vector<std::string_view>(names.begin(), names.end())));
+}
+
+Recipe read_base(const Keys& keys) {
+  const std::string_view base = keys["base"];
+  const std::string_view family = keys["family"];
+  const std::string_view word_bits = keys["word_bits"];
+  if (base.empty()) {
+    if (family.empty()) refuse("a spec needs a base or a family");
+    const unsigned bits = word_bits.empty() ? 32 : read_word_bits(word_bits);
+    if (bits == 64 && read_family(family) != Family::sha2) refuse("word_bits: only sha2 has 64-bit words");
+    return standard_recipe(read_family(family), bits);
+  }
+  Recipe recipe = read_catalogue_name(base);
+  if (!family.empty() && read_family(family) != recipe.spec.family) {
+    refuse("family: the base {} is {}, and that can't change", base, family_name(recipe.spec));
+  }
+  if (!word_bits.empty() && read_word_bits(word_bits) != recipe.spec.word_bits) {
+    refuse("word_bits: the base {} has {}, and that can't change", base, recipe.spec.word_bits);
+  }
+  return recipe;
+}
+
+void set_constants(Recipe& recipe, std::string_view text) {
+  constexpr std::array<std::string_view, 2> rules = {"primes", "wrap"};
+  const std::string rule = lower_case(text);
+  if (rule == "primes") {
+    if (recipe.spec.family != Family::sha2) refuse("constants: 'primes' is for sha2 only");
+    recipe.constants = ConstantsRule::primes;
+  } else if (rule == "wrap") {
+    recipe.constants = ConstantsRule::wrap;
+  } else {
+    recipe.constants = ConstantsRule::list;
+    recipe.spec.constants = read_words("constants", text, recipe.spec.word_bits, rules);
+  }
+}
+
+// The list may be the base's, made too short by `rounds`.
+void check_constant_list(const Spec& spec) {
+  const size_t given = spec.constants.size();
+  const size_t needed = constant_count(spec);
+  if (spec.family == Family::sha2 || spec.family == Family::md5) {
+    if (given < needed) refuse("constants: {} rounds need a word each, and the list has {}", needed, given);
+  } else if (given != needed) {
+    refuse("constants: {} takes exactly {} words, and the list has {}", family_name(spec), needed, given);
+  }
+}
+
+void set_iv(Recipe& recipe, std::string_view text) {
+  constexpr std::array<std::string_view, 3> rules = {"primes-1", "fips", "gjw"};
+  Spec& spec = recipe.spec;
+  const std::string rule = lower_case(text);
+  if (rule.starts_with("primes-")) {
+    if (spec.family != Family::sha2) refuse("iv: 'primes-N' is for sha2 only");
+    recipe.iv = IvRule::primes;
+    recipe.first_prime = read_number("iv: primes-N", std::string_view(rule).substr(7), max_first_prime);
+  } else if (rule == "fips" || rule == "gjw") {
+    if (spec.word_bits != 64) refuse("iv: '{}' is for sha2 with 64-bit words only", rule);
+    recipe.iv = rule == "fips" ? IvRule::fips : IvRule::gjw;
+  } else {
+    recipe.iv = IvRule::list;
+    spec.iv = read_words("iv", text, spec.word_bits, rules);
+    if (spec.iv.size() != state_words(spec.family)) {
+      refuse("iv: {} takes exactly {} words, and the list has {}", family_name(spec),
+             state_words(spec.family), spec.iv.size());
+    }
+  }
+}
+
+Sigma read_sigma(const Spec& spec, std::string_view key, std::string_view text) {
+  if (spec.family != Family::sha2) refuse("{}: is for sha2 only", key);
+  const auto items = split(text, ':');
+  Sigma sigma{};
+  if (items.size() != sigma.size()) refuse("{}: takes three amounts, and the list has {}", key, items.size());
+  for (size_t i = 0; i < sigma.size(); ++i) sigma[i] = read_number(key, items[i], spec.word_bits - 1);
+  return sigma;
+}
+
+std::string read_name(const Spec& spec, std::string_view name) {
+  if (lower_case(name).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789._/-") != std::string::npos) {
+    refuse("name: {} may have only letters, digits and ._/-", quote(name));
+  }
+  const auto owner = find_in_catalogue(name);
+  if (owner && !same_function(resolve(*owner), spec)) {
+    refuse("name: {} is the catalogue's name for another function", quote(name));
+  }
+  return std::string(name);
+}
+
+Spec build(const Keys& keys) {
+  Recipe recipe = read_base(keys);
+  Spec& draft = recipe.spec;
+  if (const auto text = keys["rounds"]; !text.empty()) {
+    const unsigned most = is_ripemd(draft.family) ? standard_rounds(draft.family, 32) : max_rounds;
+    draft.rounds = read_number("rounds", text, most);
+  }
+  if (const auto text = keys["digest_bits"]; !text.empty()) {
+    draft.digest_bits = read_number("digest_bits", text, state_words(draft.family) * draft.word_bits);
+  }
+  if (const auto text = keys["constants"]; !text.empty()) set_constants(recipe, text);
+  if (recipe.constants == ConstantsRule::list) check_constant_list(draft);
+  if (const auto text = keys["iv"]; !text.empty()) set_iv(recipe, text);
+  for (const auto& [key, field] : sigma_keys) {
+    if (const auto text = keys[key]; !text.empty()) draft.*field = read_sigma(draft, key, text);
+  }
+  Spec spec = resolve(std::move(recipe));
+  if (const auto text = keys["name"]; !text.empty()) spec.name = read_name(spec, text);
+  return spec;
+}
+
+}  // namespace
+
+Spec parse(std::string_view text) {
+  if (text.size() > max_text_size) refuse("a spec is at most {} KiB, and this is more", max_text_size / 1024);
+  text = without_bom(text);
+  if (trim(text).empty()) refuse("the spec is empty");
+  if (text.find('\0') != std::string_view::npos) refuse("the spec is not text: it has a zero byte");
+  const bool is_inline = text.substr(0, text.find(',')).find_first_of("=#") == std::string_view::npos;
+  return build(Keys(is_inline ? read_inline(text) : read_toml(text)));
+}
+
+}  // namespace hashjit::spec

@@ -1,0 +1,65 @@
+// Exact integer roots, found one bit at a time and remembered.
+#include "spec/roots.hpp"
+
+#include <array>
+#include <atomic>
+
+namespace hashjit::spec {
+namespace {
+
+__extension__ using Fixed = unsigned __int128;  // 64 bits each side of the point
+
+constexpr auto primes = [] {
+  std::array<unsigned, prime_count> found{2};
+  for (unsigned n = 3, count = 1; count < prime_count; n += 2) {
+    const unsigned* divisor = found.data();
+    while (*divisor * *divisor < n && n % *divisor != 0) ++divisor;
+    if (n % *divisor != 0) found[count++] = n;
+  }
+  return found;
+}();
+
+uint64_t integer_part_of_power(Fixed x, unsigned degree) {
+  const auto fraction = static_cast<uint64_t>(x);
+  const auto whole = static_cast<uint64_t>(x >> 64);
+  std::array<uint64_t, 4> power{fraction, whole};  // low limb first; each factor moves the point one up
+  for (unsigned factors = 1; factors < degree; ++factors) {
+    Fixed carry = 0;
+    for (uint64_t& limb : power) {
+      const Fixed low = Fixed{limb} * fraction + static_cast<uint64_t>(carry);
+      carry = (carry >> 64) + (low >> 64) + Fixed{limb} * whole;
+      limb = static_cast<uint64_t>(low);
+    }
+  }
+  return power[degree];
+}
+
+// Zero stands for "not yet known". Racing threads store equal values, and there is no lock for a forked
+// child to inherit.
+using Memo = std::array<std::atomic<uint64_t>, prime_count>;
+constinit Memo square_roots{};
+constinit Memo cube_roots{};
+
+uint64_t prime_root(Memo& memo, size_t index, unsigned degree, unsigned bits) {
+  uint64_t fraction = memo.at(index).load(std::memory_order_relaxed);
+  if (fraction == 0) {
+    fraction = fixed_point_root(primes[index], degree, 64);
+    memo[index].store(fraction, std::memory_order_relaxed);
+  }
+  return fraction >> (64 - bits);
+}
+
+}  // namespace
+
+uint64_t fixed_point_root(unsigned n, unsigned degree, unsigned fraction_bits) {
+  Fixed root = 0;
+  for (Fixed bit = Fixed{1} << 71; bit >> (64 - fraction_bits) != 0; bit >>= 1) {
+    if (integer_part_of_power(root | bit, degree) < n) root |= bit;
+  }
+  return static_cast<uint64_t>(root >> (64 - fraction_bits));
+}
+
+uint64_t prime_square_root(size_t index, unsigned bits) { return prime_root(square_roots, index, 2, bits); }
+uint64_t prime_cube_root(size_t index, unsigned bits) { return prime_root(cube_roots, index, 3, bits); }
+
+}  // namespace hashjit::spec
