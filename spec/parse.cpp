@@ -227,15 +227,24 @@ Spec build(const Keys& keys) {
   return spec;
 }
 
-}  // namespace
-
-Spec parse(std::string_view text) {
+std::vector<Setting> read_settings(std::string_view text) {
   if (text.size() > max_text_size) refuse("a spec is at most {} KiB, and this is more", max_text_size / 1024);
   text = without_bom(text);
   if (trim(text).empty()) refuse("the spec is empty");
   if (text.find('\0') != std::string_view::npos) refuse("the spec is not text: it has a zero byte");
   const bool is_inline = text.substr(0, text.find(',')).find_first_of("=#") == std::string_view::npos;
-  return build(Keys(is_inline ? read_inline(text) : read_toml(text)));
+  return is_inline ? read_inline(text) : read_toml(text);
+}
+
+}  // namespace
+
+Spec parse(std::string_view text) { return build(Keys(read_settings(text))); }
+
+Spec parse(std::string_view text, unsigned rounds) {
+  std::vector<Setting> settings = read_settings(text);
+  std::erase_if(settings, [](const Setting& s) { return s.key == "rounds" || s.key == "name"; });
+  settings.push_back({"rounds", std::to_string(rounds)});
+  return build(Keys(std::move(settings)));
 }
 
 }  // namespace hashjit::spec

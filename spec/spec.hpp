@@ -45,6 +45,9 @@ bool same_function(const Spec& a, const Spec& b);
 // Reads inline or TOML text. Throws std::invalid_argument that names the key and the cause.
 Spec parse(std::string_view text);
 
+// As if the text's `rounds` key had this value. The result has no `name`, which was another function's.
+Spec parse(std::string_view text, unsigned rounds);
+
 // The short inline form that parses back to the same function. Equal functions give equal text, so it
 // leaves the `name` key out.
 std::string canonical_text(const Spec& spec);
