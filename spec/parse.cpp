@@ -50,6 +50,7 @@ class Keys {
 std::vector<Setting> read_inline(std::string_view text) {
   std::vector<Setting> settings;
   for (const std::string_view item : split(text, ',')) {
+    if (!std::ranges::all_of(item, is_ascii)) refuse("{}: {}", quote(item), not_ascii);
     const size_t equals = item.find('=');
     if (settings.empty()) {
       settings.push_back({"base", std::string(item)});
@@ -115,7 +116,9 @@ Recipe read_catalogue_name(std::string_view name) {
       (spelling.ends_with("-gjw") || spelling.find('-') == std::string::npos)) {
     refuse("base: in {}, T is 1 to 511 but not 384, with no leading zero", quote(name));
   }
-  const std::vector<std::string> names = catalogue_names();
+  // Suggesting SHA-2 for SHA-3 would be suggesting the wrong digests.
+  const bool keccak = spelling.starts_with("sha3-") || spelling.starts_with("shake");
+  const std::vector<std::string> names = keccak ? std::vector<std::string>() : catalogue_names();
   refuse("base: unknown hash {}{}", quote(name),
          did_you_mean(spelling, std::vector<std::string_view>(names.begin(), names.end())));
 }

@@ -22,9 +22,7 @@ namespace {
 }
 
 void check_ascii(std::string_view text, size_t offset) {
-  if (static_cast<uint8_t>(text[offset]) >= 0x80) {
-    refuse_at(text, offset, "a character outside ASCII, such as a curly quote or a no-break space");
-  }
+  if (!is_ascii(text[offset])) refuse_at(text, offset, not_ascii);
 }
 
 // The offset of the last byte of the string that opens at `start`.
@@ -91,7 +89,9 @@ toml::table parse_table(std::string_view text) {
     return toml::parse(text);
   } catch (const toml::parse_error& error) {
     std::string cause = fmt::format("not valid TOML ({})", error.description());
-    if (text.find_first_of("\"'") == std::string_view::npos) {
+    if (cause.find("not representable") != std::string::npos) {
+      cause += "; a word of 2^63 or more goes in quotes";
+    } else if (text.find_first_of("\"'") == std::string_view::npos) {
       cause += "; TOML puts text in quotes, and an inline spec starts with a name, as in sha256,rounds=90";
     }
     refuse_line(text, error.source().begin.line, cause);
