@@ -34,7 +34,7 @@ std::string iv_text(const Spec& spec) {
     return resolve({spec, ConstantsRule::list, rule, first_prime}).iv == spec.iv;
   };
   for (unsigned n = 1; spec.family == Family::sha2 && n <= max_first_prime; ++n) {
-    if (prime_square_root(n - 1, spec.word_bits) == spec.iv[0] && derives(IvRule::primes, n)) {
+    if (is_prime_square_root(spec.iv[0], n - 1, spec.word_bits) && derives(IvRule::primes, n)) {
       return fmt::format("primes-{}", n);
     }
   }

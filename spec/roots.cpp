@@ -3,6 +3,7 @@
 
 #include <array>
 #include <atomic>
+#include <cmath>
 
 namespace hashjit::spec {
 namespace {
@@ -61,5 +62,11 @@ uint64_t fixed_point_root(unsigned n, unsigned degree, unsigned fraction_bits) {
 
 uint64_t prime_square_root(size_t index, unsigned bits) { return prime_root(square_roots, index, 2, bits); }
 uint64_t prime_cube_root(size_t index, unsigned bits) { return prime_root(cube_roots, index, 3, bits); }
+
+bool is_prime_square_root(uint64_t word, size_t index, unsigned bits) {
+  const double root = std::sqrt(primes.at(index));
+  const double fraction = static_cast<double>(word << (64 - bits)) * 0x1p-64;
+  return std::abs(root - std::floor(root) - fraction) < 0x1p-30 && prime_square_root(index, bits) == word;
+}
 
 }  // namespace hashjit::spec

@@ -46,6 +46,15 @@ TEST_CASE("a catalogue function prints as its name") {
   }
 }
 
+TEST_CASE("every IV from primes prints as its rule") {
+  for (unsigned n = 2; n <= 1024; ++n) {
+    for (const std::string base : {"sha256", "sha512"}) {
+      const std::string text = base + ",iv=primes-" + std::to_string(n);
+      check_canonical({{text, text}});
+    }
+  }
+}
+
 TEST_CASE("the usual spellings") {
   check_canonical({{"SHA-256", "sha256"},
                    {"SHA2-256", "sha256"},
