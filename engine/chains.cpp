@@ -1,0 +1,107 @@
+// Refills lanes as chains end, and starts the longest first so that none is left to run alone at the end.
+#include "engine/chains.hpp"
+
+#include <numeric>
+#include <thread>
+
+#include "engine/errors.hpp"
+#include "engine/jobs.hpp"
+#include "engine/lanes.hpp"
+
+namespace hashjit::engine {
+namespace {
+
+// Among more chains than this, a late long one matters less than the memory for sorting them.
+constexpr size_t most_sorted = 4096;
+constexpr double least_iterations_to_sort = 64;  // on average
+constexpr uint64_t watched_slice = 32768;
+
+class ChainJobs {
+ public:
+  ChainJobs(const Ladder& ladder, const Chains& chains, const uint16_t* order, JobQueue& queue, bool polls)
+      : chains_(chains),
+        order_(order),
+        cursor_(queue),
+        input_size_(ladder.key().shape.input_size()),
+        digest_size_(ladder.key().spec.digest_size()),
+        polls_(polls) {}
+
+  uint64_t start(Lane& lane, size_t slot) {
+    for (size_t at = 0; cursor_.take(at);) {
+      const size_t index = order_ != nullptr ? order_[at] : at;
+      const JobInputs& inputs = chains_.inputs;
+      Job& job = jobs_[slot];
+      job = {index, chains_.iterations[index], 0, inputs.counters != nullptr ? inputs.counters[index] : 0};
+      lane = {inputs.midstates, inputs.inputs + index * input_size_, &job.counter,
+              chains_.values + index * digest_size_};
+      if (const uint64_t count = next_slice(job); count != 0) return count;
+    }
+    return 0;
+  }
+
+  void advance(Lane& /*lane*/, size_t slot, uint64_t count) { jobs_[slot].counter += count; }
+
+  uint64_t next(Lane& lane, size_t slot) {
+    const uint64_t count = next_slice(jobs_[slot]);
+    return count != 0 ? count : start(lane, slot);
+  }
+
+ private:
+  struct Job {
+    size_t index;
+    uint64_t left, slice, counter;
+  };
+
+  uint64_t next_slice(Job& job) const {
+    job.left -= job.slice;
+    ChainWatcher* const watcher = chains_.watcher;
+    if (watcher == nullptr) return job.slice = job.left;
+    const bool wanted = watcher->passed(job.index, job.slice, job.left == 0);
+    if (polls_) watcher->poll();
+    return job.slice = wanted ? std::min(job.left, watched_slice) : 0;
+  }
+
+  const Chains& chains_;
+  const uint16_t* order_;
+  JobCursor cursor_;
+  size_t input_size_, digest_size_;
+  bool polls_;
+  std::array<Job, max_lanes> jobs_;
+};
+
+}  // namespace
+
+void run_chains(const Function& function, const Ladder& ladder, Chains chains) {
+  const size_t count = chains.count;
+  const uint64_t* const iterations = chains.iterations;
+  chains.inputs = require_inputs(ladder, chains.inputs, count);
+  require_array(chains.values, count, function.spec().digest_size(), "values");
+  require_array(iterations, count, sizeof *iterations, "iterations");
+  if (count == 0) return;
+  const double total = std::accumulate(iterations, iterations + count, 0.0);
+
+  JobQueue queue(function.settings().threads, count, total);
+  std::array<uint16_t, most_sorted> order;
+  const bool sorted = count <= most_sorted && total >= least_iterations_to_sort * static_cast<double>(count);
+  if (sorted) {
+    std::iota(order.begin(), order.begin() + count, uint16_t{0});
+    std::sort(order.begin(), order.begin() + count, [&](size_t a, size_t b) {
+      return iterations[a] != iterations[b] ? iterations[a] > iterations[b] : a < b;
+    });
+    queue.set_grain(1);
+  }
+
+  const Kernel& widest = ladder.for_jobs(queue.share());
+  const std::thread::id caller = std::this_thread::get_id();
+  std::function<void()> poll;
+  if (chains.watcher != nullptr) poll = [&] { chains.watcher->poll(); };
+  queue.run(
+      [&] {
+        ChainJobs jobs(ladder, chains, sorted ? order.data() : nullptr, queue,
+                       std::this_thread::get_id() == caller);
+        run_lanes(ladder, widest, queue.share(), jobs);
+      },
+      poll);
+}
+
+}  // namespace hashjit::engine

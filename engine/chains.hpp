@@ -1,0 +1,36 @@
+// Chains of any lengths, side by side: plain ones, and those of a layout.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "engine/batch.hpp"
+#include "engine/function.hpp"
+
+namespace hashjit::engine {
+
+// Follows long chains slice by slice. Neither function may throw.
+class ChainWatcher {
+ public:
+  // On any thread, before a chain's first slice and after each, with the iterations just done. At the chain's
+  // end its value is final. False gives the chain up.
+  virtual bool passed(size_t chain, uint64_t iterations, bool at_end) = 0;
+  // On the calling thread, often.
+  virtual void poll() = 0;
+
+ protected:
+  ~ChainWatcher() = default;
+};
+
+struct Chains {
+  uint8_t* values = nullptr;
+  const uint64_t* iterations = nullptr;
+  size_t count = 0;
+  JobInputs inputs{};
+  ChainWatcher* watcher = nullptr;
+};
+
+// Every chain of the engine goes through here, a proof's too. It fails only before it changes a value.
+void run_chains(const Function& function, const Ladder& ladder, Chains chains);
+
+}  // namespace hashjit::engine

@@ -1,0 +1,90 @@
+// The same report as text and as JSON.
+#include "engine/explain.hpp"
+
+#include <fmt/core.h>
+
+namespace hashjit::engine {
+namespace {
+
+using codegen::Shape;
+
+std::vector<KernelReport> report(const Function& function, const Shape& shape) {
+  return function.ladder_for(shape, shape.kind == Shape::Kind::pbkdf2)->report();
+}
+
+std::string json_string(std::string_view text) {
+  std::string quoted = "\"";
+  for (const unsigned char letter : text) {
+    const bool plain = letter >= ' ' && letter != '"' && letter != '\\';
+    quoted += plain ? std::string(1, static_cast<char>(letter)) : fmt::format("\\u{:04x}", letter);
+  }
+  return quoted + '"';
+}
+
+template <class Items, class Write>
+std::string joined(const Items& items, std::string_view separator, const Write& write) {
+  std::string text;
+  for (const auto& item : items) text.append(text.empty() ? "" : separator).append(write(item));
+  return text;
+}
+
+std::string kernel_text(const KernelReport& kernel) {
+  std::string text = fmt::format("  {}, {} {}", to_string(kernel.backend), kernel.lanes,
+                                 kernel.lanes == 1 ? "lane" : "lanes");
+  if (kernel.min_jobs > 1) text += fmt::format(", for {} jobs or more", kernel.min_jobs);
+  if (kernel.backend != Backend::portable) {
+    text += fmt::format(": {} bytes of code, compiled in {:.2f} ms\n    plan      {}", kernel.code_size,
+                        kernel.compile_seconds * 1000, kernel.plan);
+  }
+  text += fmt::format("\n    reason    {}\n", kernel.reason);
+  return kernel.fallback.empty() ? text : text + fmt::format("    fallback  {}\n", kernel.fallback);
+}
+
+std::string kernel_json(const KernelReport& kernel) {
+  return fmt::format(R"(      {{"backend": "{}", "lanes": {}, "min_jobs": {}, "plan": {}, "reason": {}, )"
+                     R"("code_size": {}, "compile_ms": {:.3f}, "fallback": {}}})",
+                     to_string(kernel.backend), kernel.lanes, kernel.min_jobs, json_string(kernel.plan),
+                     json_string(kernel.reason), kernel.code_size, kernel.compile_seconds * 1000,
+                     kernel.fallback.empty() ? "null" : json_string(kernel.fallback));
+}
+
+// The features are those that the hash was compiled with, whatever the environment says now.
+runtime::Cpu cpu_of(const Function& function) {
+  runtime::Cpu cpu = runtime::host_cpu();
+  std::erase_if(cpu.features, [&](std::string_view name) {
+    return !function.settings().kernels.machine.target.has(codegen::parse_feature(name).value());
+  });
+  return cpu;
+}
+
+}  // namespace
+
+std::vector<Shape> usual_shapes(const spec::Spec& spec) {
+  return {Shape::blocks(), Shape::fixed(2 * spec.digest_size()), Shape::chain(), Shape::pbkdf2(spec)};
+}
+
+std::string explain_as_text(const Function& function, const std::vector<Shape>& shapes) {
+  const runtime::Cpu cpu = cpu_of(function);
+  std::string text =
+      fmt::format("spec      {}\ncpu       {} ({} core)\nfeatures  {}\n", function.text(), cpu.name,
+                  to_string(cpu.core), joined(cpu.features, " ", [](auto name) { return name; }));
+  for (const Shape& shape : shapes) {
+    text += fmt::format("\n{}\n{}", to_string(shape), joined(report(function, shape), "", kernel_text));
+  }
+  return text;
+}
+
+std::string explain_as_json(const Function& function, const std::vector<Shape>& shapes) {
+  const runtime::Cpu cpu = cpu_of(function);
+  const auto shape_json = [&](const Shape& shape) {
+    return fmt::format("    {{\"shape\": {}, \"kernels\": [\n{}\n    ]}}", json_string(to_string(shape)),
+                       joined(report(function, shape), ",\n", kernel_json));
+  };
+  return fmt::format(
+      "{{\n  \"spec\": {},\n  \"cpu\": {},\n  \"core\": \"{}\",\n  \"features\": [{}],\n  \"shapes\": "
+      "[\n{}\n  ]\n}}\n",
+      json_string(function.text()), json_string(cpu.name), to_string(cpu.core),
+      joined(cpu.features, ", ", json_string), joined(shapes, ",\n", shape_json));
+}
+
+}  // namespace hashjit::engine

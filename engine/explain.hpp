@@ -1,0 +1,18 @@
+// Says which kernels a hash uses, and why.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/function.hpp"
+
+namespace hashjit::engine {
+
+// The shapes of a digest, a tree's node, a chain and PBKDF2.
+std::vector<codegen::Shape> usual_shapes(const spec::Spec& spec);
+
+// Both compile every kernel of the shapes.
+std::string explain_as_text(const Function& function, const std::vector<codegen::Shape>& shapes);
+std::string explain_as_json(const Function& function, const std::vector<codegen::Shape>& shapes);
+
+}  // namespace hashjit::engine

@@ -1,0 +1,98 @@
+// The slow paths of a hash function: the first use of a shape.
+#include "engine/function.hpp"
+
+#include <utility>
+
+#include "engine/cache.hpp"
+
+namespace hashjit::engine {
+namespace {
+
+using codegen::Shape;
+
+Shape shape_for(const spec::Spec& spec, Function::Use use) {
+  const std::string pair = "input=" + std::to_string(2 * spec.digest_size());
+  switch (use) {
+    case Function::Use::blocks:
+    case Function::Use::keyed_blocks: break;
+    case Function::Use::chain: return Shape::chain();
+    case Function::Use::pbkdf2: return Shape::pbkdf2(spec);
+    case Function::Use::bitcoin_nodes: return codegen::parse_shape(spec, "layout:" + pair + "/digest");
+    case Function::Use::tagged_nodes: return codegen::parse_shape(spec, "layout:const=01," + pair);
+    case Function::Use::plain_nodes: return codegen::parse_shape(spec, "layout:" + pair);
+  }
+  return Shape::blocks();
+}
+
+// A kernel for one size saves a few dozen cycles a message, and takes some millions a block to compile. With
+// more blocks than this it is also too big for the instruction cache, and loses.
+constexpr size_t most_fixed_blocks = 3;
+constexpr uint64_t messages_to_repay_a_block = 16384;
+
+}  // namespace
+
+Function::Function(spec::Spec spec, Settings settings)
+    : padding_(spec),
+      digest_is_state_(spec.digest_bits == 8 * spec.state_size()),
+      spec_(std::move(spec)),
+      settings_(std::move(settings)) {
+  spec::initial_state(spec_, iv_.data());
+  const EngineLock lock;
+  text_ = spec::canonical_text(spec_);
+}
+
+std::shared_ptr<const Ladder> Function::ladder_for(Shape shape, bool wipe) const {
+  const EngineLock lock;
+  return find_ladder({spec_, std::move(shape), settings_.kernels, wipe}, lock);
+}
+
+const Ladder& Function::first_use(Use use) const {
+  Held& held = uses_[static_cast<size_t>(use)];
+  const bool keyed = use == Use::keyed_blocks || use == Use::pbkdf2;
+  const EngineLock lock;
+  if (!held.owner) held.owner = find_ladder({spec_, shape_for(spec_, use), settings_.kernels, keyed}, lock);
+  held.ladder.store(held.owner.get());
+  return *held.owner;
+}
+
+const Kernel& Function::first_single(bool keyed) const {
+  const Kernel& kernel = ladder(keyed ? Use::keyed_blocks : Use::blocks).for_jobs(1);
+  singles_[keyed].store(&kernel);
+  return kernel;
+}
+
+// A running total for each size. Threads and sizes that share a slot may lose counts, which only puts off
+// compiling.
+bool Function::repays(size_t size, size_t count) const {
+  constexpr unsigned size_bits = 16;
+  const uint64_t needed = messages_to_repay_a_block * padding_.tail_blocks(size);
+  if (count >= needed) return true;
+  std::atomic<uint64_t>& slot = fixed_totals_[size % fixed_totals_.size()];
+  const uint64_t before = slot.load(std::memory_order_relaxed);
+  const uint64_t total = (static_cast<uint16_t>(before) == size ? before >> size_bits : 0) + count;
+  slot.store(total >= needed ? 0 : total << size_bits | size, std::memory_order_relaxed);
+  return total >= needed;
+}
+
+const Ladder* Function::fixed_ladder(size_t size, size_t count, std::shared_ptr<const Ladder>& keep) const {
+  if (padding_.tail_blocks(size) > most_fixed_blocks || settings_.kernels.backend == Backend::portable)
+    return nullptr;
+  for (const Held& held : fixed_) {
+    const Ladder* ladder = held.ladder.load(std::memory_order_acquire);
+    if (ladder == nullptr) break;
+    if (ladder->key().shape.input_size() == size) return ladder;
+  }
+  if (!repays(size, count)) return nullptr;
+
+  const EngineLock lock;
+  keep = find_ladder({spec_, Shape::fixed(size), settings_.kernels, false}, lock);
+  for (Held& held : fixed_) {
+    if (held.owner && held.owner != keep) continue;
+    held.owner = keep;
+    held.ladder.store(keep.get());
+    break;
+  }
+  return keep.get();
+}
+
+}  // namespace hashjit::engine

@@ -1,0 +1,165 @@
+// A message's whole blocks are hashed where they lie, in a lane that is refilled as soon as they end. Its
+// padded tail then waits for other tails of as many blocks. So ragged messages cost little more than one
+// kernel call each, and short ones share a call.
+#include "engine/many.hpp"
+
+#include <utility>
+
+#include "engine/errors.hpp"
+#include "engine/lanes.hpp"
+
+namespace hashjit::engine {
+namespace {
+
+// Ownership of a state passes between a lane and a waiting tail by swapping pointers, which saves a copy.
+using StatePointers = std::array<uint8_t*, max_lanes>;
+
+template <size_t blocks>
+class Tails {
+ public:
+  Tails(const Function& function, const Kernel& kernel) : function_(function), kernel_(kernel) {
+    for (size_t i = 0; i < kernel.lanes(); ++i) states_[i] = storage_[i].data();
+  }
+
+  // Takes over a lane's state, and gives it another.
+  const uint8_t* adopt(uint8_t*& state) {
+    std::swap(state, states_[count_]);
+    return states_[count_];
+  }
+
+  void add(const uint8_t* state, const uint8_t* rest, size_t size, size_t total, uint8_t* out) {
+    uint8_t* const tail = bytes_[count_].data();
+    function_.padding().write(rest, size, total, tail);
+    lanes_[count_].state = state;
+    lanes_[count_].input = tail;
+    lanes_[count_].output = function_.digest_is_state() ? out : states_[count_];
+    outs_[count_] = out;
+    if (++count_ != kernel_.lanes()) return;
+    kernel_(lanes_.data(), blocks);
+    deliver();
+  }
+
+  void drain(const Ladder& ladder) {
+    for (size_t done = 0; done < count_;) {
+      const Kernel& kernel = ladder.narrower(count_ - done, kernel_);
+      const size_t working = std::min(count_ - done, kernel.lanes());
+      std::copy_n(&lanes_[done], done != 0 ? working : 0, lanes_.data());
+      run_with_spares(kernel, lanes_.data(), working, blocks);
+      done += working;
+    }
+    deliver();
+  }
+
+ private:
+  void deliver() {
+    const size_t count = std::exchange(count_, 0);
+    if (function_.digest_is_state()) return;
+    for (size_t i = 0; i < count; ++i) spec::truncate(function_.spec(), states_[i], outs_[i]);
+  }
+
+  const Function& function_;
+  const Kernel& kernel_;
+  size_t count_ = 0;
+  LaneTable lanes_;
+  StatePointers states_, outs_;
+  alignas(64) std::array<State, max_lanes> storage_;
+  alignas(64) std::array<std::array<uint8_t, blocks * spec::max_block_size>, max_lanes> bytes_;
+};
+
+class Bodies {
+ public:
+  Bodies(const Function& function, const Kernel& kernel, const Messages& messages, JobCursor cursor,
+         uint8_t* out)
+      : function_(function),
+        messages_(messages),
+        cursor_(cursor),
+        out_(out),
+        block_size_(function.spec().block_size()),
+        digest_size_(function.spec().digest_size()),
+        short_tails_(function, kernel),
+        long_tails_(function, kernel) {
+    for (size_t i = 0; i < kernel.lanes(); ++i) states_[i] = storage_[i].data();
+  }
+
+  uint64_t start(Lane& lane, size_t slot) {
+    for (size_t index = 0; cursor_.take(index);) {
+      const bool listed = messages_.pointers != nullptr;
+      const size_t size = listed ? messages_.sizes[index] : messages_.size;
+      const uint8_t* const data =
+          listed ? static_cast<const uint8_t*>(messages_.pointers[index]) : messages_.first + index * size;
+      uint8_t* const out = out_ + index * digest_size_;
+      if (const size_t blocks = function_.padding().body_blocks(size); blocks != 0) {
+        jobs_[slot] = {size, out};
+        lane = {function_.iv().data(), data, nullptr, states_[slot]};
+        return blocks;
+      }
+      with_tails_for(size, [&](auto& tails) { tails.add(function_.iv().data(), data, size, size, out); });
+    }
+    return 0;
+  }
+
+  void advance(Lane& lane, size_t /*slot*/, uint64_t blocks) const {
+    advance_blocks(lane, blocks * block_size_);
+  }
+
+  uint64_t next(Lane& lane, size_t slot) {
+    const Job& job = jobs_[slot];
+    const size_t rest = job.size & (block_size_ - 1);
+    with_tails_for(rest, [&](auto& tails) {
+      tails.add(tails.adopt(states_[slot]), lane.input, rest, job.size, job.out);
+    });
+    return start(lane, slot);
+  }
+
+  void drain(const Ladder& ladder) {
+    short_tails_.drain(ladder);
+    long_tails_.drain(ladder);
+  }
+
+ private:
+  struct Job {
+    size_t size;
+    uint8_t* out;
+  };
+
+  template <class Action>
+  void with_tails_for(size_t rest_size, const Action& action) {
+    function_.padding().tail_blocks(rest_size) == 1 ? action(short_tails_) : action(long_tails_);
+  }
+
+  const Function& function_;
+  Messages messages_;
+  JobCursor cursor_;
+  uint8_t* out_;
+  size_t block_size_, digest_size_;
+  std::array<Job, max_lanes> jobs_;
+  StatePointers states_;
+  alignas(64) std::array<State, max_lanes> storage_;
+  Tails<1> short_tails_;
+  Tails<2> long_tails_;
+};
+
+}  // namespace
+
+void digest_messages(const Function& function, const Kernel& widest, const Messages& messages,
+                     JobCursor cursor, size_t most_at_once, uint8_t* out) {
+  const Ladder& ladder = function.ladder(Function::Use::blocks);
+  Bodies bodies(function, widest, messages, cursor, out);
+  run_lanes(ladder, widest, most_at_once, bodies);
+  bodies.drain(ladder);
+}
+
+void digest_many(const Function& function, const void* const* data, const size_t* sizes, size_t count,
+                 uint8_t* out) {
+  const double bytes = require_messages(data, sizes, count, "data");
+  require_array(out, count, function.spec().digest_size(), "out");
+  if (count == 0) return;
+  if (count == 1)
+    return function.digest(function.single(), static_cast<const uint8_t*>(data[0]), sizes[0], out);
+  JobQueue queue(function.settings().threads, count,
+                 static_cast<double>(count) + bytes / static_cast<double>(function.spec().block_size()));
+  const Kernel& widest = function.ladder(Function::Use::blocks).for_jobs(queue.share());
+  queue.run([&] { digest_messages(function, widest, {data, sizes}, JobCursor(queue), queue.share(), out); });
+}
+
+}  // namespace hashjit::engine

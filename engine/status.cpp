@@ -1,0 +1,78 @@
+// Gives each kind of failure its status, and keeps its text for the thread.
+#include "engine/status.hpp"
+
+#include <cxxabi.h>
+
+#include <array>
+#include <cstdio>
+#include <new>
+#include <string>
+#include <system_error>
+
+#include "codegen/compile.hpp"
+
+namespace hashjit::engine {
+namespace {
+
+// Of a fixed size, so that a lack of memory can be reported.
+thread_local std::array<char, 1024> last_error;
+
+int fail(hashjit_status status, const char* cause, const char* prefix = "") {
+  std::snprintf(last_error.data(), last_error.size(), "%s%s", prefix, cause);
+  return status;
+}
+
+}  // namespace
+
+int status_of_current_exception() {
+  try {
+    throw;
+  } catch (const std::invalid_argument& error) {
+    return fail(HASHJIT_BAD_INPUT, error.what());
+  } catch (const CheckFailed& error) {
+    return fail(HASHJIT_CHECK_FAILED, error.what());
+  } catch (const codegen::Unsupported& error) {
+    return fail(HASHJIT_UNSUPPORTED, error.what());
+  } catch (const Cancelled& error) {
+    return fail(HASHJIT_CANCELLED, error.what());
+  } catch (const std::bad_alloc&) {
+    return fail(HASHJIT_NO_RESOURCES, "out of memory");
+  } catch (const std::system_error& error) {
+    return fail(HASHJIT_NO_RESOURCES, error.what());
+  } catch (const std::exception& error) {
+    return fail(HASHJIT_UNSUPPORTED, error.what(), "unexpected failure: ");
+#ifdef __GLIBCXX__
+  } catch (const abi::__forced_unwind&) {
+    throw;  // pthread_cancel: stopping it aborts the process
+#endif
+  } catch (...) {
+    return fail(HASHJIT_CANCELLED, "a callback threw an exception");
+  }
+}
+
+void deliver(std::string_view text, hashjit_write write, void* context) {
+  if (required(write, "write")(context, text.data(), text.size()) != 0) {
+    throw Cancelled("the write callback cancelled the call");
+  }
+}
+
+void refuse(const char* subject, const char* fault) {
+  throw std::invalid_argument(std::string(subject) + " " + fault);
+}
+
+double require_messages(const void* const* data, const size_t* sizes, size_t count, const char* name) {
+  require_array(data, count, sizeof *data, name);
+  require_array(sizes, count, sizeof *sizes, "the array of sizes");
+  uint64_t total = 0;
+  for (size_t i = 0; i < count; ++i) {
+    if (!fits_memory(data[i], sizes[i])) {
+      require_bytes(data[i], sizes[i], (name + ("[" + std::to_string(i)) + "]").c_str());
+    }
+    total = std::min(total + sizes[i], max_message_size);
+  }
+  return static_cast<double>(total);
+}
+
+}  // namespace hashjit::engine
+
+const char* hashjit_last_error() { return hashjit::engine::last_error.data(); }

@@ -1,0 +1,185 @@
+// cpuinfo names the CPU and its kind of core. Features come from the CPU and the kernel themselves: they must
+// be right without sysfs too, and cpuinfo has no query for some.
+#include "runtime/cpu.hpp"
+
+#include <cpuinfo.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <cstdio>
+
+#if defined(__x86_64__)
+#include <cpuid.h>
+#elif defined(__aarch64__)
+#include <sys/auxv.h>
+#endif
+
+namespace hashjit::runtime {
+namespace {
+
+struct Known {
+  std::string_view name, builds_on;
+};
+// Each comes after the one that it builds on.
+constexpr std::array<Known, 9> known_features = {{{"bmi", ""},
+                                                  {"sse", ""},
+                                                  {"avx", "sse"},
+                                                  {"avx2", "avx"},
+                                                  {"avx512", "avx2"},
+                                                  {"sha-ni", "sse"},
+                                                  {"neon", ""},
+                                                  {"arm-sha", "neon"},
+                                                  {"arm-sha512", "arm-sha"}}};
+
+template <class List, class Item>
+bool among(const List& list, const Item& item) {
+  return std::ranges::find(list, item) != list.end();
+}
+
+void add_if(Cpu& cpu, bool present, std::string_view feature) {
+  const std::string_view base = std::ranges::find(known_features, feature, &Known::name)->builds_on;
+  if (present && (base.empty() || among(cpu.features, base))) cpu.features.push_back(feature);
+}
+
+#if defined(__x86_64__) || defined(__aarch64__)
+// Looks at the first page only.
+bool file_mentions(const char* path, std::string_view wanted) {
+  std::array<char, 4096> start{};
+  FILE* file = std::fopen(path, "re");
+  if (file == nullptr) return false;
+  const size_t size = std::fread(start.data(), 1, start.size(), file);
+  std::fclose(file);
+  return std::string_view(start.data(), size).find(wanted) != std::string_view::npos;
+}
+
+// cpuinfo prints where it can't parse its files, as in a sandbox or an emulator, so look at them first.
+const cpuinfo_core* ask_cpuinfo(Cpu& cpu, std::string_view key_in_proc) {
+  if (!file_mentions("/sys/devices/system/cpu/possible", "0") ||
+      !file_mentions("/sys/devices/system/cpu/present", "0") ||
+      !file_mentions("/proc/cpuinfo", key_in_proc) || !cpuinfo_initialize()) {
+    return nullptr;
+  }
+  const cpuinfo_package* package = cpuinfo_get_package(0);
+  if (package != nullptr && package->name[0] != '\0') cpu.name = package->name;
+  return cpuinfo_get_core(0);  // one of the biggest
+}
+#endif
+
+#if defined(__x86_64__)
+
+struct Leaf {
+  explicit Leaf(unsigned number) { __get_cpuid_count(number, 0, &eax, &ebx, &ecx, &edx); }
+  unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
+};
+
+bool all_of(unsigned bits, unsigned wanted) { return (bits & wanted) == wanted; }
+
+// XCR0: the registers that the operating system saves.
+unsigned saved_registers() {
+  unsigned low = 0;
+  if (all_of(Leaf(1).ecx, bit_OSXSAVE)) asm volatile("xgetbv" : "=a"(low) : "c"(0) : "edx");
+  return low;
+}
+
+Core core_kind(const cpuinfo_core* core) {
+  const cpuinfo_uarch uarch = core != nullptr ? core->uarch : cpuinfo_uarch_unknown;
+  if (uarch == cpuinfo_uarch_dhyana) return Core::zen;
+  if (uarch >= cpuinfo_uarch_bonnell && uarch <= cpuinfo_uarch_knights_mill) return Core::intel_small;
+
+  // cpuinfo knows nothing after Zen 3 and Sunny Cove.
+  const unsigned vendor = Leaf(0).ebx;
+  const unsigned signature = Leaf(1).eax;
+  const unsigned family = (signature >> 8 & 0xf) + (signature >> 20 & 0xff);
+  const unsigned model = (signature >> 4 & 0xf) | (signature >> 12 & 0xf0);
+  if (vendor == signature_AMD_ebx) return family >= 0x17 ? Core::zen : Core::unknown;
+  if (vendor != signature_INTEL_ebx) return Core::unknown;
+  // Models with small cores alone, from Goldmont on.
+  constexpr std::array<unsigned, 11> small = {0x5c, 0x5f, 0x7a, 0x86, 0x8a, 0x96,
+                                              0x9c, 0xaf, 0xb6, 0xbe, 0xdd};
+  return family == 6 && among(small, model) ? Core::intel_small : Core::intel_big;
+}
+
+void detect(Cpu& cpu) {
+  constexpr unsigned ymm_state = 0x06, zmm_state = 0xe6;
+  const Leaf basic(1), extended(7);
+  const unsigned saved = saved_registers();
+  cpu.arch = "x86-64";
+  cpu.core = core_kind(ask_cpuinfo(cpu, "apicid"));
+  add_if(cpu, all_of(extended.ebx, bit_BMI | bit_BMI2), "bmi");
+  add_if(cpu, all_of(basic.ecx, bit_SSE3 | bit_SSSE3), "sse");
+  add_if(cpu, all_of(basic.ecx, bit_AVX) && all_of(saved, ymm_state), "avx");
+  add_if(cpu, all_of(extended.ebx, bit_AVX2), "avx2");
+  add_if(cpu, all_of(extended.ebx, bit_AVX512F | bit_AVX512VL | bit_AVX512BW) && all_of(saved, zmm_state),
+         "avx512");
+  add_if(cpu, all_of(extended.ebx, bit_SHA) && all_of(basic.ecx, bit_SSE4_1), "sha-ni");
+}
+
+#elif defined(__aarch64__) && defined(__AARCH64EL__)
+
+Core core_kind(uint64_t midr) {
+  constexpr unsigned arm_limited = 0x41;
+  // N1, V1, N2, E1, V2, V3AE, V3 and N3. cpuinfo knows only the first four.
+  constexpr std::array<uint64_t, 8> neoverse = {0xd0c, 0xd40, 0xd49, 0xd4a, 0xd4f, 0xd83, 0xd84, 0xd8e};
+  if ((midr >> 24 & 0xff) != arm_limited) return Core::unknown;
+  return among(neoverse, midr >> 4 & 0xfff) ? Core::neoverse : Core::cortex_a;
+}
+
+void detect(Cpu& cpu) {
+  const unsigned long capabilities = getauxval(AT_HWCAP);
+  const auto has = [&](unsigned long wanted) { return (capabilities & wanted) == wanted; };
+  const cpuinfo_core* core = ask_cpuinfo(cpu, "CPU implementer");
+  uint64_t midr = core != nullptr ? core->midr : 0;
+  if (midr == 0 && has(HWCAP_CPUID)) asm volatile("mrs %0, midr_el1" : "=r"(midr));
+  cpu.arch = "aarch64";
+  cpu.core = core_kind(midr);
+  add_if(cpu, has(HWCAP_ASIMD), "neon");
+  add_if(cpu, has(HWCAP_SHA1 | HWCAP_SHA2), "arm-sha");
+  add_if(cpu, has(HWCAP_SHA512), "arm-sha512");
+}
+
+#else
+
+void detect(Cpu& /*cpu*/) {}
+
+#endif
+
+}  // namespace
+
+const Cpu& host_cpu() {
+  static const Cpu& host = []() -> const Cpu& {
+    Cpu cpu{"unknown", {}, Core::unknown, {}};
+    detect(cpu);
+    return *new Cpu(cpu);  // never freed: other threads may still hash while the process exits
+  }();
+  return host;
+}
+
+std::vector<std::string_view> feature_names() {
+  std::vector<std::string_view> names;
+  for (const Known& known : known_features) names.push_back(known.name);
+  return names;
+}
+
+Cpu without_features(Cpu cpu, const std::vector<std::string_view>& names) {
+  std::vector<std::string_view> present;
+  present.swap(cpu.features);
+  for (const Known& known : known_features) {
+    add_if(cpu, among(present, known.name) && !among(names, known.name), known.name);
+  }
+  return cpu;
+}
+
+std::string_view to_string(Core core) {
+  switch (core) {
+    case Core::zen: return "zen";
+    case Core::intel_big: return "intel-big";
+    case Core::intel_small: return "intel-small";
+    case Core::cortex_a: return "cortex-a";
+    case Core::neoverse: return "neoverse";
+    case Core::unknown: break;
+  }
+  return "unknown";
+}
+
+}  // namespace hashjit::runtime

@@ -1,0 +1,19 @@
+// Elapsed time, on a clock that never jumps.
+#pragma once
+
+#include <chrono>
+
+namespace hashjit::runtime {
+
+class Timer {
+ public:
+  [[nodiscard]] double seconds() const {
+    return std::chrono::duration<double>(Clock::now() - start_).count();
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start_ = Clock::now();
+};
+
+}  // namespace hashjit::runtime
