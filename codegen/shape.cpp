@@ -2,9 +2,10 @@
 #include "codegen/shape.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <stdexcept>
 #include <utility>
+
+#include "spec/text.hpp"
 
 namespace hashjit::codegen {
 namespace {
@@ -12,17 +13,13 @@ namespace {
 using Item = Segment::Kind;
 
 constexpr size_t max_shape_bytes = max_shape_blocks * spec::max_block_size;
-constexpr size_t max_text_size = 65536;
 // Keeps a message's length in bits below 2^64.
 constexpr uint64_t max_midstate = uint64_t{1} << 60;
-constexpr std::string_view hex_digits = "0123456789abcdef0123456789ABCDEF";
 
 Segment segment(Item kind, size_t size = 0) { return {kind, size, true, {}}; }
 
 [[noreturn]] void refuse(std::string_view item, const std::string& cause) {
-  constexpr size_t shown = 40;
-  throw std::invalid_argument("'" + std::string(item.substr(0, shown)) +
-                              (item.size() > shown ? "...': " : "': ") + cause);
+  throw std::invalid_argument(spec::quote(item) + ": " + cause);
 }
 
 bool take_prefix(std::string_view& text, std::string_view prefix) {
@@ -31,36 +28,22 @@ bool take_prefix(std::string_view& text, std::string_view prefix) {
   return true;
 }
 
-std::vector<std::string_view> split(std::string_view text, char separator) {
-  constexpr std::string_view spaces = " \t\r\n";
-  std::vector<std::string_view> parts;
-  for (size_t at = 0; at <= text.size();) {
-    std::string_view part = text.substr(at, text.find(separator, at) - at);
-    at += part.size() + 1;
-    part.remove_prefix(std::min(part.find_first_not_of(spaces), part.size()));
-    parts.push_back(part.substr(0, part.find_last_not_of(spaces) + 1));
-  }
-  return parts;
-}
-
 uint64_t parse_size(std::string_view item, std::string_view digits, uint64_t least, uint64_t most) {
-  uint64_t value = 0;
-  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
-  if (error != std::errc() || end != digits.data() + digits.size() || value < least || value > most) {
+  const auto value = spec::from_decimal(digits);
+  if (!value || *value < least || *value > most) {
     refuse(item, "expected a number of bytes from " + std::to_string(least) + " to " + std::to_string(most));
   }
-  return value;
+  return *value;
 }
 
 Segment parse_constant(std::string_view item, std::string_view hex) {
-  take_prefix(hex, "0x");
-  if (hex.empty() || hex.size() % 2 != 0 || hex.find_first_not_of(hex_digits) != std::string_view::npos) {
-    refuse(item, "expected whole bytes in hex");
-  }
   Segment constant = segment(Item::constant);
-  for (size_t at = 0; at < hex.size(); at += 2) {
-    constant.bytes.push_back((hex_digits.find(hex[at]) % 16 * 16) + (hex_digits.find(hex[at + 1]) % 16));
+  try {
+    constant.bytes = spec::from_hex(hex);
+  } catch (const std::invalid_argument& error) {
+    refuse(item, error.what());
   }
+  if (constant.bytes.empty()) refuse(item, "expected at least one byte in hex");
   return constant;
 }
 
@@ -81,7 +64,7 @@ Segment parse_segment(std::string_view item) {
 
 Message parse_message(const spec::Spec& spec, std::string_view text) {
   Message message;
-  for (const std::string_view item : split(text, ',')) {
+  for (const std::string_view item : spec::split(text, ',')) {
     std::string_view value = item;
     if (message != Message{} || !take_prefix(value, "midstate=")) {
       message.segments.push_back(parse_segment(item));
@@ -100,9 +83,9 @@ bool has(const Message& message, Item kind) {
 }
 
 Shape parse_layout(const spec::Spec& spec, std::string_view text) {
-  if (text.size() > max_text_size) throw std::invalid_argument("a layout's text is at most 64 KiB");
+  if (text.size() > spec::max_text_size) throw std::invalid_argument("a layout's text is at most 64 KiB");
   Shape shape;
-  for (const std::string_view part : split(text, '/')) {
+  for (const std::string_view part : spec::split(text, '/')) {
     shape.messages.push_back(parse_message(spec, part));
     if (shape.messages.size() > 1 && !has(shape.messages.back(), Item::digest)) {
       refuse(part, "a later message needs `digest`, or the one before it is hashed for nothing");
@@ -117,9 +100,7 @@ std::string to_string(const Segment& part) {
   if (part.kind == Item::input) return "input=" + std::to_string(part.size);
   if (part.kind == Item::counter)
     return "counter=" + std::to_string(part.size) + (part.big_endian ? "" : "le");
-  std::string text = "const=";
-  for (const uint8_t byte : part.bytes) text.append({hex_digits[byte / 16], hex_digits[byte % 16]});
-  return text;
+  return "const=" + spec::to_hex(part.bytes);
 }
 
 }  // namespace

@@ -32,6 +32,13 @@ inline std::string c_string(std::string_view text) {
   return std::string(text);
 }
 
+inline std::string to_text(const Options& options) {
+  std::string text = "threads=" + std::to_string(options.threads);
+  if (!options.backend.empty()) text += ",backend=" + c_string(options.backend);
+  if (options.lanes != 0) text += ",lanes=" + std::to_string(options.lanes);
+  return text;
+}
+
 // Views, as the two arrays that C takes.
 struct Table {
   explicit Table(std::span<const View> views) {
@@ -394,11 +401,8 @@ class Hash {
 
 // `spec` is inline or TOML text.
 inline Hash compile(std::string_view spec, const Options& options = {}) {
-  std::string text = "threads=" + std::to_string(options.threads);
-  if (!options.backend.empty()) text += ",backend=" + detail::c_string(options.backend);
-  if (options.lanes != 0) text += ",lanes=" + std::to_string(options.lanes);
   hashjit_hash* handle = nullptr;
-  detail::check(hashjit_compile(detail::c_string(spec).c_str(), text.c_str(), &handle));
+  detail::check(hashjit_compile(detail::c_string(spec).c_str(), detail::to_text(options).c_str(), &handle));
   return Hash(handle);
 }
 
