@@ -1,4 +1,7 @@
-include(planner.cmake)
+include(planner.cmake OPTIONAL RESULT_VARIABLE planner)
+if(NOT planner)
+  return()
+endif()
 
 # Compiled once, for both libraries.
 add_library(hashjit_objects OBJECT
