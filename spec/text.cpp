@@ -81,15 +81,16 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   }
 }
 
-std::string quote(std::string_view text) {
-  constexpr size_t shown = 72;
-  std::string result = "'";
+std::string printable(std::string_view text, size_t shown) {
+  std::string result;
   for (const char c : text.substr(0, shown)) {
     const auto byte = static_cast<uint8_t>(c);
     result += byte >= 0x20 && byte < 0x7f ? std::string(1, c) : fmt::format("\\x{:02x}", byte);
   }
-  return result + (text.size() > shown ? "...'" : "'");
+  return text.size() > shown ? result + "..." : result;
 }
+
+std::string quote(std::string_view text) { return fmt::format("'{}'", printable(text, 72)); }
 
 std::string_view without_bom(std::string_view text) {
   // With no mark, wide text still shows as a zero byte beside the first character.

@@ -16,7 +16,8 @@ std::string lower_case(std::string_view text);
 // The trimmed items between separators, empty ones too.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
-// Text for a message: in quotes, cut short, and with unprintable bytes escaped.
+// Text for a message: cut short, with unprintable bytes escaped, and in the second form within quotes.
+std::string printable(std::string_view text, size_t shown);
 std::string quote(std::string_view text);
 
 // Drops a UTF-8 byte order mark from the start of a file. Throws std::invalid_argument on UTF-16 or UTF-32.

@@ -43,8 +43,22 @@ size_t string_end(std::string_view text, size_t start) {
   refuse_at(text, start, "a string with no closing quote");
 }
 
-// toml++ recurses once for each level of a dotted key, with no limit, and has undefined behaviour on some
-// non-ASCII characters and broken tables. No spec needs any of these, so they never reach it.
+// The offset of the last byte of the unquoted value at `start`, which must look like an integer.
+size_t integer_end(std::string_view text, size_t start) {
+  const size_t end = std::min(text.find_first_of(" \t\r\n,]#", start), text.size());
+  const std::string digits = lower_case(text.substr(start, end - start));
+  const size_t first = digits.starts_with('+') || digits.starts_with('-') ? 1 : 0;
+  if (digits.find_first_of("0123456789") != first ||
+      digits.find_first_not_of("0123456789abcdefox_", first) != std::string::npos) {
+    refuse_at(text, start,
+              "a TOML value is an integer or is in quotes, and an inline spec starts with a name, as in "
+              "sha256,rounds=90");
+  }
+  return end - 1;
+}
+
+// toml++ recurses without limit on dotted keys, and fails its own assertions on some broken dates, tables
+// and non-ASCII characters. No spec needs any of these, so they never reach it.
 void check_flat(std::string_view text) {
   bool in_value = false;
   bool in_array = false;
@@ -53,13 +67,19 @@ void check_flat(std::string_view text) {
     check_ascii(text, i);
     if (c == '{' || (!in_value && (c == '[' || c == '.')) || (in_array && c == '[')) {
       refuse_at(text, i, "a spec has no nesting: no tables, dotted keys or arrays in arrays");
+    } else if (c == '"' || c == '\'') {
+      i = string_end(text, i);
+    } else if (c == '#') {
+      i = std::min(text.find('\n', i), text.size()) - 1;
+    } else if (c == '[' || c == ']') {
+      in_array = c == '[';
+    } else if (c == '\n') {
+      in_value = in_array;
+    } else if (!in_value) {
+      in_value = c == '=';
+    } else if (c != ' ' && c != '\t' && c != '\r' && c != ',') {
+      i = integer_end(text, i);
     }
-    if (c == '}') refuse_at(text, i, "a stray '}'");
-    if (c == '"' || c == '\'') i = string_end(text, i);
-    if (c == '#') i = std::min(text.find('\n', i), text.size()) - 1;
-    if (c == '[' || c == ']') in_array = c == '[';
-    if (c == '=') in_value = true;
-    if (c == '\n' && !in_array) in_value = false;
   }
 }
 
@@ -88,12 +108,9 @@ toml::table parse_table(std::string_view text) {
   try {
     return toml::parse(text);
   } catch (const toml::parse_error& error) {
-    std::string cause = fmt::format("not valid TOML ({})", error.description());
-    if (cause.find("not representable") != std::string::npos) {
+    std::string cause = fmt::format("not valid TOML ({})", printable(error.description(), 160));
+    if (cause.find("not representable") != std::string::npos)
       cause += "; a word of 2^63 or more goes in quotes";
-    } else if (text.find_first_of("\"'") == std::string_view::npos) {
-      cause += "; TOML puts text in quotes, and an inline spec starts with a name, as in sha256,rounds=90";
-    }
     refuse_line(text, error.source().begin.line, cause);
   }
 }

@@ -123,12 +123,17 @@ TEST_CASE("keys that are repeated or empty") {
 }
 
 TEST_CASE("broken TOML names its line or key") {
-  check_refused({{"rounds = 3\nbase = sha256", "line 2, 'base = sha256': not valid TOML"},
-                 {"family=sha2,rounds=3", "an inline spec starts with a name"},
-                 {"base = \"sha256\nrounds = 3", "line 1, 'base = \"sha256': a string with no closing quote"},
-                 {"base = 'md5'\nrounds = 3.0", "'rounds': expected a string or an integer"},
-                 {"base = 'sha512'\nconstants = [0x8000000000000000]", "in quotes"},
-                 {"[spec]\nbase = 'md5'", "line 1, '[spec]': a spec has no nesting"}});
+  check_refused(
+      {{"rounds = 3\nbase = sha256", "line 2, 'base = sha256': a TOML value is an integer or is in quotes"},
+       {"family=sha2,rounds=3", "an inline spec starts with a name"},
+       {"base = \"sha256\nrounds = 3", "line 1, 'base = \"sha256': a string with no closing quote"},
+       {"base = 'md5'\nrounds = 3e1", "'rounds': expected a string or an integer"},
+       {"base = 'md5'\nrounds = 3.0", "line 2"},
+       {"base 'md5' # no sign", "not valid TOML"},
+       {"iv = 1234-56-78 9 ", "an integer or is in quotes"},
+       {"iv = [1, }]", "an integer or is in quotes"},
+       {"base = 'sha512'\nconstants = [0x8000000000000000]", "in quotes"},
+       {"[spec]\nbase = 'md5'", "line 1, '[spec]': a spec has no nesting"}});
 }
 
 TEST_CASE("other encodings") {
@@ -140,6 +145,7 @@ TEST_CASE("other encodings") {
                  {"base = \xe2\x80\x9cmd5\xe2\x80\x9d", "curly quote"},
                  {"md5,\xc2\xa0rounds=1", "no-break space"},
                  {"base = 'md5'\rrounds = 3\r", "line 1"},
+                 {"rounds = 0\tx\x01", "line 1, 'rounds = 0\\x09x\\x01'"},
                  {"md5,\x1b[2J=1", "unknown key '\\x1b[2j'"}});
 }
 
