@@ -1,0 +1,106 @@
+#include "codegen/ir/eval.hpp"
+
+#include <vector>
+
+namespace hashjit::codegen {
+namespace {
+
+uint64_t eval_word(const Node& node, uint64_t x, uint64_t y, uint64_t z, unsigned bits) {
+  const Words& imm = node.imm;
+  const auto rotr = [&](uint64_t amount) { return x >> amount | x << (bits - amount); };
+  switch (node.op) {
+    case Op::add: return x + y;
+    case Op::sub: return x - y;
+    case Op::shl: return x << imm[0];
+    case Op::shr: return x >> imm[0];
+    case Op::rotr: return rotr(imm[0]);
+    case Op::bswap: return __builtin_bswap64(x) >> (64 - bits);
+    case Op::logic: return apply_table(imm[0], x, y, z);
+    default: return rotr(imm[0]) ^ rotr(imm[1]) ^ (imm[3] != 0 ? x >> imm[2] : rotr(imm[2]));
+  }
+}
+
+}  // namespace
+
+Words eval(const Node& node, const Arguments& args, unsigned word_bits) {
+  const size_t word_size = word_bits / 8;
+  Words result = {};
+  switch (node.op) {
+    case Op::constant: return node.imm;
+    case Op::pack: return {args[0][0]};
+    case Op::extract: return {args[0][node.imm[0]]};
+    case Op::shuffle:
+      for (size_t index = 0; const uint8_t from : node.selector()) {
+        if (from != zero_byte) {
+          add_byte(result, index, word_size,
+                   byte_of(args[from / packed_size], from % packed_size, word_size));
+        }
+        ++index;
+      }
+      return result;
+    case Op::shr_pairs:
+      for (const size_t low : {0, 2}) {
+        const uint64_t pair = (args[0][low + 1] << 32 | args[0][low]) >> node.imm[0];
+        result[low] = pair & UINT32_MAX;
+        result[low + 1] = pair >> 32;
+      }
+      return result;
+    case Op::add:
+    case Op::sub:
+    case Op::shl:
+    case Op::shr:
+    case Op::rotr:
+    case Op::bswap:
+    case Op::logic:
+    case Op::sigma:
+      for (size_t i = 0; i < (node.type == Type::word ? 1 : packed_size / word_size); ++i) {
+        result[i] = eval_word(node, args[0][i], args[1][i], args[2][i], word_bits);
+        result[i] &= ~uint64_t{0} >> (64 - word_bits);
+      }
+      return result;
+    default: return eval_sha(node, args);
+  }
+}
+
+void interpret(const Program& program, const Lane& lane, uint64_t count, size_t lanes) {
+  const std::array<const uint8_t*, 4> starts = {lane.state, lane.input,
+                                                reinterpret_cast<const uint8_t*>(lane.counter), lane.output};
+  std::vector<Words> values(program.nodes.size());
+
+  const auto run = [&](Phase phase, uint64_t iteration) {
+    for (Value value = 0; value < program.nodes.size(); ++value) {
+      const Node& node = program.nodes[value];
+      if (node.phase != phase) continue;
+      Arguments args = {};
+      for (size_t i = 0; i < node.arity(); ++i) args[i] = values[node.args[i]];
+
+      if (node.op == Op::load || node.op == Op::store) {
+        const size_t at = node.offset() + iteration * program.region(node.field()).stride(lanes);
+        values[value] = {};
+        for (size_t i = 0; i < node.size(); ++i) {
+          if (node.op == Op::store) {
+            lane.output[at + i] = byte_of(args[0], i, program.word_size());
+          } else {
+            add_byte(values[value], i, program.word_size(),
+                     starts[static_cast<size_t>(node.field())][at + i]);
+          }
+        }
+      } else if (node.op == Op::last || (node.op == Op::carried && iteration == 0)) {
+        values[value] = args[0];
+      } else if (node.op != Op::carried) {
+        values[value] = eval(node, args, program.word_bits);
+      }
+    }
+  };
+
+  run(Phase::prologue, 0);
+  std::vector<Words> next(program.carries.size());
+  for (uint64_t iteration = 0; iteration < count; ++iteration) {
+    run(Phase::body, iteration);
+    for (size_t i = 0; i < next.size(); ++i) next[i] = values[program.carries[i].next];
+    for (size_t i = 0; i < next.size(); ++i) values[program.carries[i].value] = next[i];
+  }
+  run(Phase::epilogue, 0);
+}
+
+}  // namespace hashjit::codegen

@@ -1,0 +1,42 @@
+// The meaning of every op. It is the builder's constant folder and the tests' interpreter.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "codegen/ir/program.hpp"
+#include "codegen/shape.hpp"
+
+namespace hashjit::codegen {
+
+using Arguments = std::array<Words, 3>;
+
+// Any op that touches neither memory nor the loop.
+Words eval(const Node& node, const Arguments& args, unsigned word_bits);
+
+// The part of `eval` that covers the SHA instructions.
+Words eval_sha(const Node& node, const Arguments& args);
+
+// Does what the program's kernel does for one lane, where that kernel has `lanes` of them.
+void interpret(const Program& program, const Lane& lane, uint64_t count, size_t lanes = 1);
+
+// Byte `index` of a word or of packed words, the lowest first.
+inline uint8_t byte_of(const Words& words, size_t index, size_t word_size) {
+  return static_cast<uint8_t>(words[index / word_size] >> (8 * (index % word_size)));
+}
+inline void add_byte(Words& words, size_t index, size_t word_size, uint8_t byte) {
+  words[index / word_size] |= uint64_t{byte} << (8 * (index % word_size));
+}
+
+template <class T>
+constexpr T apply_table(uint64_t table, T x, T y, T z) {
+  T result = 0;
+  for (unsigned row = 0; row < 8; ++row) {
+    if ((table >> row & 1) == 0) continue;
+    result |= ((row & 4) != 0 ? x : ~x) & ((row & 2) != 0 ? y : ~y) & ((row & 1) != 0 ? z : ~z);
+  }
+  return result;
+}
+
+}  // namespace hashjit::codegen

@@ -1,0 +1,73 @@
+#include "codegen/ir/program.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace hashjit::codegen {
+
+std::string_view to_string(Op op) {
+#define HASHJIT_OP(name) #name,
+  static constexpr std::array names = {HASHJIT_OPS(HASHJIT_OP)};
+#undef HASHJIT_OP
+  return names[static_cast<size_t>(op)];
+}
+
+size_t Node::arity() const { return std::ranges::find(args, no_value) - args.begin(); }
+
+Selector Node::selector() const {
+  Selector selector;
+  std::memcpy(selector.data(), imm.data(), selector.size());
+  return selector;
+}
+
+namespace {
+
+std::vector<bool> find_live(const Program& program) {
+  std::vector<Value> next(program.nodes.size(), no_value);
+  for (const Carry& carry : program.carries) next[carry.value] = carry.next;
+
+  std::vector<bool> live(program.nodes.size());
+  std::vector<Value> pending;
+  for (Value value = 0; value < program.nodes.size(); ++value) {
+    if (program.nodes[value].op == Op::store) pending.push_back(value);
+  }
+  while (!pending.empty()) {
+    const Value value = pending.back();
+    pending.pop_back();
+    if (value == no_value || live[value]) continue;
+    live[value] = true;
+    pending.insert(pending.end(), program.nodes[value].args.begin(), program.nodes[value].args.end());
+    pending.push_back(next[value]);
+  }
+  return live;
+}
+
+}  // namespace
+
+Program prune(const Program& program) {
+  const std::vector<bool> live = find_live(program);
+  Program pruned{program.word_bits, {}, {}, program.regions};
+  std::vector<Value> renamed(program.nodes.size(), no_value);
+  for (Value value = 0; value < program.nodes.size(); ++value) {
+    if (!live[value]) continue;
+    renamed[value] = static_cast<Value>(pruned.nodes.size());
+    for (Value& arg : pruned.nodes.emplace_back(program.nodes[value]).args) {
+      if (arg != no_value) arg = renamed[arg];
+    }
+  }
+  for (const Carry& carry : program.carries) {
+    if (live[carry.value]) pruned.carries.push_back({renamed[carry.value], renamed[carry.next]});
+  }
+  return pruned;
+}
+
+std::vector<unsigned> count_uses(const Program& program) {
+  std::vector<unsigned> uses(program.nodes.size());
+  for (const Node& node : program.nodes) {
+    for (size_t i = 0; i < node.arity(); ++i) ++uses[node.args[i]];
+  }
+  for (const Carry& carry : program.carries) ++uses[carry.next];
+  return uses;
+}
+
+}  // namespace hashjit::codegen
