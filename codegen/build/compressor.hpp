@@ -1,0 +1,42 @@
+// The one compression function that every shape calls, with its rounds and schedule on the plan's units.
+#pragma once
+
+#include <span>
+
+#include "codegen/build/bytes.hpp"
+#include "codegen/build/families.hpp"
+#include "codegen/build/unit.hpp"
+#include "codegen/plan.hpp"
+
+namespace hashjit::codegen {
+
+class Compressor {
+ public:
+  Compressor(Builder& builder, const spec::Spec& spec, const Plan& plan, const Target& target);
+
+  // How a loop should carry a state, so that the next compression takes it as it is.
+  [[nodiscard]] const Arrangement& state_arrangement() const { return state_; }
+
+  // Each call comes after the one before in time.
+  Bytes compress(const Bytes& state, std::span<const Byte> block);
+
+ private:
+  void at_round(size_t t, float earlier = 0) { builder_.at(start_ + static_cast<float>(t) - earlier); }
+  [[nodiscard]] Arrangement words(size_t count) const;
+  std::vector<Expr> word_schedule(std::span<const Byte> block);
+  PackedSchedule packed_schedule(std::span<const Byte> block);
+  Expr packed_constants(size_t t);
+  Bytes word_rounds(const Bytes& state, Variables v, const std::vector<Expr>& w, size_t first_round);
+  Bytes hardware_rounds(const Bytes& state, const PackedSchedule& wk);
+
+  Builder& builder_;
+  const spec::Spec& spec_;
+  const Plan& plan_;
+  const Target& target_;
+  const FamilyRules& rules_;
+  const HardwareUnit* unit_;  // null where the rounds are word ops
+  Arrangement state_;
+  float start_ = 0;
+};
+
+}  // namespace hashjit::codegen

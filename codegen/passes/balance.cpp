@@ -1,0 +1,108 @@
+// A sum is a tree of word additions whose inner results have no other user. Its terms are added in order of
+// arrival, so that all but one addition are done before the newest variable is ready.
+#include <algorithm>
+#include <optional>
+
+#include "codegen/ir/builder.hpp"
+#include "codegen/passes/passes.hpp"
+
+namespace hashjit::codegen {
+namespace {
+
+struct Term {
+  Expr value;
+  bool negated = false;
+  int arrival = 0;
+};
+
+bool is_sum(const Node& node) {
+  return (node.op == Op::add || node.op == Op::sub) && node.type == Type::word;
+}
+
+// Additions that a later sum takes in. One from an earlier round stays where the plan put it.
+std::vector<bool> find_inner_sums(const Program& program) {
+  const std::vector<unsigned> uses = count_uses(program);
+  std::vector<bool> inner(program.nodes.size());
+  for (const Node& node : program.nodes) {
+    if (!is_sum(node)) continue;
+    for (const Value arg : {node.args[0], node.args[1]}) {
+      inner[arg] = is_sum(program.nodes[arg]) && uses[arg] == 1 && node.time - program.nodes[arg].time <= 1;
+    }
+  }
+  return inner;
+}
+
+Term combine(const Term& first, const Term& second) {
+  const int arrival = std::max(first.arrival, second.arrival) + 1;
+  if (first.negated == second.negated) return {first.value + second.value, first.negated, arrival};
+  return {first.negated ? second.value - first.value : first.value - second.value, false, arrival};
+}
+
+// Constants and loads cost nothing as the second operand of an addition, but an instruction as the first.
+bool is_operand(const Term& term) {
+  const Node& node = term.value.node();
+  return node.op == Op::load || node.op == Op::extract || node.phase == Phase::prologue;
+}
+
+Expr add_up(Builder& builder, std::vector<Term> terms, uint64_t constant) {
+  std::ranges::stable_sort(terms, {}, &Term::arrival);
+  terms.insert(terms.begin(), {builder.splat(Type::word, constant)});
+  // What the loop doesn't change is added once, outside it.
+  const auto variable = std::ranges::stable_partition(terms, [](const Term& term) {
+                          return term.value.node().phase == Phase::prologue;
+                        }).begin();
+  for (auto term = terms.begin() + 1; term != variable; ++term) terms[0] = combine(terms[0], *term);
+  terms.erase(terms.begin() + 1, variable);
+
+  // The sum grows in the register of its earliest computed term, unless that is the one it waits for.
+  const auto computed = std::ranges::stable_partition(terms, is_operand).begin();
+  if (terms.end() - computed >= 2) std::rotate(terms.begin(), computed, computed + 1);
+
+  Term sum = terms[0];
+  for (size_t i = 1; i < terms.size(); ++i) sum = combine(sum, terms[i]);
+  return sum.value;
+}
+
+}  // namespace
+
+int Arrivals::operator()(Value value) {
+  while (cycles_.size() <= value) {
+    const Node& node = program_.nodes[cycles_.size()];
+    int latest = 0;
+    for (size_t i = 0; i < node.arity(); ++i) {
+      if (program_.nodes[node.args[i]].phase == node.phase) latest = std::max(latest, cycles_[node.args[i]]);
+    }
+    const bool at_hand = node.arity() == 0 || node.op == Op::carried;
+    cycles_.push_back(at_hand ? 0 : latest + (node.op == Op::sigma ? 3 : 1));
+  }
+  return cycles_[value];
+}
+
+Program balance(const Program& program) {
+  const std::vector<bool> inner = find_inner_sums(program);
+  std::optional<Arrivals> arrivals;
+  return rebuild(program, [&](Builder& builder, Value root, std::span<const Expr> rebuilt) -> Expr {
+    if (!is_sum(program.nodes[root]) || inner[root]) return {};
+    if (!arrivals) arrivals.emplace(builder.program());
+
+    std::vector<Term> terms;
+    uint64_t constant = 0;
+    std::vector<std::pair<Value, bool>> pending = {{root, false}};
+    while (!pending.empty()) {
+      const auto [value, negated] = pending.back();
+      pending.pop_back();
+      const Node& node = program.nodes[value];
+      if (value == root || inner[value]) {
+        pending.emplace_back(node.args[1], negated != (node.op == Op::sub));
+        pending.emplace_back(node.args[0], negated);
+      } else if (node.op == Op::constant) {
+        constant += negated ? -node.imm[0] : node.imm[0];
+      } else {
+        terms.push_back({rebuilt[value], negated, (*arrivals)(rebuilt[value].value)});
+      }
+    }
+    return add_up(builder, std::move(terms), constant);
+  });
+}
+
+}  // namespace hashjit::codegen
