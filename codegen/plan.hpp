@@ -14,17 +14,18 @@ enum class Unit : uint8_t {
 };
 
 inline constexpr unsigned max_streams = 8;
+inline constexpr unsigned max_plan_distance = 256;  // of `lag`, `lead` and `window`
 
 struct Plan {
   Unit rounds = Unit::word;
   Unit schedule = Unit::word;
-  unsigned width = 1;    // lanes in a vector register; 1 is general registers, or a SHA unit
-  unsigned streams = 1;  // interleaved copies
-  bool stagger = false;  // half of the streams run half an iteration behind the others
-  bool balance = true;   // pre-computation: sums add their latest term last
-  unsigned lag = 0;      // rounds that each stream runs behind the one before
-  unsigned lead = 0;     // rounds that the message schedule runs ahead of its use
-  unsigned window = 0;   // instructions that the scheduler looks ahead; 0 keeps the order
+  unsigned width = 1;      // lanes in a vector register; 1 is general registers, or a SHA unit
+  unsigned streams = 1;    // interleaved copies
+  bool stagger = false;    // half of the streams run half an iteration behind the others
+  bool balance = true;     // pre-computation: sums add their latest term last
+  unsigned lag = 0;        // rounds that each stream runs behind the one before
+  unsigned lead = 0;       // rounds that the message schedule runs ahead of its use
+  unsigned window = 0;     // instructions that the scheduler looks ahead; 0 keeps the order
   unsigned registers = 0;  // for tests: the most registers of a class to use; 0 is all
 
   [[nodiscard]] unsigned lanes() const { return width * streams; }

@@ -1,0 +1,23 @@
+find_package(fmt REQUIRED)
+find_package(asmjit CONFIG REQUIRED)
+
+hashjit_room(hashjit_codegen
+  compile.cpp plan.cpp shape.cpp target.cpp
+  ir/builder.cpp ir/eval.cpp ir/eval_sha.cpp ir/program.cpp
+  build/bytes.cpp build/compressor.cpp build/families.cpp build/packed_schedule.cpp build/shapes.cpp
+  build/unit.cpp build/unit_arm.cpp build/unit_x86.cpp
+  passes/balance.cpp passes/expand.cpp
+  machine/allocate.cpp machine/interleave.cpp machine/placer.cpp machine/schedule.cpp machine/select.cpp
+  x86/encode.cpp x86/select.cpp)
+target_link_libraries(hashjit_codegen PUBLIC hashjit_spec PRIVATE asmjit::asmjit fmt::fmt)
+# Designated initialisers leave the other members at their defaults on purpose.
+target_compile_options(hashjit_codegen PUBLIC -Wno-missing-field-initializers)
+
+include(asmjit.cmake)
+
+# Parts with dependencies of their own, which the library can do without.
+file(GLOB parts CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(part IN LISTS parts)
+  cmake_path(GET part PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()

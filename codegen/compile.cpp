@@ -1,0 +1,108 @@
+// build -> expand -> balance -> select -> interleave -> schedule -> allocate -> encode
+#include "codegen/compile.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "codegen/build/build.hpp"
+#include "codegen/build/families.hpp"
+#include "codegen/build/unit.hpp"
+#include "codegen/machine/architecture.hpp"
+#include "codegen/machine/interleave.hpp"
+#include "codegen/machine/schedule.hpp"
+#include "codegen/passes/passes.hpp"
+
+namespace hashjit::codegen {
+namespace {
+
+std::string missing(const Target& target, Feature feature) {
+  return target.has(feature) ? ""
+                             : fmt::format("the plan needs {}, which the target lacks", to_string(feature));
+}
+
+std::string vector_obstacle(const Target& target, size_t bytes) {
+  if (target.arch == Arch::aarch64 && bytes == 16) return missing(target, Feature::neon);
+  if (target.arch == Arch::x86_64 && bytes == 16) return missing(target, Feature::sse);
+  if (target.arch == Arch::x86_64 && bytes == 32) return missing(target, Feature::avx2);
+  if (target.arch == Arch::x86_64 && bytes == 64) return missing(target, Feature::avx512);
+  return fmt::format("{} has no vector of {} bytes", to_string(target.arch), bytes);
+}
+
+std::string unit_obstacle(const spec::Spec& spec, const Plan& plan, const Target& target) {
+  if (plan.rounds == Unit::packed) return "rounds can't be packed";
+  if (plan.schedule == Unit::word) {
+    if (plan.rounds == Unit::hardware) return "the SHA instructions need a packed or a hardware schedule";
+    return plan.width == 1 ? "" : vector_obstacle(target, plan.width * spec.word_size());
+  }
+  if (plan.width != 1) return "a packed or hardware schedule serves one lane in each stream";
+  if (rules_of(spec.family).next_word == nullptr) return "this family has no message schedule";
+  if (std::string why = vector_obstacle(target, packed_size); !why.empty()) return why;
+  if (plan.rounds == Unit::word)
+    return plan.schedule == Unit::packed ? "" : "a hardware schedule needs hardware rounds";
+
+  const HardwareUnit* unit = find_unit(spec, target.arch);
+  if (unit == nullptr) return "no SHA instructions compute this spec's rounds";
+  if (plan.schedule == Unit::hardware && !has_standard_schedule(spec)) {
+    return "no SHA instructions compute this spec's schedule";
+  }
+  if (plan.schedule == Unit::packed && unit->reverses_words)
+    return "these SHA instructions need their own schedule";
+  return missing(target, unit->feature);
+}
+
+size_t count_stack_references(const std::vector<Placed>& section) {
+  const auto on_stack = [](const Location& place) { return place.kind == Location::Kind::stack; };
+  return std::ranges::count_if(section, [&](const Placed& placed) {
+    return on_stack(placed.result) || std::ranges::any_of(placed.uses, on_stack);
+  });
+}
+
+}  // namespace
+
+std::string obstacle(const spec::Spec& spec, const Shape& shape, const Plan& plan, const Target& target) {
+  if (plan.streams < 1 || plan.streams > max_streams)
+    return fmt::format("a plan has 1 to {} streams", max_streams);
+  if (plan.registers != 0 && plan.registers < min_registers) {
+    return fmt::format("a plan needs at least {} registers", min_registers);
+  }
+  if (std::max({plan.lag, plan.lead, plan.window}) > max_plan_distance) {
+    return fmt::format("a plan's lag, lead and window are at most {}", max_plan_distance);
+  }
+  const size_t rounds = size_t{spec.rounds} * block_count(spec, shape) * plan.streams;
+  if (rounds > max_unrolled_rounds) {
+    return fmt::format("the kernel would unroll {} rounds, and the limit is {}", rounds, max_unrolled_rounds);
+  }
+  return unit_obstacle(spec, plan, target);
+}
+
+Code compile(const spec::Spec& spec, const Shape& shape, const Plan& plan, const Target& wanted,
+             Extras extras) {
+  if (const std::string why = obstacle(spec, shape, plan, wanted); !why.empty()) throw Unsupported(why);
+  // SHA-NI reaches only the first sixteen registers.
+  Target target = wanted;
+  if (plan.rounds == Unit::hardware) target.features.remove(Feature::avx512);
+  if (target.arch == Arch::aarch64) throw Unsupported("there is no AArch64 encoder");
+  const Architecture& architecture = x86_architecture;
+
+  Program program = build(spec, shape, plan, target);
+  program = expand(program, abilities_of(target, plan.width > 1), abilities_of(target, true));
+  if (plan.balance) program = balance(program);
+
+  RegisterFile registers = architecture.registers(plan, target);
+  for (std::vector<uint8_t>& bank : registers.order) {
+    if (plan.registers != 0 && plan.registers < bank.size()) bank.resize(plan.registers);
+  }
+  Kernel kernel;
+  const std::unique_ptr<InstructionSelector> selector = architecture.selector(kernel, program, plan, target);
+  interleave(kernel, *selector, plan);
+  schedule(kernel.loop.body, kernel, registers, plan.window);
+  add_count_down(kernel, *selector);
+  const Allocation allocation = allocate(kernel, registers);
+
+  Code code = architecture.encode(kernel, allocation, target, extras);
+  code.loop_stack_references = count_stack_references(allocation.body);
+  return code;
+}
+
+}  // namespace hashjit::codegen

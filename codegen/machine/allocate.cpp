@@ -1,0 +1,202 @@
+// The loop's part of allocation. The body has to end with its values where it began with them, so it is
+// placed a few times, each time starting as the last attempt ended, and the shortest attempt wins.
+#include "codegen/machine/allocate.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <optional>
+
+#include "codegen/machine/placer.hpp"
+
+namespace hashjit::codegen {
+namespace {
+
+constexpr int attempts = 5;
+
+class LoopAllocator {
+ public:
+  LoopAllocator(const Kernel& kernel, const RegisterFile& registers)
+      : kernel_(kernel), loop_(kernel.loop), registers_(registers), homes_(kernel.values.size()) {
+    find_crossings();
+  }
+
+  Allocation run() {
+    Entry entry(crossings_.size(), nowhere);
+    Entry best_entry;
+    std::optional<Placer> body;
+    for (int attempt = 0; attempt < attempts; ++attempt) {
+      Placer placer = start(loop_.body, entry, later_uses(&Crossing::next), slots_);
+      for (size_t i = 0; i < entry.size(); ++i) placer.prefer(crossings_[i].next, entry[i]);
+      placer.place(loop_.body);
+      const Entry ending = ending_of(placer);
+      placer.move_to(destinations(&Crossing::next, entry));
+      if (!body || placer.placed().size() < body->placed().size()) {
+        body.emplace(std::move(placer));
+        best_entry = entry;
+      }
+      if (ending == entry) break;
+      entry = ending;
+    }
+
+    // Only the body's values may move into a carried value's home.
+    for (Home& home : homes_) {
+      if (home.after != no_reg) home = {};
+    }
+    Placer prologue(kernel_, registers_, homes_, with_only_homes(body->slots()),
+                    UseLists(loop_.prologue, kernel_.values.size(), later_uses(&Crossing::initial)));
+    prologue.start_in_register(Kernel::lanes, registers_.lanes);
+    prologue.start_in_register(Kernel::count, registers_.count);
+    for (size_t i = 0; i < best_entry.size(); ++i) prologue.prefer(crossings_[i].initial, best_entry[i]);
+    prologue.place(loop_.prologue);
+    prologue.move_to(destinations(&Crossing::initial, best_entry));
+
+    Placer epilogue = start(loop_.epilogue, best_entry, {}, with_only_homes(prologue.slots()));
+    epilogue.place(loop_.epilogue);
+    return lay_out({prologue.placed(), body->placed(), epilogue.placed()}, epilogue.slots());
+  }
+
+ private:
+  // A value that lives across the loop's edge. One that doesn't change is its own `initial` and `next`.
+  struct Crossing {
+    Reg value, initial, next;
+    UsePoint first_use;
+    [[nodiscard]] bool changes() const { return value != initial; }
+  };
+  using Entry = std::vector<int>;  // the register of each crossing as the body starts
+
+  void find_crossings() {
+    const size_t values = kernel_.values.size();
+    const UseLists body(loop_.body, values, {});
+    const UseLists epilogue(loop_.epilogue, values, {});
+    const auto first_use = [&](Reg value) {
+      return body.remaining(value).empty() ? UsePoint{loop_.body.size(), Access::reg}
+                                           : body.remaining(value)[0];
+    };
+
+    std::vector<bool> is_inside(values);
+    std::vector<bool> is_next(values);
+    for (const Instructions* section : {&loop_.body, &loop_.epilogue}) {
+      for (const Instruction& in : *section) {
+        if (in.result != no_reg) is_inside[in.result] = true;
+      }
+    }
+    for (const LoopValue& carried : loop_.carried) {
+      homes_[carried.value].slot = slots_.take(kernel_.values[carried.value].form.size);
+      if (is_inside[carried.next] && homes_[carried.next].slot == nowhere) {
+        homes_[carried.next] = {homes_[carried.value].slot, carried.value};
+      }
+      is_next[carried.next] = true;
+      crossings_.push_back({carried.value, carried.initial, carried.next, first_use(carried.value)});
+    }
+    for (const LoopValue& carried : loop_.carried) is_inside[carried.value] = true;
+
+    for (Reg value = 0; value < values; ++value) {
+      const bool is_constant = kernel_.values[value].is_constant;
+      const bool used_later = !is_constant && (is_next[value] || !epilogue.remaining(value).empty());
+      if (is_inside[value] || (body.remaining(value).empty() && !used_later)) continue;
+      if (!is_constant) homes_[value].slot = slots_.take(kernel_.values[value].form.size);
+      crossings_.push_back({value, value, value, first_use(value)});
+    }
+    std::ranges::stable_sort(crossings_, {},
+                             [](const Crossing& crossing) { return crossing.first_use.position; });
+  }
+
+  [[nodiscard]] std::vector<UseLists::Later> later_uses(Reg Crossing::* source) const {
+    std::vector<UseLists::Later> uses;
+    for (const Crossing& crossing : crossings_) uses.push_back({crossing.*source, crossing.first_use});
+    return uses;
+  }
+
+  [[nodiscard]] Slots with_only_homes(Slots slots) const {
+    std::fill(slots.taken.begin() + static_cast<ptrdiff_t>(slots_.taken.size()), slots.taken.end(), false);
+    return slots;
+  }
+
+  // A value that doesn't change is at home as well as in its register, so evicting it costs nothing.
+  static bool starts_at_home(const Crossing& crossing, int reg) {
+    return reg == nowhere || !crossing.changes();
+  }
+
+  [[nodiscard]] Placer start(const Instructions& instructions, const Entry& entry,
+                             const std::vector<UseLists::Later>& later, const Slots& slots) const {
+    Placer placer(kernel_, registers_, homes_, slots, UseLists(instructions, kernel_.values.size(), later));
+    for (size_t i = 0; i < entry.size(); ++i) {
+      if (entry[i] != nowhere) placer.start_in_register(crossings_[i].value, entry[i]);
+      if (starts_at_home(crossings_[i], entry[i])) placer.start_at_home(crossings_[i].value);
+    }
+    return placer;
+  }
+
+  [[nodiscard]] Entry ending_of(const Placer& placer) const {
+    Entry entry;
+    std::array<uint32_t, 2> claimed = {};
+    for (const Crossing& crossing : crossings_) {
+      uint32_t& bank = claimed[static_cast<size_t>(kernel_.values[crossing.value].form.bank)];
+      const int reg = placer.register_of(crossing.next);
+      const bool keeps = reg != nowhere && (bank >> reg & 1) == 0;
+      if (keeps) bank |= uint32_t{1} << reg;
+      entry.push_back(keeps ? reg : nowhere);
+    }
+    return entry;
+  }
+
+  [[nodiscard]] std::vector<Placer::Destination> destinations(Reg Crossing::* source,
+                                                              const Entry& entry) const {
+    std::vector<Placer::Destination> list;
+    for (size_t i = 0; i < entry.size(); ++i) {
+      const Crossing& crossing = crossings_[i];
+      list.push_back({crossing.*source, entry[i],
+                      starts_at_home(crossing, entry[i]) ? homes_[crossing.value].slot : nowhere});
+    }
+    return list;
+  }
+
+  // The busiest slots come first, where offsets have short encodings.
+  static Allocation lay_out(Allocation allocation, const Slots& slots) {
+    const auto each_location = [&](const auto& visit) {
+      for (std::vector<Placed>* section : {&allocation.prologue, &allocation.body, &allocation.epilogue}) {
+        for (Placed& placed : *section) {
+          visit(placed.result);
+          std::ranges::for_each(placed.uses, visit);
+        }
+      }
+    };
+    std::vector<size_t> references(slots.sizes.size());
+    each_location([&](const Location& place) {
+      if (place.kind == Location::Kind::stack) ++references[place.index];
+      if (place.is_reg())
+        allocation.written[static_cast<size_t>(place.form.bank)] |= uint32_t{1} << place.index;
+    });
+    std::vector<size_t> order(references.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::erase_if(order, [&](size_t slot) { return references[slot] == 0; });
+    std::ranges::stable_sort(order, std::greater<>(),
+                             [&](size_t slot) { return std::pair(slots.sizes[slot], references[slot]); });
+
+    std::vector<uint32_t> offsets(references.size());
+    for (const size_t slot : order) {
+      offsets[slot] = allocation.frame_size;
+      allocation.frame_size += slots.sizes[slot];
+      allocation.frame_alignment = std::max<size_t>(allocation.frame_alignment, slots.sizes[slot]);
+    }
+    each_location([&](Location& place) {
+      if (place.kind == Location::Kind::stack) place.index = offsets[place.index];
+    });
+    return allocation;
+  }
+
+  const Kernel& kernel_;
+  const Loop& loop_;
+  const RegisterFile& registers_;
+  std::vector<Home> homes_;
+  Slots slots_;  // the homes alone
+  std::vector<Crossing> crossings_;
+};
+
+}  // namespace
+
+Allocation allocate(const Kernel& kernel, const RegisterFile& registers) {
+  return LoopAllocator(kernel, registers).run();
+}
+
+}  // namespace hashjit::codegen

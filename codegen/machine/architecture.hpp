@@ -1,0 +1,22 @@
+// All that an architecture gives the compiler.
+#pragma once
+
+#include <memory>
+
+#include "codegen/compile.hpp"
+#include "codegen/machine/allocate.hpp"
+#include "codegen/machine/select.hpp"
+
+namespace hashjit::codegen {
+
+struct Architecture {
+  std::unique_ptr<InstructionSelector> (*selector)(Kernel& kernel, const Program& program, const Plan& plan,
+                                                   const Target& target);
+  RegisterFile (*registers)(const Plan& plan, const Target& target);
+  // Fills all of Code but `loop_stack_references`.
+  Code (*encode)(const Kernel& kernel, const Allocation& allocation, const Target& target, Extras extras);
+};
+
+extern const Architecture x86_architecture, a64_architecture;
+
+}  // namespace hashjit::codegen

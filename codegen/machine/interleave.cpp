@@ -1,0 +1,139 @@
+#include "codegen/machine/interleave.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <set>
+#include <unordered_map>
+
+namespace hashjit::codegen {
+namespace {
+
+void append(Instructions& to, const Instructions& more) { to.insert(to.end(), more.begin(), more.end()); }
+
+void remove_unused(Loop& loop, size_t values) {
+  std::vector<bool> used(values);
+  for (const LoopValue& carried : loop.carried) used[carried.initial] = used[carried.next] = true;
+  for (Instructions* section : {&loop.epilogue, &loop.body, &loop.prologue}) {
+    const auto is_unused = [&](const Instruction& in) { return in.result != no_reg && !used[in.result]; };
+    for (auto in = section->rbegin(); in != section->rend(); ++in) {
+      if (is_unused(*in)) continue;
+      for (const Use& use : in->operands()) used[use.value] = true;
+    }
+    std::erase_if(*section, is_unused);
+  }
+}
+
+// Delays each instruction to the time of its operands, so that the order of time is a valid order.
+void sort_by_time(Instructions& instructions, size_t values) {
+  std::vector<float> ready(values, std::numeric_limits<float>::lowest());
+  for (Instruction& in : instructions) {
+    for (const Use& use : in.operands()) in.time = std::max(in.time, ready[use.value]);
+    if (in.result != no_reg) ready[in.result] = in.time;
+  }
+  std::ranges::stable_sort(instructions, {}, &Instruction::time);
+}
+
+// One copy of some instructions, with fresh results.
+class Copy {
+ public:
+  explicit Copy(Kernel& kernel) : kernel_(kernel) {}
+
+  void rename(Reg from, Reg to) { names_[from] = to; }
+  Reg operator[](Reg value) const {
+    const auto found = names_.find(value);
+    return found == names_.end() ? value : found->second;
+  }
+  void append(Instructions& to, std::span<const Instruction> from, float delay) {
+    for (Instruction in : from) {
+      for (Use& use : in.uses) use.value = (*this)[use.value];
+      if (in.result != no_reg)
+        in.result = names_[in.result] = kernel_.add_value(kernel_.values[in.result].form);
+      in.time += delay;
+      to.push_back(in);
+    }
+  }
+
+ private:
+  Kernel& kernel_;
+  std::unordered_map<Reg, Reg> names_;
+};
+
+// Cuts the body into a head and a tail, and gives a loop of one iteration less that runs the tail and then
+// the next head. The first head joins the prologue, and the last tail the epilogue.
+Loop rotate(Kernel& kernel, const Loop& loop, bool at_middle) {
+  const float length = loop.body.empty() ? 0 : loop.body.back().time;
+  const float cut = at_middle ? length / 2 : 0;
+  const auto split =
+      at_middle ? std::ranges::lower_bound(loop.body, cut, {}, &Instruction::time) : loop.body.begin();
+  const std::span<const Instruction> head(loop.body.begin(), split);
+  const std::span<const Instruction> tail(split, loop.body.end());
+
+  std::set<Reg> from_head;
+  std::set<Reg> crossing;
+  for (const Instruction& in : head) from_head.insert(in.result);
+  for (const LoopValue& carried : loop.carried) from_head.insert(carried.value);
+  for (const LoopValue& carried : loop.carried) crossing.insert(carried.next);
+  for (const Instruction& in : tail) {
+    for (const Use& use : in.operands()) crossing.insert(use.value);
+  }
+  std::erase_if(crossing, [&](Reg value) { return !from_head.contains(value); });
+
+  Loop rotated{.prologue = loop.prologue};
+  Copy first_head(kernel), next_head(kernel), loop_tail(kernel), last_tail(kernel);
+  for (const LoopValue& carried : loop.carried) first_head.rename(carried.value, carried.initial);
+  first_head.append(rotated.prologue, head, 0);
+
+  for (const Reg value : crossing) {
+    const Reg carried = kernel.add_value(kernel.values[value].form);
+    loop_tail.rename(value, carried);
+    last_tail.rename(value, carried);
+  }
+  loop_tail.append(rotated.body, tail, -cut);
+  for (const LoopValue& carried : loop.carried) next_head.rename(carried.value, loop_tail[carried.next]);
+  next_head.append(rotated.body, head, length - cut);
+  for (const Reg value : crossing)
+    rotated.carried.push_back({loop_tail[value], first_head[value], next_head[value]});
+
+  last_tail.append(rotated.epilogue, tail, -cut);
+  Copy ending(kernel);
+  for (const LoopValue& carried : loop.carried) ending.rename(carried.value, last_tail[carried.next]);
+  ending.append(rotated.epilogue, loop.epilogue, -cut);
+  return rotated;
+}
+
+}  // namespace
+
+void interleave(Kernel& kernel, InstructionSelector& selector, const Plan& plan) {
+  Loop& merged = kernel.loop;
+  for (unsigned stream = 0; stream < plan.streams; ++stream) {
+    Loop loop = selector.select_stream(stream);
+    remove_unused(loop, kernel.values.size());
+    if (plan.stagger) {
+      // Nothing in the prologue waits for a round, and the first head has to follow all of it.
+      for (Instruction& in : loop.prologue) in.time = 0;
+      sort_by_time(loop.body, kernel.values.size());
+      loop = rotate(kernel, loop, stream % 2 == 1);
+    }
+    for (const auto section : {&Loop::prologue, &Loop::body, &Loop::epilogue}) {
+      for (Instruction& in : loop.*section) in.time += static_cast<float>(stream * plan.lag);
+      append(merged.*section, loop.*section);
+    }
+    merged.carried.insert(merged.carried.end(), loop.carried.begin(), loop.carried.end());
+  }
+  kernel.may_skip_body = plan.stagger;
+  for (Instructions* section : {&merged.prologue, &merged.body, &merged.epilogue}) {
+    sort_by_time(*section, kernel.values.size());
+  }
+}
+
+void add_count_down(Kernel& kernel, const InstructionSelector& selector) {
+  LoopValue count = {kernel.add_value(pointer_form), Kernel::count, kernel.add_value(pointer_form)};
+  if (kernel.may_skip_body) {
+    count.initial = kernel.add_value(pointer_form);
+    kernel.loop.prologue.push_back(selector.count_down(count.initial, Kernel::count));
+  }
+  kernel.loop.body.push_back(selector.count_down(count.next, count.value));
+  kernel.loop.carried.push_back(count);
+}
+
+}  // namespace hashjit::codegen

@@ -1,0 +1,15 @@
+// Merges the plan's streams into one loop.
+#pragma once
+
+#include "codegen/machine/kernel.hpp"
+#include "codegen/machine/select.hpp"
+#include "codegen/plan.hpp"
+
+namespace hashjit::codegen {
+
+// Fills `kernel.loop` with instructions that are all used, in order of time, and without the count-down.
+void interleave(Kernel& kernel, InstructionSelector& selector, const Plan& plan);
+
+void add_count_down(Kernel& kernel, const InstructionSelector& selector);
+
+}  // namespace hashjit::codegen

@@ -1,0 +1,209 @@
+#include "codegen/machine/select.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+#include <utility>
+
+#include "codegen/ir/eval.hpp"
+
+namespace hashjit::codegen {
+namespace {
+
+// A Lane on any 64-bit machine, whatever the host is.
+constexpr size_t pointer_size = 8, lane_size = 4 * pointer_size;
+constexpr size_t cache_line = 64;
+
+Instructions Loop::* section_of(Phase phase) {
+  return std::array{&Loop::prologue, &Loop::body, &Loop::epilogue}[static_cast<size_t>(phase)];
+}
+
+Pattern pattern_of(const Words& words, size_t word_size) {
+  Pattern pattern;
+  for (size_t i = 0; i < pattern.size(); ++i) pattern[i] = byte_of(words, i, word_size);
+  return pattern;
+}
+
+}  // namespace
+
+InstructionSelector::InstructionSelector(Kernel& kernel, const Program& program, const Plan& plan)
+    : kernel_(kernel), program_(program), plan_(plan) {}
+
+Loop InstructionSelector::select_stream(unsigned stream) {
+  first_lane_ = stream * plan_.width;
+  origins_.clear();
+  selected_.clear();
+  pointers_.clear();
+  loaded_words_.clear();
+
+  float end = 0;
+  std::vector<Node> lane_stores;
+  for (const Node& node : program_.nodes) {
+    phase_ = node.phase;
+    time_ = node.time;
+    end = std::max(end, time_);
+    const bool is_lane_store = node.op == Op::store && plan_.width > 1;
+    if (is_lane_store) lane_stores.push_back(node);
+    selected_.push_back(is_lane_store ? no_reg : select(node));
+  }
+  time_ = end;
+  store_lanes(std::move(lane_stores));
+
+  phase_ = Phase::body;
+  for (const auto& [place, pointer] : pointers_) {
+    const size_t stride = program_.region(place.first).stride(plan_.lanes());
+    if (stride != 0)
+      std::ranges::find(loop_.carried, pointer, &LoopValue::value)->next = advance(pointer, stride);
+  }
+  for (const Carry& carry : program_.carries) {
+    const Value initial = program_.nodes[carry.value].args[0];
+    loop_.carried.push_back({selected_[carry.value], selected_[initial], selected_[carry.next]});
+  }
+  return std::exchange(loop_, {});
+}
+
+Reg InstructionSelector::select(const Node& node) {
+  const Form form = form_of(node.type);
+  Args args = {no_reg, no_reg, no_reg};
+  for (size_t i = 0; i < node.arity(); ++i) args[i] = selected_[node.args[i]];
+
+  switch (node.op) {
+    case Op::constant:
+      return node.type == Type::word ? splat(form, node.imm[0])
+                                     : constant(form, pattern_of(node.imm, word_size()));
+    case Op::load:
+      return plan_.width > 1 ? load_lanes(node)
+                             : load(form, pointer(node.field(), 0), node.offset(), node.size());
+    case Op::store: store(args[0], pointer(node.field(), 0), node.offset(), node.size()); return no_reg;
+    case Op::carried: return kernel_.add_value(form);
+    case Op::last: return args[0];
+    case Op::bswap:
+      // Lanes are loaded long before their use. Swapping at once saves a trip through the stack.
+      if (plan_.width > 1 && program_.nodes[node.args[0]].op == Op::load) time_ = definition(args[0])->time;
+      [[fallthrough]];
+    default: return compute(node, form, args);
+  }
+}
+
+Form InstructionSelector::form_of(Type type) const {
+  if (type == Type::packed) return packed_form;
+  return {plan_.width == 1 ? Bank::general : Bank::vector, static_cast<uint8_t>(plan_.width * word_size())};
+}
+
+Reg InstructionSelector::pointer(Field field, unsigned lane) {
+  const size_t offset = (first_lane_ + lane) * lane_size + static_cast<size_t>(field) * pointer_size;
+  if (program_.region(field).step == Region::Step::none) {
+    return load(pointer_form, Kernel::lanes, offset, pointer_size);
+  }
+  const auto [found, is_new] = pointers_.try_emplace({field, lane});
+  if (is_new) {
+    const Phase phase = std::exchange(phase_, Phase::prologue);
+    const Reg initial = load(pointer_form, Kernel::lanes, offset, pointer_size);
+    phase_ = phase;
+    found->second = kernel_.add_value(pointer_form);
+    loop_.carried.push_back({found->second, initial, no_reg});
+  }
+  return found->second;
+}
+
+std::vector<Reg> InstructionSelector::transpose(const std::vector<Reg>& rows) {
+  if (rows.size() == 2) return {zip(rows[0], rows[1], 8, false), zip(rows[0], rows[1], 8, true)};
+  std::vector<Reg> columns;
+  for (const bool high : {false, true}) {
+    for (const Reg column : transpose({zip(rows[0], rows[1], 4, high), zip(rows[2], rows[3], 4, high)})) {
+      columns.push_back(column);
+    }
+  }
+  return columns;
+}
+
+// Column i holds word i of the `size` bytes at `offset`, for every lane.
+std::vector<Reg> InstructionSelector::load_columns(Field field, size_t offset, size_t size) {
+  std::vector<Reg> rows(packed_size / word_size());
+  for (unsigned lane = 0; lane < plan_.width; ++lane) {
+    const size_t part = lane / rows.size();
+    const Reg loaded =
+        load(part == 0 ? form_of(Type::word) : packed_form, pointer(field, lane), offset, size);
+    Reg& row = rows[lane % rows.size()];
+    row = part == 0 ? loaded : insert_part(row, loaded, part);
+  }
+  return transpose(rows);
+}
+
+Reg InstructionSelector::load_lanes(const Node& node) {
+  const Field field = node.field();
+  const size_t field_size = program_.region(field).size;
+  if (node.size() != word_size() || field_size < packed_size + node.offset() % word_size()) {
+    return load_columns(field, node.offset(), node.size())[0];
+  }
+  // A whole cache line at once: lanes that lie a power of two apart evict each other's lines.
+  if (!loaded_words_.contains({field, node.offset()})) {
+    const size_t last_start = field_size - packed_size - (field_size - node.offset()) % word_size();
+    for (size_t at = node.offset(); at < node.offset() + cache_line; at += packed_size) {
+      size_t offset = std::min(at, last_start);
+      for (const Reg column : load_columns(field, offset, packed_size)) {
+        loaded_words_.try_emplace({field, offset}, column);
+        offset += word_size();
+      }
+    }
+  }
+  return loaded_words_.at({field, node.offset()});
+}
+
+void InstructionSelector::store_lanes(std::vector<Node> stores) {
+  const size_t n = packed_size / word_size();
+  std::ranges::stable_sort(stores, {}, &Node::offset);
+  for (size_t i = 0; i < stores.size();) {
+    const Node& first = stores[i];
+    phase_ = first.phase;
+    const bool fills_vector = first.size() == word_size() && i + n <= stores.size() &&
+                              stores[i + n - 1].offset() == first.offset() + packed_size - word_size();
+    std::vector<Reg> columns;
+    for (size_t j = 0; j < n; ++j) columns.push_back(selected_[stores[fills_vector ? i + j : i].args[0]]);
+    const std::vector<Reg> rows = transpose(columns);
+    for (unsigned lane = 0; lane < plan_.width; ++lane) {
+      const Reg row = lane < n ? rows[lane] : extract_part(rows[lane % n], lane / n);
+      store(row, pointer(Field::output, lane), first.offset(), fills_vector ? packed_size : first.size());
+    }
+    i += fills_vector ? n : 1;
+  }
+}
+
+Reg InstructionSelector::insert_part(Reg /*vector*/, Reg /*part*/, size_t /*index*/) {
+  throw std::logic_error("this architecture has no vectors of several parts");
+}
+
+Reg InstructionSelector::extract_part(Reg vector, size_t index) {
+  return InstructionSelector::insert_part(vector, no_reg, index);
+}
+
+Reg InstructionSelector::emit(Instruction instruction, Form result) {
+  instruction.result = kernel_.add_value(result);
+  origins_.resize(kernel_.values.size());
+  origins_[instruction.result] = {phase_, (loop_.*section_of(phase_)).size()};
+  emit(instruction);
+  return instruction.result;
+}
+
+void InstructionSelector::emit(Instruction instruction) {
+  instruction.time = time_;
+  (loop_.*section_of(phase_)).push_back(instruction);
+}
+
+const Instruction* InstructionSelector::definition(Reg value) const {
+  if (value >= origins_.size() || origins_[value].phase != phase_ || origins_[value].index == SIZE_MAX)
+    return nullptr;
+  return &(loop_.*section_of(phase_))[origins_[value].index];
+}
+
+Reg InstructionSelector::constant(Form form, const Pattern& pattern) {
+  const auto [found, is_new] =
+      constants_.try_emplace({form, pattern}, static_cast<Reg>(kernel_.values.size()));
+  if (is_new) kernel_.values.push_back({form, true, pattern});
+  return found->second;
+}
+
+Reg InstructionSelector::splat(Form form, uint64_t word) {
+  return constant(form, pattern_of({word, word, word, word}, word_size()));
+}
+
+}  // namespace hashjit::codegen

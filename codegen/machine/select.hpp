@@ -1,0 +1,87 @@
+// Instruction selection. This class walks the program, keeps the pointers and turns lanes into vectors. An
+// architecture adds the instructions.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "codegen/ir/program.hpp"
+#include "codegen/machine/kernel.hpp"
+#include "codegen/plan.hpp"
+
+namespace hashjit::codegen {
+
+class InstructionSelector {
+ public:
+  InstructionSelector(Kernel& kernel, const Program& program, const Plan& plan);
+  InstructionSelector(const InstructionSelector&) = delete;
+  InstructionSelector& operator=(const InstructionSelector&) = delete;
+  virtual ~InstructionSelector() = default;
+
+  // The program for one stream's lanes. Some of its instructions may be unused.
+  Loop select_stream(unsigned stream);
+
+  // Subtracts one, and sets the flags that the loop's branch reads.
+  [[nodiscard]] virtual Instruction count_down(Reg result, Reg count) const = 0;
+
+ protected:
+  using Args = std::array<Reg, 3>;
+
+  // Any op that touches neither memory nor the loop. A word op comes with a vector form where the plan has
+  // width.
+  virtual Reg compute(const Node& node, Form form, const Args& args) = 0;
+  // `size` is 1, 4, 8 or 16. A general register is zero above it; a vector register may hold anything there.
+  virtual Reg load(Form form, Reg pointer, size_t offset, size_t size) = 0;
+  virtual void store(Reg value, Reg pointer, size_t offset, size_t size) = 0;
+  virtual Reg advance(Reg pointer, size_t bytes) = 0;
+  // Interleaves the low or the high elements, within each 16 bytes.
+  virtual Reg zip(Reg first, Reg second, size_t element_size, bool high) = 0;
+  // For vectors of more than 16 bytes: set and get their parts after the first.
+  virtual Reg insert_part(Reg vector, Reg part, size_t index);
+  virtual Reg extract_part(Reg vector, size_t index);
+
+  // Each appends to the phase of the node that is being selected.
+  Reg emit(Instruction instruction, Form result);
+  void emit(Instruction instruction);
+
+  Reg constant(Form form, const Pattern& pattern);
+  Reg splat(Form form, uint64_t word);
+  [[nodiscard]] Form form_of(Reg value) const { return kernel_.values[value].form; }
+  [[nodiscard]] size_t word_size() const { return program_.word_size(); }
+  // The instruction of this phase that made a value, for folding into its user. Null where there is none. It
+  // is valid until the next `emit`.
+  [[nodiscard]] const Instruction* definition(Reg value) const;
+
+ private:
+  struct Origin {
+    Phase phase = Phase::prologue;
+    size_t index = SIZE_MAX;
+  };
+
+  [[nodiscard]] Form form_of(Type type) const;
+  Reg select(const Node& node);
+  Reg pointer(Field field, unsigned lane);
+
+  // Lanes lie apart in memory and side by side in registers, so loads and stores transpose.
+  std::vector<Reg> transpose(const std::vector<Reg>& rows);
+  std::vector<Reg> load_columns(Field field, size_t offset, size_t size);
+  Reg load_lanes(const Node& node);
+  void store_lanes(std::vector<Node> stores);
+
+  Kernel& kernel_;
+  const Program& program_;
+  const Plan& plan_;
+  std::map<std::pair<Form, Pattern>, Reg> constants_;
+  std::vector<Origin> origins_;
+
+  // Of the stream that is being selected.
+  Loop loop_;
+  unsigned first_lane_ = 0;
+  Phase phase_ = Phase::prologue;
+  float time_ = 0;
+  std::vector<Reg> selected_;
+  std::map<std::pair<Field, unsigned>, Reg> pointers_;
+  std::map<std::pair<Field, size_t>, Reg> loaded_words_;
+};
+
+}  // namespace hashjit::codegen

@@ -1,0 +1,75 @@
+#include "codegen/plan.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <stdexcept>
+
+namespace hashjit::codegen {
+namespace {
+
+constexpr std::array<std::string_view, 3> unit_names = {"word", "packed", "hardware"};
+constexpr std::array<std::string_view, 2> switch_names = {"off", "on"};
+
+template <class PlanType, class Visit>
+void each_key(PlanType& plan, const Visit& visit) {
+  visit("rounds", plan.rounds);
+  visit("schedule", plan.schedule);
+  visit("width", plan.width);
+  visit("streams", plan.streams);
+  visit("stagger", plan.stagger);
+  visit("balance", plan.balance);
+  visit("lag", plan.lag);
+  visit("lead", plan.lead);
+  visit("window", plan.window);
+  visit("registers", plan.registers);
+}
+
+std::string text_of(Unit unit) { return std::string(unit_names[static_cast<size_t>(unit)]); }
+std::string text_of(bool on) { return std::string(switch_names[on ? 1 : 0]); }
+std::string text_of(unsigned number) { return std::to_string(number); }
+
+template <class T, size_t count>
+bool read_name(std::string_view text, const std::array<std::string_view, count>& names, T& value) {
+  const auto found = std::ranges::find(names, text);
+  value = static_cast<T>(found - names.begin());
+  return found != names.end();
+}
+bool read(std::string_view text, Unit& unit) { return read_name(text, unit_names, unit); }
+bool read(std::string_view text, bool& on) { return read_name(text, switch_names, on); }
+bool read(std::string_view text, unsigned& number) {
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  return error == std::errc() && end == text.end();
+}
+
+}  // namespace
+
+std::string to_string(const Plan& plan) {
+  std::string text;
+  each_key(plan, [&](std::string_view key, auto value) {
+    if (key != "registers" || plan.registers != 0) text += fmt::format("{}={},", key, text_of(value));
+  });
+  text.pop_back();
+  return text;
+}
+
+Plan parse_plan(std::string_view text) {
+  Plan plan;
+  while (!text.empty()) {
+    const std::string_view item = text.substr(0, text.find(','));
+    text.remove_prefix(std::min(item.size() + 1, text.size()));
+    const size_t equals = item.find('=');
+    bool understood = false;
+    each_key(plan, [&](std::string_view key, auto& value) {
+      if (equals != std::string_view::npos && item.substr(0, equals) == key)
+        understood = read(item.substr(equals + 1), value);
+    });
+    if (!understood)
+      throw std::invalid_argument(fmt::format("'{}' is not a key and a value of a plan", item));
+  }
+  return plan;
+}
+
+}  // namespace hashjit::codegen

@@ -1,0 +1,296 @@
+// Encodes placed instructions for the System V calling convention.
+#include <asmjit/x86.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "codegen/machine/assembler.hpp"
+#include "codegen/x86/opcodes.hpp"
+#include "codegen/x86/x86.hpp"
+
+namespace hashjit::codegen {
+namespace x86 {
+namespace {
+
+namespace ax = asmjit::x86;
+using asmjit::Imm;
+using asmjit::Operand;
+using Kind = Location::Kind;
+
+enum : uint8_t { rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r11, r12, r13, r14, r15 };
+constexpr std::array<uint8_t, 6> callee_saved = {rbx, rbp, r12, r13, r14, r15};
+constexpr int32_t page_size = 4096;
+
+uint32_t mnemonic(Opcode opcode, const Target& target) {
+#define HASHJIT_OP(name, plain, vex, evex, ...) \
+  std::array<uint32_t, 3>{ax::Inst::kId##plain, ax::Inst::kId##vex, ax::Inst::kId##evex},
+  static constexpr std::array table = {HASHJIT_X86_OPCODES(HASHJIT_OP)};
+#undef HASHJIT_OP
+  const auto& [plain, vex, evex] = table[static_cast<size_t>(opcode)];
+  if (target.has(Feature::avx512) && evex != ax::Inst::kIdNone) return evex;
+  return target.has(Feature::avx) && vex != ax::Inst::kIdNone ? vex : plain;
+}
+
+// The bytes of an EVEX broadcast operand, or 0 where the instruction takes none.
+size_t broadcast_size(Opcode opcode) {
+  constexpr std::array dword = {Opcode::paddd, Opcode::psubd, Opcode::pand,    Opcode::por,
+                                Opcode::pxor,  Opcode::pandn, Opcode::pternlog};
+  if (opcode == Opcode::paddq || opcode == Opcode::psubq) return 8;
+  return std::ranges::count(dword, opcode) > 0 ? 4 : 0;
+}
+
+Operand register_operand(const Location& place, size_t size) {
+  if (place.form.bank == Bank::general) {
+    if (size == 1) return ax::gpb(place.index);
+    return size == 4 ? Operand(ax::gpd(place.index)) : ax::gpq(place.index);
+  }
+  if (size <= 16) return ax::xmm(place.index);
+  return size == 32 ? Operand(ax::ymm(place.index)) : ax::zmm(place.index);
+}
+
+class Encoder {
+ public:
+  Encoder(const Kernel& kernel, const Allocation& allocation, const Target& target, Extras extras)
+      : kernel_(kernel),
+        allocation_(allocation),
+        target_(target),
+        extras_(extras),
+        assembly_(asmjit::Arch::kX64, extras.assembly),
+        a_(assembly_.assembler),
+        realigns_(allocation.frame_alignment > 16) {
+    for (const uint8_t reg : callee_saved) {
+      if ((allocation.written[0] >> reg & 1) != 0 || (reg == rbp && realigns_)) saved_.push_back(reg);
+    }
+    // With the return address and the saved registers, the frame comes to a multiple of 16.
+    frame_ = static_cast<int32_t>((allocation.frame_size + 15) / 16 * 16);
+    if (frame_ != 0 && !realigns_ && saved_.size() % 2 == 0) frame_ += 8;
+  }
+
+  Code run() {
+    const asmjit::Label top = assembly_.label();
+    const asmjit::Label end = assembly_.label();
+    enter();
+    emit(allocation_.prologue);
+    if (kernel_.may_skip_body) a_.jz(end);
+    a_.align(asmjit::AlignMode::kCode, 16);
+    a_.bind(top);
+    Code code;
+    code.loop_instructions = emit(allocation_.body) + 1;
+    a_.jnz(top);
+    a_.bind(end);
+    emit(allocation_.epilogue);
+    leave();
+    code.frame_size = frame_ + 8 * saved_.size() + (realigns_ ? allocation_.frame_alignment : 0);
+    assembly_.finish(code);
+    return code;
+  }
+
+ private:
+  [[nodiscard]] bool uses_vex() const { return target_.has(Feature::avx) && allocation_.written[1] != 0; }
+
+  void enter() {
+    a_.endbr64();
+    // With dirty upper halves, each switch between VEX and SHA-NI code costs hundreds of cycles.
+    if (uses_vex()) a_.vzeroupper();
+    for (const uint8_t reg : saved_) a_.push(ax::gpq(reg));
+    if (realigns_) {
+      a_.mov(ax::rbp, ax::rsp);
+      a_.and_(ax::rsp, -static_cast<int32_t>(allocation_.frame_alignment));
+      frame_ = (frame_ + 63) / 64 * 64;
+    }
+    // A large frame touches each page on its way, so that it can't jump the stack's guard.
+    for (int32_t left = frame_; left > 0; left -= page_size / 2) {
+      a_.sub(ax::rsp, std::min(left, page_size / 2));
+      if (left > page_size / 2) a_.mov(ax::qword_ptr(ax::rsp), 0);
+    }
+  }
+
+  void leave() {
+    if (extras_.wipe) wipe();
+    const auto is_wide = [](const Virtual& value) { return value.form.size > 16; };
+    if (std::ranges::any_of(kernel_.values, is_wide)) a_.vzeroupper();
+    if (realigns_) {
+      a_.mov(ax::rsp, ax::rbp);
+    } else if (frame_ != 0) {
+      a_.add(ax::rsp, frame_);
+    }
+    for (auto reg = saved_.rbegin(); reg != saved_.rend(); ++reg) a_.pop(ax::gpq(*reg));
+    a_.ret();
+  }
+
+  void wipe() {
+    const uint32_t pxor = mnemonic(Opcode::pxor, target_);
+    for (uint32_t reg = 0; reg < 32; ++reg) {
+      if ((allocation_.written[0] >> reg & 1) != 0 && std::ranges::count(callee_saved, reg) == 0) {
+        a_.xor_(ax::gpd(reg), ax::gpd(reg));
+      }
+      if ((allocation_.written[1] >> reg & 1) == 0) continue;
+      const auto xmm = ax::xmm(reg);
+      uses_vex() ? a_.emit(pxor, xmm, xmm, xmm) : a_.emit(pxor, xmm, xmm);
+    }
+    a_.xor_(ax::eax, ax::eax);
+    const Location zeros = allocation_.written[1] == 0
+                               ? Location{Kind::reg, pointer_form, rax}
+                               : Location{Kind::reg, packed_form,
+                                          static_cast<uint32_t>(std::countr_zero(allocation_.written[1]))};
+    for (uint32_t offset = 0; offset < allocation_.frame_size; offset += zeros.form.size) {
+      move({Kind::stack, zeros.form, offset}, zeros);
+    }
+  }
+
+  // Gives the count of instructions.
+  size_t emit(const std::vector<Placed>& section) {
+    size_t count = 0;
+    for (size_t i = 0; i < section.size(); ++i, ++count) {
+      const Placed& placed = section[i];
+      if (placed.instruction != nullptr) {
+        emit(placed);
+      } else if (i + 1 < section.size() && emit_as_lea(placed, section[i + 1])) {
+        ++i;
+      } else {
+        move(placed.result, placed.uses[0]);
+      }
+    }
+    return count;
+  }
+
+  // A copy and an addition onto it are one instruction.
+  bool emit_as_lea(const Placed& copy, const Placed& sum) {
+    if (sum.instruction == nullptr || opcode_of(*sum.instruction) != Opcode::add || !copy.uses[0].is_reg() ||
+        !copy.result.same_place(sum.result) || sum.instruction->uses[1].access != Access::any) {
+      return false;
+    }
+    if (sum.uses[1].same_place(sum.result) || (!sum.uses[1].is_reg() && !fits_imm(sum.uses[1]))) return false;
+    const auto base = ax::gpq(copy.uses[0].index);
+    a_.emit(ax::Inst::kIdLea, operand(sum.result),
+            sum.uses[1].is_reg() ? ax::ptr(base, ax::gpq(sum.uses[1].index))
+                                 : ax::ptr(base, static_cast<int32_t>(integer(sum.uses[1]))));
+    return true;
+  }
+
+  void move(const Location& to, const Location& from) {
+    if (to.form.bank == Bank::general) {
+      a_.emit(ax::Inst::kIdMov, operand(to),
+              from.kind == Kind::constant ? Imm(integer(from)) : operand(from));
+    } else if (!target_.has(Feature::avx)) {
+      a_.emit(ax::Inst::kIdMovdqa, operand(to), operand(from));
+    } else if (!target_.has(Feature::avx512)) {
+      a_.emit(ax::Inst::kIdVmovdqa, operand(to), operand(from));
+    } else if (from.kind == Kind::constant && from.form.size > 16) {
+      a_.emit(ax::Inst::kIdVbroadcasti32x4, operand(to), pool(from, 16));
+    } else {
+      a_.emit(ax::Inst::kIdVmovdqa32, operand(to), operand(from));
+    }
+  }
+
+  void emit(Placed placed) {
+    const Instruction& in = *placed.instruction;
+    Opcode opcode = opcode_of(in);
+    const bool is_transfer =
+        info(opcode).operands == Operands::load || info(opcode).operands == Operands::store;
+    bool tied = in.tied;
+    // Shorter encodings: ror for rorx in place, and a two-byte VEX prefix, which needs a low last operand.
+    if (opcode == Opcode::rorx && placed.result.same_place(placed.uses[0])) {
+      opcode = Opcode::ror;
+      tied = true;
+    }
+    if (in.commutes && !tied && placed.uses[1].is_reg() && placed.uses[1].index >= 8)
+      std::swap(placed.uses[0], placed.uses[1]);
+
+    std::array<Operand, 4> operands;
+    size_t count = 0;
+    const auto add_register = [&](const Location& place) {
+      const bool narrows = is_transfer && opcode != Opcode::load_byte;
+      operands[count++] = register_operand(place, narrows ? in.size : std::max<size_t>(place.form.size, 4));
+    };
+    if (in.result != no_reg) add_register(placed.result);
+    for (size_t i = tied ? 1 : 0; i < in.arity(); ++i) {
+      const Location& place = placed.uses[i];
+      const Access access = in.uses[i].access;
+      if (access == Access::fixed) continue;
+      if (access == Access::address) {
+        operands[count++] = ax::ptr(ax::gpq(place.index), in.displacement, in.size);
+      } else if (access == Access::stack) {
+        operands[count++] = ax::ptr(ax::rsp, static_cast<int32_t>(place.index) + in.displacement, in.size);
+      } else if (place.is_reg()) {
+        add_register(place);
+      } else {
+        operands[count++] = place.kind == Kind::constant ? constant_operand(opcode, place) : operand(place);
+      }
+    }
+    if (info(opcode).has_imm) operands[count++] = Imm(in.imm);
+    a_.HASHJIT_ASMJIT(emitOpArray, emit_op_array)(mnemonic(opcode, target_), operands.data(), count);
+  }
+
+  Operand constant_operand(Opcode opcode, const Location& place) {
+    if (fits_imm(place) && opcode != Opcode::andn) return Imm(integer(place));
+    const size_t size = target_.has(Feature::avx512) ? broadcast_size(opcode) : 0;
+    const Pattern& pattern = kernel_.values[place.index].pattern;
+    if (size == 0 || !std::equal(pattern.begin() + size, pattern.end(), pattern.begin()))
+      return operand(place);
+    const ax::Mem element = pool(place, size);
+    const size_t copies = place.form.size / size;
+    return copies == 2   ? element._1to2()
+           : copies == 4 ? element._1to4()
+           : copies == 8 ? element._1to8()
+                         : element._1to16();
+  }
+
+  Operand operand(const Location& place) {
+    if (place.is_reg()) return register_operand(place, place.form.size);
+    if (place.kind == Kind::constant) return pool(place, place.form.size);
+    return ax::ptr(ax::rsp, static_cast<int32_t>(place.index), place.form.size);
+  }
+
+  ax::Mem pool(const Location& constant, size_t size) {
+    const Pattern& pattern = kernel_.values[constant.index].pattern;
+    std::vector<uint8_t> bytes(size);
+    for (size_t i = 0; i < size; ++i) bytes[i] = pattern[i % pattern.size()];
+    return ax::ptr(assembly_.pool(), assembly_.constant(bytes), size);
+  }
+
+  [[nodiscard]] int64_t integer(const Location& constant) const {
+    uint64_t value = 0;
+    for (size_t i = 0; i < 8; ++i) value |= uint64_t{kernel_.values[constant.index].pattern[i]} << (8 * i);
+    return constant.form.size == 4 ? static_cast<int32_t>(value) : static_cast<int64_t>(value);
+  }
+
+  [[nodiscard]] bool fits_imm(const Location& place) const {
+    return place.kind == Kind::constant && place.form.bank == Bank::general &&
+           integer(place) == static_cast<int32_t>(integer(place));
+  }
+
+  const Kernel& kernel_;
+  const Allocation& allocation_;
+  const Target& target_;
+  Extras extras_;
+  Assembly<ax::Assembler> assembly_;
+  ax::Assembler& a_;
+  bool realigns_;  // then rbp keeps the caller's stack pointer
+  std::vector<uint8_t> saved_;
+  int32_t frame_ = 0;
+};
+
+}  // namespace
+
+RegisterFile registers(const Plan& plan, const Target& target) {
+  RegisterFile file{.lanes = rdi, .count = rsi};
+  file.order[0] = {rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11, rbx, rbp, r12, r13, r14, r15};
+  if (plan.width > 1) std::erase(file.order[0], rbp);
+  // sha256rnds2 reads xmm0.
+  for (uint8_t reg = plan.rounds == Unit::hardware ? 1 : 0; reg < (target.has(Feature::avx512) ? 32 : 16);
+       ++reg) {
+    file.order[1].push_back(reg);
+  }
+  return file;
+}
+
+Code encode(const Kernel& kernel, const Allocation& allocation, const Target& target, Extras extras) {
+  return Encoder(kernel, allocation, target, extras).run();
+}
+
+}  // namespace x86
+
+constexpr Architecture x86_architecture = {x86::make_selector, x86::registers, x86::encode};
+
+}  // namespace hashjit::codegen

@@ -1,0 +1,263 @@
+// Chooses x86 instructions: general, SSSE3, AVX, AVX2, AVX-512 and SHA-NI.
+#include <algorithm>
+#include <optional>
+#include <stdexcept>
+
+#include "codegen/x86/opcodes.hpp"
+#include "codegen/x86/x86.hpp"
+
+namespace hashjit::codegen::x86 {
+namespace {
+
+// The 32-bit words that a selector takes, if it takes only whole ones.
+std::optional<std::array<unsigned, 4>> whole_dwords(const Selector& selector) {
+  std::array<unsigned, 4> dwords = {};
+  for (size_t i = 0; i < packed_size; ++i) {
+    dwords[i / 4] = selector[i / 4 * 4] / 4;
+    if (selector[i] == zero_byte || selector[i] != 4 * dwords[i / 4] + i % 4) return std::nullopt;
+  }
+  return dwords;
+}
+
+int64_t shuffle_imm(const std::array<unsigned, 4>& dwords) {
+  return dwords[0] % 4 | dwords[1] % 4 << 2 | dwords[2] % 4 << 4 | dwords[3] % 4 << 6;
+}
+
+class X86Selector final : public InstructionSelector {
+ public:
+  X86Selector(Kernel& kernel, const Program& program, const Plan& plan, const Target& target)
+      : InstructionSelector(kernel, program, plan), target_(target) {}
+
+  [[nodiscard]] Instruction count_down(Reg result, Reg count) const override {
+    Instruction in = describe(Opcode::sub_imm, Bank::general, {{count}}, 1);
+    in.result = result;
+    return in;
+  }
+
+ private:
+  [[nodiscard]] Instruction describe(Opcode opcode, Bank bank, std::initializer_list<Use> uses,
+                                     int64_t imm = 0) const {
+    const OpcodeInfo& about = info(opcode);
+    const bool is_binary = about.operands == Operands::binary || about.operands == Operands::commutative;
+    Instruction in{
+        .opcode = static_cast<uint16_t>(opcode),
+        .imm = imm,
+        .tied = about.operands == Operands::in_place ||
+                (is_binary && (bank == Bank::general || !target_.has(Feature::avx))),
+        .commutes = about.operands == Operands::commutative,
+        .latency = about.latency,
+        .pipe = about.pipe,
+    };
+    std::ranges::copy(uses, in.uses.begin());
+    return in;
+  }
+
+  Reg op(Opcode opcode, std::initializer_list<Use> uses, int64_t imm = 0) {
+    const Form form = form_of(uses.begin()->value);
+    return emit(describe(opcode, form.bank, uses, imm), form);
+  }
+  Reg binary(Opcode opcode, Reg first, Reg second, int64_t imm = 0) {
+    return op(opcode, {{first}, {second, Access::any}}, imm);
+  }
+  [[nodiscard]] Opcode by_word(Opcode dword, Opcode qword) const { return word_size() == 4 ? dword : qword; }
+
+  static Instruction at(Instruction in, size_t offset, size_t size) {
+    in.displacement = static_cast<int32_t>(offset);
+    in.size = size;
+    return in;
+  }
+
+  // Makes the second operand the memory that `value` was read from, if it was read whole.
+  bool fold_load(Instruction& in, Reg value) const {
+    const Instruction* source = definition(value);
+    if (source == nullptr) return false;
+    const Opcode opcode = opcode_of(*source);
+    if (opcode == Opcode::load || opcode == Opcode::load_dq) {
+      in.uses[1] = source->uses[0];
+    } else if ((opcode == Opcode::movd || opcode == Opcode::movq) && form_of(value).bank == Bank::general) {
+      in.uses[1] = {source->uses[0].value, Access::stack};
+    } else {
+      return false;
+    }
+    in = at(in, source->displacement, form_of(value).size);
+    in.commutes = false;
+    return true;
+  }
+
+  Reg compute(const Node& node, Form form, const Args& args) override {
+    const auto [x, y, z] = args;
+    const auto imm = static_cast<int64_t>(node.imm[0]);
+    switch (node.op) {
+      case Op::pack: return between_banks(form, x);
+      case Op::extract:
+        if (imm == 0) return between_banks(form, x);
+        return emit(at(describe(Opcode::load, form.bank, {{x, Access::stack}}), imm * form.size, form.size),
+                    form);
+      case Op::shuffle: return y == no_reg ? permute(x, node.selector()) : shuffle(x, y, node.selector());
+      case Op::shr_pairs: return op(Opcode::psrlq, {{x}}, imm);
+      case Op::x86_sha256_rounds: return op(Opcode::sha256rnds2, {{x}, {y, Access::any}, {z, Access::fixed}});
+      case Op::sha256_expand1: return binary(Opcode::sha256msg1, x, y);
+      case Op::x86_sha256_expand2: return binary(Opcode::sha256msg2, x, y);
+      case Op::x86_sha1_rounds: return binary(Opcode::sha1rnds4, x, y, imm);
+      case Op::x86_sha1_next_e: return binary(Opcode::sha1nexte, x, y);
+      case Op::x86_sha1_expand1: return binary(Opcode::sha1msg1, x, y);
+      case Op::x86_sha1_expand2: return binary(Opcode::sha1msg2, x, y);
+      default: return form.bank == Bank::general ? general(node.op, imm, x, y) : vector(node.op, imm, args);
+    }
+  }
+
+  Reg general(Op kind, int64_t imm, Reg x, Reg y) {
+    switch (kind) {
+      case Op::add:
+        for (const auto& [first, second] : {std::pair(x, y), std::pair(y, x)}) {
+          Instruction in = describe(Opcode::add, Bank::general, {{first}});
+          if (fold_load(in, second)) return emit(in, form_of(x));
+        }
+        return binary(Opcode::add, x, y);
+      case Op::sub: return binary(Opcode::sub, x, y);
+      case Op::shl: return op(Opcode::shl, {{x}}, imm);
+      case Op::shr: return op(Opcode::shr, {{x}}, imm);
+      case Op::rotr: return op(target_.has(Feature::bmi) ? Opcode::rorx : Opcode::ror, {{x}}, imm);
+      case Op::bswap: return op(Opcode::bswap, {{x}});
+      case Op::logic:
+        if (y == no_reg) return op(Opcode::bit_not, {{x}});
+        return binary(logic_opcode(imm, {Opcode::bit_and, Opcode::bit_or, Opcode::bit_xor, Opcode::andn}), x,
+                      y);
+      default: throw std::logic_error("x86 has no instruction for this op");
+    }
+  }
+
+  static Opcode logic_opcode(int64_t table, const std::array<Opcode, 4>& opcodes) {
+    constexpr std::array<int64_t, 4> tables = {input_x & input_y, input_x | input_y, input_x ^ input_y,
+                                               ~input_x & input_y};
+    return opcodes.at(std::ranges::find(tables, table) - tables.begin());
+  }
+
+  Reg vector(Op kind, int64_t imm, const Args& args) {
+    const auto [x, y, z] = args;
+    // Only EVEX shifts take a memory operand.
+    const Use shifted = {x, target_.has(Feature::avx512) ? Access::any : Access::reg};
+    switch (kind) {
+      case Op::add: return binary(by_word(Opcode::paddd, Opcode::paddq), x, y);
+      case Op::sub: return binary(by_word(Opcode::psubd, Opcode::psubq), x, y);
+      case Op::shl:
+        return imm == 1 ? vector(Op::add, 0, {x, x})
+                        : op(by_word(Opcode::pslld, Opcode::psllq), {shifted}, imm);
+      case Op::shr: return op(by_word(Opcode::psrld, Opcode::psrlq), {shifted}, imm);
+      case Op::rotr: {
+        if (target_.has(Feature::avx512)) return op(by_word(Opcode::prord, Opcode::prorq), {shifted}, imm);
+        if (imm % 8 == 0)
+          return permute_words(x, [&](size_t byte) { return (byte + imm / 8) % word_size(); });
+        const Reg low = vector(Op::shr, imm, args);
+        return binary(Opcode::por, low, vector(Op::shl, static_cast<int64_t>(8 * word_size()) - imm, args));
+      }
+      case Op::bswap: return permute_words(x, [&](size_t byte) { return word_size() - 1 - byte; });
+      case Op::logic:
+        if (y == no_reg) return binary(Opcode::pxor, x, splat(form_of(x), ~uint64_t{0}));
+        if (z != no_reg) return op(Opcode::pternlog, {{x}, {y}, {z, Access::any}}, imm);
+        return binary(logic_opcode(imm, {Opcode::pand, Opcode::por, Opcode::pxor, Opcode::pandn}), x, y);
+      default: throw std::logic_error("x86 has no instruction for this op");
+    }
+  }
+
+  Reg between_banks(Form form, Reg value) {
+    return emit(at(describe(by_word(Opcode::movd, Opcode::movq), form.bank, {{value}}), 0, word_size()),
+                form);
+  }
+
+  template <class ByteOfWord>
+  Reg permute_words(Reg x, const ByteOfWord& from) {
+    Selector selector;
+    for (size_t i = 0; i < packed_size; ++i) selector[i] = i - i % word_size() + from(i % word_size());
+    return permute(x, selector);
+  }
+
+  Reg permute(Reg x, const Selector& selector) {
+    const auto dwords = whole_dwords(selector);
+    if (!dwords) return binary(Opcode::pshufb, x, constant(form_of(x), selector));
+    if (*dwords == std::array<unsigned, 4>{0, 1, 2, 3}) return x;
+    return op(Opcode::pshufd, {{x, Access::any}}, shuffle_imm(*dwords));
+  }
+
+  // The builder makes `x` the source of the first byte that isn't zero.
+  Reg shuffle(Reg x, Reg y, const Selector& selector) {
+    if (std::ranges::adjacent_find(selector, [](uint8_t a, uint8_t b) { return b != a + 1; }) ==
+        selector.end()) {
+      return binary(Opcode::palignr, y, x, selector[0]);
+    }
+    // With two dwords or fewer from each, one shufps brings them together.
+    std::array<std::vector<unsigned>, 2> needed;
+    Selector rest = selector;
+    for (uint8_t& from : rest) {
+      if (from == zero_byte) continue;
+      std::vector<unsigned>& dwords = needed[from / packed_size];
+      if (std::ranges::count(dwords, from / 4) == 0) dwords.push_back(from / 4);
+      from = from / packed_size * 8 + 4 * (std::ranges::find(dwords, from / 4) - dwords.begin()) + from % 4;
+    }
+    if (needed[0].size() <= 2 && needed[1].size() <= 2) {
+      const int64_t imm = shuffle_imm({needed[0][0], needed[0].back(), needed[1][0], needed[1].back()});
+      return permute(binary(Opcode::shufps, x, y, imm), rest);
+    }
+    std::array<Reg, 2> halves = {x, y};
+    for (size_t source = 0; source < halves.size(); ++source) {
+      std::ranges::transform(selector, rest.begin(), [&](uint8_t from) {
+        return from / packed_size == source ? from % packed_size : zero_byte;
+      });
+      halves[source] = permute(halves[source], rest);
+    }
+    return binary(Opcode::por, halves[0], halves[1]);
+  }
+
+  Reg load(Form form, Reg pointer, size_t offset, size_t size) override {
+    Opcode opcode = size == 1 ? Opcode::load_byte : Opcode::load;
+    if (form.bank == Bank::vector) {
+      if (size == 1)
+        return between_banks(form,
+                             load({Bank::general, static_cast<uint8_t>(word_size())}, pointer, offset, 1));
+      opcode = size == packed_size ? Opcode::load_dq : by_word(Opcode::load_d, Opcode::load_q);
+    }
+    return emit(at(describe(opcode, form.bank, {{pointer, Access::address}}), offset, size), form);
+  }
+
+  void store(Reg value, Reg pointer, size_t offset, size_t size) override {
+    Opcode opcode = Opcode::store;
+    if (form_of(value).bank == Bank::vector && size == 1) {
+      value = between_banks({Bank::general, static_cast<uint8_t>(word_size())}, value);
+    } else if (form_of(value).bank == Bank::vector) {
+      opcode = size == packed_size ? Opcode::store_dq : by_word(Opcode::store_d, Opcode::store_q);
+    }
+    emit(at(describe(opcode, form_of(value).bank, {{pointer, Access::address}, {value}}), offset, size));
+  }
+
+  Reg advance(Reg pointer, size_t bytes) override {
+    return op(Opcode::add_imm, {{pointer}}, static_cast<int64_t>(bytes));
+  }
+
+  Reg zip(Reg first, Reg second, size_t element_size, bool high) override {
+    if (element_size == 4) return binary(high ? Opcode::punpckhdq : Opcode::punpckldq, first, second);
+    return binary(high ? Opcode::punpckhqdq : Opcode::punpcklqdq, first, second);
+  }
+
+  Reg insert_part(Reg vector, Reg part, size_t index) override {
+    Instruction in =
+        describe(Opcode::insert_part, Bank::vector, {{vector}, {part}}, static_cast<int64_t>(index));
+    fold_load(in, part);
+    return emit(in, form_of(vector));
+  }
+
+  Reg extract_part(Reg vector, size_t index) override {
+    return emit(describe(Opcode::extract_part, Bank::vector, {{vector}}, static_cast<int64_t>(index)),
+                packed_form);
+  }
+
+  Target target_;
+};
+
+}  // namespace
+
+std::unique_ptr<InstructionSelector> make_selector(Kernel& kernel, const Program& program, const Plan& plan,
+                                                   const Target& target) {
+  return std::make_unique<X86Selector>(kernel, program, plan, target);
+}
+
+}  // namespace hashjit::codegen::x86

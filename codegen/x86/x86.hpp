@@ -1,0 +1,13 @@
+// The parts of x86_architecture.
+#pragma once
+
+#include "codegen/machine/architecture.hpp"
+
+namespace hashjit::codegen::x86 {
+
+std::unique_ptr<InstructionSelector> make_selector(Kernel& kernel, const Program& program, const Plan& plan,
+                                                   const Target& target);
+RegisterFile registers(const Plan& plan, const Target& target);
+Code encode(const Kernel& kernel, const Allocation& allocation, const Target& target, Extras extras);
+
+}  // namespace hashjit::codegen::x86
