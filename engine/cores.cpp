@@ -1,0 +1,119 @@
+#include "engine/cores.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "codegen/abilities.hpp"
+
+namespace hashjit::engine {
+namespace {
+
+using codegen::Plan;
+using codegen::Unit;
+using spec::Family;
+
+// Cycles a round, the schedule included.
+struct ShaSpeed {
+  double alone;   // of one stream
+  double shared;  // for each stream, once there are enough
+};
+
+struct CoreRow {
+  std::string_view name;
+  double scalar_pipes, vector_pipes;
+  double vector_latency;
+  size_t pipe_bytes;  // a wider vector takes several turns
+  ShaSpeed sha256, sha1, sha512;
+};
+
+// By runtime::Core. The Zen row is measured on Zen 3. The others are estimates: `hashjit tune` corrects them.
+constexpr std::array<CoreRow, 6> cores = {{
+    {"an unknown core", 3, 2.5, 1, 32, {2.5, 1.25}, {1.5, 0.75}, {3, 1.5}},
+    {"AMD Zen", 3.7, 3.5, 1, 32, {2, 0.76}, {1.5, 1.4}, {}},
+    {"Intel's big cores", 3.7, 2.8, 1, 42, {2.5, 1.5}, {1.5, 0.9}, {}},
+    {"Intel's small cores", 3.3, 2.5, 1, 16, {2, 1}, {1.5, 0.8}, {}},
+    {"Cortex-A", 2.5, 2, 2, 16, {1.5, 0.7}, {1.25, 0.6}, {3, 1.5}},
+    {"Neoverse", 3.5, 3, 2, 16, {1.5, 0.7}, {1.25, 0.6}, {3, 1.5}},
+}};
+
+// One round in word ops, the schedule included.
+struct RoundWork {
+  double instructions;  // where rotations take one instruction and logic has two inputs
+  double rotations;     // of those
+  double logic_saved;   // by logic of three inputs
+  double path;          // the longest chain of dependent instructions
+  double registers;     // that one stream keeps busy
+};
+
+RoundWork work_of(Family family) {
+  switch (family) {
+    case Family::sha2: return {33, 9, 8, 5, 13};
+    case Family::sha1: return {12, 2.8, 2.5, 2, 10};
+    case Family::md5: return {7.5, 1, 1.3, 4.5, 5};
+    case Family::ripemd128:
+    case Family::ripemd256: return {13, 2, 2.5, 3.5, 10};
+    default: return {17, 4, 2.5, 4.4, 12};
+  }
+}
+
+// Cycles a round for one stream alone, and for each of many.
+ShaSpeed speed_of(const spec::Spec& spec, const Plan& plan, const codegen::Target& target,
+                  runtime::Core core) {
+  const CoreRow& row = cores[static_cast<size_t>(core)];
+  if (plan.rounds == Unit::hardware) {
+    ShaSpeed speed = spec.family == Family::sha1 ? row.sha1 : spec.word_bits == 32 ? row.sha256 : row.sha512;
+    if (plan.schedule == Unit::packed) speed.shared += 1.5;
+    return speed;
+  }
+  const RoundWork work = work_of(spec.family);
+  if (plan.width == 1) {
+    const double instructions = work.instructions * (plan.schedule == Unit::packed ? 0.75 : 1);
+    return {work.path, instructions / row.scalar_pipes};
+  }
+  const codegen::Abilities can = codegen::abilities_of(target, true);
+  const double rotation = can.rotate ? 0 : target.arch == codegen::Arch::aarch64 ? 1 : 2;
+  const double instructions =
+      work.instructions + rotation * work.rotations - (can.any_logic ? work.logic_saved : 0);
+  const double turns =
+      std::max(1.0, static_cast<double>(plan.width * spec.word_size()) / static_cast<double>(row.pipe_bytes));
+  return {(work.path + (can.rotate ? 0 : 1)) * row.vector_latency, instructions * turns / row.vector_pipes};
+}
+
+}  // namespace
+
+std::string_view describe(runtime::Core core) { return cores[static_cast<size_t>(core)].name; }
+
+unsigned useful_streams(const spec::Spec& spec, const Plan& plan, const codegen::Target& target,
+                        runtime::Core core) {
+  const ShaSpeed speed = speed_of(spec, plan, target, core);
+  const double to_fill_pipes = speed.alone / speed.shared;
+  if (to_fill_pipes < 1.15) return 1;
+  // Streams never mesh perfectly, so one more than the pipes ask for still helps, while registers last.
+  const auto wanted = static_cast<unsigned>(std::ceil(to_fill_pipes + (to_fill_pipes > 2.2 ? 0.5 : 0)));
+  if (plan.rounds == Unit::hardware) return std::min(wanted, spec.word_bits == 32 ? 4U : 2U);
+  const bool has_32 =
+      target.arch == codegen::Arch::aarch64 || (plan.width > 1 && target.has(codegen::Feature::avx512));
+  return std::clamp(static_cast<unsigned>((has_32 ? 30 : 15) / work_of(spec.family).registers), 1U,
+                    std::min(wanted, 4U));
+}
+
+void choose_order(Plan& plan, const spec::Spec& /*spec*/, const codegen::Shape& /*shape*/,
+                  const codegen::Target& /*target*/) {
+  if (plan.rounds == Unit::hardware) {
+    plan.lead = 5;
+    plan.lag = plan.streams > 1 ? 3 : 0;
+  } else {
+    plan.lead = plan.schedule == Unit::packed ? 8 : 0;
+    plan.window = 24;
+  }
+}
+
+double round_cost(const spec::Spec& spec, const Plan& plan, const codegen::Target& target,
+                  runtime::Core core) {
+  const ShaSpeed speed = speed_of(spec, plan, target, core);
+  // A smooth maximum: near the point where latency and throughput meet, both cost something.
+  return std::pow(std::pow(speed.alone, 8) + std::pow(speed.shared * plan.streams, 8), 1.0 / 8);
+}
+
+}  // namespace hashjit::engine

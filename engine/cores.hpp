@@ -1,0 +1,24 @@
+// What the planner believes about each kind of core, and the plans and costs that follow from it.
+#pragma once
+
+#include <string_view>
+
+#include "engine/planner.hpp"
+
+namespace hashjit::engine {
+
+std::string_view describe(runtime::Core core);
+
+// The most streams that still add speed to `plan`'s units and width.
+unsigned useful_streams(const spec::Spec& spec, const codegen::Plan& plan, const codegen::Target& target,
+                        runtime::Core core);
+
+// Sets the order of the instructions (stagger, lag, lead, window) for `plan`'s units, width and streams.
+void choose_order(codegen::Plan& plan, const spec::Spec& spec, const codegen::Shape& shape,
+                  const codegen::Target& target);
+
+// A guess at the cycles for one round in all of a plan's lanes. It only has to rank plans.
+double round_cost(const spec::Spec& spec, const codegen::Plan& plan, const codegen::Target& target,
+                  runtime::Core core);
+
+}  // namespace hashjit::engine
