@@ -31,3 +31,5 @@ set_target_properties(hashjit PROPERTIES
   LINK_DEPENDS ${exports}
   VERSION ${PROJECT_VERSION}
   SOVERSION ${PROJECT_VERSION_MAJOR})
+
+include(lab.cmake)
