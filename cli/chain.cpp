@@ -1,0 +1,52 @@
+// `hashjit chain`: hashes each value N times.
+#include <fmt/core.h>
+
+#include "cli/commands.hpp"
+#include "cli/input.hpp"
+#include "cli/meter.hpp"
+#include "cli/text.hpp"
+#include "spec/text.hpp"
+
+namespace hashjit::cli {
+namespace {
+
+Bytes read_values(const std::vector<std::string>& arguments, size_t size) {
+  Bytes values;
+  for (const std::string& argument : arguments) {
+    const std::string text = argument_or_input(argument);
+    for (const std::string_view line : spec::split(text, '\n')) {
+      if (line.empty() && argument == "-") continue;
+      const Bytes value = parse_hex(fmt::format("value {}", (values.size() / size) + 1), line, size);
+      values.insert(values.end(), value.begin(), value.end());
+    }
+  }
+  if (values.empty()) throw std::invalid_argument("standard input holds no value");
+  return values;
+}
+
+}  // namespace
+
+int run(const ChainOptions& options) {
+  const Hash hash = compile(options.hash);
+  const size_t size = hash.digest_size();
+  Bytes values = read_values(options.values, size);
+  const size_t count = values.size() / size;
+
+  // The work is cut into slices that grow to a tenth of a second, with progress shown between them.
+  Meter meter("hashing");
+  const uint64_t total = options.iterations > UINT64_MAX / count ? 0 : options.iterations * count;
+  for (uint64_t done = 0, slice = (65536 / count) + 1; done < options.iterations;) {
+    const std::vector<uint64_t> iterations(count, std::min(slice, options.iterations - done));
+    const double before = meter.seconds();
+    hash.chain(values, iterations);
+    done += iterations.front();
+    if (meter.seconds() - before < 0.05) slice *= 2;
+    meter.show(done * count, total);
+  }
+  meter.clear();
+
+  for (size_t i = 0; i < count; ++i) fmt::print("{}\n", to_hex({&values[i * size], size}));
+  return 0;
+}
+
+}  // namespace hashjit::cli

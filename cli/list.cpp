@@ -1,0 +1,50 @@
+// `hashjit list`: the catalogue, the CPU and the backends.
+#include <fmt/format.h>
+
+#include <hashjit/hashjit.hpp>
+
+#include "cli/commands.hpp"
+#include "cli/json.hpp"
+#include "engine/settings.hpp"
+
+namespace hashjit::cli {
+namespace {
+
+void print_json(const runtime::Cpu& cpu, const std::vector<std::string>& running) {
+  std::vector<Json> specs;
+  for (const std::string& name : spec::catalogue_names()) {
+    const spec::Spec spec = spec::parse(name);
+    specs.push_back(Json::object({{"name", name},
+                                  {"word_bits", spec.word_bits},
+                                  {"rounds", spec.rounds},
+                                  {"digest_bits", spec.digest_bits}}));
+  }
+  Json::object({{"specs", Json::array(specs)},
+                {"cpu", cpu.name},
+                {"arch", cpu.arch},
+                {"core", to_string(cpu.core)},
+                {"features", Json::array({cpu.features.begin(), cpu.features.end()})},
+                {"backends", Json::array({running.begin(), running.end()})}})
+      .print();
+}
+
+void print_text(const runtime::Cpu& cpu, const std::vector<std::string>& running) {
+  constexpr std::string_view row = "{:18} {:>9} {:>7} {:>12}\n";
+  fmt::print(row, "spec", "word bits", "rounds", "digest bits");
+  for (const std::string& name : spec::catalogue_names()) {
+    const spec::Spec spec = spec::parse(name);
+    fmt::print(row, name, spec.word_bits, spec.rounds, spec.digest_bits);
+  }
+  fmt::print("Also sha512/T and sha512/T-gjw, for any T below 512 but 384.\n\n");
+  fmt::print("cpu       {} ({}, {} core)\nfeatures  {}\nbackends  {}\n", cpu.name, cpu.arch,
+             to_string(cpu.core), fmt::join(cpu.features, " "), fmt::join(running, " "));
+}
+
+}  // namespace
+
+int run(const ListOptions& options) {
+  (options.json ? print_json : print_text)(engine::visible_cpu(), backends());
+  return 0;
+}
+
+}  // namespace hashjit::cli

@@ -1,0 +1,20 @@
+// The machine and the backend that --arch and --backend ask code for, whether or not it can run here.
+#pragma once
+
+#include <string>
+
+#include "cli/commands.hpp"
+#include "engine/planner.hpp"
+
+namespace hashjit::cli {
+
+struct Destination {
+  engine::Machine machine;
+  engine::Backend backend = engine::Backend::automatic;  // native, or `automatic`
+};
+
+// A named architecture has every feature, and gives the same code on any host. Without one it is this CPU,
+// or, where that can't run the backend, the backend's own architecture.
+Destination destination(const HashOptions& options, const std::string& arch);
+
+}  // namespace hashjit::cli

@@ -1,0 +1,64 @@
+// Starts the command, and turns what goes wrong into a message and an exit status.
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <hashjit/hashjit.hpp>
+#include <string>
+
+#include "cli/commands.hpp"
+#include "cli/output.hpp"
+
+namespace {
+
+using namespace hashjit::cli;
+
+// A closed standard stream must go on failing, and no file that we open may take its number.
+void occupy_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
+int complain(const std::string& program, const char* cause, int status) {
+  std::fprintf(stderr, "%s: %s\n", program.c_str(), cause);
+  return status;
+}
+
+// Through a link named sha256sum, md5sum or the like, the command is that program.
+std::string coreutils_spec(std::string_view path) {
+  const std::string_view name = path.substr(path.rfind('/') + 1);
+  for (std::string spec : {"md5", "sha1", "sha224", "sha256", "sha384", "sha512"}) {
+    if (name == spec + "sum") return spec;
+  }
+  return "";
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  occupy_closed_streams();
+  std::string program = "hashjit";
+  try {
+    HashOptions hash;
+    if (const std::string spec = coreutils_spec(argv[0]); !spec.empty()) {
+      program = spec + "sum";
+      hash.spec = spec;
+      return run_sum(program, hash, argc, argv);
+    }
+    if (argc > 1 && std::string_view(argv[1]) == "sum") {
+      program += " sum";
+      return run_sum(program, hash, argc - 1, argv + 1);
+    }
+    const int status = run_command(argc, argv);
+    print("", true);
+    return status;
+  } catch (const hashjit::Error& error) {
+    return complain(program, error.what(),
+                    error.status() == HASHJIT_CHECK_FAILED ? exit_check_failed : exit_unusable);
+  } catch (const std::bad_alloc&) {
+    return complain(program, "out of memory", exit_unusable);
+  } catch (const std::exception& error) {
+    return complain(program, error.what(), exit_unusable);
+  }
+}

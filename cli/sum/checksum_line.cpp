@@ -1,0 +1,159 @@
+// Writes and reads the lines of a checksum list.
+#include "cli/sum/checksum_line.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+
+#include "spec/text.hpp"
+
+namespace hashjit::cli {
+namespace {
+
+constexpr std::string_view blanks = " \t";
+
+bool is_standard(std::string_view spec) {
+  constexpr std::array names = {"md5",    "sha1",      "sha224",    "sha256",    "sha384",
+                                "sha512", "ripemd128", "ripemd160", "ripemd256", "ripemd320"};
+  constexpr std::string_view truncated = "sha512/";
+  return std::ranges::find(names, spec) != names.end() ||
+         (spec.starts_with(truncated) &&
+          spec.find_first_not_of("0123456789", truncated.size()) == std::string_view::npos);
+}
+
+// OpenSSL 3 writes SHA2-256 for SHA256, and RIPEMD-160 for RIPEMD160.
+std::string openssl_tag(const std::string& tag) {
+  if (tag.starts_with("SHA") && tag != "SHA1") return "SHA2-" + tag.substr(3);
+  if (tag.starts_with("RIPEMD")) return "RIPEMD-" + tag.substr(6);
+  return tag;
+}
+
+std::string escape(std::string_view name) {
+  std::string text;
+  for (const char c : name) {
+    switch (c) {
+      case '\\': text += "\\\\"; break;
+      case '\n': text += "\\n"; break;
+      case '\r': text += "\\r"; break;
+      default: text += c;
+    }
+  }
+  return text;
+}
+
+std::optional<std::string> unescape(std::string_view text) {
+  std::string name;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '\0') return std::nullopt;
+    if (text[i] != '\\') {
+      name += text[i];
+      continue;
+    }
+    switch (++i < text.size() ? text[i] : '\0') {
+      case '\\': name += '\\'; break;
+      case 'n': name += '\n'; break;
+      case 'r': name += '\r'; break;
+      default: return std::nullopt;
+    }
+  }
+  return name;
+}
+
+std::string_view skip_blanks(std::string_view text) {
+  return text.substr(std::min(text.find_first_not_of(blanks), text.size()));
+}
+
+bool is_hex(std::string_view text) {
+  return std::ranges::all_of(text, [](unsigned char c) { return std::isxdigit(c) != 0; });
+}
+
+bool take(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+}  // namespace
+
+std::string tag_of(std::string_view canonical_spec) {
+  std::string tag(canonical_spec);
+  if (is_standard(canonical_spec)) {
+    for (char& c : tag) c = static_cast<char>(std::toupper(c));
+  }
+  return tag;
+}
+
+std::string checksum_line(const LineStyle& style, std::span<const uint8_t> digest, std::string_view name) {
+  const std::string shown = style.zero ? std::string(name) : escape(name);
+  std::string line = shown.size() == name.size() ? "" : "\\";
+  if (style.tag.empty()) {
+    line += spec::to_hex(digest) + (style.binary ? " *" : "  ") + shown;
+  } else {
+    line += style.tag + " (" + shown + ") = " + spec::to_hex(digest);
+  }
+  line += style.zero ? '\0' : '\n';
+  return line;
+}
+
+std::string verdict_line(std::string_view name, std::string_view verdict) {
+  const std::string shown =
+      name.find('\n') == std::string_view::npos ? std::string(name) : "\\" + escape(name);
+  return shown + ": " + std::string(verdict) + "\n";
+}
+
+ChecksumReader::ChecksumReader(std::string_view canonical_spec, size_t digest_size)
+    : tags_{tag_of(canonical_spec), openssl_tag(tag_of(canonical_spec))}, hex_size_(2 * digest_size) {}
+
+std::optional<Checksum> ChecksumReader::read(std::string_view line) {
+  line = skip_blanks(line);
+  const bool escaped = take(line, "\\");
+  const auto tag = std::ranges::find_if(tags_, [&](const std::string& one) { return line.starts_with(one); });
+  auto found = tag == tags_.end() ? read_plain(line) : read_tagged(line.substr(tag->size()));
+  if (!found) return std::nullopt;
+  auto name = escaped ? unescape(found->name) : found->name.substr(0, found->name.find('\0'));
+  if (!name) return std::nullopt;
+  found->name = std::move(*name);
+  return found;
+}
+
+std::string ChecksumReader::hint(std::string_view line) const {
+  const std::string_view word = line.substr(0, line.find_first_of(" \t("));
+  if (word.size() == line.size() || word.empty() || std::ranges::find(tags_, word) != tags_.end()) return "";
+  if (is_hex(word) && word.size() != hex_size_) {
+    return "a digest has " + std::to_string(word.size()) + " hex digits, and this spec's have " +
+           std::to_string(hex_size_) + "; name the list's spec with -a";
+  }
+  if (is_hex(word) || !skip_blanks(line.substr(word.size())).starts_with('(')) return "";
+  return "a line is tagged " + spec::quote(word) + "; name the list's spec with -a";
+}
+
+std::optional<Checksum> ChecksumReader::read_tagged(std::string_view rest) const {
+  take(rest, " ");
+  const size_t close = rest.rfind(')');
+  if (!rest.starts_with('(') || close == std::string_view::npos) return std::nullopt;
+  std::string_view hex = skip_blanks(rest.substr(close + 1));
+  if (!take(hex, "=")) return std::nullopt;
+  return checksum(skip_blanks(hex.substr(0, hex.find('\0'))), rest.substr(1, close - 1));
+}
+
+std::optional<Checksum> ChecksumReader::read_plain(std::string_view line) {
+  if (line.size() < hex_size_ + 2 || blanks.find(line[hex_size_]) == std::string_view::npos)
+    return std::nullopt;
+  auto found = checksum(line.substr(0, hex_size_), line.substr(hex_size_ + 1));
+  if (!found) return std::nullopt;
+  std::string& name = found->name;
+  const bool marked = name.size() > 1 && (name[0] == ' ' || name[0] == '*');
+  if (!has_mode_) has_mode_ = marked;
+  if (*has_mode_) {
+    if (!marked) return std::nullopt;
+    name.erase(0, 1);
+  }
+  return found;
+}
+
+std::optional<Checksum> ChecksumReader::checksum(std::string_view hex, std::string_view name) const {
+  if (hex.size() != hex_size_ || !is_hex(hex)) return std::nullopt;
+  return Checksum{spec::from_hex(hex), std::string(name)};
+}
+
+}  // namespace hashjit::cli

@@ -1,0 +1,213 @@
+// Each thread keeps a few files in slots. In one step it reads a piece of each, and hashes the pieces side by
+// side. Files are read and never mapped, so one that shrinks simply ends early.
+#include "cli/sum/file_hasher.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <condition_variable>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <system_error>
+#include <thread>
+
+#include "cli/input.hpp"
+
+namespace hashjit::cli {
+namespace {
+
+// A piece holds a 64 KiB file and finds its end. Its odd size keeps the lanes in different cache sets.
+constexpr size_t piece_size = (64 * 1024) + 128;
+constexpr size_t most_slots = 24;  // a multiple of every usual lane count but 16
+constexpr size_t most_open_files = 64;
+
+// How many more files we may open, up to `wanted`.
+size_t spare_descriptors(size_t wanted) {
+  std::vector<int> copies;
+  for (int copy = 0; copies.size() < wanted && (copy = dup(STDERR_FILENO)) >= 0;) copies.push_back(copy);
+  for (const int copy : copies) close(copy);
+  return copies.size();
+}
+
+// Fills the buffer, unless the file ends.
+size_t read_piece(Input& input, std::span<char> buffer) {
+  size_t filled = 0;
+  for (size_t size = 0; filled < buffer.size() && (size = input.read(buffer.subspan(filled))) != 0;)
+    filled += size;
+  return filled;
+}
+
+// What the threads share: the next file to take, and the results that wait for their turn.
+class Board {
+ public:
+  struct Entry {
+    bool ready = false;
+    std::optional<FileDigest> result;  // none for a file that must be read in its turn
+  };
+
+  explicit Board(std::span<const std::string> names) : names_(names), entries_(names.size()) {
+    fstat(STDOUT_FILENO, &output_);
+  }
+
+  [[nodiscard]] const std::string& name(size_t index) const { return names_[index]; }
+
+  // The next file that may be read ahead. Our own output may not, since it grows as we go.
+  std::optional<size_t> take() {
+    for (size_t index = 0; (index = next_++) < names_.size();) {
+      struct stat status{};
+      if (names_[index] != "-" && stat(names_[index].c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
+          (status.st_ino != output_.st_ino || status.st_dev != output_.st_dev)) {
+        return index;
+      }
+      post(index, std::nullopt);
+    }
+    return std::nullopt;
+  }
+
+  void post(size_t index, const std::optional<FileDigest>& result) {
+    const std::lock_guard lock(mutex_);
+    entries_[index] = {true, result};
+    changed_.notify_one();
+  }
+
+  void fail(std::exception_ptr failure) {
+    const std::lock_guard lock(mutex_);
+    failure_ = std::move(failure);
+    changed_.notify_one();
+  }
+
+  Entry look(size_t index, bool wait) {
+    std::unique_lock lock(mutex_);
+    if (wait) changed_.wait(lock, [&] { return entries_[index].ready || failure_; });
+    if (failure_) std::rethrow_exception(failure_);
+    return entries_[index];
+  }
+
+ private:
+  std::span<const std::string> names_;
+  struct stat output_{};
+  std::atomic<size_t> next_ = 0;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::vector<Entry> entries_;
+  std::exception_ptr failure_;
+};
+
+// One thread's slots.
+class Reader {
+ public:
+  Reader(const Hash& hash, Board& board, size_t slots)
+      : board_(board), buffer_(std::make_unique_for_overwrite<char[]>(slots * piece_size)) {
+    for (size_t i = 0; i < slots; ++i) slots_.push_back({hash.stream(), nullptr, {}});
+  }
+
+  // False where nothing is left to do.
+  bool step() {
+    std::vector<Stream*> streams;
+    std::vector<View> pieces;
+    for (Slot& slot : slots_) {
+      const std::span buffer(&buffer_[pieces.size() * piece_size], piece_size);
+      if (const auto size = fill(slot, buffer)) {
+        streams.push_back(&slot.stream);
+        pieces.emplace_back(buffer.data(), *size);
+      }
+    }
+    Stream::update_many(streams, pieces);
+    for (Slot& slot : slots_) {
+      if (slot.index && !slot.input)
+        board_.post(*std::exchange(slot.index, {}), FileDigest{slot.stream.digest()});
+    }
+    return !pieces.empty();
+  }
+
+ private:
+  struct Slot {
+    Stream stream;
+    std::unique_ptr<Input> input;  // closed as soon as it ends
+    std::optional<size_t> index;
+  };
+
+  // Reads the next piece of the slot's file, or the first of a new one.
+  std::optional<size_t> fill(Slot& slot, std::span<char> buffer) {
+    while (slot.index || (slot.index = board_.take())) {
+      try {
+        if (!slot.input) {
+          slot.input = std::make_unique<Input>(board_.name(*slot.index));
+          slot.stream.reset();
+        }
+        const size_t size = read_piece(*slot.input, buffer);
+        if (size < buffer.size()) slot.input.reset();
+        return size;
+      } catch (const std::system_error& error) {
+        slot.input.reset();
+        board_.post(*std::exchange(slot.index, {}), FileDigest{{}, error.code().value()});
+      }
+    }
+    return std::nullopt;
+  }
+
+  Board& board_;
+  std::unique_ptr<char[]> buffer_;
+  std::vector<Slot> slots_;
+};
+
+FileDigest hash_alone(const Hash& hash, const std::string& name) {
+  try {
+    Input input(name);
+    Stream stream = hash.stream();
+    std::vector<char> buffer(piece_size);
+    while (const size_t size = input.read(buffer)) stream.update({buffer.data(), size});
+    return {stream.digest()};
+  } catch (const std::system_error& error) {
+    return {{}, error.code().value()};
+  }
+}
+
+}  // namespace
+
+void hash_files(const Hash& hash, const HashOptions& options, std::span<const std::string> names,
+                const FileReport& report) {
+  // One descriptor is kept for the files that are read in their turn.
+  const size_t files = names.size() < 2 ? 0 : spare_descriptors(std::min(names.size(), most_open_files) + 1);
+  if (files < 3) {
+    for (size_t index = 0; index < names.size(); ++index) {
+      report.next(index, hash_alone(hash, names[index]));
+      report.pause();
+    }
+    return;
+  }
+
+  const size_t readers = std::min<size_t>(thread_count(options), files - 1);
+  const size_t slots =
+      std::min<size_t>(options.lanes != 0 ? options.lanes : most_slots, (files - 1) / readers);
+  Board board(names);
+  const auto help = [&](const std::stop_token& stop) {
+    try {
+      for (Reader reader(hash, board, slots); !stop.stop_requested() && reader.step();) continue;
+    } catch (...) {
+      board.fail(std::current_exception());
+    }
+  };
+  std::vector<std::jthread> helpers;
+  try {
+    while (helpers.size() + 1 < readers) helpers.emplace_back(help);
+  } catch (const std::system_error&) {
+    // The threads that we have do the work.
+  }
+
+  Reader reader(hash, board, slots);
+  for (size_t index = 0; index < names.size(); ++index) {
+    Board::Entry entry = board.look(index, false);
+    while (!entry.ready) {
+      report.pause();
+      entry = board.look(index, !reader.step());
+    }
+    if (!entry.result) report.pause();
+    report.next(index, entry.result ? *entry.result : hash_alone(hash, names[index]));
+  }
+  report.pause();
+}
+
+}  // namespace hashjit::cli
