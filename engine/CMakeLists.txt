@@ -1,7 +1,4 @@
-include(planner.cmake OPTIONAL RESULT_VARIABLE planner)
-if(NOT planner)
-  return()
-endif()
+include(planner.cmake)
 
 # Compiled once, for both libraries.
 add_library(hashjit_objects OBJECT

@@ -1,0 +1,38 @@
+// The process that the library lives in: it counts what the library asks of it, and can refuse.
+#pragma once
+
+#include <doctest/doctest.h>
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <hashjit/hashjit.hpp>
+#include <string>
+
+#include "tests/support/bytes.hpp"
+#include "tests/support/skip.hpp"
+
+namespace hashjit::test {
+
+struct Host {
+  // Memory is what `new` and mmap gave.
+  std::atomic<int64_t> allocations = 0, bytes_held = 0, most_bytes_held = 0;
+  std::atomic<int64_t> locks = 0;
+  std::atomic<int64_t> sealed_mappings = 0, writable_and_executable = 0, shared_mappings = 0;
+
+  std::atomic<int64_t> allocations_allowed = INT64_MAX;  // counted as `allocations` is
+  std::atomic<bool> refuses_execution = false;
+};
+
+extern Host host;
+
+// A function that no other call names, so that no cache holds it. It is cheap to compile.
+std::string fresh_spec(unsigned rounds = 4);
+
+// Compiles a function, and uses it alone and in lanes.
+bool hashes_rightly(const std::string& spec, const Options& options = {});
+
+// Runs `child` in a forked process, and returns whether it returned true.
+bool in_child(const std::function<bool()>& child);
+
+}  // namespace hashjit::test

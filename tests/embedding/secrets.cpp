@@ -1,0 +1,134 @@
+// Looks for key material on the stack and in the registers of a thread that has just used a key.
+#include <pthread.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstring>
+#include <optional>
+#include <set>
+
+#include "engine/stream.hpp"
+#include "runtime/traces.hpp"
+#include "tests/embedding/host.hpp"
+
+namespace hashjit::test {
+namespace {
+
+// The key, the padded keys and the states after them.
+std::vector<Bytes> secrets_of(const spec::Spec& spec, const Bytes& key) {
+  std::vector<Bytes> secrets = {key};
+  if (key.size() > spec.block_size()) secrets.push_back(portable_digest(spec, key));
+  const Bytes used = secrets.back();
+  for (const uint8_t pad : {0x36, 0x5c}) {
+    Bytes block(spec.block_size(), pad), state(spec.state_size());
+    for (size_t i = 0; i < used.size(); ++i) block[i] ^= used[i];
+    spec::initial_state(spec, state.data());
+    spec::compress(spec, state.data(), block.data(), 1);
+    block.resize(used.size());
+    secrets.insert(secrets.end(), {block, state});
+  }
+  return secrets;
+}
+
+// Any four aligned bytes of a secret, in either order, since kernels swap and transpose words.
+bool holds_any(View memory, const std::vector<Bytes>& secrets) {
+  const auto word_at = [](const uint8_t* bytes) {
+    uint32_t word = 0;
+    std::memcpy(&word, bytes, sizeof word);
+    return word;
+  };
+  std::set<uint32_t> words;
+  for (const Bytes& secret : secrets) {
+    for (size_t at = 0; at + 4 <= secret.size(); at += 4) {
+      words.insert({word_at(&secret[at]), __builtin_bswap32(word_at(&secret[at]))});
+    }
+  }
+  const uint8_t* const last = memory.data() + memory.size() - 4;
+  for (const uint8_t* at = memory.data(); at <= last; ++at) {
+    if (*at != 0 && words.contains(word_at(at))) return true;
+  }
+  return false;
+}
+
+enum class Stage : uint8_t { working, idle, interrupted, dismissed };
+std::atomic<Stage> stage;
+
+// The thread spins once its work is done, so that nothing covers the traces. A signal then makes the kernel
+// write its registers to its stack.
+bool leaves_traces(std::function<void()> work, const std::vector<Bytes>& secrets) {
+  Bytes stack(size_t{1} << 18);
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstack(&attributes, stack.data(), stack.size());
+  std::signal(SIGUSR1, [](int) { stage = Stage::interrupted; });
+  work();  // compiles the kernels
+  stage = Stage::working;
+  // A new thread inherits its maker's registers.
+  runtime::wipe_traces(0);
+  pthread_t thread{};
+  const auto body = [](void* argument) -> void* {
+    (*static_cast<std::function<void()>*>(argument))();
+    for (stage = Stage::idle; stage != Stage::dismissed;) {
+    }
+    return nullptr;
+  };
+  REQUIRE(pthread_create(&thread, &attributes, body, &work) == 0);
+  while (stage != Stage::idle) usleep(100);
+  const bool on_stack = holds_any(stack, secrets);
+  pthread_kill(thread, SIGUSR1);
+  while (stage != Stage::interrupted) usleep(100);
+  const bool in_registers = holds_any(stack, secrets);
+  stage = Stage::dismissed;
+  pthread_join(thread, nullptr);
+  return on_stack || in_registers;
+}
+
+}  // namespace
+
+TEST_CASE("keys are wiped from the stack and the registers") {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  skip("keys on the stack", "a sanitizer moves the stack, and forbids reading another thread's");
+  return;
+#endif
+  for (const char* backend : {"auto", "scalar", "portable"}) {
+    for (const char* name : {"sha256", "sha384"}) {
+      const Hash hash = compile(name, {.backend = backend});
+      for (const size_t key_size : {48, 200}) {
+        INFO(name, " on ", backend, " with a key of ", key_size, " bytes");
+        const Bytes key = Random(key_size).bytes(key_size), message(300, 1);
+        const std::vector<Bytes> secrets = secrets_of(spec::parse(name), key);
+        Bytes out(5 * hash.digest_size());
+        std::optional<Stream> stream, copy;
+        CHECK(!leaves_traces([&] { (void)hash.hmac(key, message); }, secrets));
+        CHECK(!leaves_traces([&] { hash.pbkdf2(key, "salt", 3, out); }, secrets));
+        CHECK(!leaves_traces([&] { stream = hash.hmac_stream(key); }, secrets));
+        CHECK(!leaves_traces([&] { copy = stream; }, secrets));
+        CHECK(!leaves_traces([&] { stream->reset(), stream->update(message); }, secrets));
+        CHECK(!leaves_traces([&] { (void)copy->digest(); }, secrets));
+        CHECK(!leaves_traces(
+            [&] {
+              stream->reset(), copy->reset(), Stream::update_many({{&*stream, &*copy}}, {{message, message}});
+            },
+            secrets));
+      }
+    }
+  }
+  // The search works: a plain digest makes no such promise.
+  const Bytes key = Random(1).bytes(48);
+  const Hash hash = compile("sha256");
+  Digest out(32);
+  CHECK(leaves_traces([&] { hashjit_digest(hash.handle(), key.data(), key.size(), out.data()); }, {key}));
+}
+
+TEST_CASE("a keyed stream wipes itself") {
+  const spec::Spec sha256 = spec::parse("sha256");
+  const Bytes key = Random(1).bytes(48);
+  const auto function = std::make_shared<const engine::Function>(sha256, engine::settle(sha256, ""));
+  alignas(engine::Stream) std::array<uint8_t, sizeof(engine::Stream)> memory{};
+  auto* const stream = new (memory.data()) engine::Stream(function, key.data(), key.size());
+  CHECK(holds_any(memory, secrets_of(sha256, key)));
+  stream->~Stream();
+  CHECK(!holds_any(memory, secrets_of(sha256, key)));
+}
+
+}  // namespace hashjit::test

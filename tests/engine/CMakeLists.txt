@@ -1,0 +1,11 @@
+hashjit_test(engine hashjit_static hashjit_spec)
+add_test(NAME engine_slow COMMAND test_engine --test-suite=slow --no-skip)
+set_tests_properties(engine_slow PROPERTIES LABELS slow)
+
+if(NOT CMAKE_CROSSCOMPILING)
+  find_package(OpenSSL COMPONENTS Crypto)
+endif()
+if(OpenSSL_FOUND)
+  target_link_libraries(test_engine PRIVATE OpenSSL::Crypto)
+  target_compile_definitions(test_engine PRIVATE WITH_OPENSSL)
+endif()

@@ -1,0 +1,193 @@
+// Options, the environment, and arguments that the C interface must refuse without writing.
+#include "runtime/cpu.hpp"
+#include "tests/engine/support.hpp"
+
+namespace hashjit::test {
+namespace {
+
+std::string compiling(const char* spec, const char* options) {
+  hashjit_hash* hash = nullptr;
+  const int status = hashjit_compile(spec, options, &hash);
+  CHECK((hash != nullptr) == (status == HASHJIT_OK));
+  hashjit_free(hash);
+  return status == HASHJIT_OK ? "compiled" : failure(status);
+}
+
+bool mentions(const std::string& text, const std::string& part) {
+  return text.find(part) != std::string::npos;
+}
+
+}  // namespace
+
+TEST_CASE("options") {
+  CHECK(compiling("sha256", nullptr) == "compiled");
+  CHECK(compiling("sha256", " ") == "compiled");
+  CHECK(compiling("base = \"sha256\"\nrounds = 90\n", "backend = Scalar, lanes=16 ,threads=0") == "compiled");
+  CHECK(compiling("sha256", "lane=2") == "2: unknown option 'lane'; did you mean 'lanes'?");
+  CHECK(compiling("sha256", "lanes") == "2: expected OPTION=VALUE, not 'lanes'");
+  CHECK(compiling("sha256", "lanes=1,lanes=2") == "2: lanes: given twice");
+  CHECK(compiling("sha256", "threads=-1") == "2: threads: expected a number from 0 to 1024, not '-1'");
+  CHECK(compiling("sha256", "threads=1025") == "2: threads: expected a number from 0 to 1024, not '1025'");
+  CHECK(compiling("sha256", "backend=sha_ni") == "2: unknown backend 'sha_ni'; did you mean 'sha-ni'?");
+  CHECK(compiling("sha256", std::string(70000, ' ').c_str()) == "2: the options' text is longer than 64 KiB");
+  CHECK(compiling("sha256,rounds=0", nullptr).starts_with("2: "));
+  CHECK(compiling(nullptr, nullptr) == "2: spec is null");
+  CHECK(failure([] {
+          compile(std::string_view("sha256\0x", 8));
+        }).starts_with("2: the text holds a zero byte"));
+}
+
+TEST_CASE("a named backend is never replaced") {
+  const std::vector<std::string> running = backends();
+  CHECK(running.front() == "portable");
+  for (const std::string name :
+       {"scalar", "sse", "avx", "avx2", "avx512", "neon", "sha-ni", "arm-sha", "llvm", "opencl"}) {
+    const std::string result = compiling("sha256", ("backend=" + name).c_str());
+    INFO(result);
+    CHECK(result.starts_with(
+        std::ranges::count(running, name) != 0 ? "compiled" : "3: can't use the backend " + name + ": "));
+  }
+  CHECK(compiling("md5", "backend=sha-ni").starts_with("3: "));
+  CHECK(compiling("md5", "backend=arm-sha").starts_with("3: "));
+}
+
+TEST_CASE("HASHJIT_BACKEND is the default, and an option overrides it") {
+  {
+    const Environment variable("HASHJIT_BACKEND", "portable");
+    CHECK(mentions(compile("sha256").explain("chain"), "portable"));
+    CHECK(!mentions(compile("sha256", {.backend = "auto"}).explain("chain"), "portable"));
+  }
+  {
+    const Environment variable("HASHJIT_BACKEND", "sha-ni");
+    CHECK(compiling("md5", nullptr).starts_with("3: HASHJIT_BACKEND: can't use the backend sha-ni: "));
+  }
+  const Environment variable("HASHJIT_BACKEND", "fastest");
+  CHECK(compiling("sha256", nullptr).starts_with("2: HASHJIT_BACKEND: unknown backend 'fastest'"));
+}
+
+TEST_CASE("HASHJIT_DISABLE hides features and those that build on them") {
+  const runtime::Cpu everything{.name = "", .arch = "", .features = runtime::feature_names()};
+  using Names = std::vector<std::string_view>;
+  CHECK(without_features(everything, {}).features == everything.features);
+  CHECK(without_features(everything, {"avx", "arm-sha"}).features == Names{"bmi", "sse", "sha-ni", "neon"});
+  CHECK(without_features(everything, {"sse", "neon"}).features == Names{"bmi"});
+  {
+    const Environment variable("HASHJIT_DISABLE", "SSE, bmi,neon");
+    const std::vector<std::string> running = backends();
+    for (const char* hidden : {"sse", "avx", "avx2", "avx512", "sha-ni", "neon", "arm-sha"})
+      CHECK(std::ranges::count(running, hidden) == 0);
+    const Subject s = subject("sha256", "blocks");
+    CHECK(mentions(s.hash.explain("blocks", Format::json), "\"backend\": \"scalar\""));
+    CHECK(copy_of(s.hash("abc")) == s.expected("abc"));
+  }
+  const Environment variable("HASHJIT_DISABLE", "avx2,shani");
+  CHECK(compiling("sha256", nullptr) ==
+        "2: HASHJIT_DISABLE: unknown feature 'shani'; did you mean 'sha-ni'?");
+}
+
+TEST_CASE("explain covers the usual shapes") {
+  const Hash hash = compile("SHA-256,rounds=90");
+  const std::string text = hash.explain();
+  for (const char* part : {"sha256,rounds=90", "\nblocks\n", "\nfixed:64\n", "\nchain\n", "\npbkdf2\n",
+                           "plan", "reason", "bytes of code, compiled in"}) {
+    CHECK(mentions(text, part));
+  }
+  CHECK(failure([&] { (void)hash.explain("tree"); }).starts_with("2: 'tree': expected the shape"));
+}
+
+TEST_CASE("null pointers and sizes that overflow are refused, and nothing is written") {
+  const Hash sha256 = compile("sha256");
+  const hashjit_hash* const hash = sha256.handle();
+  Bytes buffer(128, 7);
+  uint8_t* const out = buffer.data();
+  const char* const text = "0123456789";
+  const std::array<const void*, 2> data = {text, nullptr};
+  const std::array<size_t, 2> sizes = {3, 1}, huge = {SIZE_MAX, 1};
+  const std::array<uint64_t, 2> counts = {1, 1};
+  constexpr size_t many = SIZE_MAX / 16;
+
+  CHECK(failure(hashjit_digest(nullptr, text, 1, out)) == "2: hash is null");
+  CHECK(failure(hashjit_digest(hash, nullptr, 1, out)) == "2: data is null");
+  CHECK(failure(hashjit_digest(hash, text, SIZE_MAX, out)) == "2: data has a size that overflows");
+  CHECK(failure(hashjit_digest(hash, text, 1, nullptr)) == "2: out is null");
+  CHECK(failure(hashjit_digest_many(hash, data.data(), sizes.data(), 2, out)) == "2: data[1] is null");
+  CHECK(failure(hashjit_digest_many(hash, data.data(), huge.data(), 1, out)) ==
+        "2: data[0] has a size that overflows");
+  CHECK(failure(hashjit_digest_many(hash, data.data(), nullptr, 1, out)) == "2: the array of sizes is null");
+  CHECK(failure(hashjit_digest_many(hash, data.data(), sizes.data(), many, out)) ==
+        "2: data has a size that overflows");
+  CHECK(failure(hashjit_digest_fixed(hash, text, 32, many + 1, out)) == "2: data has a size that overflows");
+  CHECK(failure(hashjit_digest_fixed(hash, text, 0, many, out)) == "2: out has a size that overflows");
+  CHECK(failure(hashjit_digest_fixed(hash, out, 32, 2, out + 1)).starts_with("2: out overlaps the data"));
+  CHECK(failure(hashjit_digest_fixed(hash, out, 31, 2, out)).starts_with("2: out can't replace messages"));
+  CHECK(failure(hashjit_chain(hash, out, nullptr, 1)) == "2: iterations is null");
+  CHECK(failure(hashjit_chain(hash, nullptr, counts.data(), 1)) == "2: values is null");
+  CHECK(failure(hashjit_chain(hash, out, counts.data(), many)) == "2: values has a size that overflows");
+  CHECK(failure(hashjit_compress(hash, out, text, many)) == "2: blocks has a size that overflows");
+  CHECK(failure(hashjit_compress(hash, nullptr, out, 1)) == "2: state is null");
+  CHECK(failure(hashjit_hmac(hash, nullptr, 1, text, 1, out)) == "2: key is null");
+  CHECK(failure(hashjit_pbkdf2(hash, text, 1, nullptr, 1, 1, out, 32)) == "2: salt is null");
+  CHECK(failure(hashjit_pbkdf2(hash, text, 1, text, 1, 0, out, 32)) ==
+        "2: PBKDF2 needs at least one iteration");
+  CHECK(failure(hashjit_pbkdf2(hash, text, 1, text, 1, 1, out, size_t{32} << 32))
+            .starts_with("2: PBKDF2 gives at most"));
+  CHECK(failure(hashjit_pbkdf2_many(hash, data.data(), sizes.data(), data.data(), sizes.data(), 2, 1, out,
+                                    32)) == "2: passwords[1] is null");
+  CHECK(failure(hashjit_merkle_root(hash, HASHJIT_TREE_SOLANA, text, huge.data(), 2, out)) ==
+        "2: leaves has a size that overflows");
+  CHECK(failure(hashjit_merkle_root(hash, HASHJIT_TREE_SSZ, nullptr, nullptr, 2, out)) ==
+        "2: leaves is null");
+  CHECK(failure(hashjit_layout_digest(nullptr, nullptr, text, nullptr, 1, out)) == "2: layout is null");
+  CHECK(failure(hashjit_stream_update(nullptr, text, 1)) == "2: stream is null");
+  CHECK(failure(hashjit_stream_new(hash, nullptr)) == "2: out is null");
+  CHECK(failure(hashjit_prove(hash, out, 1, 1, nullptr, nullptr, nullptr)) == "2: write is null");
+  CHECK(failure(hashjit_verify_from(hash, nullptr, nullptr, nullptr, nullptr, nullptr)) == "2: read is null");
+
+  hashjit_stream* stream = nullptr;
+  size_t room = 10;
+  REQUIRE(hashjit_stream_new(hash, &stream) == HASHJIT_OK);
+  CHECK(failure(hashjit_stream_export(stream, out, &room)) ==
+        "2: the saved state needs 92 bytes, and has room for 10");
+  hashjit_stream_free(stream);
+  CHECK(buffer == Bytes(128, 7));
+
+  CHECK(hashjit_digest_many(hash, nullptr, nullptr, 0, nullptr) == HASHJIT_OK);
+  CHECK(hashjit_digest_fixed(hash, nullptr, 64, 0, nullptr) == HASHJIT_OK);
+  CHECK(hashjit_chain(hash, nullptr, nullptr, 0) == HASHJIT_OK);
+  CHECK(hashjit_digest_size(nullptr) == 0);
+}
+
+TEST_CASE("a struct's size tells its release") {
+  const Hash hash = compile("sha256");
+  const std::string proof = hash.prove(Bytes(32), 2, 1);
+  const auto verify = [&](const hashjit_proof_options* options, hashjit_proof_result* result) {
+    return hashjit_verify(hash.handle(), proof.data(), proof.size(), options, result);
+  };
+  struct {
+    hashjit_proof_options known;
+    uint64_t added;
+  } later{};
+  hashjit_proof_result result{};
+  CHECK(failure(verify(&later.known, nullptr)) == "2: options->size must be the struct's sizeof");
+  CHECK(failure(verify(nullptr, &result)) == "2: result->size must be the struct's sizeof");
+  later.known.size = sizeof later;
+  CHECK(verify(&later.known, nullptr) == HASHJIT_OK);
+  later.added = 1;
+  CHECK(verify(&later.known, nullptr) == HASHJIT_UNSUPPORTED);
+}
+
+TEST_CASE("the C++ values") {
+  CHECK(hashjit::from_hex("00fF7a") == Bytes{0, 255, 0x7a});
+  CHECK(hashjit::to_hex("\x01\xfe") == "01fe");
+  CHECK(failure([] { hashjit::from_hex("0g"); }) == "2: character 2 is no hex digit");
+  CHECK(failure([] { hashjit::from_hex("0"); }) == "2: hex text has an odd number of digits");
+  CHECK(Digest("ab") == Digest("ab"));
+  CHECK(Digest("ab") != Digest("ac"));
+  CHECK(Digest(1) != Digest(2));
+  CHECK(View("abc").size() == 3);
+  Bytes out(31);
+  CHECK(failure([&] { compile("sha256").digest_fixed("abc", 3, out); }) ==
+        "2: the output must hold one digest for each job");
+}
+
+}  // namespace hashjit::test

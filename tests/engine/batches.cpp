@@ -1,0 +1,161 @@
+// Batches and chains: every size up to twice the lanes plus one, in place, and on threads.
+#include "tests/engine/support.hpp"
+#include "tests/support/guarded.hpp"
+
+namespace hashjit::test {
+namespace {
+
+Guarded::Edge edge_for(size_t number) { return number % 2 == 0 ? Guarded::Edge::back : Guarded::Edge::front; }
+
+Bytes expected_fixed(const Subject& s, View data, size_t size, size_t count) {
+  Bytes expected;
+  for (size_t i = 0; i < count; ++i) append(expected, s.expected(item(data, i, size)));
+  return expected;
+}
+
+void check_fixed(const Subject& s, size_t size, size_t count) {
+  INFO(count, " messages of ", size, " bytes");
+  const Bytes data = Random(size + count).bytes(size * count),
+              expected = expected_fixed(s, data, size, count);
+  const Guarded in(data, edge_for(count)), out(expected.size(), edge_for(count));
+  s.hash.digest_fixed(in.bytes(), size, out.bytes());
+  CHECK(copy_of(out.bytes()) == expected);
+  if (size < s.hash.digest_size()) return;
+  s.hash.digest_fixed(in.bytes(), size, in.bytes().first(expected.size()));
+  CHECK(copy_of(in.bytes()) == joined({expected, View(data).subspan(expected.size())}));
+}
+
+void check_chains(const Subject& s, const std::vector<uint64_t>& iterations) {
+  const size_t size = s.hash.digest_size();
+  const Guarded values(Random(iterations.size()).bytes(iterations.size() * size),
+                       edge_for(iterations.size()));
+  Bytes expected;
+  for (size_t i = 0; i < iterations.size(); ++i) {
+    append(expected, s.expected_chain(copy_of(item(values.bytes(), i, size)), iterations[i]));
+  }
+  s.hash.chain(values.bytes(), iterations);
+  CHECK(copy_of(values.bytes()) == expected);
+}
+
+// Hashes enough messages of one size for the engine to compile a kernel for it.
+void repay_a_kernel(const Hash& hash, size_t size) {
+  constexpr size_t count = 50000;
+  Bytes out(count * hash.digest_size());
+  hash.digest_fixed(Bytes(count * size), size, out);
+}
+
+}  // namespace
+
+TEST_CASE("messages of any lengths") {
+  on_every_backend(varied_specs, "blocks", [](const Subject& s) {
+    Random random(1);
+    for (size_t count = 0; count <= 2 * s.lanes + 1; ++count) {
+      std::vector<Guarded> rooms;
+      std::vector<View> messages;
+      Bytes expected;
+      for (size_t i = 0; i < count; ++i) {
+        const size_t size = random.one_in(8) ? 0 : random.between(0, 5 * s.hash.block_size());
+        rooms.emplace_back(random.bytes(size), edge_for(i));
+        messages.push_back(size == 0 ? View() : View(rooms.back().bytes()));
+        append(expected, s.expected(messages.back()));
+      }
+      const Guarded out(expected.size(), edge_for(count));
+      s.hash.digest_many(messages, out.bytes());
+      CHECK(copy_of(out.bytes()) == expected);
+    }
+  });
+}
+
+TEST_CASE("a batch of every length, with its output at every alignment") {
+  const Bytes data = Random(2).bytes(400);
+  on_every_backend(varied_specs, "blocks", [&](const Subject& s) {
+    std::vector<View> messages;
+    Bytes expected;
+    for (size_t size = 0; size <= 3 * s.hash.block_size(); ++size) {
+      append(expected, s.expected(messages.emplace_back(View(data).last(size))));
+    }
+    for (size_t offset = 0; offset < 64; ++offset) {
+      const size_t count = offset == 0 ? messages.size() : s.lanes + 1, size = count * s.hash.digest_size();
+      Bytes out(offset + size + 1, 0xee);
+      s.hash.digest_many(std::span(messages).first(count), {&out[offset], size});
+      CHECK(out == joined({Bytes(offset, 0xee), View(expected).first(size), "\xee"}));
+    }
+  });
+}
+
+TEST_CASE("equal messages, before a kernel for their size pays") {
+  on_every_backend(varied_specs, "blocks", [](const Subject& s) {
+    for (size_t count = 0; count <= 2 * s.lanes + 1; ++count) {
+      for (const size_t size : {size_t{0}, s.hash.digest_size(), size_t{121}, size_t{257}})
+        check_fixed(s, size, count);
+    }
+    check_fixed(s, s.hash.digest_size(), 1100);  // more than one buffer, in place
+  });
+}
+
+TEST_CASE("equal messages, on a kernel for their size") {
+  on_every_backend({"sha256", "md5", "sha512/224,rounds=20"}, "fixed:65", [](const Subject& s) {
+    repay_a_kernel(s.hash, 65);
+    for (size_t count = 0; count <= 2 * s.lanes + 1; ++count) check_fixed(s, 65, count);
+    check_fixed(s, 65, 1100);
+  });
+}
+
+TEST_CASE("more sizes than a hash keeps kernels for") {
+  const Subject s = subject("md5,rounds=16", "blocks");
+  for (size_t size = 1; size <= 20; ++size) check_fixed(s, size, 16400);
+}
+
+TEST_CASE("chains of unequal lengths") {
+  on_every_backend(varied_specs, "chain", [](const Subject& s) {
+    Random random(3);
+    for (size_t count = 0; count <= 2 * s.lanes + 1; ++count) {
+      std::vector<uint64_t> iterations(count);
+      for (uint64_t& n : iterations)
+        n = random.between(0, count == s.lanes + 2 ? 300 : 9);  // long ones are sorted
+      check_chains(s, iterations);
+    }
+  });
+}
+
+TEST_CASE("the lanes option bounds every kernel") {
+  for (const unsigned lanes : {1, 2, 3, 8, 1000}) {
+    for (const char* spec : {"sha256", "md5"}) {
+      const Subject s = subject(spec, "chain", {.lanes = lanes});
+      CHECK(s.lanes <= lanes);
+      check_chains(s, {5, 0, 7, 1, 2, 9, 9, 3, 4, 8, 6});
+    }
+  }
+}
+
+TEST_CASE("threads give the same results") {
+  Random random(4);
+  const Bytes data = random.bytes(4000);
+  for (const unsigned threads : {0, 3}) {
+    const Subject s = subject("sha256,rounds=20", "blocks", {.threads = threads});
+    check_fixed(s, 32, 30001);
+    check_fixed(s, 300, 7001);
+
+    std::vector<uint64_t> iterations(11);
+    for (uint64_t& n : iterations) n = random.between(0, 8000);
+    check_chains(s, iterations);
+    check_chains(s, std::vector<uint64_t>(5001, 6));
+
+    std::vector<View> messages;
+    std::vector<Stream> streams(1001, s.hash.stream());
+    std::vector<Stream*> pointers;
+    Bytes expected, streamed;
+    for (Stream& stream : streams) {
+      append(expected, s.expected(messages.emplace_back(View(data).last(random.between(0, 4000)))));
+      pointers.push_back(&stream);
+    }
+    Bytes out(expected.size());
+    s.hash.digest_many(messages, out);
+    CHECK(out == expected);
+    Stream::update_many(pointers, messages);
+    for (const Stream& stream : streams) append(streamed, stream.digest());
+    CHECK(streamed == expected);
+  }
+}
+
+}  // namespace hashjit::test
