@@ -8,7 +8,7 @@ hashjit_room(hashjit_codegen
   build/unit.cpp build/unit_arm.cpp build/unit_x86.cpp
   passes/balance.cpp passes/expand.cpp
   machine/allocate.cpp machine/interleave.cpp machine/placer.cpp machine/schedule.cpp machine/select.cpp
-  x86/encode.cpp x86/select.cpp)
+  a64/encode.cpp a64/select.cpp x86/encode.cpp x86/select.cpp)
 target_link_libraries(hashjit_codegen PUBLIC hashjit_spec PRIVATE asmjit::asmjit fmt::fmt)
 # Designated initialisers leave the other members at their defaults on purpose.
 target_compile_options(hashjit_codegen PUBLIC -Wno-missing-field-initializers)

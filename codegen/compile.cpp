@@ -82,8 +82,7 @@ Code compile(const spec::Spec& spec, const Shape& shape, const Plan& plan, const
   // SHA-NI reaches only the first sixteen registers.
   Target target = wanted;
   if (plan.rounds == Unit::hardware) target.features.remove(Feature::avx512);
-  if (target.arch == Arch::aarch64) throw Unsupported("there is no AArch64 encoder");
-  const Architecture& architecture = x86_architecture;
+  const Architecture& architecture = target.arch == Arch::x86_64 ? x86_architecture : a64_architecture;
 
   Program program = build(spec, shape, plan, target);
   program = expand(program, abilities_of(target, plan.width > 1), abilities_of(target, true));

@@ -1,0 +1,11 @@
+// The parts of a64_architecture.
+#pragma once
+
+#include "codegen/machine/architecture.hpp"
+
+namespace hashjit::codegen::a64 {
+
+std::unique_ptr<InstructionSelector> make_selector(Kernel& kernel, const Program& program, const Plan& plan,
+                                                   const Target& target);
+
+}  // namespace hashjit::codegen::a64
