@@ -113,7 +113,7 @@ void add_avalanche(CLI::App& app, Action& action) {
   Command<AvalancheOptions> command(app, action, "avalanche", "Measure diffusion by round count",
                                     "hashjit avalanche -a sha256 --rounds 1..90 --svg sha256.svg");
   command.text("--rounds", "A..B", command->rounds, "The round counts (default: 1 to the spec's)");
-  command.number("--samples", command->samples, 1, "Random blocks for each count (default: 2048)");
+  command.number("--samples", command->samples, 1, "Random blocks for each count (default: 4096)");
   command.number("--seed", command->seed, 0, "Chooses the blocks (default: 0)");
   command.text("--svg", "FILE", command->svg, "Draw the curves and heat maps");
   command.json();

@@ -21,7 +21,7 @@ spec::Spec with_rounds(const char* text, unsigned rounds) {
 
 // Fills the defaults in, and refuses a sweep that would fail part of the way.
 hashjit_sweep settled(const hashjit_sweep* given, const char* text, const spec::Spec& spec) {
-  constexpr uint64_t default_samples = 2048, most_samples = uint64_t{1} << 31;
+  constexpr uint64_t default_samples = 4096, most_samples = uint64_t{1} << 31;
   hashjit_sweep sweep{};
   if (given != nullptr) {
     if (given->size != sizeof sweep) refuse("sweep->size", "must be the struct's sizeof");

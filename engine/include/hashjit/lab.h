@@ -54,13 +54,13 @@ typedef struct hashjit_sweep {
   size_t size;
   unsigned first_rounds; /* 0 means 1 */
   unsigned last_rounds;  /* 0 means the spec's own count */
-  uint64_t samples;      /* for each count, at most 2^31; 0 means 2048 */
+  uint64_t samples;      /* for each count, at most 2^31; 0 means 4096 */
   uint64_t seed;
   hashjit_progress progress; /* in compressions */
   void* context;             /* for `progress` */
 } hashjit_sweep;
 
-/* The result for one round count. A random function passes both limits 9,999 times in 10,000. */
+/* The result for one round count. A random function is within both limits 9,999 times in 10,000. */
 typedef struct hashjit_diffusion {
   unsigned rounds;
   int looks_random; /* within both limits, which is no proof of security */

@@ -36,7 +36,7 @@ struct Comparison {
 struct Sweep {
   unsigned first_rounds = 1;
   unsigned last_rounds = 0;  // 0 is the spec's own count
-  uint64_t samples = 0;      // 0 is 2048
+  uint64_t samples = 0;      // 0 is 4096
   uint64_t seed = 0;
   bool svg = false;
   bool flips = false;  // keep every cell's count

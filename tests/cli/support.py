@@ -1,0 +1,55 @@
+"""Runs the command in a scratch folder."""
+
+import contextlib
+import os
+import pty
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+from typing import Any
+
+HASHJIT = os.environ["HASHJIT"]
+ROOT = Path(__file__).resolve().parents[2]
+Result = subprocess.CompletedProcess[bytes]
+
+
+class CommandTest(unittest.TestCase):
+    def setUp(self) -> None:
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def write(self, name: str, content: bytes) -> str:
+        (self.folder / name).write_bytes(content)
+        return name
+
+    def skip(self, why: str) -> None:
+        print(f"\nSKIPPED: {self.id()}: {why}")
+        self.skipTest(why)
+
+    def execute(self, command: list[str], stdin: bytes = b"", **options: Any) -> Result:
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
+        return subprocess.run(command, input=stdin, cwd=self.folder, check=False, **options)
+
+    def hashjit(self, *arguments: str, stdin: bytes = b"", status: int = 0) -> str:
+        """Standard output, from a run that must have nothing to complain of."""
+        result = self.execute([HASHJIT, *arguments], stdin)
+        self.assertEqual((result.returncode, result.stderr), (status, b""))
+        return result.stdout.decode()
+
+    def refuses(self, cause: str, *arguments: str, stdin: bytes = b"") -> None:
+        result = self.execute([HASHJIT, *arguments], stdin)
+        self.assertEqual((result.returncode, result.stdout), (2, b""), arguments)
+        self.assertIn(cause, result.stderr.decode())
+
+    def on_terminal(self, *arguments: str, until: bytes) -> bytes:
+        """What a terminal shows up to `until`, where the command is stopped."""
+        ours, theirs = pty.openpty()
+        shown = b""
+        with subprocess.Popen([HASHJIT, *arguments], stdout=theirs, stderr=theirs, cwd=self.folder) as process:
+            os.close(theirs)
+            with contextlib.suppress(OSError):  # the command has ended
+                while until not in shown:
+                    shown += os.read(ours, 4096)
+            process.kill()
+        os.close(ours)
+        return shown

@@ -1,0 +1,182 @@
+// Avalanche statistics against cases whose answer is known.
+#include <doctest/doctest.h>
+
+#include <cmath>
+#include <hashjit/lab.hpp>
+
+#include "engine/lab_flips.hpp"
+#include "engine/lab_statistics.hpp"
+#include "tests/support/bytes.hpp"
+
+namespace hashjit {
+namespace {
+
+Diffusion measure(const std::string& spec, uint64_t samples, const Options& options = {}, uint64_t seed = 0) {
+  const unsigned rounds = spec::parse(spec).rounds;
+  return avalanche(spec, {.first_rounds = rounds, .samples = samples, .seed = seed, .flips = true}, options)
+      .counts.at(0);
+}
+
+// A bit at a time, on the portable implementation.
+std::vector<uint32_t> plain_flips(const spec::Spec& spec, size_t samples) {
+  const size_t size = spec.block_size();
+  const auto output = [&](const uint8_t* block) {
+    Bytes state(spec.state_size());
+    spec::initial_state(spec, state.data());
+    spec::compress(spec, state.data(), block, 1);
+    return state;
+  };
+  std::vector<uint32_t> flips(8 * size * spec.digest_bits);
+  for (size_t sample = 0; sample < samples; ++sample) {
+    Bytes block(size);
+    engine::sample_block(0, sample, block);
+    const Bytes plain = output(block.data());
+    uint32_t* cell = flips.data();
+    for (size_t i = 0; i < 8 * size; ++i) {
+      block[i / 8] ^= 0x80 >> (i % 8);
+      const Bytes changed = output(block.data());
+      block[i / 8] ^= 0x80 >> (i % 8);
+      const uint8_t* a = plain.data();
+      const uint8_t* b = changed.data();
+      for (size_t j = 0; j < spec.digest_bits; ++j) *cell++ += ((a[j / 8] ^ b[j / 8]) >> (7 - (j % 8))) & 1;
+    }
+  }
+  return flips;
+}
+
+TEST_CASE("every cell's count is what a plain count gives") {
+  for (const char* text : {"sha256,rounds=17", "sha512/131,rounds=19", "sha1,rounds=21", "md5,rounds=18",
+                           "ripemd320,rounds=17"}) {
+    INFO(text);
+    CHECK(measure(text, 29).flips == plain_flips(spec::parse(text), 29));
+  }
+}
+
+TEST_CASE("backends, lanes and threads don't change the counts, and the seed does") {
+  const std::string text = "sha256,rounds=15,digest_bits=33";
+  const auto expected = plain_flips(spec::parse(text), 500);
+  for (const std::string& backend : backends()) {
+    INFO(backend);
+    CHECK(measure(text, 500, {.backend = backend, .threads = 3}).flips == expected);
+  }
+  CHECK(measure(text, 500, {.lanes = 1}).flips == expected);
+  CHECK(measure(text, 500, {}, uint64_t{1} << 32).flips != expected);
+}
+
+// The chance that flipping bit `from` of a random x flips bit `to` of x + constant. The carry out of `from`
+// changes where the carry into it differs from the constant's bit, and each higher bit passes that on half of
+// the time.
+double flip_chance(uint32_t constant, int from, int to) {
+  if (to <= from) return to == from ? 1 : 0;
+  const double carry = std::ldexp(constant % (1U << from), -from);
+  return std::ldexp((constant >> from & 1) != 0 ? 1 - carry : carry, from + 1 - to);
+}
+
+TEST_CASE("one round of SHA-256 flips what an addition's carries flip") {
+  // Output words 0 and 4 are W0 plus a constant: the standard's a and e for "abc", less its W0, plus the IV.
+  constexpr uint32_t in_a = 0x5d6aebcdU - 0x61626380U + 0x6a09e667U;
+  constexpr uint32_t in_e = 0xfa2a4622U - 0x61626380U + 0x510e527fU;
+  constexpr double samples = 20000;
+  const Diffusion result = measure("sha256,rounds=1", 20000);
+  double expected_sum = 0;
+  size_t wrong = 0;
+  for (int i = 0; i < 512; ++i) {
+    for (int j = 0; j < 256; ++j) {
+      const bool reached = i < 32 && j % 128 < 32;
+      const double chance = reached ? flip_chance(j < 128 ? in_a : in_e, 31 - i, 31 - (j % 32)) : 0;
+      const double deviation = std::sqrt(samples * chance * (1 - chance));
+      const double slack = deviation == 0 ? 0 : (5 * deviation) + 2;
+      wrong += std::abs(result.flips[(i * 256) + j] - (samples * chance)) > slack ? 1 : 0;
+      expected_sum += chance;
+    }
+  }
+  CHECK(wrong == 0);
+  CHECK(result.mean * 512 * 256 == doctest::Approx(expected_sum).epsilon(0.005));
+  CHECK(result.worst_bias == 0.5);
+  CHECK(result.looks_random == 0);
+}
+
+TEST_CASE("limits are the binomial distribution's, for the number of cells") {
+  // From exact sums of binomial coefficients. The first two are in any table for the sign test.
+  CHECK(engine::worst_distance(10, 1, 0.05) == 3);
+  CHECK(engine::worst_distance(100, 1, 0.05) == 10);
+  CHECK(engine::worst_distance(101, 1, 0.05) == 9.5);
+  CHECK(engine::worst_distance(2048, 1, 5e-5) == 92);
+  CHECK(engine::worst_distance(2048, 131072, 5e-5) == 141);
+  CHECK(engine::worst_distance(2048, 524288, 5e-5) == 146);
+  CHECK(engine::worst_distance(2048, 131072, 0.5) == 103);
+  CHECK(engine::worst_distance(16, 131072, 5e-5) == 8);
+  CHECK(engine::worst_distance(1, 512, 0.5) == 0.5);
+}
+
+TEST_CASE("one cell past the limit is found, and so is a slight lean of all") {
+  std::vector<uint32_t> flips(131072, 1024);
+  flips[(300 * 256) + 7] = 1024 - 141;
+  CHECK(engine::judge(flips, 256, 2048).looks_random == 1);
+  flips[(300 * 256) + 7] -= 1;
+  const hashjit_diffusion result = engine::judge(flips, 256, 2048);
+  CHECK(result.looks_random == 0);
+  CHECK(result.worst_bias == 142.0 / 2048);
+  CHECK(result.worst_input_bit == 300);
+  CHECK(result.worst_output_bit == 7);
+  CHECK(engine::judge(std::vector<uint32_t>(131072, 1025), 256, 2048).looks_random == 0);
+}
+
+TEST_CASE("full strength scatters as a random function does") {
+  const Avalanche result = avalanche("sha256", {.first_rounds = 41, .last_rounds = 80, .samples = 480});
+  REQUIRE(result.counts.size() == 40);
+  int above = 0;
+  double squares = 0;
+  for (const Diffusion& count : result.counts) {
+    CHECK(count.looks_random == 1);
+    above += count.worst_bias > count.chance_bias ? 1 : 0;
+    squares += std::pow(count.mean - 0.5, 2) * 4 * 480 * 131072;
+  }
+  // Up to half lie above a median, and 40 squared normal deviates sum to about 40.
+  CHECK((above >= 8 && above <= 28));
+  CHECK((squares > 18 && squares < 73));
+}
+
+TEST_CASE("no count passes before every word has been read and mixed") {
+  CHECK(!avalanche("sha256", {.last_rounds = 20, .samples = 240}).first_random());
+  // Round 16 reads the last word, h gets it three rounds later, and it takes four more to mix.
+  CHECK(avalanche("sha256", {.first_rounds = 20, .last_rounds = 24}).first_random() == 23);
+}
+
+TEST_CASE("a sweep keeps the spec's rule for constants") {
+  const Sweep sweep = {.first_rounds = 90, .last_rounds = 90, .samples = 8, .flips = true};
+  CHECK(avalanche("sha256,constants=wrap", sweep).counts.at(0).flips == measure("sha256-90r", 8).flips);
+  CHECK(avalanche("sha256", sweep).counts.at(0).flips != measure("sha256-90r", 8).flips);
+}
+
+TEST_CASE("progress reaches its total, and can cancel") {
+  uint64_t last = 0;
+  const auto follow = [&](uint64_t done, uint64_t total) {
+    CHECK((done >= last && total == 3 * 1000 * 513));
+    last = done;
+    return true;
+  };
+  avalanche("md5", {.last_rounds = 3, .samples = 1000, .progress = follow}, {.threads = 2});
+  CHECK(last == 3 * 1000 * 513);
+  const Sweep endless = {.samples = 1U << 31, .progress = [](uint64_t, uint64_t) { return false; }};
+  CHECK_THROWS_WITH_AS(avalanche("md5", endless, {.threads = 2}), doctest::Contains("cancelled"), Error);
+}
+
+TEST_CASE("a sweep that can't finish is refused before it starts") {
+  const auto refusal = [](const char* spec, Sweep sweep) -> std::string {
+    sweep.progress = [](uint64_t, uint64_t) { return false; };
+    try {
+      avalanche(spec, sweep);
+    } catch (const Error& error) {
+      if (error.status() == HASHJIT_BAD_INPUT) return error.what();
+    }
+    return "";
+  };
+  CHECK(refusal("ripemd160", {.last_rounds = 81}).starts_with("rounds"));
+  CHECK(refusal("sha256,rounds=2,constants=1:2", {.last_rounds = 3}).starts_with("constants"));
+  CHECK(refusal("sha256", {.first_rounds = 9, .last_rounds = 8}).starts_with("rounds"));
+  CHECK(refusal("sha256", {.samples = (1U << 31) + 1}).starts_with("samples"));
+}
+
+}  // namespace
+}  // namespace hashjit
