@@ -73,12 +73,14 @@ int hashjit_explain(const hashjit_hash* hash, const char* shape, hashjit_format 
   });
 }
 
-int hashjit_digest(const hashjit_hash* hash, const void* data, size_t size, uint8_t* out) {
-  return guarded([&] {
-    const Function& function = function_of(hash);
-    require_bytes(data, size, "data");
-    function.digest(function.single(), as_bytes(data), size, required(out, "out"));
-  });
+// Not through `guarded`: short digests overlap in the CPU only if few instructions lie between their kernels.
+int hashjit_digest(const hashjit_hash* hash, const void* data, size_t size, uint8_t* out) try {
+  const Function& function = function_of(hash);
+  require_bytes(data, size, "data");
+  function.digest(function.single(), as_bytes(data), size, required(out, "out"));
+  return HASHJIT_OK;
+} catch (...) {
+  return status_of_current_exception();
 }
 
 int hashjit_digest_many(const hashjit_hash* hash, const void* const* data, const size_t* sizes, size_t count,

@@ -50,9 +50,10 @@ class Function {
   // Ends a message of `total` bytes: hashes the `size` bytes left and the padding onto `state`.
   [[gnu::always_inline]] void finish(const Kernel& kernel, const uint8_t* state, const uint8_t* rest,
                                      size_t size, uint64_t total, uint8_t* out) const {
-    alignas(64) std::array<uint8_t, max_tail_size> tail;
+    alignas(16) std::array<uint8_t, max_tail_size> tail;
     alignas(16) State last;
-    const size_t blocks = padding_.write(rest, size, total, tail.data());
+    const size_t blocks = padding_.tail_blocks(size);
+    padding_.write(rest, size, total, blocks, tail.data());
     const codegen::Lane lane{state, tail.data(), nullptr, digest_is_state_ ? out : last.data()};
     kernel(&lane, blocks);
     if (!digest_is_state_) spec::truncate(spec_, last.data(), out);

@@ -19,7 +19,8 @@ using LaneTable = std::array<Lane, max_lanes>;
 using SpareOutput = std::array<uint8_t, 2 * spec::max_state_size>;
 
 // Runs the first `working` lanes, while any others repeat the first.
-inline void run_with_spares(const Kernel& kernel, Lane* lanes, size_t working, uint64_t count) {
+[[gnu::always_inline]] inline void run_with_spares(const Kernel& kernel, Lane* lanes, size_t working,
+                                                   uint64_t count) {
   if (working == kernel.lanes()) return kernel(lanes, count);
   SpareOutput spare{};
   Lane repeat = lanes[0];

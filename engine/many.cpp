@@ -17,8 +17,15 @@ using StatePointers = std::array<uint8_t*, max_lanes>;
 template <size_t blocks>
 class Tails {
  public:
-  Tails(const Function& function, const Kernel& kernel) : function_(function), kernel_(kernel) {
-    for (size_t i = 0; i < kernel.lanes(); ++i) states_[i] = storage_[i].data();
+  Tails(const Function& function, const Kernel& kernel)
+      : spec_(function.spec()),
+        padding_(function.padding()),
+        digest_is_state_(function.digest_is_state()),
+        kernel_(kernel) {
+    for (size_t i = 0; i < kernel.lanes(); ++i) {
+      states_[i] = storage_[i].data();
+      lanes_[i].input = bytes_[i].data();
+    }
   }
 
   // Takes over a lane's state, and gives it another.
@@ -27,18 +34,19 @@ class Tails {
     return states_[count_];
   }
 
-  void add(const uint8_t* state, const uint8_t* rest, size_t size, size_t total, uint8_t* out) {
-    uint8_t* const tail = bytes_[count_].data();
-    function_.padding().write(rest, size, total, tail);
-    lanes_[count_].state = state;
-    lanes_[count_].input = tail;
-    lanes_[count_].output = function_.digest_is_state() ? out : states_[count_];
-    outs_[count_] = out;
-    if (++count_ != kernel_.lanes()) return;
+  [[gnu::always_inline]] void add(const uint8_t* state, const uint8_t* rest, size_t size, size_t total,
+                                  uint8_t* out) {
+    const size_t at = count_++;
+    lanes_[at].state = state;
+    lanes_[at].output = digest_is_state_ ? out : states_[at];
+    outs_[at] = out;
+    padding_.write(rest, size, total, blocks, bytes_[at].data());
+    if (at + 1 != kernel_.lanes()) return;
     kernel_(lanes_.data(), blocks);
     deliver();
   }
 
+  // Once, after the last `add`.
   void drain(const Ladder& ladder) {
     for (size_t done = 0; done < count_;) {
       const Kernel& kernel = ladder.narrower(count_ - done, kernel_);
@@ -53,11 +61,13 @@ class Tails {
  private:
   void deliver() {
     const size_t count = std::exchange(count_, 0);
-    if (function_.digest_is_state()) return;
-    for (size_t i = 0; i < count; ++i) spec::truncate(function_.spec(), states_[i], outs_[i]);
+    if (digest_is_state_) return;
+    for (size_t i = 0; i < count; ++i) spec::truncate(spec_, states_[i], outs_[i]);
   }
 
-  const Function& function_;
+  const spec::Spec& spec_;
+  Padding padding_;
+  bool digest_is_state_;
   const Kernel& kernel_;
   size_t count_ = 0;
   LaneTable lanes_;
@@ -71,6 +81,7 @@ class Bodies {
   Bodies(const Function& function, const Kernel& kernel, const Messages& messages, JobCursor cursor,
          uint8_t* out)
       : function_(function),
+        padding_(function.padding()),
         messages_(messages),
         cursor_(cursor),
         out_(out),
@@ -88,12 +99,17 @@ class Bodies {
       const uint8_t* const data =
           listed ? static_cast<const uint8_t*>(messages_.pointers[index]) : messages_.first + index * size;
       uint8_t* const out = out_ + index * digest_size_;
-      if (const size_t blocks = function_.padding().body_blocks(size); blocks != 0) {
+      if (const size_t blocks = padding_.body_blocks(size); blocks != 0) {
         jobs_[slot] = {size, out};
         lane = {function_.iv().data(), data, nullptr, states_[slot]};
         return blocks;
       }
-      with_tails_for(size, [&](auto& tails) { tails.add(function_.iv().data(), data, size, size, out); });
+      const uint8_t* const iv = function_.iv().data();
+      if (padding_.tail_blocks(size) == 1) {
+        short_tails_.add(iv, data, size, size, out);
+      } else {
+        long_tails_.add(iv, data, size, size, out);
+      }
     }
     return 0;
   }
@@ -105,9 +121,11 @@ class Bodies {
   uint64_t next(Lane& lane, size_t slot) {
     const Job& job = jobs_[slot];
     const size_t rest = job.size & (block_size_ - 1);
-    with_tails_for(rest, [&](auto& tails) {
-      tails.add(tails.adopt(states_[slot]), lane.input, rest, job.size, job.out);
-    });
+    if (padding_.tail_blocks(rest) == 1) {
+      short_tails_.add(short_tails_.adopt(states_[slot]), lane.input, rest, job.size, job.out);
+    } else {
+      long_tails_.add(long_tails_.adopt(states_[slot]), lane.input, rest, job.size, job.out);
+    }
     return start(lane, slot);
   }
 
@@ -122,12 +140,8 @@ class Bodies {
     uint8_t* out;
   };
 
-  template <class Action>
-  void with_tails_for(size_t rest_size, const Action& action) {
-    function_.padding().tail_blocks(rest_size) == 1 ? action(short_tails_) : action(long_tails_);
-  }
-
   const Function& function_;
+  Padding padding_;
   Messages messages_;
   JobCursor cursor_;
   uint8_t* out_;

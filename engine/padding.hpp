@@ -20,36 +20,41 @@ class Padding {
   explicit Padding(const spec::Spec& spec)
       : block_shift_(std::countr_zero(spec.block_size())),
         least_(1 + 2 * spec.word_size()),
+        longest_tail_(2 * spec.block_size() - least_),
         big_endian_(spec.big_endian()) {}
 
   // The blocks of a message that are hashed where they lie. A short one has none, to save a kernel call.
   [[nodiscard]] size_t body_blocks(size_t size) const {
-    return tail_blocks(size) <= 2 ? 0 : size >> block_shift_;
+    return size <= longest_tail_ ? 0 : size >> block_shift_;
   }
   [[nodiscard]] size_t tail_blocks(size_t rest_size) const {
     return ((rest_size + least_ - 1) >> block_shift_) + 1;
   }
 
-  // Writes what is left of a message of `total` bytes, and its padding: one or two blocks, which it counts.
-  // It reads no byte outside `rest`.
-  [[gnu::always_inline]] size_t write(const uint8_t* rest, size_t size, uint64_t total, uint8_t* tail) const {
-    const size_t blocks = tail_blocks(size), last = (blocks << block_shift_) - 16, whole = size & ~size_t{15};
+  // Writes what is left of a message of `total` bytes, and its padding: `blocks` is tail_blocks(size), one or
+  // two. It reads no byte outside `rest`.
+  [[gnu::always_inline]] void write(const uint8_t* rest, size_t size, uint64_t total, size_t blocks,
+                                    uint8_t* tail) const {
     const uint64_t length = big_endian_ ? __builtin_bswap64(total << 3) : total << 3;
-    for (size_t at = size & ~size_t{63}; at < last; at += 64) zero_64(tail + at);
-    store(tail + last, 0, length);
-    for (size_t at = 0; at < whole; at += 16) copy(tail + at, rest + at);
+    uint8_t* const last = tail + (blocks << block_shift_) - 16;
+    const uint8_t* const end = rest + size;
+    for (size_t lines = size / 64; lines != 0; --lines, rest += 64, tail += 64) copy<4>(tail, rest);
 
-    // The bytes left, then 0x80.
-    const uint8_t* const odd = rest + whole;
-    const size_t count = size - whole;
-    if (count >= 8) {
-      store(tail + whole, load<uint64_t>(odd), marked(load<uint64_t>(odd + count - 8), count - 8));
-    } else {
-      const uint64_t low =
-          size >= 8 ? marked(load<uint64_t>(odd + count - 8), count) : few_marked(odd, count);
-      store(tail + whole, low, whole == last ? length : 0);
+    // The line in which the message ends.
+    const size_t odd = size % 16;
+    const Chunk ending = odd >= 8 ? chunk(load<uint64_t>(end - odd), marked(load<uint64_t>(end - 8), odd - 8))
+                         : size >= 8 ? chunk(marked(load<uint64_t>(end - 8), odd), 0)
+                                     : chunk(few_marked(rest, odd), 0);
+    const Chunk closing = chunk(0, length), final = tail + 48 == last ? closing : Chunk{};
+    switch (size / 16 % 4) {
+      case 0: store(tail, ending, Chunk{}, Chunk{}, final); break;
+      case 1: copy<1>(tail, rest), store(tail + 16, ending, Chunk{}, final); break;
+      case 2: copy<2>(tail, rest), store(tail + 32, ending, final); break;
+      default: copy<3>(tail, rest), store(tail + 48, ending | final);
     }
-    return blocks;
+    if (tail + 48 == last) return;
+    for (tail += 64; tail + 48 != last; tail += 64) store(tail, Chunk{}, Chunk{}, Chunk{}, Chunk{});
+    store(tail, Chunk{}, Chunk{}, Chunk{}, closing);
   }
 
  private:
@@ -64,17 +69,16 @@ class Padding {
     std::memcpy(&word, bytes, sizeof(Word));
     return little(word);
   }
-  static void store(uint8_t* to, uint64_t low, uint64_t high) {
-    const Chunk chunk = {little(low), little(high)};
-    std::memcpy(to, &chunk, sizeof chunk);
-  }
-  // The empty asm keeps a loop of these two from becoming a call to the C library.
-  static void copy(uint8_t* to, const uint8_t* from) {
-    std::memcpy(to, from, sizeof(Chunk));
+  static Chunk chunk(uint64_t low, uint64_t high) { return Chunk{little(low), little(high)}; }
+  // In both of these, the empty asm keeps a loop from becoming a call to the C library.
+  template <class... Chunks>
+  static void store(uint8_t* to, Chunks... chunks) {
+    ((std::memcpy(to, &chunks, sizeof chunks), to += sizeof chunks), ...);
     asm volatile("");
   }
-  static void zero_64(uint8_t* to) {
-    store(to, 0, 0), store(to + 16, 0, 0), store(to + 32, 0, 0), store(to + 48, 0, 0);
+  template <size_t chunks>
+  static void copy(uint8_t* to, const uint8_t* from) {
+    std::memcpy(to, from, chunks * sizeof(Chunk));
     asm volatile("");
   }
   // The last `count` bytes of a word, 0 to 7, then 0x80.
@@ -91,6 +95,7 @@ class Padding {
 
   unsigned block_shift_;
   size_t least_;  // bytes of padding
+  size_t longest_tail_;
   bool big_endian_;
 };
 
