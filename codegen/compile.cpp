@@ -66,8 +66,8 @@ std::string obstacle(const spec::Spec& spec, const Shape& shape, const Plan& pla
   if (plan.registers != 0 && plan.registers < min_registers) {
     return fmt::format("a plan needs at least {} registers", min_registers);
   }
-  if (std::max({plan.lag, plan.lead, plan.window}) > max_plan_distance) {
-    return fmt::format("a plan's lag, lead and window are at most {}", max_plan_distance);
+  if (std::max({plan.lag, plan.lead, plan.window, plan.slack}) > max_plan_distance) {
+    return fmt::format("a plan's lag, lead, window and slack are at most {}", max_plan_distance);
   }
   const size_t rounds = size_t{spec.rounds} * block_count(spec, shape) * plan.streams;
   if (rounds > max_unrolled_rounds) {
@@ -95,7 +95,7 @@ Code compile(const spec::Spec& spec, const Shape& shape, const Plan& plan, const
   Kernel kernel;
   const std::unique_ptr<InstructionSelector> selector = architecture.selector(kernel, program, plan, target);
   interleave(kernel, *selector, plan);
-  schedule(kernel.loop.body, kernel, registers, plan.window);
+  schedule(kernel.loop.body, kernel, plan);
   add_count_down(kernel, *selector);
   const Allocation allocation = allocate(kernel, registers);
 

@@ -7,6 +7,8 @@
 #include <charconv>
 #include <stdexcept>
 
+#include "spec/text.hpp"
+
 namespace hashjit::codegen {
 namespace {
 
@@ -24,6 +26,7 @@ void each_key(PlanType& plan, const Visit& visit) {
   visit("lag", plan.lag);
   visit("lead", plan.lead);
   visit("window", plan.window);
+  visit("slack", plan.slack);
   visit("registers", plan.registers);
 }
 
@@ -66,8 +69,7 @@ Plan parse_plan(std::string_view text) {
       if (equals != std::string_view::npos && item.substr(0, equals) == key)
         understood = read(item.substr(equals + 1), value);
     });
-    if (!understood)
-      throw std::invalid_argument(fmt::format("'{}' is not a key and a value of a plan", item));
+    if (!understood) throw std::invalid_argument(spec::quote(item) + " is not a key and a value of a plan");
   }
   return plan;
 }

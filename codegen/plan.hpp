@@ -14,7 +14,7 @@ enum class Unit : uint8_t {
 };
 
 inline constexpr unsigned max_streams = 8;
-inline constexpr unsigned max_plan_distance = 256;  // of `lag`, `lead` and `window`
+inline constexpr unsigned max_plan_distance = 256;  // of `lag`, `lead`, `window` and `slack`
 
 struct Plan {
   Unit rounds = Unit::word;
@@ -26,6 +26,7 @@ struct Plan {
   unsigned lag = 0;        // rounds that each stream runs behind the one before
   unsigned lead = 0;       // rounds that the message schedule runs ahead of its use
   unsigned window = 0;     // instructions that the scheduler looks ahead; 0 keeps the order
+  unsigned slack = 0;      // registers of each bank that it may spend on starting instructions early
   unsigned registers = 0;  // for tests: the most registers of a class to use; 0 is all
 
   [[nodiscard]] unsigned lanes() const { return width * streams; }

@@ -30,7 +30,7 @@ struct CoreRow {
 // By runtime::Core. The Zen row is measured on Zen 3. The others are estimates: `hashjit tune` corrects them.
 constexpr std::array<CoreRow, 6> cores = {{
     {"an unknown core", 3, 2.5, 1, 32, {2.5, 1.25}, {1.5, 0.75}, {3, 1.5}},
-    {"AMD Zen", 3.7, 3.5, 1, 32, {2, 0.76}, {1.5, 1.4}, {}},
+    {"AMD Zen", 3.7, 3.5, 1, 32, {2, 0.76}, {1.5, 0.58}, {}},
     {"Intel's big cores", 3.7, 2.8, 1, 42, {2.5, 1.5}, {1.5, 0.9}, {}},
     {"Intel's small cores", 3.3, 2.5, 1, 16, {2, 1}, {1.5, 0.8}, {}},
     {"Cortex-A", 2.5, 2, 2, 16, {1.5, 0.7}, {1.25, 0.6}, {3, 1.5}},
@@ -80,6 +80,25 @@ ShaSpeed speed_of(const spec::Spec& spec, const Plan& plan, const codegen::Targe
   return {(work.path + (can.rotate ? 0 : 1)) * row.vector_latency, instructions * turns / row.vector_pipes};
 }
 
+bool has_32_registers(const Plan& plan, const codegen::Target& target) {
+  return target.arch == codegen::Arch::aarch64 || (plan.width > 1 && target.has(codegen::Feature::avx512));
+}
+
+void order_hardware(Plan& plan, const spec::Spec& spec, const codegen::Shape& shape,
+                    const codegen::Target& target) {
+  const bool is_blocks = shape.kind == codegen::Shape::Kind::blocks;
+  // While every stream's schedule fits in registers, it may as well run far ahead.
+  if (plan.streams <= 2 || has_32_registers(plan, target)) {
+    plan.lead = 8;
+    plan.lag = plan.streams > 1 ? 1 : 0;
+    return;
+  }
+  // Blocks differ in how much of their schedule folds away, and unlike phases share the pipes best.
+  plan.stagger = !is_blocks && (codegen::block_count(spec, shape) > 1 || plan.streams == 3);
+  plan.lead = spec.family == Family::sha1 ? 2 : plan.stagger ? 5 : 4;
+  plan.lag = is_blocks && spec.family == Family::sha2 ? 2 : 3;
+}
+
 }  // namespace
 
 std::string_view describe(runtime::Core core) { return cores[static_cast<size_t>(core)].name; }
@@ -92,21 +111,27 @@ unsigned useful_streams(const spec::Spec& spec, const Plan& plan, const codegen:
   // Streams never mesh perfectly, so one more than the pipes ask for still helps, while registers last.
   const auto wanted = static_cast<unsigned>(std::ceil(to_fill_pipes + (to_fill_pipes > 2.2 ? 0.5 : 0)));
   if (plan.rounds == Unit::hardware) return std::min(wanted, spec.word_bits == 32 ? 4U : 2U);
-  const bool has_32 =
-      target.arch == codegen::Arch::aarch64 || (plan.width > 1 && target.has(codegen::Feature::avx512));
+  const bool has_32 = has_32_registers(plan, target);
   return std::clamp(static_cast<unsigned>((has_32 ? 30 : 15) / work_of(spec.family).registers), 1U,
                     std::min(wanted, 4U));
 }
 
-void choose_order(Plan& plan, const spec::Spec& /*spec*/, const codegen::Shape& /*shape*/,
-                  const codegen::Target& /*target*/) {
-  if (plan.rounds == Unit::hardware) {
-    plan.lead = 5;
-    plan.lag = plan.streams > 1 ? 3 : 0;
-  } else {
-    plan.lead = plan.schedule == Unit::packed ? 8 : 0;
-    plan.window = 24;
+// The numbers won searches on Zen 3.
+void choose_order(Plan& plan, const spec::Spec& spec, const codegen::Shape& shape,
+                  const codegen::Target& target) {
+  if (plan.rounds == Unit::hardware) return order_hardware(plan, spec, shape, target);
+  const bool has_32 = has_32_registers(plan, target);
+  if (plan.schedule == Unit::packed) {
+    plan.lead = 8;
+    plan.window = 64;
+    plan.slack = 6;
+    return;
   }
+  // With sixteen registers, a schedule of sixteen words already spills, so little can start early.
+  const bool is_crowded = !has_32 && (plan.width > 1 || spec.family == Family::sha2);
+  plan.lead = spec.family == Family::sha1 ? 4 : spec.family == Family::sha2 && plan.width > 1 ? 1 : 0;
+  plan.window = 48;
+  plan.slack = is_crowded ? 1 : 4;
 }
 
 double round_cost(const spec::Spec& spec, const Plan& plan, const codegen::Target& target,

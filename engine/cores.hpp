@@ -13,7 +13,8 @@ std::string_view describe(runtime::Core core);
 unsigned useful_streams(const spec::Spec& spec, const codegen::Plan& plan, const codegen::Target& target,
                         runtime::Core core);
 
-// Sets the order of the instructions (stagger, lag, lead, window) for `plan`'s units, width and streams.
+// Sets the order of the instructions (stagger, lag, lead, window, slack) for `plan`'s units, width and
+// streams.
 void choose_order(codegen::Plan& plan, const spec::Spec& spec, const codegen::Shape& shape,
                   const codegen::Target& target);
 

@@ -174,7 +174,8 @@ std::vector<Plan> neighbours(const Plan& plan, const spec::Spec& spec) {
   }
   if (spec.big_endian()) vary(&Plan::lead, {plan.lead / 2, plan.lead + 2, plan.lead + 4});
   if (plan.rounds == Unit::word) vary(&Plan::balance, {false});
-  vary(&Plan::window, {0U, 12U, 24U, 48U});
+  vary(&Plan::window, {0U, 16U, 32U, 64U});
+  if (plan.window != 0) vary(&Plan::slack, {plan.slack / 2, plan.slack + 2});
   return plans;
 }
 

@@ -33,6 +33,24 @@ void sort_by_time(Instructions& instructions, size_t values) {
   std::ranges::stable_sort(instructions, {}, &Instruction::time);
 }
 
+void mark_urgent(Kernel& kernel, const Loop& loop) {
+  constexpr int stack_trip = 8;  // cycles
+  std::vector<int> before(kernel.values.size());
+  std::vector<int> after(kernel.values.size());
+  int longest = 0;
+  for (const Instruction& in : loop.body) {
+    if (in.result == no_reg) continue;
+    for (const Use& use : in.operands()) before[in.result] = std::max(before[in.result], before[use.value]);
+    longest = std::max(longest, before[in.result] += in.latency);
+  }
+  for (auto in = loop.body.rbegin(); in != loop.body.rend(); ++in) {
+    if (in->result == no_reg) continue;
+    kernel.values[in->result].is_urgent = before[in->result] + after[in->result] + stack_trip > longest;
+    for (const Use& use : in->operands())
+      after[use.value] = std::max(after[use.value], after[in->result] + in->latency);
+  }
+}
+
 // One copy of some instructions, with fresh results.
 class Copy {
  public:
@@ -46,8 +64,7 @@ class Copy {
   void append(Instructions& to, std::span<const Instruction> from, float delay) {
     for (Instruction in : from) {
       for (Use& use : in.uses) use.value = (*this)[use.value];
-      if (in.result != no_reg)
-        in.result = names_[in.result] = kernel_.add_value(kernel_.values[in.result].form);
+      if (in.result != no_reg) in.result = names_[in.result] = kernel_.add_like(in.result);
       in.time += delay;
       to.push_back(in);
     }
@@ -84,7 +101,7 @@ Loop rotate(Kernel& kernel, const Loop& loop, bool at_middle) {
   first_head.append(rotated.prologue, head, 0);
 
   for (const Reg value : crossing) {
-    const Reg carried = kernel.add_value(kernel.values[value].form);
+    const Reg carried = kernel.add_like(value);
     loop_tail.rename(value, carried);
     last_tail.rename(value, carried);
   }
@@ -108,6 +125,7 @@ void interleave(Kernel& kernel, InstructionSelector& selector, const Plan& plan)
   for (unsigned stream = 0; stream < plan.streams; ++stream) {
     Loop loop = selector.select_stream(stream);
     remove_unused(loop, kernel.values.size());
+    mark_urgent(kernel, loop);
     if (plan.stagger) {
       // Nothing in the prologue waits for a round, and the first head has to follow all of it.
       for (Instruction& in : loop.prologue) in.time = 0;

@@ -31,6 +31,7 @@ struct Virtual {
   Form form;
   bool is_constant = false;  // then no instruction defines it, and the allocator loads it where it must
   Pattern pattern = {};
+  bool is_urgent = false;  // a trip through the stack would lengthen the loop's longest path
 };
 
 enum class Access : uint8_t {
@@ -87,6 +88,10 @@ struct Kernel {
   Loop loop;
   bool may_skip_body = false;  // the prologue ends with a count-down too
 
+  Reg add_like(Reg value) {
+    values.push_back(values[value]);
+    return static_cast<Reg>(values.size() - 1);
+  }
   Reg add_value(Form form) {
     values.push_back({form});
     return static_cast<Reg>(values.size() - 1);

@@ -15,23 +15,15 @@ constexpr std::array<int, 7> pipe_counts = {4, 2, 4, 2, 3, 1, 1};
 
 class Scheduler {
  public:
-  Scheduler(const Instructions& instructions, const Kernel& kernel, const RegisterFile& registers)
+  Scheduler(const Instructions& instructions, const Kernel& kernel, unsigned slack)
       : instructions_(instructions),
         kernel_(kernel),
+        slack_(static_cast<int>(slack)),
         ready_(kernel.values.size()),
-        unscheduled_uses_(kernel.values.size()),
-        height_(instructions.size()) {
-    for (size_t bank = 0; bank < spare_.size(); ++bank)
-      spare_[bank] = static_cast<int>(registers.order[bank].size() + 4) / 8;
-    std::vector<int> needed_by(kernel.values.size());
-    for (size_t i = instructions.size(); i-- > 0;) {
-      const Instruction& in = instructions[i];
-      height_[i] = in.latency + (in.result == no_reg ? 0 : needed_by[in.result]);
+        unscheduled_uses_(kernel.values.size()) {
+    for (const Instruction& in : instructions) {
       if (in.result != no_reg) ready_[in.result] = unscheduled;
-      for (const Use& use : in.operands()) {
-        needed_by[use.value] = std::max(needed_by[use.value], height_[i]);
-        ++unscheduled_uses_[use.value];
-      }
+      for (const Use& use : in.operands()) ++unscheduled_uses_[use.value];
     }
   }
 
@@ -91,16 +83,13 @@ class Scheduler {
     if (in.result == no_reg) return false;
     const size_t bank = bank_of(in.result);
     const int grows = growth(in)[bank];
-    return grows <= 0 || early_pressure_[bank] + grows <= spare_[bank];
+    return grows <= 0 || early_pressure_[bank] + grows <= slack_;
   }
 
+  // The oldest that can start. Preferring the longest path was 2% slower on scalar SHA-2.
   [[nodiscard]] std::optional<size_t> choose() const {
-    std::optional<size_t> best;
-    if (issued_ == issue_width) return best;
-    for (const size_t index : waiting_) {
-      if ((!best || height_[index] > height_[*best]) && can_issue(index)) best = index;
-    }
-    return best;
+    const auto found = std::ranges::find_if(waiting_, [&](size_t index) { return can_issue(index); });
+    return issued_ == issue_width || found == waiting_.end() ? std::nullopt : std::optional(*found);
   }
 
   void issue(size_t index) {
@@ -123,10 +112,9 @@ class Scheduler {
 
   const Instructions& instructions_;
   const Kernel& kernel_;
+  int slack_;
   std::vector<int> ready_;  // the cycle, by value
   std::vector<int> unscheduled_uses_;
-  std::vector<int> height_;  // the longest path to the end, by instruction
-  Pressure spare_ = {};
 
   std::vector<size_t> waiting_;
   std::vector<Early> early_;  // issued ahead of the first that still waits
@@ -138,9 +126,8 @@ class Scheduler {
 
 }  // namespace
 
-void schedule(Instructions& instructions, const Kernel& kernel, const RegisterFile& registers,
-              unsigned window) {
-  if (window > 1) instructions = Scheduler(instructions, kernel, registers).run(window);
+void schedule(Instructions& instructions, const Kernel& kernel, const Plan& plan) {
+  if (plan.window > 1) instructions = Scheduler(instructions, kernel, plan.slack).run(plan.window);
 }
 
 }  // namespace hashjit::codegen

@@ -1,12 +1,11 @@
 // Reorders instructions so that each comes about when a core could start it.
 #pragma once
 
-#include "codegen/machine/allocate.hpp"
 #include "codegen/machine/kernel.hpp"
+#include "codegen/plan.hpp"
 
 namespace hashjit::codegen {
 
-void schedule(Instructions& instructions, const Kernel& kernel, const RegisterFile& registers,
-              unsigned window);
+void schedule(Instructions& instructions, const Kernel& kernel, const Plan& plan);
 
 }  // namespace hashjit::codegen

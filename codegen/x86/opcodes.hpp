@@ -74,7 +74,7 @@ enum class Operands : uint8_t {
   OP(extract_part, None,        Vextracti128, Vextracti32x4, unary,       true,  3, vector_shift)  \
   OP(sha256rnds2,  Sha256rnds2, None,         None,          in_place,    false, 4, sha)           \
   OP(sha256msg1,   Sha256msg1,  None,         None,          in_place,    false, 2, vector)        \
-  OP(sha256msg2,   Sha256msg2,  None,         None,          in_place,    false, 8, vector)        \
+  OP(sha256msg2,   Sha256msg2,  None,         None,          in_place,    false, 4, vector)        \
   OP(sha1rnds4,    Sha1rnds4,   None,         None,          in_place,    true,  6, sha)           \
   OP(sha1nexte,    Sha1nexte,   None,         None,          in_place,    false, 1, vector)        \
   OP(sha1msg1,     Sha1msg1,    None,         None,          in_place,    false, 2, vector)        \

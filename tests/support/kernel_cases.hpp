@@ -80,6 +80,7 @@ inline codegen::Plan random_plan(Random& random, const spec::Spec& spec) {
   plan.lag = random.between(0, 5);
   plan.lead = random.between(0, 16);
   plan.window = random.one_in(3) ? 0 : random.between(1, 40);
+  plan.slack = random.between(0, 6);
   plan.registers = random.one_in(3) ? random.between(4, 8) : 0;
   return plan;
 }
