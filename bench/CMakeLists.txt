@@ -1,0 +1,43 @@
+find_package(benchmark REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+add_library(hashjit_bench_kernels STATIC static/plain.cpp)
+hashjit_configure(hashjit_bench_kernels)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  target_sources(hashjit_bench_kernels PRIVATE static/avx2.cpp static/hardware.cpp)
+  set_source_files_properties(static/avx2.cpp PROPERTIES COMPILE_OPTIONS "-mavx2;-mbmi;-mbmi2")
+  set_source_files_properties(static/hardware.cpp PROPERTIES COMPILE_OPTIONS "-mavx;-msha")
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  target_sources(hashjit_bench_kernels PRIVATE static/hardware.cpp)
+  set_source_files_properties(static/hardware.cpp PROPERTIES COMPILE_OPTIONS -march=armv8-a+crypto)
+endif()
+
+add_executable(hashjit_bench
+  harness.cpp jobs.cpp main.cpp memory.cpp peers.cpp statics.cpp
+  rows_compiler.cpp
+  rows_lanes.cpp
+  rows_streams.cpp)
+hashjit_configure(hashjit_bench)
+target_link_libraries(hashjit_bench PRIVATE
+  hashjit_static hashjit_planner hashjit_codegen hashjit_runtime hashjit_spec hashjit_bench_kernels
+  benchmark::benchmark nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+
+function(optional_peer name header library)
+  find_path(${name}_HEADERS ${header})
+  find_library(${name}_LIBRARY ${library})
+  if(${name}_HEADERS AND ${name}_LIBRARY)
+    set_property(SOURCE peers.cpp APPEND PROPERTY COMPILE_DEFINITIONS WITH_${name})
+    target_include_directories(hashjit_bench SYSTEM PRIVATE ${${name}_HEADERS})
+    target_link_libraries(hashjit_bench PRIVATE ${${name}_LIBRARY})
+  else()
+    message(STATUS "The benchmark goes without lib${library}, which is not installed")
+  endif()
+endfunction()
+optional_peer(OPENSSL openssl/evp.h crypto)
+optional_peer(GCRYPT gcrypt.h gcrypt)
+optional_peer(NETTLE nettle/pbkdf2.h nettle)
+optional_peer(IPSEC_MB intel-ipsec-mb.h IPSec_MB)
+
+if(HASHJIT_TESTS)
+  add_test(NAME bench_results COMMAND hashjit_bench --check)
+endif()

@@ -1,0 +1,236 @@
+// The other libraries, each called in its fastest way. Any of them may be missing at build time.
+#include "bench/rivals.hpp"
+
+#ifdef WITH_OPENSSL
+#define OPENSSL_SUPPRESS_DEPRECATED
+#include <dlfcn.h>
+#include <openssl/evp.h>
+#include <openssl/md5.h>
+#include <openssl/ripemd.h>
+#include <openssl/sha.h>
+#endif
+#ifdef WITH_GCRYPT
+#include <gcrypt.h>
+#endif
+#ifdef WITH_NETTLE
+#include <nettle/nettle-meta.h>
+#include <nettle/pbkdf2.h>
+#include <nettle/version.h>
+#endif
+#ifdef WITH_IPSEC_MB
+#define NO_COMPAT_IMB_API_053
+#include <intel-ipsec-mb.h>
+#endif
+
+namespace hashjit::bench {
+namespace {
+
+using Deriver = std::function<void(size_t password, unsigned iterations, uint8_t* out, unsigned size)>;
+
+// Either function is empty where the library lacks it for the spec.
+struct Peer {
+  std::string name;
+  Digester digest = {};
+  Deriver derive = {};
+};
+
+#ifdef WITH_OPENSSL
+
+template <class Context, class Size>
+Digester in_three_calls(int (*start)(Context*), int (*add)(Context*, const void*, Size),
+                        int (*finish)(uint8_t*, Context*)) {
+  return [=](const uint8_t* data, size_t size, uint8_t* out) {
+    Context context;
+    start(&context);
+    add(&context, data, size);
+    finish(out, &context);
+  };
+}
+
+// The old calls spare the look-ups of EVP, which cost more than a short message does.
+Peer openssl(const std::string& spec) {
+  Peer peer = {"OpenSSL"};
+  const EVP_MD* method = EVP_get_digestbyname(spec == "sha512/256" ? "SHA512-256" : spec.c_str());
+  if (method == nullptr) return peer;
+  peer.digest = [method](const uint8_t* data, size_t size, uint8_t* out) {
+    EVP_Digest(data, size, out, nullptr, method, nullptr);
+  };
+  if (spec == "sha256") peer.digest = in_three_calls(SHA256_Init, SHA256_Update, SHA256_Final);
+  if (spec == "sha224") peer.digest = in_three_calls(SHA224_Init, SHA224_Update, SHA224_Final);
+  if (spec == "sha384") peer.digest = in_three_calls(SHA384_Init, SHA384_Update, SHA384_Final);
+  if (spec == "sha512") peer.digest = in_three_calls(SHA512_Init, SHA512_Update, SHA512_Final);
+  if (spec == "sha1") peer.digest = in_three_calls(SHA1_Init, SHA1_Update, SHA1_Final);
+  if (spec == "md5") peer.digest = in_three_calls(MD5_Init, MD5_Update, MD5_Final);
+  if (spec == "ripemd160") peer.digest = in_three_calls(RIPEMD160_Init, RIPEMD160_Update, RIPEMD160_Final);
+  peer.derive = [method](size_t i, unsigned iterations, uint8_t* out, unsigned size) {
+    PKCS5_PBKDF2_HMAC(reinterpret_cast<const char*>(password(i)), password_size, salt(i), salt_size,
+                      static_cast<int>(iterations), method, static_cast<int>(size), out);
+  };
+  return peer;
+}
+
+// OpenSSL reads the features to hide as it is loaded, so this loads a second copy.
+Peer openssl_without_sha(const std::string& spec) {
+  static void* const copy = []() -> void* {
+    Dl_info library;
+    if (dladdr(reinterpret_cast<void*>(SHA256_Init), &library) == 0) return nullptr;
+    setenv("OPENSSL_ia32cap", "~0:~0x20000000", 1);
+    setenv("OPENSSL_armcap", "1", 1);
+    return dlmopen(LM_ID_NEWLM, library.dli_fname, RTLD_NOW);
+  }();
+  const auto find = []<class Function>(Function* /*type*/, const char* name) {
+    return reinterpret_cast<Function*>(dlsym(copy, name));
+  };
+  if (spec != "sha256" || copy == nullptr) return {};
+  return {"OpenSSL", in_three_calls(find(SHA256_Init, "SHA256_Init"), find(SHA256_Update, "SHA256_Update"),
+                                    find(SHA256_Final, "SHA256_Final"))};
+}
+
+#endif
+#ifdef WITH_GCRYPT
+
+Peer gcrypt(const std::string& spec) {
+  gcry_check_version(nullptr);
+  const int algorithm = gcry_md_map_name(spec == "sha512/256" ? "SHA512_256" : spec.c_str());
+  if (algorithm == 0) return {};
+  return {"libgcrypt",
+          [=](const uint8_t* data, size_t size, uint8_t* out) {
+            gcry_md_hash_buffer(algorithm, out, data, size);
+          },
+          [=](size_t i, unsigned iterations, uint8_t* out, unsigned size) {
+            gcry_kdf_derive(password(i), password_size, GCRY_KDF_PBKDF2, algorithm, salt(i), salt_size,
+                            iterations, size, out);
+          }};
+}
+
+#endif
+#ifdef WITH_NETTLE
+
+Peer nettle(const std::string& spec) {
+  const nettle_hash* hash = nettle_lookup_hash(spec == "sha512/256" ? "sha512_256" : spec.c_str());
+  if (hash == nullptr) return {};
+  const auto context = std::make_shared<std::vector<uint64_t>>(hash->context_size / 8 + 1);
+  hash->init(context->data());
+  Peer peer = {"Nettle", [=](const uint8_t* data, size_t size, uint8_t* out) {
+                 hash->update(context->data(), size, data);
+                 hash->digest(context->data(), hash->digest_size, out);  // which starts the next message
+               }};
+  const auto derive = spec == "sha256"   ? pbkdf2_hmac_sha256
+                      : spec == "sha512" ? pbkdf2_hmac_sha512
+                      : spec == "sha1"   ? pbkdf2_hmac_sha1
+                                         : nullptr;
+  if (derive == nullptr) return peer;
+  peer.derive = [=](size_t i, unsigned iterations, uint8_t* out, unsigned size) {
+    derive(password_size, password(i), iterations, salt_size, salt(i), size, out);
+  };
+  return peer;
+}
+
+#endif
+#ifdef WITH_IPSEC_MB
+
+Job ipsec_batch(const std::shared_ptr<IMB_MGR>& owner, IMB_HASH_ALG algorithm, size_t digest_size,
+                const Sizes& sizes) {
+  return [=](uint8_t* out) {
+    IMB_MGR* manager = owner.get();
+    const uint8_t* data = input();
+    for (const size_t size : sizes) {
+      IMB_JOB& job = *IMB_GET_NEXT_JOB(manager);
+      job.hash_alg = algorithm;
+      job.chain_order = IMB_ORDER_HASH_CIPHER;
+      job.cipher_mode = IMB_CIPHER_NULL;
+      job.cipher_direction = IMB_DIR_ENCRYPT;
+      job.src = std::exchange(data, data + size);
+      job.hash_start_src_offset_in_bytes = 0;
+      job.msg_len_to_hash_in_bytes = size;
+      job.auth_tag_output = std::exchange(out, out + digest_size);
+      job.auth_tag_output_len_in_bytes = digest_size;
+      if (IMB_SUBMIT_JOB_NOCHECK(manager) == nullptr) continue;
+      while (IMB_GET_COMPLETED_JOB(manager) != nullptr) continue;
+    }
+    while (IMB_FLUSH_JOB(manager) != nullptr) continue;
+  };
+}
+
+// Its SHA-NI code is in the SSE manager, which its own choice passes over, so both take part.
+void add_ipsec_mb(Row& row, const std::string& spec, const Sizes& sizes, Sha sha) {
+  const IMB_HASH_ALG algorithm = spec == "sha256"   ? IMB_AUTH_SHA_256
+                                 : spec == "sha512" ? IMB_AUTH_SHA_512
+                                 : spec == "sha1"   ? IMB_AUTH_SHA_1
+                                                    : IMB_AUTH_NULL;
+  if (algorithm == IMB_AUTH_NULL) return;
+  for (const bool sse : {false, true}) {
+    const std::shared_ptr<IMB_MGR> manager(alloc_mb_mgr(sha == Sha::hidden ? IMB_FLAG_SHANI_OFF : 0),
+                                           free_mb_mgr);
+    sse ? init_mb_mgr_sse(manager.get()) : init_mb_mgr_auto(manager.get(), nullptr);
+    if (imb_get_errno(manager.get()) != 0) continue;
+    row.entries.push_back({sse ? "ipsec-mb, SSE" : "ipsec-mb", Role::rival,
+                           ipsec_batch(manager, algorithm, row.output_size / sizes.size(), sizes)});
+  }
+}
+
+#endif
+
+std::vector<Peer> peers_for([[maybe_unused]] const std::string& spec, Sha sha) {
+  std::vector<Peer> peers;
+#ifdef WITH_OPENSSL
+  peers.push_back(sha == Sha::hidden ? openssl_without_sha(spec) : openssl(spec));
+#endif
+  if (sha == Sha::hidden) return peers;
+#ifdef WITH_GCRYPT
+  peers.push_back(gcrypt(spec));
+#endif
+#ifdef WITH_NETTLE
+  peers.push_back(nettle(spec));
+#endif
+  return peers;
+}
+
+}  // namespace
+
+std::vector<std::string> peer_versions() {
+  std::vector<std::string> versions;
+#ifdef WITH_OPENSSL
+  versions.push_back(std::string("OpenSSL ") + OpenSSL_version(OPENSSL_VERSION_STRING));
+#endif
+#ifdef WITH_GCRYPT
+  versions.push_back(std::string("libgcrypt ") + gcry_check_version(nullptr));
+#endif
+#ifdef WITH_NETTLE
+  versions.push_back("Nettle " + std::to_string(nettle_version_major()) + "." +
+                     std::to_string(nettle_version_minor()));
+#endif
+#ifdef WITH_IPSEC_MB
+  versions.push_back(std::string("ipsec-mb ") + imb_get_version_str());
+#endif
+  return versions;
+}
+
+void add_peer_digests(Row& row, const std::string& spec, const Sizes& sizes, Sha sha) {
+  for (const Peer& peer : peers_for(spec, sha)) {
+    if (!peer.digest) continue;
+    row.entries.push_back(
+        {peer.name, Role::rival, one_by_one(peer.digest, row.output_size / sizes.size(), sizes)});
+  }
+}
+
+void add_peer_batches(Row& row, const std::string& spec, const Sizes& sizes, Sha sha) {
+  add_peer_digests(row, spec, sizes, sha);
+#ifdef WITH_IPSEC_MB
+  add_ipsec_mb(row, spec, sizes, sha);
+#endif
+}
+
+void add_peer_pbkdf2(Row& row, const std::string& spec, size_t passwords, uint64_t iterations) {
+  const auto size = static_cast<unsigned>(row.output_size / passwords);
+  for (const Peer& peer : peers_for(spec, Sha::allowed)) {
+    if (!peer.derive) continue;
+    const auto job = [=](uint8_t* out) {
+      for (size_t i = 0; i < passwords; ++i)
+        peer.derive(i, static_cast<unsigned>(iterations), out + i * size, size);
+    };
+    row.entries.push_back({peer.name, Role::rival, job});
+  }
+}
+
+}  // namespace hashjit::bench

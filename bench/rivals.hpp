@@ -1,0 +1,32 @@
+// What hashjit is timed against: other libraries, the static kernels, and the bare instructions. Each
+// function adds an entry for every rival that computes `spec`, a canonical text, and that runs here.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "bench/jobs.hpp"
+
+namespace hashjit::bench {
+
+// Whether a rival may use the SHA instructions.
+enum class Sha : uint8_t { allowed, hidden };
+
+// The names and versions of the libraries that were found at build time.
+std::vector<std::string> peer_versions();
+
+void add_peer_digests(Row& row, const std::string& spec, const Sizes& sizes, Sha sha = Sha::allowed);
+void add_peer_batches(Row& row, const std::string& spec, const Sizes& sizes, Sha sha = Sha::allowed);
+void add_peer_pbkdf2(Row& row, const std::string& spec, size_t passwords, uint64_t iterations);
+
+// A kernel takes part where its lanes divide `count`, and number `most_lanes` at most.
+void add_static_digests(Row& row, const std::string& spec, size_t size, size_t count, size_t most_lanes,
+                        Sha sha = Sha::allowed);
+void add_static_chains(Row& row, const std::string& spec, size_t count, uint64_t iterations,
+                       Sha sha = Sha::allowed);
+void add_static_pbkdf2(Row& row, const std::string& spec, size_t passwords, uint64_t iterations);
+
+// The least time for so many compressions, with `lanes` of them in flight, where we know a bound.
+void add_floor(Row& row, const std::string& spec, double blocks, size_t lanes);
+
+}  // namespace hashjit::bench
