@@ -45,7 +45,9 @@ class CommandTest(unittest.TestCase):
         """What a terminal shows up to `until`, where the command is stopped."""
         ours, theirs = pty.openpty()
         shown = b""
-        with subprocess.Popen([HASHJIT, *arguments], stdout=theirs, stderr=theirs, cwd=self.folder) as process:
+        with subprocess.Popen(
+            [HASHJIT, *arguments], stdout=theirs, stderr=theirs, cwd=self.folder
+        ) as process:
             os.close(theirs)
             with contextlib.suppress(OSError):  # the command has ended
                 while until not in shown:

@@ -20,7 +20,9 @@ def chain(value: str, iterations: int, spec: str = "sha256") -> str:
 class EveryCommand(CommandTest):
     def test_each_help_has_an_example(self) -> None:
         commands = re.findall(r"^  ([a-z]+)  ", self.hashjit("--help"), re.MULTILINE)
-        self.assertLessEqual({"sum", "chain", "vdf", "compress", "avalanche", "explain", "emit", "list"}, {*commands})
+        self.assertLessEqual(
+            {"sum", "chain", "vdf", "compress", "avalanche", "explain", "emit", "list"}, {*commands}
+        )
         for command in [*commands, "vdf prove", "vdf verify"]:
             self.assertRegex(self.hashjit(*command.split(), "--help"), rf"Examples?:\n  hashjit {command}")
 
@@ -40,7 +42,12 @@ class EveryCommand(CommandTest):
             self.refuses("-n needs a decimal number", "chain", "-n", number, ZERO)
 
     def test_lost_output_is_an_error(self) -> None:
-        for line in ["list", f"chain -n 1 {ZERO}", "emit --as bin", f"vdf prove --start {ZERO} -n 999 --segments 999"]:
+        for line in [
+            "list",
+            f"chain -n 1 {ZERO}",
+            "emit --as bin",
+            f"vdf prove --start {ZERO} -n 999 --segments 999",
+        ]:
             with open("/dev/full", "wb") as full:
                 result = self.execute([HASHJIT, *line.split()], stdout=full)
             self.assertEqual(result.returncode, 2, line)
@@ -55,14 +62,18 @@ class EveryCommand(CommandTest):
             "vdf verify proof",
             "avalanche --rounds 64 --samples 100000000",
         ]:
-            self.assertRegex(self.on_terminal(*line.split(), until=b" left"), rb"\r[a-z]+: \d+%, .*H/s, .* left")
+            self.assertRegex(
+                self.on_terminal(*line.split(), until=b" left"), rb"\r[a-z]+: \d+%, .*H/s, .* left"
+            )
 
 
 class Chain(CommandTest):
     def test_values_come_out_in_order(self) -> None:
         values = [f"{i:064x}" for i in range(13)]
         for count in [0, 1, 7000]:  # the last takes two slices
-            self.assertEqual(self.hashjit("chain", "-n", str(count), *values).split(), [chain(v, count) for v in values])
+            self.assertEqual(
+                self.hashjit("chain", "-n", str(count), *values).split(), [chain(v, count) for v in values]
+            )
 
     def test_a_leading_zero_is_not_octal(self) -> None:
         self.assertEqual(self.hashjit("chain", "-n", "010", ZERO).strip(), chain(ZERO, 10))
@@ -86,7 +97,13 @@ class Vdf(CommandTest):
         proof = self.prove()
         self.assertEqual(proof.splitlines()[-2:], [f"253 {chain(ONES, 1003)}", "end"])
         report = json.loads(self.hashjit("vdf", "verify", "--json", "-", stdin=proof.encode()))
-        expected = {"valid": True, "spec": "sha256", "start": ONES, "end": chain(ONES, 1003), "iterations": 1003}
+        expected = {
+            "valid": True,
+            "spec": "sha256",
+            "start": ONES,
+            "end": chain(ONES, 1003),
+            "iterations": 1003,
+        }
         self.assertEqual({key: report[key] for key in expected}, expected)
 
     def test_the_demo(self) -> None:
@@ -117,7 +134,9 @@ class Inspection(CommandTest):
         self.assertIn("sha256-90r", [entry["name"] for entry in report["specs"]])
         self.assertIn("portable", report["backends"])
         for backend in report["backends"]:
-            self.assertEqual(self.hashjit("chain", "--backend", backend, "-n", "2", ZERO).strip(), chain(ZERO, 2))
+            self.assertEqual(
+                self.hashjit("chain", "--backend", backend, "-n", "2", ZERO).strip(), chain(ZERO, 2)
+            )
         hidden = self.execute([HASHJIT, "list", "--json"], env={**os.environ, "HASHJIT_DISABLE": "sse,neon"})
         self.assertFalse({"avx2", "sha-ni", "neon"} & {*json.loads(hidden.stdout)["backends"]})
 
@@ -132,13 +151,19 @@ class Inspection(CommandTest):
             code = self.hashjit(*chain_for, "--backend", "sha-ni", "--lanes", str(lanes))
             self.assertEqual(code.count("sha256rnds2"), 32 * lanes)
         self.assertIn("ymm", self.hashjit(*chain_for, "--backend", "avx2"))
-        hidden = self.execute([HASHJIT, "emit", "--as", "asm", "--backend", "sha-ni"], env={"HASHJIT_DISABLE": "sse"})
+        hidden = self.execute(
+            [HASHJIT, "emit", "--as", "asm", "--backend", "sha-ni"], env={"HASHJIT_DISABLE": "sse"}
+        )
         self.assertIn(b"sha256rnds2", hidden.stdout)
 
     def test_emit_writes_code_and_then_constants(self) -> None:
-        code = self.execute([HASHJIT, "emit", "--as", "bin", "--arch", "x86-64", "--backend", "sha-ni"]).stdout
+        code = self.execute(
+            [HASHJIT, "emit", "--as", "bin", "--arch", "x86-64", "--backend", "sha-ni"]
+        ).stdout
         self.assertTrue(code.startswith(bytes.fromhex("f30f1efa")))  # endbr64
-        self.assertGreater(code.index((0x428A2F98).to_bytes(4, "little")), code.rindex(bytes.fromhex("0f38cb")))
+        self.assertGreater(
+            code.index((0x428A2F98).to_bytes(4, "little")), code.rindex(bytes.fromhex("0f38cb"))
+        )
 
     def test_emit_refusals(self) -> None:
         self.assertIn(b"terminal", self.on_terminal("emit", "--as", "bin", until=b"\n"))

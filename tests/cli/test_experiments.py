@@ -30,7 +30,7 @@ class Compress(CommandTest):
         self.assertEqual(lines[1].split()[:3], ["0", "61626380", "5d6aebcd"])
         self.assertEqual(lines[65:], [hashlib.sha256(b"abc").hexdigest()])
         heading = self.hashjit("compress", "-a", "ripemd128", "--trace", ABC).splitlines()[0]
-        self.assertEqual(heading.split(), "round W W' a b c d a' b' c' d'".split())
+        self.assertEqual(" ".join(heading.split()), "round W W' a b c d a' b' c' d'")
 
     def test_a_pair_gets_its_verdict(self) -> None:
         other = ABC[:-2] + "19"
@@ -39,7 +39,10 @@ class Compress(CommandTest):
             (f"-a sha256,rounds=15 --blocks2 {other} --state {STATE}", "^semi-free-start"),
             (f"-a sha256,rounds=16 --blocks2 {other}", "outputs differ$"),
             (f"--blocks2 {ABC} --trace", "inputs are the same$"),
-            (f"-a sha256,rounds=1,digest_bits=8 --state {STATE} --state2 {STATE[:-1]}6", "^free-start.*digest's bits"),
+            (
+                f"-a sha256,rounds=1,digest_bits=8 --state {STATE} --state2 {STATE[:-1]}6",
+                "^free-start.*digest's bits",
+            ),
         ]:
             self.assertRegex(self.hashjit("compress", ABC, *options.split()).splitlines()[-3], verdict)
 
@@ -62,7 +65,9 @@ class Avalanche(CommandTest):
         table = self.hashjit(*self.SWEEP, "--svg", "plot.svg")
         self.assertEqual([count["rounds"] for count in report["counts"]], list(range(18, 27)))
         for count in report["counts"]:
-            self.assertRegex(table, rf"\n +{count['rounds']}  {count['mean']:.6f} +{count['worst_bias']:.5f} ")
+            self.assertRegex(
+                table, rf"\n +{count['rounds']}  {count['mean']:.6f} +{count['worst_bias']:.5f} "
+            )
             self.assertEqual(count["looks_random"], count["rounds"] >= report["first_random"])
         picture = ElementTree.parse(self.folder / "plot.svg").getroot()
         self.assertEqual(len(picture.findall(".//{*}circle")), 2 * 9)
@@ -84,8 +89,12 @@ class Avalanche(CommandTest):
         self.refuses("Is a directory", *self.SWEEP, "--svg", ".")
         limited = ["bash", "-c", "trap '' XFSZ; ulimit -f 1; exec \"$@\"", "bash", HASHJIT]
         result = self.execute([*limited, *self.SWEEP, "--svg", "plot.svg"])
-        self.assertEqual((result.returncode, result.stderr), (2, b"hashjit: can't write plot.svg: File too large\n"))
-        self.assertEqual({path.name: path.read_bytes() for path in self.folder.iterdir()}, {"plot.svg": b"old"})
+        self.assertEqual(
+            (result.returncode, result.stderr), (2, b"hashjit: can't write plot.svg: File too large\n")
+        )
+        self.assertEqual(
+            {path.name: path.read_bytes() for path in self.folder.iterdir()}, {"plot.svg": b"old"}
+        )
 
 
 class Manual(CommandTest):

@@ -10,14 +10,37 @@ from support import HASHJIT, ROOT, CommandTest
 
 A = hashlib.sha256(b"a").hexdigest()
 B = hashlib.sha256(b"b").hexdigest()
-ODD_NAMES = ["back\\slash", "new\nline", "car\rriage", "ends\r", " lead", "*star", "a) = (b", "-dash", "é", "\udcff"]
+ODD_NAMES = [
+    "back\\slash",
+    "new\nline",
+    "car\rriage",
+    "ends\r",
+    " lead",
+    "*star",
+    "a) = (b",
+    "-dash",
+    "é",
+    "\udcff",
+]
 
 LINES = [
-    *(f"{A}{rest}" for rest in ["  a", " *a", " a", "\ta", "\t*a", "  b", "  gone", "  dir", "  a/b", "  -", " -"]),
-    *(f"{A}{rest}" for rest in ["", " ", "  ", " *", "   a", "  a ", "  a\r", "  a\r\r", "  a\0b", "0  a", "   lead"]),
+    *(
+        f"{A}{rest}"
+        for rest in ["  a", " *a", " a", "\ta", "\t*a", "  b", "  gone", "  dir", "  a/b", "  -", " -"]
+    ),
+    *(
+        f"{A}{rest}"
+        for rest in ["", " ", "  ", " *", "   a", "  a ", "  a\r", "  a\r\r", "  a\0b", "0  a", "   lead"]
+    ),
     *(f"{start}{A}  a" for start in [" ", "\t", "\\", " \\", "\\ ", "\\\\", "#", " #", "0x"]),
-    *(f"\\{A}  {name}" for name in ["new\\nline", "back\\\\slash", "car\\rriage", "a\\", "a\\t", "a\0b", "x\\ny"]),
-    *(f"SHA256{middle}{A}" for middle in [" (a) = ", "(a)= ", "  (a) = ", " (a)\t=\t", " (a) ", " (a = ", " () = "]),
+    *(
+        f"\\{A}  {name}"
+        for name in ["new\\nline", "back\\\\slash", "car\\rriage", "a\\", "a\\t", "a\0b", "x\\ny"]
+    ),
+    *(
+        f"SHA256{middle}{A}"
+        for middle in [" (a) = ", "(a)= ", "  (a) = ", " (a)\t=\t", " (a) ", " (a = ", " () = "]
+    ),
     *(f"SHA256 (a) = {digest}" for digest in [B, A.upper(), A[2:], A + "00", A + " ", A + "\0x", ""]),
     *(f"{tag} (a) = {A}" for tag in ["sha256", "SHA1", "SHA2560", "\\SHA256", " SHA256", "SHA512/256"]),
     f"SHA256 (a) = (b) = {A}",
@@ -33,7 +56,10 @@ LINES = [
 class BesideCoreutils(CommandTest):
     def setUp(self) -> None:
         super().setUp()
-        if not shutil.which("sha256sum") or b"coreutils) 9.1\n" not in self.execute(["sha256sum", "--version"]).stdout:
+        if (
+            not shutil.which("sha256sum")
+            or b"coreutils) 9.1\n" not in self.execute(["sha256sum", "--version"]).stdout
+        ):
             self.skip("coreutils 9.1 is not installed")
         for name in ["a", *ODD_NAMES]:
             self.write(name, b"a")
@@ -68,7 +94,18 @@ class BesideCoreutils(CommandTest):
             self.same("list", *pair, "-c")
 
     def test_spellings_of_options(self) -> None:
-        for line in ["--b a", "--bin a", "--ta a", "--t a", "--s", "-bz a", "-x", "--tag=1", "-- -dash", "-dash"]:
+        for line in [
+            "--b a",
+            "--bin a",
+            "--ta a",
+            "--t a",
+            "--s",
+            "-bz a",
+            "-x",
+            "--tag=1",
+            "-- -dash",
+            "-dash",
+        ]:
             self.same(*line.split())
         self.same("--che", "--stat", "--ig", stdin=f"{A}  a\n".encode())
         self.same("a", "--tag", shell='POSIXLY_CORRECT=1 "$@"')
@@ -88,7 +125,9 @@ class BesideCoreutils(CommandTest):
         choose = random.Random(1)
         for _ in range(100):
             lists = [self.write(name, "\n".join(choose.sample(LINES, 4)).encode()) for name in ["one", "two"]]
-            options = choose.sample(["-w", "--quiet", "--status", "--strict", "--ignore-missing"], choose.randrange(3))
+            options = choose.sample(
+                ["-w", "--quiet", "--status", "--strict", "--ignore-missing"], choose.randrange(3)
+            )
             self.same("-c", *options, *lists)
 
     def test_lists_that_verify_nothing(self) -> None:
@@ -99,10 +138,14 @@ class BesideCoreutils(CommandTest):
     def test_files_that_cannot_be_read(self) -> None:
         os.symlink("loop", self.folder / "loop")
         # Not even root can read the last two.
-        self.same("a", "gone", "dir", "", "b", "loop", "a/", "/proc/self/mem", "/proc/sys/vm/drop_caches", "a")
+        self.same(
+            "a", "gone", "dir", "", "b", "loop", "a/", "/proc/self/mem", "/proc/sys/vm/drop_caches", "a"
+        )
 
     def test_files_whose_size_says_nothing(self) -> None:
-        self.same("/dev/null", "/proc/version", "a", "/proc/filesystems", shell='"$@" <(echo one) b <(echo two)')
+        self.same(
+            "/dev/null", "/proc/version", "a", "/proc/filesystems", shell='"$@" <(echo one) b <(echo two)'
+        )
 
     def test_named_pipes_are_read_in_turn(self) -> None:
         os.mkfifo(self.folder / "fifo1")
@@ -112,7 +155,15 @@ class BesideCoreutils(CommandTest):
     def test_closed_and_full_streams(self) -> None:
         self.write("list", f"{A}  a\n".encode())
         for redirection in [">&-", "<&-", "2>&-", ">/dev/full", "2>/dev/full"]:
-            for line in ["a b", "a gone b", "a - b a", "-c list", "-c --status list", "-c --quiet list", "-c"]:
+            for line in [
+                "a b",
+                "a gone b",
+                "a - b a",
+                "-c list",
+                "-c --status list",
+                "-c --quiet list",
+                "-c",
+            ]:
                 self.same(*line.split(), shell=f'"$@" {redirection}')
 
     def test_a_reader_that_goes_away(self) -> None:
@@ -157,13 +208,23 @@ class BeyondCoreutils(CommandTest):
             ("sha256,rounds=90,constants=wrap", "sha256-90r"),
             ("sha512/256-gjw", "sha512/256-gjw"),
         ]:
-            self.assertRegex(self.hashjit("sum", "--tag", "-a", spec, "a"), rf"^{tag} \(a\) = [0-9a-f]{{64}}\n$")
+            self.assertRegex(
+                self.hashjit("sum", "--tag", "-a", spec, "a"), rf"^{tag} \(a\) = [0-9a-f]{{64}}\n$"
+            )
 
     def test_every_spec_passes_its_own_check(self) -> None:
-        specs = ["sha256,digest_bits=1", "sha512/13", "md5,rounds=99,iv=1:2:3:4", "ripemd320", "sha256-90r-v1"]
+        specs = [
+            "sha256,digest_bits=1",
+            "sha512/13",
+            "md5,rounds=99,iv=1:2:3:4",
+            "ripemd320",
+            "sha256-90r-v1",
+        ]
         for spec in specs + [str(path) for path in (ROOT / "examples/specs").glob("*.toml")]:
             sums = self.hashjit("sum", "-a", spec, "a") + self.hashjit("sum", "-a", spec, "--tag", "a")
-            self.assertEqual(self.hashjit("sum", "-a", spec, "-c", "--strict", stdin=sums.encode()), "a: OK\n" * 2)
+            self.assertEqual(
+                self.hashjit("sum", "-a", spec, "-c", "--strict", stdin=sums.encode()), "a: OK\n" * 2
+            )
 
     def test_a_changed_spec_gives_its_published_digest(self) -> None:
         digest = "4109b01465a0497e666f43a5cd87904f54ea34059bf23bc7260c7fc90ccf3230"
@@ -172,9 +233,13 @@ class BeyondCoreutils(CommandTest):
     def test_a_bad_spec_has_its_own_status(self) -> None:
         self.refuses("did you mean 'rounds'", "sum", "-a", "sha256,round=9", "a")
         self.refuses("gone.toml: No such file", "sum", "-a", "gone.toml", "a")
-        self.refuses("bad.toml: rounds", "sum", "-a", self.write("bad.toml", b'base = "md5"\nrounds = 0\n'), "a")
+        self.refuses(
+            "bad.toml: rounds", "sum", "-a", self.write("bad.toml", b'base = "md5"\nrounds = 0\n'), "a"
+        )
         self.refuses("sha-ni", "sum", "-a", "md5", "--backend", "sha-ni", "a")
 
     def test_a_link_named_after_a_sibling(self) -> None:
         os.symlink(HASHJIT, self.folder / "md5sum")
-        self.assertEqual(self.execute(["./md5sum", "a"]).stdout.decode(), hashlib.md5(b"a").hexdigest() + "  a\n")
+        self.assertEqual(
+            self.execute(["./md5sum", "a"]).stdout.decode(), hashlib.md5(b"a").hexdigest() + "  a\n"
+        )

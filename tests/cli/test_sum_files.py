@@ -19,7 +19,9 @@ class ManyFiles(CommandTest):
         return [self.write(f"file{i}", content[i : i + size]) for i, size in enumerate(sizes)]
 
     def sums(self, spec: str, names: list[str]) -> str:
-        return "".join(f"{hashlib.new(spec, (self.folder / n).read_bytes()).hexdigest()}  {n}\n" for n in names)
+        return "".join(
+            f"{hashlib.new(spec, (self.folder / n).read_bytes()).hexdigest()}  {n}\n" for n in names
+        )
 
     def test_order_is_kept_on_every_backend(self) -> None:
         edges = [size + step for size in [56, 64, 128, 65536, PIECE, 2 * PIECE] for step in [-1, 0, 1]]
@@ -28,14 +30,25 @@ class ManyFiles(CommandTest):
             output = self.hashjit("sum", "--backend", backend, "--threads", "3", *names)
             self.assertEqual(output, self.sums("sha256", names), backend)
         for spec, threads in [("md5", "1"), ("sha512", "0"), ("sha1", "100")]:
-            self.assertEqual(self.hashjit("sum", "-a", spec, "--threads", threads, *names), self.sums(spec, names))
+            self.assertEqual(
+                self.hashjit("sum", "-a", spec, "--threads", threads, *names), self.sums(spec, names)
+            )
 
     def test_few_descriptors_are_enough(self) -> None:
         names = self.make([3 * PIECE] * 40)
         sums = self.sums("sha256", names)
         self.write("list", sums.encode())
         for limit in [5, 6, 7, 12]:
-            limited = ["bash", "-c", f'ulimit -n {limit}; exec "$@"', "bash", HASHJIT, "sum", "--threads", "8"]
+            limited = [
+                "bash",
+                "-c",
+                f'ulimit -n {limit}; exec "$@"',
+                "bash",
+                HASHJIT,
+                "sum",
+                "--threads",
+                "8",
+            ]
             self.assertEqual(self.execute(limited + names).stdout.decode(), sums)
             self.assertEqual(self.execute([*limited, "-c", "list"]).stdout.count(b": OK\n"), len(names))
 
@@ -48,7 +61,9 @@ class ManyFiles(CommandTest):
 
     def test_a_piped_list_is_answered_line_by_line(self) -> None:
         command = [HASHJIT, "sum", "-c"]
-        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, cwd=self.folder) as process:
+        with subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, cwd=self.folder
+        ) as process:
             assert process.stdin and process.stdout
             for name in self.make([10, 20]):
                 process.stdin.write(self.sums("sha256", [name]).encode())
@@ -56,6 +71,8 @@ class ManyFiles(CommandTest):
                 self.assertEqual(process.stdout.readline().decode(), f"{name}: OK\n")
 
     def test_a_file_that_shrinks_ends_early(self) -> None:
+        if not os.path.exists("/proc/self/io"):
+            self.skip("the kernel doesn't count the bytes that a process has read")
         path = self.folder / "sparse"
         for others in [[], self.make([5, 6])]:
             path.touch()
