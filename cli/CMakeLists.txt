@@ -4,6 +4,7 @@ find_package(Threads REQUIRED)
 
 add_executable(hashjit_command
   main.cpp arguments.cpp input.cpp json.cpp machine.cpp meter.cpp output.cpp text.cpp
+  audit.cpp
   avalanche.cpp
   chain.cpp
   compress.cpp
@@ -14,6 +15,7 @@ add_executable(hashjit_command
   vdf.cpp)
 hashjit_configure(hashjit_command)
 target_link_libraries(hashjit_command PRIVATE
+  hashjit_audit
   hashjit_static hashjit_planner hashjit_codegen hashjit_runtime hashjit_spec CLI11::CLI11 fmt::fmt Threads::Threads)
 set_target_properties(hashjit_command PROPERTIES OUTPUT_NAME hashjit RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 

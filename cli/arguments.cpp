@@ -137,6 +137,19 @@ void add_emit(CLI::App& app, Action& action) {
   command.hash_options();
 }
 
+void add_audit(CLI::App& app, Action& action) {
+  Command<AuditOptions> command(app, action, "audit", "Check that the generated code is constant-time",
+                                "hashjit audit -a sha512 --arch aarch64");
+  command.text("--shape", "SHAPE", command->shape, std::string(shape_help) + " (default: each kind)");
+  command.text("--arch", "ARCH", command->arch, "x86-64 or aarch64, with every feature (default: this CPU)");
+  CLI::Option* timing =
+      command.app.add_flag("--timing", command->timing, "Also time zeros against random data");
+  command.number("--samples", command->samples, 1, "Timed calls of each kernel (default: 50000)")
+      ->needs(timing);
+  command.json();
+  command.hash_options();
+}
+
 void add_list(CLI::App& app, Action& action) {
   Command<ListOptions> command(app, action, "list", "Show the catalogue, the CPU and the backends",
                                "hashjit list --json");
@@ -184,6 +197,7 @@ int run_command(int argc, char** argv) {
   add_avalanche(app, action);
   add_explain(app, action);
   add_emit(app, action);
+  add_audit(app, action);
   add_list(app, action);
 
   require_command(app, "hashjit", argv + 1);

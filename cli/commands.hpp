@@ -76,6 +76,16 @@ struct EmitOptions {
 };
 int run(const EmitOptions& options);
 
+struct AuditOptions {
+  HashOptions hash;
+  std::string shape;
+  std::string arch;
+  bool timing = false;
+  uint32_t samples = 50000;
+  bool json = false;
+};
+int run(const AuditOptions& options);
+
 struct ListOptions {
   bool json = false;
 };

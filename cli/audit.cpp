@@ -1,0 +1,142 @@
+// `hashjit audit`: checks that a spec's kernels are constant-time, by reading them and, if asked, by timing
+// them.
+#include "codegen/audit/audit.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cli/commands.hpp"
+#include "cli/input.hpp"
+#include "cli/json.hpp"
+#include "cli/machine.hpp"
+#include "cli/output.hpp"
+#include "cli/text.hpp"
+#include "codegen/audit/timing.hpp"
+#include "codegen/compile.hpp"
+#include "engine/settings.hpp"
+#include "runtime/executable.hpp"
+
+namespace hashjit::cli {
+namespace {
+
+using codegen::Shape;
+
+struct Result {
+  Shape shape;
+  engine::Choice choice;
+  bool wipe = false;
+  audit::Report report;
+  std::optional<double> t;
+
+  [[nodiscard]] bool leaks_time() const { return t > audit::leak_threshold; }
+  [[nodiscard]] bool passed() const { return report.findings.empty() && !leaks_time(); }
+};
+
+// The one that is named; or each kind, and the layouts of Merkle trees.
+std::vector<Shape> shapes_to_audit(const spec::Spec& spec, const std::string& named) {
+  if (!named.empty()) return {codegen::parse_shape(spec, named)};
+  const size_t pair = 2 * spec.digest_size();
+  return {Shape::blocks(),
+          Shape::fixed(pair),
+          Shape::chain(),
+          Shape::pbkdf2(spec),
+          codegen::parse_shape(spec, fmt::format("layout:input={}/digest", pair)),
+          codegen::parse_shape(spec, fmt::format("layout:const=01,input={}", pair))};
+}
+
+void require_runs_here(const codegen::Target& target) {
+  const runtime::Cpu cpu = engine::visible_cpu();
+  const codegen::Target host = engine::machine_of(cpu).target;
+  if (cpu.arch.empty() || target.arch != host.arch || (target.features & host.features) != target.features)
+    throw std::invalid_argument("--timing runs the code, and this CPU lacks instructions that it may use");
+}
+
+double time_code(const codegen::Code& code, const spec::Spec& spec, const Result& result, size_t calls) {
+  const audit::LaneSizes sizes = {std::max<size_t>(result.shape.midstates(), 1) * spec.state_size(),
+                                  std::max(result.shape.input_size(), spec.block_size()),
+                                  2 * spec.state_size()};
+  const runtime::Executable pages(code.bytes);
+  return audit::time_kernel(pages.entry<codegen::KernelFunction>(), result.choice.plan.lanes(), sizes, calls);
+}
+
+Result audit_kernel(const spec::Spec& spec, Result result, const AuditOptions& options) {
+  const engine::Choice& choice = result.choice;
+  const codegen::Code code =
+      codegen::compile(spec, result.shape, choice.plan, choice.target, {.wipe = result.wipe});
+  result.report = audit::check(choice.target.arch, code.bytes, code.code_size, choice.plan.lanes());
+  if (options.timing && result.report.findings.empty())
+    result.t = time_code(code, spec, result, options.samples);
+  return result;
+}
+
+std::string as_text(const Result& result) {
+  std::string text =
+      fmt::format("{:<6}  {:<7} x{:<2} {:<4} {:>7} instructions  ", result.passed() ? "passed" : "FAILED",
+                  to_string(result.choice.backend), result.choice.plan.lanes(), result.wipe ? "wipe" : "",
+                  with_commas(result.report.instructions));
+  if (result.t) text += fmt::format("|t| {:4.1f}  ", *result.t);
+  text += to_string(result.shape) + "\n";
+  for (const audit::Finding& finding : result.report.findings) text += "  " + to_string(finding) + "\n";
+  if (result.leaks_time()) text += "  it takes a different time on zeros than on random data\n";
+  return text;
+}
+
+Json as_json(const Result& result) {
+  std::vector<Json> findings;
+  for (const auto& [offset, instruction, cause] : result.report.findings)
+    findings.push_back(Json::object({{"offset", offset}, {"instruction", instruction}, {"cause", cause}}));
+  return Json::object({{"shape", to_string(result.shape)},
+                       {"backend", to_string(result.choice.backend)},
+                       {"lanes", result.choice.plan.lanes()},
+                       {"plan", to_string(result.choice.plan)},
+                       {"wipe", result.wipe},
+                       {"instructions", result.report.instructions},
+                       {"findings", Json::array(findings)},
+                       {"t", result.t},
+                       {"passed", result.passed()}});
+}
+
+std::string control_text(double t) {
+  return fmt::format("control: a planted leak gives |t| {:.1f}, and is {}\n", t,
+                     t > audit::leak_threshold ? "caught" : "MISSED; use more --samples or an idle machine");
+}
+
+}  // namespace
+
+int run(const AuditOptions& options) {
+  const spec::Spec spec = spec::parse(spec_text(options.hash));
+  const auto [machine, backend] = destination(options.hash, options.arch);
+  std::vector<Result> results;
+  for (const Shape& shape : shapes_to_audit(spec, options.shape)) {
+    for (const engine::Choice& choice : engine::ladder(spec, shape, machine, backend, options.hash.lanes)) {
+      if (options.timing) require_runs_here(choice.target);
+      for (const bool wipe : {false, true}) results.push_back({shape, choice, wipe});
+    }
+  }
+
+  std::vector<Json> kernels;
+  for (Result& result : results) {
+    result = audit_kernel(spec, result, options);
+    options.json ? kernels.push_back(as_json(result)) : print(as_text(result), true);
+  }
+  const double control = options.timing ? audit::time_planted_leak(options.samples) : 0;
+  const size_t good = std::ranges::count_if(results, &Result::passed);
+  const bool passed = good == results.size() && (!options.timing || control > audit::leak_threshold);
+
+  if (options.json) {
+    Json::object({{"spec", spec::canonical_text(spec)},
+                  {"arch", to_string(machine.target.arch)},
+                  {"kernels", Json::array(kernels)},
+                  {"control_t", options.timing ? Json(control) : Json()},
+                  {"passed", passed}})
+        .print();
+  } else {
+    print(fmt::format("{} of {} kernels passed for {} on {}\n{}", good, results.size(),
+                      spec::canonical_text(spec), to_string(machine.target.arch),
+                      options.timing ? control_text(control) : ""));
+  }
+  return passed ? 0 : exit_check_failed;
+}
+
+}  // namespace hashjit::cli

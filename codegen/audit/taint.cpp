@@ -1,0 +1,147 @@
+// Whatever isn't known to be public is secret, and a store must be known to miss all that is public.
+#include "codegen/audit/taint.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace hashjit::audit {
+namespace {
+
+using enum Value::Kind;
+
+constexpr unsigned pointer_size = 8;
+constexpr uint64_t lane_size = 4 * pointer_size;
+constexpr uint64_t stack_size = 8 << 20;
+
+// Some function of the value, such as a part of it. That is no longer a pointer to anything known.
+Value blurred(Value value) { return {value.kind == number ? number : std::max(value.kind, opaque)}; }
+
+Value either(Value a, Value b) {
+  if (a == b) return a;
+  return {a.kind == b.kind ? a.kind : std::max({a.kind, b.kind, opaque})};
+}
+
+}  // namespace
+
+Taint::Taint(const Decoder& decoder, size_t lanes, uint64_t misalignment)
+    : table_size_(lanes * lane_size), frame_end_(2 * stack_size + misalignment) {
+  const Value caller = {return_address, true};
+  if (decoder.link == zero) {
+    frame_end_ -= pointer_size;
+    slots_[frame_end_] = {pointer_size, caller};
+  }
+  places_[decoder.link] = caller;
+  places_[decoder.lanes] = {table, true};
+  places_[decoder.count] = {number};
+  places_[decoder.stack] = {stack, true, frame_end_};
+  places_[program_counter] = {opaque};
+  places_[zero] = {number, true};
+}
+
+std::string_view Taint::run(const Instruction& instruction) {
+  std::string_view fault;
+  for (const Step& step : instruction.steps) {
+    if (const std::string_view found = run(step); fault.empty()) fault = found;
+  }
+  if (mixed(instruction.condition).kind == secret) return "the branch depends on a secret";
+  if (instruction.flow == Instruction::Flow::leave &&
+      places_[instruction.destination] != Value{return_address, true}) {
+    return "it may not return to the caller";
+  }
+  return fault;
+}
+
+std::string_view Taint::run(const Step& step) {
+  using Op = Step::Op;
+  switch (step.op) {
+    case Op::set: write(step.place, added(step.sum)); break;
+    case Op::mask: write(step.place, masked(places_[step.sum.base], step.sum.offset)); break;
+    case Op::mix: {
+      const Value value = mixed(step.from);
+      for (Places left = step.to; left != 0; left &= left - 1) write(std::countr_zero(left), value);
+      break;
+    }
+    case Op::guard: return mixed(step.from).kind == secret ? "the memory access has a secret mask" : "";
+    case Op::load:
+    case Op::store: {
+      const Value address = added(step.sum);
+      if (step.op == Op::load) write(step.place, load(address, step.size));
+      if (address.kind == secret) return "the address depends on a secret";
+      if (step.op == Op::store) return store(address, step.size, places_[step.place]);
+    }
+  }
+  return {};
+}
+
+bool Taint::join(const Taint& other) {
+  bool changed = false;
+  const auto widen = [&](Value& value, Value more) {
+    const Value both = either(value, more);
+    changed |= both != value;
+    value = both;
+  };
+  for (size_t i = 0; i < place_count; ++i) widen(places_[i], other.places_[i]);
+  for (auto& [address, slot] : slots_) {
+    const auto twin = other.slots_.find(address);
+    widen(slot.value,
+          twin != other.slots_.end() && twin->second.size == slot.size ? twin->second.value : Value{});
+  }
+  std::erase_if(slots_, [](const auto& entry) { return entry.second.value.kind == secret; });
+  return changed;
+}
+
+void Taint::write(Place place, Value value) {
+  if (place != vectors && place != zero) places_[place] = value;
+}
+
+Value Taint::mixed(Places places) const {
+  Value value = {number};
+  for (; places != 0; places &= places - 1) value = either(value, blurred(places_[std::countr_zero(places)]));
+  return value;
+}
+
+// A pointer plus a number is a pointer of the same kind.
+Value Taint::added(const Sum& sum) const {
+  Value base = places_[sum.base], index = places_[sum.index];
+  if (base.kind == number && sum.scale == 1) std::swap(base, index);
+  if (index.kind != number) return either(blurred(base), blurred(index));
+  if (!base.exact || !index.exact) return {base.kind};
+  return {base.kind, true, base.offset + index.offset * sum.scale + sum.offset};
+}
+
+Value Taint::masked(Value value, uint64_t bits) {
+  const bool aligns = value.kind == stack && ~bits < frame_alignment;
+  realigned_ |= aligns;
+  return value.exact && (aligns || value.kind == number) ? Value{value.kind, true, value.offset & bits}
+                                                         : blurred(value);
+}
+
+Value Taint::load(Value address, unsigned size) const {
+  if (!address.exact) return {};
+  if (address.kind == table && address.offset < table_size_ && size <= table_size_ - address.offset) {
+    return {size == pointer_size && address.offset % pointer_size == 0 ? buffer : opaque};
+  }
+  const auto after = slots_.upper_bound(address.offset);
+  if (address.kind != stack || address.offset > frame_end_ || after == slots_.begin()) return {};
+  const auto& [start, slot] = *std::prev(after);
+  if (address.offset + size > start + slot.size) return {};
+  return size == pointer_size ? slot.value : blurred(slot.value);
+}
+
+std::string_view Taint::store(Value address, unsigned size, Value value) {
+  if (address.kind == buffer) return {};
+  if (address.kind == table) return "it writes to the lane table";
+  if (address.kind != stack || !address.exact) return "the store could hit the stack or the lane table";
+  const uint64_t start = address.offset;
+  if (start < frame_end_ - stack_size || start > frame_end_ - size) return "it writes outside its own frame";
+
+  // What is left of a slot that is partly overwritten counts as secret.
+  auto slot = slots_.lower_bound(start - pointer_size);
+  while (slot != slots_.end() && slot->first < start + size)
+    slot = slot->first + slot->second.size > start ? slots_.erase(slot) : std::next(slot);
+  if (value.kind != secret && size <= pointer_size)
+    slots_[start] = {size, size == pointer_size ? value : blurred(value)};
+  return {};
+}
+
+}  // namespace hashjit::audit

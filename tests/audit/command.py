@@ -1,0 +1,63 @@
+#!/usr/bin/env python3
+"""Runs `hashjit audit` as a user would. Usage: command.py HASHJIT"""
+
+import json
+import subprocess
+import sys
+import unittest
+
+HASHJIT = sys.argv.pop(1)
+SMALL = ("-a", "sha256,rounds=9")
+
+
+def run(*words: str) -> subprocess.CompletedProcess[str]:
+    return subprocess.run([HASHJIT, *words], capture_output=True, text=True, check=False)
+
+
+class Audit(unittest.TestCase):
+    def audit(self, *words: str) -> subprocess.CompletedProcess[str]:
+        result = run("audit", *SMALL, *words)
+        if "needs a build with Zydis" in result.stderr:
+            print(f"SKIPPED: {self.id()}: this build has no Zydis")
+            self.skipTest("no Zydis")
+        return result
+
+    def test_covers_each_kernel_that_the_engine_uses(self) -> None:
+        result = self.audit("--shape", "chain", "--json")
+        self.assertEqual(result.returncode, 0, result.stderr)
+        kernels = json.loads(result.stdout)["kernels"]
+        explained = run("explain", *SMALL, "--shape", "chain", "--json").stdout
+        for wipe in (False, True):
+            plans = [kernel["plan"] for kernel in kernels if kernel["wipe"] == wipe]
+            self.assertEqual(len(plans), explained.count('"plan"'))
+            for plan in plans:
+                self.assertIn(json.dumps(plan), explained)
+
+    def test_reads_code_for_any_cpu(self) -> None:
+        for arch, backend in (("aarch64", "neon"), ("x86-64", "avx512")):
+            report = json.loads(self.audit("--backend", backend, "--json").stdout)
+            self.assertEqual((report["arch"], report["passed"]), (arch, True))
+            kinds = {kernel["shape"].split(":")[0] for kernel in report["kernels"]}
+            self.assertEqual(kinds, {"blocks", "fixed", "chain", "pbkdf2", "layout"})
+            self.assertRegex(self.audit("--arch", arch).stdout, rf"\n(\d+) of \1 kernels passed .* {arch}\n$")
+
+    def test_timing_fails_where_it_misses_its_control(self) -> None:
+        result = self.audit("--shape", "chain", "--timing", "--samples", "3")
+        self.assertEqual(result.returncode, 1)
+        self.assertIn("MISSED", result.stdout)
+
+    def test_refusals_name_the_cause(self) -> None:
+        here = json.loads(self.audit("--shape", "chain", "--json").stdout)["arch"]
+        for words, cause in (
+            (("--timing", "--arch", "aarch64" if here == "x86-64" else "x86-64"), "--timing runs the code"),
+            (("--samples", "9"), "--timing"),
+            (("--backend", "portable"), "no machine code"),
+            (("--arch", "mips"), "x86-64 or aarch64"),
+            (("--shape", "cube"), "cube"),
+        ):
+            result = self.audit(*words)
+            self.assertEqual((result.returncode, result.stdout), (2, ""), words)
+            self.assertIn(cause, result.stderr)
+
+
+unittest.main()

@@ -1,0 +1,107 @@
+// Everything that the compiler makes passes the audit, and stops passing when it is damaged.
+#include <doctest/doctest.h>
+
+#include <cstdlib>
+
+#include "engine/planner.hpp"
+#include "tests/audit/binutils.hpp"
+#include "tests/support/kernel_cases.hpp"
+
+namespace {
+
+using namespace hashjit;
+using namespace hashjit::codegen;
+using test::KernelCase;
+
+constexpr std::array architectures = {Arch::x86_64, Arch::aarch64};
+
+unsigned scale() {
+  const char* text = std::getenv("HASHJIT_TEST_SCALE");
+  return text == nullptr ? 1 : std::max(std::atoi(text), 1);
+}
+
+void check_passes(const KernelCase& kernel, bool wipe) {
+  const Code code = kernel.compile({.wipe = wipe});
+  const audit::Report report =
+      audit::check(kernel.target.arch, code.bytes, code.code_size, kernel.plan.lanes());
+  INFO(to_string(kernel.target.arch), " ", kernel.text(), " wipe=", wipe);
+  REQUIRE_MESSAGE(report.findings.empty(), to_string(report.findings[0]));
+  REQUIRE(report.instructions > code.loop_instructions);
+}
+
+std::vector<Shape> every_shape(test::Random& random, const spec::Spec& spec) {
+  return {Shape::blocks(), Shape::fixed(random.between(0, 2 * spec.block_size())), Shape::chain(),
+          Shape::pbkdf2(spec), parse_shape(spec, test::random_layout(random, spec))};
+}
+
+// Gives whether the backend serves the family.
+bool check_family(test::Random& random, const engine::Machine& machine, engine::Backend backend,
+                  std::string_view base) {
+  if (!obstacle(machine, backend, spec::parse(base)).empty()) return false;
+  spec::Spec spec;
+  do {
+    spec = spec::parse(test::random_spec(random, {.base = base, .max_rounds = 90}));
+  } while (!obstacle(machine, backend, spec).empty());
+  for (const Shape& shape : every_shape(random, spec)) {
+    for (const engine::Choice& rung : engine::ladder(spec, shape, machine, backend, 0))
+      check_passes({spec, shape, rung.plan, rung.target}, random.one_in(2));
+  }
+  return true;
+}
+
+}  // namespace
+
+TEST_CASE("every backend, family and shape passes with random specs") {
+  test::Random random(scale());
+  for (const Arch arch : architectures) {
+    if (!test::readable_or_skip(arch, "the audit of x86-64 backends")) continue;
+    for (const engine::Backend backend : engine::native_backends(arch)) {
+      unsigned served = 0;
+      for (const char* base :
+           {"sha256", "sha512", "sha1", "md5", "ripemd128", "ripemd160", "ripemd256", "ripemd320"}) {
+        for (unsigned i = 0; i < scale(); ++i)
+          served += check_family(random, {full_target(arch)}, backend, base);
+      }
+      const unsigned families = backend == engine::Backend::sha_ni    ? 2
+                                : backend == engine::Backend::arm_sha ? 3
+                                                                      : 8;
+      CHECK(served == families * scale());
+    }
+  }
+}
+
+TEST_CASE("plans that tuning could choose pass with random specs") {
+  using enum Feature;
+  test::Random random(100 + scale());
+  for (const Target& target :
+       {Target{}, Target{Arch::x86_64, {sse, sha_ni}}, Target{Arch::x86_64, {bmi, sse, avx, avx2}},
+        full_target(Arch::x86_64), Target{Arch::aarch64, {neon}}, full_target(Arch::aarch64)}) {
+    if (!test::readable_or_skip(target.arch, "the audit of x86-64 plans")) continue;
+    for (unsigned i = 0; i < 30 * scale(); ++i) check_passes(test::random_case(random, target), i % 2 == 0);
+  }
+}
+
+TEST_CASE("a kernel that outgrows short branches and offsets passes") {
+  for (const Arch arch : architectures) {
+    if (!test::readable_or_skip(arch, "a large x86-64 kernel")) continue;
+    const Plan plan = {.width = 2, .streams = max_streams, .stagger = true};
+    check_passes({spec::parse("sha512,rounds=1024"), Shape::blocks(), plan, full_target(arch)}, true);
+  }
+}
+
+TEST_CASE("a real kernel fails once its loop counts a secret") {
+  struct Damage {
+    Arch arch;
+    std::string_view entry;  // the landing pad's four bytes become an instruction that spoils the count
+  };
+  for (const auto& [arch, entry] : {Damage{Arch::x86_64, "4801c690"},      // add rsi, rax; nop
+                                    Damage{Arch::aarch64, "2100028b"}}) {  // add x1, x1, x2
+    if (!test::readable_or_skip(arch, "a damaged x86-64 kernel")) continue;
+    Code code =
+        KernelCase{spec::parse("sha256"), Shape::chain(), {.streams = 4}, full_target(arch)}.compile();
+    std::ranges::copy(test::from_hex(entry), code.bytes.begin());
+    const audit::Report report = audit::check(arch, code.bytes, code.code_size, 4);
+    REQUIRE(report.findings.size() == 1);
+    CHECK(report.findings[0].cause == "the branch depends on a secret");
+  }
+}
