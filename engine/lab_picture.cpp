@@ -165,6 +165,7 @@ std::string AvalanchePicture::svg(const std::string& title, uint64_t seed) const
                 "Passing is no proof of security.",
                 green, random->rounds);
   svg += text(28, 56, fmt::format("{} samples, seed {}. {}", any.samples, seed, verdict), "font-size='14'");
+  if (any.bias_limit >= 0.5) svg += text(28, 74, "These samples are too few for any bias to pass the limit.");
 
   svg += mean.level(0.5, "random") + mean.curve(counts_, &hashjit_diffusion::mean);
   svg += mean.frame("Mean share of output bits that flip", "rounds", step, "share", 0.1);
