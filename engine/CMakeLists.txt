@@ -3,8 +3,8 @@ include(planner.cmake)
 # Compiled once, for both libraries.
 add_library(hashjit_objects OBJECT
   api.cpp api_proofs.cpp api_streams.cpp batch.cpp cache.cpp chains.cpp explain.cpp function.cpp interpret.cpp
-  kernels.cpp keyed.cpp many.cpp merkle.cpp proof.cpp proof_text.cpp saved.cpp settings.cpp status.cpp
-  stream.cpp)
+  kernels.cpp keyed.cpp many.cpp merkle.cpp proof.cpp proof_text.cpp saved.cpp settings.cpp short.cpp
+  status.cpp stream.cpp)
 hashjit_configure(hashjit_objects)
 target_include_directories(hashjit_objects PRIVATE include)
 target_compile_definitions(hashjit_objects PRIVATE HASHJIT_VERSION="${PROJECT_VERSION}")

@@ -28,6 +28,16 @@ const uint8_t* as_bytes(const void* data) { return static_cast<const uint8_t*>(d
 // Stops just past the longest text that any parser takes, which then refuses it.
 std::string_view bounded(const char* text) { return {text, strnlen(text, spec::max_text_size + 1)}; }
 
+// Apart, so that a short digest doesn't pay for this frame.
+[[gnu::noinline, gnu::flatten]] int checked_digest(const hashjit_hash* hash, const void* data, size_t size,
+                                                   uint8_t* out) {
+  return guarded([&] {
+    const Function& function = function_of(hash);
+    require_bytes(data, size, "data");
+    function.digest(function.single(), as_bytes(data), size, required(out, "out"));
+  });
+}
+
 }  // namespace
 
 const char* hashjit_version() { return HASHJIT_VERSION; }
@@ -73,14 +83,12 @@ int hashjit_explain(const hashjit_hash* hash, const char* shape, hashjit_format 
   });
 }
 
-// Not through `guarded`: short digests overlap in the CPU only if few instructions lie between their kernels.
-int hashjit_digest(const hashjit_hash* hash, const void* data, size_t size, uint8_t* out) try {
-  const Function& function = function_of(hash);
-  require_bytes(data, size, "data");
-  function.digest(function.single(), as_bytes(data), size, required(out, "out"));
-  return HASHJIT_OK;
-} catch (...) {
-  return status_of_current_exception();
+int hashjit_digest(const hashjit_hash* hash, const void* data, size_t size, uint8_t* out) {
+  if (hash != nullptr && data != nullptr && out != nullptr && hash->function->short_digests().takes(size))
+      [[likely]] {
+    return hash->function->short_digests()(as_bytes(data), size, out);
+  }
+  return checked_digest(hash, data, size, out);
 }
 
 int hashjit_digest_many(const hashjit_hash* hash, const void* const* data, const size_t* sizes, size_t count,

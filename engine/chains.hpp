@@ -9,13 +9,13 @@
 
 namespace hashjit::engine {
 
-// Follows long chains slice by slice. Neither function may throw.
+// Follows long chains slice by slice.
 class ChainWatcher {
  public:
   // On any thread, before a chain's first slice and after each, with the iterations just done. At the chain's
   // end its value is final. False gives the chain up.
   virtual bool passed(size_t chain, uint64_t iterations, bool at_end) = 0;
-  // On the calling thread, often.
+  // On the calling thread, often. It may throw to end the call, once `passed` gives every chain up.
   virtual void poll() = 0;
 
  protected:
@@ -30,7 +30,7 @@ struct Chains {
   ChainWatcher* watcher = nullptr;
 };
 
-// Every chain of the engine goes through here, a proof's too. It fails only before it changes a value.
+// Every chain of the engine goes through here, a proof's too. Unwatched, it fails only before it writes.
 void run_chains(const Function& function, const Ladder& ladder, Chains chains);
 
 }  // namespace hashjit::engine

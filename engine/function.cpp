@@ -32,7 +32,8 @@ constexpr uint64_t messages_to_repay_a_block = 16384;
 }  // namespace
 
 Function::Function(spec::Spec spec, Settings settings)
-    : padding_(spec),
+    : short_digests_(spec),
+      padding_(spec.block_size(), spec.big_endian()),
       digest_is_state_(spec.digest_bits == 8 * spec.state_size()),
       spec_(std::move(spec)),
       settings_(std::move(settings)) {
@@ -58,6 +59,7 @@ const Ladder& Function::first_use(Use use) const {
 const Kernel& Function::first_single(bool keyed) const {
   const Kernel& kernel = ladder(keyed ? Use::keyed_blocks : Use::blocks).for_jobs(1);
   singles_[keyed].store(&kernel);
+  if (!keyed) short_digests_.enable(kernel.generated());
   return kernel;
 }
 

@@ -10,6 +10,7 @@
 
 #include "engine/kernels.hpp"
 #include "engine/padding.hpp"
+#include "engine/short.hpp"
 #include "spec/portable.hpp"
 
 namespace hashjit::engine {
@@ -27,6 +28,7 @@ class Function {
   [[nodiscard]] const Settings& settings() const { return settings_; }
   [[nodiscard]] const std::string& text() const { return text_; }
   [[nodiscard]] const Padding& padding() const { return padding_; }
+  [[nodiscard]] const ShortDigests& short_digests() const { return short_digests_; }
   [[nodiscard]] const State& iv() const { return iv_; }
   [[nodiscard]] bool digest_is_state() const { return digest_is_state_; }
 
@@ -81,7 +83,8 @@ class Function {
   const Kernel& first_single(bool keyed) const;
   bool repays(size_t size, size_t count) const;
 
-  alignas(64) State iv_{};
+  mutable ShortDigests short_digests_;
+  alignas(16) State iv_{};
   mutable std::array<std::atomic<const Kernel*>, 2> singles_{};
   Padding padding_;
   bool digest_is_state_;

@@ -94,7 +94,7 @@ const Kernel& Ladder::for_jobs(size_t jobs) const {
 const Kernel& Ladder::narrower(size_t jobs, const Kernel& current) const {
   try {
     const Kernel& kernel = for_jobs(jobs);
-    return kernel.lanes() < current.lanes() && !kernel.portable() ? kernel : current;
+    return kernel.lanes() < current.lanes() && kernel.generated() != nullptr ? kernel : current;
   } catch (const std::exception&) {
     return current;
   }

@@ -25,7 +25,7 @@ class Kernel {
     }
   }
   [[nodiscard]] size_t lanes() const { return lanes_; }
-  [[nodiscard]] bool portable() const { return function_ == nullptr; }
+  [[nodiscard]] codegen::KernelFunction generated() const { return function_; }  // null if portable
 
  private:
   friend class Ladder;

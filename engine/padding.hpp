@@ -17,17 +17,18 @@ inline constexpr size_t max_tail_size = 2 * spec::max_block_size;
 
 class Padding {
  public:
-  explicit Padding(const spec::Spec& spec)
-      : block_shift_(std::countr_zero(spec.block_size())),
-        least_(1 + 2 * spec.word_size()),
-        longest_tail_(2 * spec.block_size() - least_),
-        big_endian_(spec.big_endian()) {}
+  // The length field is an eighth of a block.
+  constexpr Padding(size_t block_size, bool big_endian)
+      : block_shift_(std::countr_zero(block_size)),
+        least_(1 + block_size / 8),
+        longest_tail_(2 * block_size - least_),
+        big_endian_(big_endian) {}
 
   // The blocks of a message that are hashed where they lie. A short one has none, to save a kernel call.
   [[nodiscard]] size_t body_blocks(size_t size) const {
     return size <= longest_tail_ ? 0 : size >> block_shift_;
   }
-  [[nodiscard]] size_t tail_blocks(size_t rest_size) const {
+  [[nodiscard]] constexpr size_t tail_blocks(size_t rest_size) const {
     return ((rest_size + least_ - 1) >> block_shift_) + 1;
   }
 

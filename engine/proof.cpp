@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <exception>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -75,7 +74,6 @@ class Window final : ChainWatcher {
                 .iterations = iterations_.data(),
                 .count = segments_.size(),
                 .watcher = this});
-    if (cancellation_) std::rethrow_exception(cancellation_);
     return first_bad_;
   }
 
@@ -88,12 +86,11 @@ class Window final : ChainWatcher {
   }
 
   void poll() override {
-    if (cancellation_) return;
     try {
       progress_.report_if_due();
-    } catch (const std::exception&) {
-      cancellation_ = std::current_exception();
+    } catch (...) {
       give_up_from(0);
+      throw;
     }
   }
 
@@ -123,7 +120,6 @@ class Window final : ChainWatcher {
   std::vector<uint8_t> values_;
   std::vector<uint64_t> iterations_;
   std::atomic<size_t> first_bad_;
-  std::exception_ptr cancellation_;
 };
 
 }  // namespace
