@@ -24,10 +24,10 @@ Shape shape_for(const spec::Spec& spec, Function::Use use) {
   return Shape::blocks();
 }
 
-// A kernel for one size saves a few dozen cycles a message, and takes some millions a block to compile. With
-// more blocks than this it is also too big for the instruction cache, and loses.
+// A kernel for one size saves a few dozen cycles a message whatever the size, and takes a million or more a
+// block to compile.
 constexpr size_t most_fixed_blocks = 3;
-constexpr uint64_t messages_to_repay_a_block = 16384;
+constexpr uint64_t messages_to_repay_a_block = 32768;
 
 }  // namespace
 

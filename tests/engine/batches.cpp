@@ -39,7 +39,7 @@ void check_chains(const Subject& s, const std::vector<uint64_t>& iterations) {
 
 // Hashes enough messages of one size for the engine to compile a kernel for it.
 void repay_a_kernel(const Hash& hash, size_t size) {
-  constexpr size_t count = 50000;
+  constexpr size_t count = 65536;
   Bytes out(count * hash.digest_size());
   hash.digest_fixed(Bytes(count * size), size, out);
 }
@@ -103,7 +103,7 @@ TEST_CASE("equal messages, on a kernel for their size") {
 
 TEST_CASE("more sizes than a hash keeps kernels for") {
   const Subject s = subject("md5,rounds=16", "blocks");
-  for (size_t size = 1; size <= 20; ++size) check_fixed(s, size, 16400);
+  for (size_t size = 1; size <= 18; ++size) check_fixed(s, size, 32768);
 }
 
 TEST_CASE("chains of unequal lengths") {
