@@ -1,6 +1,15 @@
 cmake_minimum_required(VERSION 3.25)
+
+# A parent project in C alone can't be asked for a C++ standard.
+set(users_have_cxx ON)
+if(NOT CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR AND NOT CMAKE_CXX_COMPILER_LOADED)
+  set(users_have_cxx OFF)
+endif()
+
 project(hashjit VERSION 0.1.0 DESCRIPTION "Compiles hash specs to machine code at run time" LANGUAGES C CXX)
 
+option(HASHJIT_COMMAND "Build the command" ${PROJECT_IS_TOP_LEVEL})
+option(HASHJIT_INSTALL "Make the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(HASHJIT_TESTS "Build the tests and the examples" OFF)
 option(HASHJIT_BENCH "Build the benchmarks" OFF)
 option(HASHJIT_WERROR "Treat warnings as errors" OFF)
@@ -15,7 +24,10 @@ endif()
 
 include(cmake/targets.cmake)
 
-set(rooms spec runtime codegen engine cli)
+set(rooms spec runtime codegen engine bindings/dropins)
+if(HASHJIT_COMMAND OR HASHJIT_TESTS)
+  list(APPEND rooms cli)
+endif()
 if(HASHJIT_TESTS)
   enable_testing()
   list(APPEND rooms examples tests)
@@ -28,3 +40,7 @@ foreach(room IN LISTS rooms)
     add_subdirectory(${room})
   endif()
 endforeach()
+
+if(HASHJIT_INSTALL)
+  include(cmake/install.cmake)
+endif()

@@ -17,3 +17,9 @@ function(hashjit_room target)
   add_library(${target} STATIC ${ARGN})
   hashjit_configure(${target})
 endfunction()
+
+# A library that users link as hashjit::NAME, installed or not.
+function(hashjit_publish target name)
+  add_library(hashjit::${name} ALIAS ${target})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+endfunction()

@@ -9,21 +9,35 @@ hashjit_configure(hashjit_objects)
 target_include_directories(hashjit_objects PRIVATE include)
 target_compile_definitions(hashjit_objects PRIVATE HASHJIT_VERSION="${PROJECT_VERSION}")
 find_package(fmt REQUIRED)
-set(engine_needs hashjit_planner hashjit_codegen hashjit_runtime hashjit_spec fmt::fmt)
-target_link_libraries(hashjit_objects PRIVATE ${engine_needs})
+set(engine_rooms hashjit_planner hashjit_codegen hashjit_runtime hashjit_spec)
+target_link_libraries(hashjit_objects PRIVATE ${engine_rooms} fmt::fmt)
 
-add_library(hashjit SHARED)
+add_library(hashjit_shared SHARED)
 add_library(hashjit_static STATIC)
-foreach(library hashjit hashjit_static)
+foreach(library hashjit_shared hashjit_static)
   hashjit_configure(${library})
+  set_target_properties(${library} PROPERTIES OUTPUT_NAME hashjit)
   target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
-  target_link_libraries(${library} PRIVATE hashjit_objects ${engine_needs})
+  if(users_have_cxx)
+    target_compile_features(${library} INTERFACE cxx_std_20)
+  endif()
+  target_sources(${library} PRIVATE $<TARGET_OBJECTS:hashjit_objects>)
+  foreach(need IN LISTS engine_rooms ITEMS fmt::fmt ${CMAKE_DL_LIBS})
+    target_link_libraries(${library} PRIVATE $<BUILD_INTERFACE:${need}>)
+  endforeach()
+endforeach()
+hashjit_publish(hashjit_shared hashjit)
+hashjit_publish(hashjit_static static)
+
+# The rooms aren't installed, so the static library holds their objects too.
+foreach(room IN LISTS engine_rooms)
+  target_sources(hashjit_static PRIVATE $<TARGET_OBJECTS:${room}>)
 endforeach()
 
 # `now`: lazy binding would save registers, keys and all, on the stack. `nodelete`: the cache outlives dlclose.
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-target_link_options(hashjit PRIVATE LINKER:--version-script=${exports},-z,now,-z,nodelete)
-set_target_properties(hashjit PROPERTIES
+target_link_options(hashjit_shared PRIVATE LINKER:--version-script=${exports},-z,now,-z,nodelete)
+set_target_properties(hashjit_shared PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
   LINK_DEPENDS ${exports}
   VERSION ${PROJECT_VERSION}
