@@ -96,7 +96,7 @@ void order_hardware(Plan& plan, const spec::Spec& spec, const codegen::Shape& sh
   // Blocks differ in how much of their schedule folds away, and unlike phases share the pipes best.
   plan.stagger = !is_blocks && (codegen::block_count(spec, shape) > 1 || plan.streams == 3);
   plan.lead = spec.family == Family::sha1 ? 2 : plan.stagger ? 5 : 4;
-  plan.lag = is_blocks && spec.family == Family::sha2 ? 2 : 3;
+  plan.lag = plan.stagger || spec.family == Family::sha1 ? 3 : is_blocks ? 2 : 5;
 }
 
 }  // namespace

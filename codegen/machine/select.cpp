@@ -50,9 +50,10 @@ Loop InstructionSelector::select_stream(unsigned stream) {
 
   phase_ = Phase::body;
   for (const auto& [place, pointer] : pointers_) {
-    const size_t stride = program_.region(place.first).stride(plan_.lanes());
-    if (stride != 0)
-      std::ranges::find(loop_.carried, pointer, &LoopValue::value)->next = advance(pointer, stride);
+    const auto [phase, field, lane] = place;
+    if (phase != Phase::body) continue;
+    const Reg next = advance(pointer, program_.region(field).stride(plan_.lanes()));
+    std::ranges::find(loop_.carried, pointer, &LoopValue::value)->next = next;
   }
   for (const Carry& carry : program_.carries) {
     const Value initial = program_.nodes[carry.value].args[0];
@@ -89,19 +90,18 @@ Form InstructionSelector::form_of(Type type) const {
   return {plan_.width == 1 ? Bank::general : Bank::vector, static_cast<uint8_t>(plan_.width * word_size())};
 }
 
+// A pointer that moves is carried by the loop. One that doesn't is read in the phase that uses it.
 Reg InstructionSelector::pointer(Field field, unsigned lane) {
+  const auto [found, is_new] = pointers_.try_emplace({phase_, field, lane});
+  if (!is_new) return found->second;
   const size_t offset = (first_lane_ + lane) * lane_size + static_cast<size_t>(field) * pointer_size;
-  if (program_.region(field).step == Region::Step::none) {
-    return load(pointer_form, Kernel::lanes, offset, pointer_size);
-  }
-  const auto [found, is_new] = pointers_.try_emplace({field, lane});
-  if (is_new) {
-    const Phase phase = std::exchange(phase_, Phase::prologue);
-    const Reg initial = load(pointer_form, Kernel::lanes, offset, pointer_size);
-    phase_ = phase;
-    found->second = kernel_.add_value(pointer_form);
-    loop_.carried.push_back({found->second, initial, no_reg});
-  }
+  if (phase_ != Phase::body) return found->second = load(pointer_form, Kernel::lanes, offset, pointer_size);
+
+  phase_ = Phase::prologue;
+  const Reg initial = load(pointer_form, Kernel::lanes, offset, pointer_size);
+  phase_ = Phase::body;
+  found->second = kernel_.add_value(pointer_form);
+  loop_.carried.push_back({found->second, initial, no_reg});
   return found->second;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <tuple>
 #include <vector>
 
 #include "codegen/ir/program.hpp"
@@ -80,7 +81,7 @@ class InstructionSelector {
   Phase phase_ = Phase::prologue;
   float time_ = 0;
   std::vector<Reg> selected_;
-  std::map<std::pair<Field, unsigned>, Reg> pointers_;
+  std::map<std::tuple<Phase, Field, unsigned>, Reg> pointers_;  // by lane
   std::map<std::pair<Field, size_t>, Reg> loaded_words_;
 };
 
