@@ -25,6 +25,12 @@ void check_ascii(std::string_view text, size_t offset) {
   if (!is_ascii(text[offset])) refuse_at(text, offset, not_ascii);
 }
 
+void check_line_ends(std::string_view text) {
+  for (size_t i = text.find('\r'); i != std::string_view::npos; i = text.find('\r', i + 1)) {
+    if (!text.substr(i).starts_with("\r\n")) refuse_at(text, i, "a lone CR: lines must end in LF or CRLF");
+  }
+}
+
 // The offset of the last byte of the string that opens at `start`.
 size_t string_end(std::string_view text, size_t start) {
   const char mark = text[start];
@@ -118,6 +124,7 @@ toml::table parse_table(std::string_view text) {
 }  // namespace
 
 std::vector<Setting> read_toml(std::string_view text) {
+  check_line_ends(text);
   check_flat(text);
   std::vector<Setting> settings;
   for (const auto& [name, node] : parse_table(text)) {

@@ -144,7 +144,7 @@ TEST_CASE("other encodings") {
                  {"md5\0,rounds=1"s, "zero byte"},
                  {"base = \xe2\x80\x9cmd5\xe2\x80\x9d", "curly quote"},
                  {"md5,\xc2\xa0rounds=1", "no-break space"},
-                 {"base = 'md5'\rrounds = 3\r", "line 1"},
+                 {"base = 'md5'\rrounds = 3\r", "a lone CR"},
                  {"rounds = 0\tx\x01", "line 1, 'rounds = 0\\x09x\\x01'"},
                  {"md5,\x1b[2J=1", "unknown key '\\x1b[2j'"}});
 }
