@@ -105,6 +105,9 @@ std::string control_text(double t) {
 }  // namespace
 
 int run(const AuditOptions& options) {
+  constexpr size_t max_samples = 10'000'000;  // each is kept until its kernel's test
+  if (options.samples > max_samples)
+    throw std::invalid_argument("--samples is at most " + with_commas(max_samples));
   const spec::Spec spec = spec::parse(spec_text(options.hash));
   const auto [machine, backend] = destination(options.hash, options.arch);
   std::vector<Result> results;

@@ -88,6 +88,7 @@ constexpr auto table = std::to_array<Row>({
     {"0.o01110oo100000000o10vvvvvvvvvv", "rev64 rev16 rev64 - rev64 - - - rev32 - rev32 - - - - -"},
     {"0.10111000100000010110vvvvvvvvvv", "not"},
     {"0.101110..100000101110vvvvvvvvvv", "neg"},
+    {"0o1011101o100000111110vvvvvvvvvv", "fneg - fneg fneg"},  // flips one bit
     {"0o001110oo100001001010vvvvvvvvvv", "xtn xtn xtn - xtn2 xtn2 xtn2 -"},
     {"0o101110oo100001001110vvvvvvvvvv", "shll shll shll - shll2 shll2 shll2 -"},
     {"0.001110..0vvvvv0ooo10vvvvvvvvvv", "- uzp1 trn1 zip1 - uzp2 trn2 zip2"},

@@ -108,6 +108,8 @@ class Translator {
       push_or_pop();
     } else if (!is(ZYDIS_MNEMONIC_NOP)) {
       data();
+    } else if (in_.opcode != 0x90 && in_.opcode != 0x1f) {
+      out_.refusal = not_listed;  // the other no-ops are where new prefetches are put
     }
     return std::move(out_);
   }

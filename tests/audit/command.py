@@ -51,6 +51,7 @@ class Audit(unittest.TestCase):
         for words, cause in (
             (("--timing", "--arch", "aarch64" if here == "x86-64" else "x86-64"), "--timing runs the code"),
             (("--samples", "9"), "--timing"),
+            (("--timing", "--samples", "10000001"), "at most 10,000,000"),
             (("--backend", "portable"), "no machine code"),
             (("--arch", "mips"), "x86-64 or aarch64"),
             (("--shape", "cube"), "cube"),
