@@ -12,10 +12,11 @@ add_executable(hashjit_command
   explain.cpp
   list.cpp
   sum/check.cpp sum/checksum_line.cpp sum/console.cpp sum/file_hasher.cpp sum/sum.cpp
+  tune.cpp
   vdf.cpp)
 hashjit_configure(hashjit_command)
 target_link_libraries(hashjit_command PRIVATE
-  hashjit_audit
+  hashjit_audit hashjit_tuner
   hashjit_static hashjit_planner hashjit_codegen hashjit_runtime hashjit_spec CLI11::CLI11 fmt::fmt Threads::Threads)
 set_target_properties(hashjit_command PROPERTIES OUTPUT_NAME hashjit RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 

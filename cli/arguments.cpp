@@ -51,10 +51,15 @@ struct Command {
 
   void json() { app.add_flag("--json", options->json, "Print JSON"); }
 
-  void hash_options() {
+  void spec_and_backend() {
     HashOptions& hash = options->hash;
     text("-a,--algorithm", "SPEC", hash.spec, "An inline spec or a .toml file (default: sha256)");
     text("--backend", "NAME", hash.backend, "See `hashjit list` (default: HASHJIT_BACKEND, else auto)");
+  }
+
+  void hash_options() {
+    HashOptions& hash = options->hash;
+    spec_and_backend();
     number("--lanes", hash.lanes, 0, "The most hashes in flight on a thread");
     number("--threads", hash.threads, 0, "Threads to use (default: 0, every core)");
   }
@@ -150,6 +155,13 @@ void add_audit(CLI::App& app, Action& action) {
   command.hash_options();
 }
 
+void add_tune(CLI::App& app, Action& action) {
+  Command<TuneOptions> command(app, action, "tune",
+                               "Time candidate plans on this CPU, and remember the winners",
+                               "hashjit tune -a sha256,rounds=90");
+  command.spec_and_backend();
+}
+
 void add_list(CLI::App& app, Action& action) {
   Command<ListOptions> command(app, action, "list", "Show the catalogue, the CPU and the backends",
                                "hashjit list --json");
@@ -198,6 +210,7 @@ int run_command(int argc, char** argv) {
   add_explain(app, action);
   add_emit(app, action);
   add_audit(app, action);
+  add_tune(app, action);
   add_list(app, action);
 
   require_command(app, "hashjit", argv + 1);

@@ -109,10 +109,10 @@ int run(const AuditOptions& options) {
   if (options.samples > max_samples)
     throw std::invalid_argument("--samples is at most " + with_commas(max_samples));
   const spec::Spec spec = spec::parse(spec_text(options.hash));
-  const auto [machine, backend] = destination(options.hash, options.arch);
+  const codegen::Arch arch = destination(options.hash, options.arch).machine.target.arch;
   std::vector<Result> results;
   for (const Shape& shape : shapes_to_audit(spec, options.shape)) {
-    for (const engine::Choice& choice : engine::ladder(spec, shape, machine, backend, options.hash.lanes)) {
+    for (const engine::Choice& choice : plans_for(spec, shape, options.hash, options.arch)) {
       if (options.timing) require_runs_here(choice.target);
       for (const bool wipe : {false, true}) results.push_back({shape, choice, wipe});
     }
@@ -129,14 +129,14 @@ int run(const AuditOptions& options) {
 
   if (options.json) {
     Json::object({{"spec", spec::canonical_text(spec)},
-                  {"arch", to_string(machine.target.arch)},
+                  {"arch", to_string(arch)},
                   {"kernels", Json::array(kernels)},
                   {"control_t", options.timing ? Json(control) : Json()},
                   {"passed", passed}})
         .print();
   } else {
     print(fmt::format("{} of {} kernels passed for {} on {}\n{}", good, results.size(),
-                      spec::canonical_text(spec), to_string(machine.target.arch),
+                      spec::canonical_text(spec), to_string(arch),
                       options.timing ? control_text(control) : ""));
   }
   return passed ? 0 : exit_check_failed;

@@ -86,6 +86,11 @@ struct AuditOptions {
 };
 int run(const AuditOptions& options);
 
+struct TuneOptions {
+  HashOptions hash;
+};
+int run(const TuneOptions& options);
+
 struct ListOptions {
   bool json = false;
 };

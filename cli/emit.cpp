@@ -15,8 +15,7 @@ namespace {
 // The widest kernel that the engine would use for the shape.
 std::string machine_code(const spec::Spec& spec, const EmitOptions& options, bool assembly) {
   const codegen::Shape shape = codegen::parse_shape(spec, options.shape);
-  const auto [machine, backend] = destination(options.hash, options.arch);
-  const engine::Choice choice = engine::ladder(spec, shape, machine, backend, options.hash.lanes).front();
+  const engine::Choice choice = plans_for(spec, shape, options.hash, options.arch).front();
   const codegen::Code code =
       codegen::compile(spec, shape, choice.plan, choice.target, {.assembly = assembly});
   if (!assembly) return {code.bytes.begin(), code.bytes.end()};

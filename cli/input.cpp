@@ -79,7 +79,7 @@ unsigned thread_count(const HashOptions& options) {
 }
 
 Options library_options(const HashOptions& options) {
-  return {.backend = options.backend, .lanes = options.lanes, .threads = options.threads};
+  return {.backend = options.backend, .lanes = options.lanes, .threads = options.threads, .tuned = true};
 }
 
 Hash compile(const HashOptions& options) {

@@ -45,4 +45,12 @@ Destination destination(const HashOptions& options, const std::string& arch) {
   return {{codegen::full_target(serves(Arch::x86_64, backend) ? Arch::x86_64 : Arch::aarch64)}, backend};
 }
 
+std::vector<engine::Choice> plans_for(const spec::Spec& spec, const codegen::Shape& shape,
+                                      const HashOptions& options, const std::string& arch) {
+  const auto [machine, backend] = destination(options, arch);
+  const engine::Tuning tuning =
+      arch.empty() ? load_tuning(engine::tuning_key(spec, backend)) : engine::Tuning{};
+  return tuned_ladder(tuning.plans, spec, shape, machine, backend, options.lanes);
+}
+
 }  // namespace hashjit::cli

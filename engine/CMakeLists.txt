@@ -4,7 +4,7 @@ include(planner.cmake)
 add_library(hashjit_objects OBJECT
   api.cpp api_proofs.cpp api_streams.cpp batch.cpp cache.cpp chains.cpp explain.cpp function.cpp interpret.cpp
   kernels.cpp keyed.cpp many.cpp merkle.cpp proof.cpp proof_text.cpp saved.cpp settings.cpp short.cpp
-  status.cpp stream.cpp)
+  status.cpp stream.cpp tuning.cpp)
 hashjit_configure(hashjit_objects)
 target_include_directories(hashjit_objects PRIVATE include)
 target_compile_definitions(hashjit_objects PRIVATE HASHJIT_VERSION="${PROJECT_VERSION}")
@@ -42,5 +42,8 @@ set_target_properties(hashjit_shared PROPERTIES
   LINK_DEPENDS ${exports}
   VERSION ${PROJECT_VERSION}
   SOVERSION ${PROJECT_VERSION_MAJOR})
+
+hashjit_room(hashjit_tuner tuner.cpp)
+target_link_libraries(hashjit_tuner PUBLIC hashjit_static ${engine_rooms})
 
 include(lab.cmake)

@@ -68,6 +68,7 @@ std::string explain_as_text(const Function& function, const std::vector<Shape>& 
   std::string text =
       fmt::format("spec      {}\ncpu       {} ({} core)\nfeatures  {}\n", function.text(), cpu.name,
                   to_string(cpu.core), joined(cpu.features, " ", [](auto name) { return name; }));
+  if (function.settings().tuned) text += fmt::format("tuning    {}\n", function.settings().tuning);
   for (const Shape& shape : shapes) {
     text += fmt::format("\n{}\n{}", to_string(shape), joined(report(function, shape), "", kernel_text));
   }
@@ -81,10 +82,13 @@ std::string explain_as_json(const Function& function, const std::vector<Shape>& 
                        joined(report(function, shape), ",\n", kernel_json));
   };
   return fmt::format(
-      "{{\n  \"spec\": {},\n  \"cpu\": {},\n  \"core\": \"{}\",\n  \"features\": [{}],\n  \"shapes\": "
+      "{{\n  \"spec\": {},\n  \"cpu\": {},\n  \"core\": \"{}\",\n  \"features\": [{}],\n  \"tuning\": {},\n  "
+      "\"shapes\": "
       "[\n{}\n  ]\n}}\n",
       json_string(function.text()), json_string(cpu.name), to_string(cpu.core),
-      joined(cpu.features, ", ", json_string), joined(shapes, ",\n", shape_json));
+      joined(cpu.features, ", ", json_string),
+      function.settings().tuned ? json_string(function.settings().tuning) : "null",
+      joined(shapes, ",\n", shape_json));
 }
 
 }  // namespace hashjit::engine

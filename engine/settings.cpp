@@ -52,7 +52,7 @@ unsigned read_number(std::string_view key, std::string_view value, unsigned most
 
 // Returns whether the text names a backend.
 bool read_options(std::string_view text, Settings& settings) {
-  constexpr std::array<std::string_view, 3> keys = {"backend", "lanes", "threads"};
+  constexpr std::array<std::string_view, 4> keys = {"backend", "lanes", "threads", "tuned"};
   constexpr unsigned most_lanes = 1024;
   if (spec::trim(text).empty()) return false;
   std::vector<std::string_view> seen;
@@ -66,6 +66,7 @@ bool read_options(std::string_view text, Settings& settings) {
     if (key == "backend") settings.kernels.backend = read_backend(value, "");
     if (key == "lanes") settings.kernels.lanes = read_number(key, value, most_lanes);
     if (key == "threads") settings.threads = read_number(key, value, max_threads);
+    if (key == "tuned") settings.tuned = read_number(key, value, 1) != 0;
   }
   return std::ranges::count(seen, "backend") != 0;
 }
@@ -108,7 +109,8 @@ Generated generate_native(const spec::Spec& spec, const codegen::Shape& shape, c
 
 bool KernelSettings::operator==(const KernelSettings& other) const {
   return backend == other.backend && lanes == other.lanes && machine.target == other.machine.target &&
-         machine.core == other.machine.core && no_code == other.no_code && generate == other.generate;
+         machine.core == other.machine.core && no_code == other.no_code && generate == other.generate &&
+         tuned_plans == other.tuned_plans;
 }
 
 runtime::Cpu visible_cpu() {
@@ -141,6 +143,13 @@ Settings settle(const spec::Spec& spec, std::string_view options) {
     origin = "HASHJIT_BACKEND: ";
     backend = read_backend(name, origin);
   }
+  if (settings.tuned) {
+    const TuningKey key = tuning_key(spec, backend);
+    const EngineLock lock;
+    Tuning tuning = load_tuning(key);
+    settings.kernels.tuned_plans = std::move(tuning.plans);
+    settings.tuning = std::move(tuning.note);
+  }
   if (backend == Backend::automatic) return settings;
   const EngineLock lock;
   const std::string cause = backend_obstacle(settings.kernels, backend, &spec);
@@ -152,7 +161,8 @@ Settings settle(const spec::Spec& spec, std::string_view options) {
 std::vector<Choice> choose_plans(const spec::Spec& spec, const codegen::Shape& shape,
                                  const KernelSettings& settings) {
   if (!settings.no_code.empty()) throw codegen::Unsupported(settings.no_code);
-  std::vector<Choice> choices = ladder(spec, shape, settings.machine, settings.backend, settings.lanes);
+  std::vector<Choice> choices =
+      tuned_ladder(settings.tuned_plans, spec, shape, settings.machine, settings.backend, settings.lanes);
   std::erase_if(choices, [](const Choice& choice) { return choice.plan.lanes() > max_lanes; });
   return choices;
 }

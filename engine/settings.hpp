@@ -9,6 +9,7 @@
 
 #include "codegen/compile.hpp"
 #include "engine/planner.hpp"
+#include "engine/tuning.hpp"
 #include "runtime/cpu.hpp"
 
 namespace hashjit::engine {
@@ -37,6 +38,7 @@ struct KernelSettings {
   Machine machine;
   std::string no_code;  // why `auto` has only the portable backend here, or empty
   Generator generate = generate_native;
+  std::vector<TunedPlan> tuned_plans;
 
   bool operator==(const KernelSettings& other) const;
 };
@@ -44,6 +46,8 @@ struct KernelSettings {
 struct Settings {
   KernelSettings kernels;
   unsigned threads = 1;  // 0 is every core
+  bool tuned = false;
+  std::string tuning = {};  // where the tuned plans came from, or why there are none; empty unless `tuned`
 };
 
 // The host, less what HASHJIT_DISABLE hides.

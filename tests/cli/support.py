@@ -8,6 +8,7 @@ import tempfile
 import unittest
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 HASHJIT = os.environ["HASHJIT"]
 ROOT = Path(__file__).resolve().parents[2]
@@ -17,6 +18,7 @@ Result = subprocess.CompletedProcess[bytes]
 class CommandTest(unittest.TestCase):
     def setUp(self) -> None:
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.enterContext(mock.patch.dict(os.environ, XDG_CACHE_HOME=str(self.folder / "cache")))
 
     def write(self, name: str, content: bytes) -> str:
         (self.folder / name).write_bytes(content)

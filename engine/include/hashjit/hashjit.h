@@ -45,7 +45,8 @@ int hashjit_backends(hashjit_write write, void* context);
 
 typedef struct hashjit_hash hashjit_hash;
 
-/* `spec` is inline or TOML text. `options` is NULL or like "backend=avx2,lanes=16,threads=2". */
+/* `spec` is inline or TOML text. `options` is NULL or like "backend=avx2,lanes=16,threads=2". With
+ * "tuned=1" it reads the plans that `hashjit tune` has saved. */
 int hashjit_compile(const char* spec, const char* options, hashjit_hash** out);
 void hashjit_free(hashjit_hash* hash);
 const char* hashjit_spec(const hashjit_hash* hash);   /* the canonical text */

@@ -36,6 +36,7 @@ inline std::string to_text(const Options& options) {
   std::string text = "threads=" + std::to_string(options.threads);
   if (!options.backend.empty()) text += ",backend=" + c_string(options.backend);
   if (options.lanes != 0) text += ",lanes=" + std::to_string(options.lanes);
+  if (options.tuned) text += ",tuned=1";
   return text;
 }
 

@@ -100,6 +100,7 @@ struct Options {
   std::string backend{};  // empty: HASHJIT_BACKEND, else auto
   unsigned lanes = 0;     // the most hashes in flight on a thread; 0 is the planner's choice
   unsigned threads = 1;   // 0 is every core
+  bool tuned = false;     // use the plans that `hashjit tune` has saved
 };
 
 // What a layout's jobs read. Each job has its own input and counter, and all share the midstates.

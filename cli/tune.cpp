@@ -1,0 +1,101 @@
+// `hashjit tune`: a contest for each usual shape, in many lanes and in one, and a file of the winners.
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "cli/commands.hpp"
+#include "cli/input.hpp"
+#include "cli/output.hpp"
+#include "cli/text.hpp"
+#include "engine/explain.hpp"
+#include "engine/tuner.hpp"
+#include "engine/tuning.hpp"
+#include "spec/text.hpp"
+
+namespace hashjit::cli {
+namespace {
+
+constexpr double contest_seconds = 0.5;
+
+engine::KernelSettings native_settings(const spec::Spec& spec, const std::string& backend) {
+  const engine::KernelSettings settings =
+      engine::settle(spec, backend.empty() ? "" : "backend=" + backend).kernels;
+  if (!settings.no_code.empty()) throw codegen::Unsupported(settings.no_code);
+  if (settings.backend != engine::Backend::automatic &&
+      std::ranges::count(engine::native_backends(settings.machine.target.arch), settings.backend) == 0) {
+    throw std::invalid_argument(
+        fmt::format("the backend {} has no plans to tune", to_string(settings.backend)));
+  }
+  return settings;
+}
+
+std::string writable_path(const engine::TuningKey& key) {
+  std::string path = engine::tuning_path(key);
+  if (path.empty())
+    throw std::invalid_argument("set XDG_CACHE_HOME or HOME to an absolute path, for the plans");
+  const std::filesystem::path folder = std::filesystem::path(path).parent_path();
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) throw std::system_error(error, "can't make the folder " + quoted_name(folder.string()));
+  require_writable(path);
+  return path;
+}
+
+std::string lanes_of(const engine::Choice& choice) {
+  return fmt::format("{} x{}", to_string(choice.backend), choice.plan.lanes());
+}
+
+// The keys that the winner sets otherwise.
+std::string changes(const engine::Contest& contest) {
+  const std::string before = to_string(contest.standing.choice.plan),
+                    after = to_string(contest.winner.choice.plan);
+  const std::vector<std::string_view> old_keys = spec::split(before, ',');
+  std::string text;
+  for (const std::string_view key : spec::split(after, ',')) {
+    if (std::ranges::count(old_keys, key) == 0) text.append(text.empty() ? "  " : ",").append(key);
+  }
+  return text;
+}
+
+constexpr const char* columns = "{:<10} {:<5} {:>7}  {:<10} {:>7}  {:<10} {:>7} {:>7}{}\n";
+
+std::string line_for(const codegen::Shape& shape, bool one_lane, const engine::Contest& contest) {
+  const auto nanoseconds = [](const engine::Timed& timed) {
+    return fmt::format("{:.1f}", timed.seconds * 1e9);
+  };
+  const auto& [standing, winner] = std::tie(contest.standing, contest.winner);
+  return fmt::format(columns, to_string(shape), one_lane ? "one" : "many",
+                     fmt::format("{}/{}", contest.timed, contest.candidates), lanes_of(standing.choice),
+                     nanoseconds(standing), lanes_of(winner.choice), nanoseconds(winner),
+                     fmt::format("{:.1f}%", 100 * (standing.seconds / winner.seconds - 1)), changes(contest));
+}
+
+}  // namespace
+
+int run(const TuneOptions& options) {
+  const spec::Spec spec = spec::parse(spec_text(options.hash));
+  const engine::KernelSettings settings = native_settings(spec, options.hash.backend);
+  const engine::TuningKey key = engine::tuning_key(spec, settings.backend);
+  const std::string path = writable_path(key);
+  print(fmt::format("{} on {}, in nanoseconds a block\n\n", spec::printable(spec::canonical_text(spec), 80),
+                    key.cpu.name));
+  print(
+      fmt::format(columns, "shape", "lanes", "plans", "default", "ns", "winner", "ns", "gain", "  changes"));
+
+  std::vector<engine::TunedPlan> winners;
+  int status = 0;
+  for (const codegen::Shape& shape : engine::usual_shapes(spec)) {
+    for (const bool one_lane : {false, true}) {
+      const engine::Contest contest = hold_contest(spec, shape, settings, one_lane ? 1 : 0, contest_seconds);
+      print(line_for(shape, one_lane, contest), true);
+      for (const std::string& fault : contest.faults) fmt::print(stderr, "hashjit: {}\n", fault);
+      if (!contest.faults.empty()) status = exit_check_failed;
+      winners.push_back({shape, one_lane, contest.winner.choice.backend, contest.winner.choice.plan});
+    }
+  }
+  write_file(path, engine::tuning_text(key, winners));
+  print(fmt::format("\nsaved in {}\n", quoted_name(path)));
+  return status;
+}
+
+}  // namespace hashjit::cli

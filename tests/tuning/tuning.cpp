@@ -1,0 +1,145 @@
+// The file of tuned plans, the ladders made from it, and the contest's check of its candidates.
+#include "engine/tuning.hpp"
+
+#include <doctest/doctest.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <hashjit/hashjit.hpp>
+
+#include "engine/errors.hpp"
+#include "engine/tuner.hpp"
+#include "tests/support/skip.hpp"
+
+namespace hashjit::engine {
+namespace {
+
+using codegen::Shape;
+using doctest::Contains;
+
+TuningKey fixture_key() {
+  return {spec::parse("sha256"),
+          Backend::automatic,
+          {"Some CPU", "x86-64", runtime::Core::zen, {"bmi", "sse", "avx", "avx2", "sha-ni"}},
+          "0.1.0"};
+}
+
+std::string fixture() {
+  std::ifstream file(FIXTURE);
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
+void check_ignored(const TuningKey& key, const std::string& text, const char* cause) {
+  CHECK_THROWS_WITH_AS(parse_tuning(key, text), Contains(cause), std::invalid_argument);
+}
+
+bool runs_scalar_code() { return std::ranges::count(running_backends(), Backend::scalar) != 0; }
+
+TEST_CASE("a file of version 1 is read") {
+  const std::vector<TunedPlan> plans = parse_tuning(fixture_key(), fixture());
+  REQUIRE(plans.size() == 3);
+  CHECK((plans[0].shape == Shape::chain() && !plans[0].one_lane && plans[0].backend == Backend::sha_ni));
+  CHECK((plans[0].plan.streams == 5 && plans[0].plan.lag == 2 && plans[0].plan.lead == 7));
+  CHECK((plans[1].one_lane && !plans[1].plan.balance && plans[1].plan.window == 16));
+  CHECK((plans[2].shape == Shape::fixed(64) && plans[2].plan.width == 8));
+  CHECK((parse_tuning(fixture_key(), tuning_text(fixture_key(), plans)) == plans));
+}
+
+TEST_CASE("a file for another version, machine, spec or backend is ignored") {
+  const auto check_changed = [](const auto& change, const char* cause) {
+    TuningKey key = fixture_key();
+    change(key);
+    check_ignored(key, fixture(), cause);
+  };
+  check_changed([](TuningKey& key) { key.version = "0.2.0"; }, "stale: it was tuned for the version '0.1.0'");
+  check_changed([](TuningKey& key) { key.cpu.name = "Other"; }, "foreign: it was tuned for the cpu");
+  check_changed([](TuningKey& key) { key.cpu.features.pop_back(); },
+                "foreign: it was tuned for the features");
+  check_changed([](TuningKey& key) { key.spec = spec::parse("sha224"); },
+                "foreign: it was tuned for the spec");
+  check_changed([](TuningKey& key) { key.backend = Backend::avx2; }, "foreign: it was tuned for the backend");
+  check_ignored(fixture_key(), "hashjit-plans 2\n", "its format is '2'");
+}
+
+TEST_CASE("a file that is cut short or has any byte changed is ignored") {
+  const TuningKey key = fixture_key();
+  const std::string whole = fixture();
+  for (size_t at = 0; at < whole.size(); ++at) {
+    check_ignored(key, whole.substr(0, at), "damaged");
+    std::string changed = whole;
+    changed[at] ^= 0x40;
+    check_ignored(key, changed, "damaged");
+  }
+}
+
+TEST_CASE("a plan that can't run is ignored, though its checksum is right") {
+  const TuningKey key = fixture_key();
+  for (const TunedPlan& tuned : std::vector<TunedPlan>{
+           {Shape::chain(), false, Backend::avx512, {.width = 16}},
+           {Shape::chain(), false, Backend::scalar, {.width = 8}},
+           {Shape::chain(), false, Backend::avx2, {.width = 3}},
+           {Shape::chain(), false, Backend::scalar, {.streams = 0}},
+           {Shape::chain(), false, Backend::scalar, {.streams = 1000}},
+           {Shape::chain(), true, Backend::avx2, {.width = 8}},
+           {Shape::chain(), true, Backend::portable, {}},
+           {Shape::chain(), true, Backend::automatic, {}},
+       }) {
+    check_ignored(key, tuning_text(key, {tuned}), "damaged: line 7");
+  }
+}
+
+TEST_CASE("tuned plans are the first and the last rung of their own shape, within the limit on lanes") {
+  const TuningKey key = fixture_key();
+  const std::vector<TunedPlan> plans = parse_tuning(key, fixture());
+  const auto rungs = [&](const Shape& shape, unsigned most_lanes) {
+    return tuned_ladder(plans, key.spec, shape, machine_of(key.cpu), Backend::automatic, most_lanes);
+  };
+  const std::vector<Choice> chain = rungs(Shape::chain(), 0);
+  CHECK((chain.front().plan == plans[0].plan && chain.back().plan == plans[1].plan));
+  CHECK((chain.back().min_jobs == 1 && !chain.back().target.has(codegen::Feature::sha_ni)));
+  for (size_t i = 1; i < chain.size(); ++i) CHECK(chain[i].plan.lanes() < chain[i - 1].plan.lanes());
+  CHECK(rungs(Shape::chain(), 4).front().plan.lanes() <= 4);
+  CHECK((rungs(Shape::chain(), 1).front().plan == plans[1].plan));
+  for (const Choice& choice : rungs(Shape::blocks(), 0)) CHECK(!choice.reason.starts_with("tuned"));
+}
+
+TEST_CASE("the library uses saved plans only when asked") {
+  if (!runs_scalar_code()) return test::skip("tuned plans in the library", "no generated code runs here");
+  std::string folder = std::filesystem::temp_directory_path() / "hashjit-XXXXXX";
+  REQUIRE(mkdtemp(folder.data()) != nullptr);
+  setenv("XDG_CACHE_HOME", folder.c_str(), 1);
+  const TuningKey key = tuning_key(spec::parse("md5"), Backend::scalar);
+  std::filesystem::create_directory(folder + "/hashjit");
+  std::ofstream(tuning_path(key)) << tuning_text(key,
+                                                 {{Shape::blocks(), true, Backend::scalar, {.window = 7}}});
+
+  const Hash tuned = hashjit::compile("MD5", {.backend = "scalar", .tuned = true});
+  CHECK(tuned.explain("blocks").find("window=7") != std::string::npos);
+  CHECK(tuned("abc").hex() == "900150983cd24fb0d6963f7d28e17f72");
+  CHECK(hashjit::compile("md5", {.backend = "scalar"}).explain("blocks").find("window=7") ==
+        std::string::npos);
+  CHECK_THROWS_WITH(settle(key.spec, "tuned=yes"), Contains("tuned: expected a number from 0 to 1"));
+  std::filesystem::remove_all(folder);
+}
+
+TEST_CASE("a wrong kernel never wins, though it is the fastest") {
+  if (!runs_scalar_code()) return test::skip("the tuner's check", "no generated code runs here");
+  static size_t right_kernels = 0;
+  const spec::Spec spec = spec::parse("md5,rounds=8");
+  KernelSettings settings = settle(spec, "backend=scalar").kernels;
+  settings.generate = [](const spec::Spec& hash, const Shape& shape, const Choice& choice,
+                         codegen::Extras extras) {
+    if (right_kernels == 0) return Generated{[](const codegen::Lane*, uint64_t) {}, nullptr, 1};
+    --right_kernels;
+    return generate_native(hash, shape, choice, extras);
+  };
+  right_kernels = 1;
+  const Contest contest = hold_contest(spec, Shape::chain(), settings, 1, 0.01);
+  CHECK((contest.timed == 1 && contest.candidates > 1 && contest.faults.size() == contest.candidates - 1));
+  CHECK((contest.winner.choice.plan == contest.standing.choice.plan));
+  CHECK_THROWS_AS(hold_contest(spec, Shape::chain(), settings, 1, 0.01), CheckFailed);
+}
+
+}  // namespace
+}  // namespace hashjit::engine
