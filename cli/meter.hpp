@@ -10,12 +10,17 @@ namespace hashjit::cli {
 
 class Meter {
  public:
-  explicit Meter(std::string activity);
+  enum class Unit : uint8_t { hashes, bytes };
+
+  explicit Meter(std::string activity, Unit unit = Unit::hashes);
   ~Meter() { clear(); }
   Meter(const Meter&) = delete;
   Meter& operator=(const Meter&) = delete;
 
-  // `done` and `total` count hashes. A total of 0 is unknown.
+  // Whether `show` would draw now.
+  [[nodiscard]] bool due() const { return terminal_ && seconds() >= next_showing_; }
+
+  // A total of 0 is unknown.
   void show(uint64_t done, uint64_t total);
 
   // The same, as the library's progress callback.
@@ -29,10 +34,14 @@ class Meter {
   // Wipes the line, so that other output can take its place.
   void clear();
 
+  // Before a write to standard output: wipes the line where that may reach the same screen.
+  void make_room();
+
   [[nodiscard]] double seconds() const { return timer_.seconds(); }
 
  private:
   std::string activity_;
+  Unit unit_;
   runtime::Timer timer_;
   double next_showing_;
   bool terminal_;

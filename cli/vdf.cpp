@@ -29,7 +29,7 @@ int run(const ProveOptions& options) {
   // Checkpoints can be minutes apart, and one that has been written should outlive an interruption.
   const bool flush_each = options.iterations / options.segments > 100'000;
   const auto write = [&](std::string_view line) {
-    meter.clear();
+    meter.make_room();
     print(line, flush_each);
   };
   hash.prove_to(write, start, options.iterations, options.segments,

@@ -37,6 +37,7 @@ class ListCheck {
     std::vector<char> buffer(window_size);
     std::string line;
     while (const size_t size = input_.read(buffer)) {
+      whole_ = line_number_ == 0 && size < window_size && options_.files.size() == 1 && input_.can_rewind();
       for (const char c : std::span(buffer).first(size)) {
         if (c == '\n') {
           take(std::exchange(line, {}));
@@ -66,6 +67,7 @@ class ListCheck {
     ++improper_;
     if (hint_.empty()) hint_ = reader_.hint(line);
     if (options_.talk == Talk::warn) {
+      whole_ = false;
       check_files();
       console_.complain(fmt::format("{}: {}: improperly formatted {} checksum line", input_.name(),
                                     line_number_, tag_of(hash_.spec())));
@@ -82,9 +84,13 @@ class ListCheck {
   }
 
   void check_files() {
-    hash_files(
-        hash_, options_.hash, names_,
-        {[&](size_t index, const FileDigest& file) { judge(index, file); }, [&] { console_.flush(); }});
+    const auto advance = [&](uint64_t bytes) {
+      if (options_.talk != Talk::status)
+        console_.advance(bytes, std::span(names_).first(whole_ ? names_.size() : 0));
+    };
+    hash_files(hash_, options_.hash, names_,
+               {[&](size_t index, const FileDigest& file) { judge(index, file); }, [&] { console_.flush(); },
+                advance});
     names_.clear();
     digests_.clear();
   }
@@ -132,6 +138,7 @@ class ListCheck {
   ChecksumReader& reader_;
   Input input_;
   bool piped_;
+  bool whole_ = false;              // `names_` has every file of the run
   std::vector<std::string> names_;  // of the lines that wait to be checked
   std::vector<Bytes> digests_;
   std::string hint_;  // why no line may have been understood

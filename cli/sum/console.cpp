@@ -1,4 +1,5 @@
-// Writes the lines and the messages of `hashjit sum`.
+// Writes the lines, the messages and the progress of `hashjit sum`.
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -9,6 +10,22 @@
 #include "cli/sum/sum.hpp"
 
 namespace hashjit::cli {
+namespace {
+
+// 0 where a pipe or a device leaves it unknown.
+uint64_t total_size(std::span<const std::string> files) {
+  uint64_t total = 0;
+  for (const std::string& name : files) {
+    struct stat status{};
+    if ((name == "-" ? fstat(STDIN_FILENO, &status) : stat(name.c_str(), &status)) != 0) continue;
+    if (S_ISDIR(status.st_mode)) continue;
+    if (!S_ISREG(status.st_mode)) return 0;
+    total += status.st_size;
+  }
+  return total;
+}
+
+}  // namespace
 
 void Console::print(std::string_view line) {
   if (pending_.size() + line.size() > PIPE_BUF) flush();
@@ -17,10 +34,12 @@ void Console::print(std::string_view line) {
 
 void Console::complain(std::string_view cause) {
   flush();
+  meter_.clear();
   std::fputs((program_ + ": " + std::string(cause) + "\n").c_str(), stderr);
 }
 
 void Console::flush() {
+  if (!pending_.empty()) meter_.make_room();
   for (std::string_view left = pending_; !left.empty() && write_error_ == 0;) {
     const ssize_t size = write(STDOUT_FILENO, left.data(), left.size());
     if (size >= 0) {
@@ -32,7 +51,15 @@ void Console::flush() {
   pending_.clear();
 }
 
+void Console::advance(uint64_t bytes, std::span<const std::string> files) {
+  done_ += bytes;
+  if (!meter_.due()) return;
+  if (!total_) total_ = total_size(files);
+  meter_.show(done_, *total_);
+}
+
 int Console::finish(bool success) {
+  meter_.clear();
   flush();
   // A network file system may report a full disk only now.
   if (close(STDOUT_FILENO) != 0 && write_error_ == 0) write_error_ = errno;

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <memory>
 #include <mutex>
@@ -20,8 +21,8 @@ namespace {
 
 // A piece holds a 64 KiB file and finds its end. Its odd size keeps the lanes in different cache sets.
 constexpr size_t piece_size = (64 * 1024) + 128;
-constexpr size_t most_slots = 24;  // a multiple of every usual lane count but 16
-constexpr size_t most_open_files = 64;
+constexpr size_t usual_slots = 24;  // a multiple of every usual lane count but 16
+constexpr size_t most_slots = 64;   // no kernel has more lanes
 
 // How many more files we may open, up to `wanted`.
 size_t spare_descriptors(size_t wanted) {
@@ -78,9 +79,15 @@ class Board {
     changed_.notify_one();
   }
 
+  void add_bytes(uint64_t bytes) { bytes_ += bytes; }
+  uint64_t take_bytes() { return bytes_.exchange(0); }
+
+  // A wait is short, so that progress goes on showing.
   Entry look(size_t index, bool wait) {
     std::unique_lock lock(mutex_);
-    if (wait) changed_.wait(lock, [&] { return entries_[index].ready || failure_; });
+    if (wait)
+      changed_.wait_for(lock, std::chrono::milliseconds(100),
+                        [&] { return entries_[index].ready || failure_; });
     if (failure_) std::rethrow_exception(failure_);
     return entries_[index];
   }
@@ -89,6 +96,7 @@ class Board {
   std::span<const std::string> names_;
   struct stat output_{};
   std::atomic<size_t> next_ = 0;
+  std::atomic<uint64_t> bytes_ = 0;  // hashed, and not yet reported
   std::mutex mutex_;
   std::condition_variable changed_;
   std::vector<Entry> entries_;
@@ -107,14 +115,17 @@ class Reader {
   bool step() {
     std::vector<Stream*> streams;
     std::vector<View> pieces;
+    uint64_t bytes = 0;
     for (Slot& slot : slots_) {
       const std::span buffer(&buffer_[pieces.size() * piece_size], piece_size);
       if (const auto size = fill(slot, buffer)) {
         streams.push_back(&slot.stream);
         pieces.emplace_back(buffer.data(), *size);
+        bytes += *size;
       }
     }
     Stream::update_many(streams, pieces);
+    board_.add_bytes(bytes);
     for (Slot& slot : slots_) {
       if (slot.index && !slot.input)
         board_.post(*std::exchange(slot.index, {}), FileDigest{slot.stream.digest()});
@@ -153,12 +164,17 @@ class Reader {
   std::vector<Slot> slots_;
 };
 
-FileDigest hash_alone(const Hash& hash, const std::string& name) {
+FileDigest hash_alone(const Hash& hash, const std::string& name, const FileReport& report) {
   try {
     Input input(name);
     Stream stream = hash.stream();
     std::vector<char> buffer(piece_size);
-    while (const size_t size = input.read(buffer)) stream.update({buffer.data(), size});
+    // The terminal belongs to whoever types or pipes the input, who may show progress there too.
+    const bool shown = name != "-" || input.can_rewind();
+    while (const size_t size = input.read(buffer)) {
+      stream.update({buffer.data(), size});
+      if (shown) report.advance(size);
+    }
     return {stream.digest()};
   } catch (const std::system_error& error) {
     return {{}, error.code().value()};
@@ -169,19 +185,21 @@ FileDigest hash_alone(const Hash& hash, const std::string& name) {
 
 void hash_files(const Hash& hash, const HashOptions& options, std::span<const std::string> names,
                 const FileReport& report) {
+  size_t readers = std::clamp<size_t>(names.size(), 1, thread_count(options));
+  size_t slots = std::min(
+      {options.lanes != 0 ? options.lanes : usual_slots, most_slots, (names.size() + readers - 1) / readers});
   // One descriptor is kept for the files that are read in their turn.
-  const size_t files = names.size() < 2 ? 0 : spare_descriptors(std::min(names.size(), most_open_files) + 1);
+  const size_t files = names.size() < 2 ? 0 : spare_descriptors((readers * slots) + 1);
   if (files < 3) {
     for (size_t index = 0; index < names.size(); ++index) {
-      report.next(index, hash_alone(hash, names[index]));
+      report.next(index, hash_alone(hash, names[index], report));
       report.pause();
     }
     return;
   }
 
-  const size_t readers = std::min<size_t>(thread_count(options), files - 1);
-  const size_t slots =
-      std::min<size_t>(options.lanes != 0 ? options.lanes : most_slots, (files - 1) / readers);
+  readers = std::min(readers, files - 1);
+  slots = std::min(slots, (files - 1) / readers);
   Board board(names);
   const auto help = [&](const std::stop_token& stop) {
     try {
@@ -203,9 +221,10 @@ void hash_files(const Hash& hash, const HashOptions& options, std::span<const st
     while (!entry.ready) {
       report.pause();
       entry = board.look(index, !reader.step());
+      report.advance(board.take_bytes());
     }
     if (!entry.result) report.pause();
-    report.next(index, entry.result ? *entry.result : hash_alone(hash, names[index]));
+    report.next(index, entry.result ? *entry.result : hash_alone(hash, names[index], report));
   }
   report.pause();
 }

@@ -15,9 +15,11 @@ struct FileDigest {
   int error = 0;  // an errno value, where the file couldn't be read
 };
 
+// Each is called on the calling thread.
 struct FileReport {
-  std::function<void(size_t index, const FileDigest&)> next;  // on the calling thread, in the names' order
+  std::function<void(size_t index, const FileDigest&)> next;  // in the names' order
   std::function<void()> pause;                                // the next file may take a while
+  std::function<void(uint64_t bytes)> advance;                // so many more have been hashed
 };
 
 // `hash` works on one thread. `-` is standard input. Only regular files are read

@@ -115,7 +115,9 @@ bool print_sums(const Hash& hash, const SumOptions& options, Console& console) {
     console.complain(quoted_name(name) + ": " + std::strerror(file.error));
     success = false;
   };
-  hash_files(hash, options.hash, options.files, {next, [&] { console.flush(); }});
+  hash_files(
+      hash, options.hash, options.files,
+      {next, [&] { console.flush(); }, [&](uint64_t bytes) { console.advance(bytes, options.files); }});
   return success;
 }
 

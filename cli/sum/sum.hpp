@@ -3,11 +3,13 @@
 
 #include <hashjit/hashjit.hpp>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "cli/commands.hpp"
+#include "cli/meter.hpp"
 
 namespace hashjit::cli {
 
@@ -36,6 +38,9 @@ class Console {
   void complain(std::string_view cause);
   void flush();
 
+  // Counts bytes that have been hashed, and shows progress. `files` is all of the run's, or empty if unknown.
+  void advance(uint64_t bytes, std::span<const std::string> files);
+
   // Flushes, and reports output that was lost. Returns the exit status.
   int finish(bool success);
 
@@ -43,6 +48,9 @@ class Console {
   std::string program_;
   std::string pending_;
   int write_error_ = 0;
+  Meter meter_{"hashing", Meter::Unit::bytes};
+  uint64_t done_ = 0;
+  std::optional<uint64_t> total_;  // found only once it is to be shown
 };
 
 // `sum -c`. True where every list passes.

@@ -12,6 +12,7 @@ from unittest import mock
 
 HASHJIT = os.environ["HASHJIT"]
 ROOT = Path(__file__).resolve().parents[2]
+TERMINAL = {**os.environ, "TERM": "xterm"}
 Result = subprocess.CompletedProcess[bytes]
 
 
@@ -30,7 +31,9 @@ class CommandTest(unittest.TestCase):
 
     def execute(self, command: list[str], stdin: bytes = b"", **options: Any) -> Result:
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
-        return subprocess.run(command, input=stdin, cwd=self.folder, check=False, **options)
+        return subprocess.run(
+            command, input=stdin, cwd=self.folder, check=False, **options
+        )
 
     def hashjit(self, *arguments: str, stdin: bytes = b"", status: int = 0) -> str:
         """Standard output, from a run that must have nothing to complain of."""
@@ -48,7 +51,11 @@ class CommandTest(unittest.TestCase):
         ours, theirs = pty.openpty()
         shown = b""
         with subprocess.Popen(
-            [HASHJIT, *arguments], stdout=theirs, stderr=theirs, cwd=self.folder
+            [HASHJIT, *arguments],
+            stdout=theirs,
+            stderr=theirs,
+            cwd=self.folder,
+            env=TERMINAL,
         ) as process:
             os.close(theirs)
             with contextlib.suppress(OSError):  # the command has ended
