@@ -157,6 +157,7 @@ class Encoder {
   }
 
   void wipe_registers() {
+    for (const aa::Gp& reg : {far_address, pool_address}) a_.mov(reg, 0);
     for (uint32_t reg = 0; reg < 32; ++reg) {
       if (((allocation_.written[0] & ~callee_saved[0]) >> reg & 1) != 0) a_.mov(aa::x(reg), 0);
       if (((allocation_.written[1] & ~callee_saved[1]) >> reg & 1) != 0) a_.movi(aa::v(reg).b16(), 0);

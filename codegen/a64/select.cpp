@@ -97,8 +97,8 @@ class A64Selector final : public InstructionSelector {
       case Op::extract: return emit(describe(Opcode::umov, {{args[0]}}, imm), form);
       case Op::shuffle: return shuffle(args[0], args[1], node.selector());
       case Op::shr_pairs: return op(Opcode::ushr, args, imm, 8);
-      case Op::arm_sha256_abcd: return op(Opcode::sha256h, args);
-      case Op::arm_sha256_efgh: return op(Opcode::sha256h2, args);
+      case Op::arm_sha256_abcd: return sha256_abcd(args);
+      case Op::arm_sha256_efgh: return sha256_efgh(args);
       case Op::sha256_expand1: return op(Opcode::sha256su0, args);
       case Op::arm_sha256_expand2: return op(Opcode::sha256su1, args);
       case Op::arm_sha512_t1: return op(Opcode::sha512h, args);
@@ -112,6 +112,16 @@ class A64Selector final : public InstructionSelector {
       case Op::arm_sha1_expand2: return op(Opcode::sha1su1, args);
       default: return form.bank == Bank::general ? general(node, args) : vector(node, args);
     }
+  }
+
+  // sha256h overwrites the abcd that sha256h2 needs. The copy goes to the latter, off the longer path.
+  Reg sha256_abcd(const Args& args) {
+    if (definition(args[0]) != nullptr) old_abcd_ = {args[0], binary(Opcode::orr_v, args[0], args[0])};
+    return op(Opcode::sha256h, args);
+  }
+  Reg sha256_efgh(Args args) {
+    if (args[1] == old_abcd_.value) args[1] = old_abcd_.copy;
+    return op(Opcode::sha256h2, args);
   }
 
   // The first three commute. The last two complement the IR's first argument, and their own second operand.
@@ -242,6 +252,9 @@ class A64Selector final : public InstructionSelector {
   const std::vector<Node>& nodes_;
   std::vector<unsigned> uses_;
   std::vector<const Node*> last_user_;  // null for a value that the next iteration reads
+  struct {
+    Reg value = no_reg, copy = no_reg;
+  } old_abcd_;
 };
 
 }  // namespace
