@@ -1,0 +1,91 @@
+// Targets that no test machine can time are held to counts worked out by hand: for one block of each lane, in
+// one stream, in the order that the planner gives it.
+//
+// SHA-256 has 64 rounds and computes 48 words; SHA-512 has 80 and 64. A round is two big sigmas, Ch, Maj and
+// seven additions. A word is two small sigmas and three additions. Every loop ends with the feed-forward, an
+// addition for each lane's pointer, a count-down and a branch.
+#include <doctest/doctest.h>
+
+#include "codegen/compile.hpp"
+#include "engine/cores.hpp"
+
+namespace {
+
+using namespace hashjit;
+using namespace hashjit::codegen;
+
+// `spills` counts the instructions that touch the stack, and `work` all others. Fewer spills are no fault.
+void check(const char* name, Plan plan, const Target& target, size_t work, size_t spills) {
+  const spec::Spec spec = spec::parse(name);
+  engine::choose_order(plan, spec, Shape::blocks(), target);
+  INFO(std::string(name), " ", to_string(plan));
+  const Code code = compile(spec, Shape::blocks(), plan, target);
+  CHECK(10 * code.loop_instructions >= 9 * (work + spills));
+  CHECK(10 * code.loop_instructions <= 11 * (work + spills));
+  CHECK(10 * code.loop_stack_references <= 11 * spills);
+}
+
+constexpr Target neon = {Arch::aarch64, {Feature::neon}};
+
+// Where 8 variables and 16 words nearly fill the registers, the old state waits on the stack.
+constexpr size_t state_spills = 8 + 8;
+
+}  // namespace
+
+TEST_CASE("AArch64 scalar counts") {
+  // A sigma is a rotation and two xors with shifted operands. Ch and Maj take three each, and K is a load.
+  constexpr size_t round = 2 * 3 + 3 + 3 + 7 + 1, word = 2 * 3 + 3;
+  constexpr size_t rest = 16 + 16 + 8 + 3;  // loads, byte swaps, the feed-forward, the loop
+  // The variables, the words, a ^ b, three temporaries and three that the scheduler computes early want 31
+  // registers, and there are 26. A word rests for eight rounds, so a store and a load in every eight free one
+  // register. The pointer and the count take a store and a load each.
+  constexpr size_t lacking = 31 - 26, other_spills = state_spills + 4;
+  check("sha256", {}, {Arch::aarch64, {}}, 64 * round + 48 * word + rest,
+        lacking * 2 * 48 / 8 + other_spills);
+  check("sha512", {}, {Arch::aarch64, {}}, 80 * round + 64 * word + rest,
+        lacking * 2 * 64 / 8 + other_spills);
+}
+
+TEST_CASE("NEON counts for one stream") {
+  // A scalar round takes W + K from a vector in one instruction, and so has one addition less.
+  constexpr size_t round = 2 * 3 + 3 + 3 + 6 + 1;
+  // Four words are two ext, a sigma of seven, two half sigmas of seven and four additions. Each of four loads
+  // has a byte swap, and the sixteen vectors of K stay in registers.
+  check("sha256", {.schedule = Unit::packed}, neon, 64 * round + 12 * (2 + 7 + 14 + 4) + 8 + 16 + 8 + 3, 0);
+  // Two words are two ext, two sigmas and three additions; the rotation by 8 is one tbl. K has to be loaded.
+  check("sha512", {.schedule = Unit::packed}, neon, 80 * round + 32 * (2 + 6 + 7 + 3) + 16 + 80 + 8 + 3, 0);
+}
+
+TEST_CASE("NEON counts for lanes") {
+  // A rotation is shl and sri, so a big sigma is eight and a small one seven. Ch is a copy and bsl, Maj is an
+  // xor and bsl, and K is a load.
+  constexpr size_t round = 2 * 8 + 2 + 2 + 7 + 1, word = 2 * 7 + 3;
+  // Sixteen loads and byte swaps. A transposition takes two zips a word with four lanes, and one with two.
+  check("sha256", {.width = 4}, neon, 64 * round + 48 * word + 32 + 32 + 8 + 4 + 2, state_spills);
+  check("sha512", {.width = 2}, neon, 80 * round + 64 * (word - 1) + 32 + 16 + 8 + 2 + 2, state_spills);
+}
+
+TEST_CASE("Arm SHA counts") {
+  const Plan plan = {.rounds = Unit::hardware, .schedule = Unit::hardware};
+  const Target target = full_target(Arch::aarch64);
+  // Four rounds are W + K, a copy, sha256h and sha256h2, with K in registers. Four words are su0 and su1.
+  // Each of four loads has a byte swap, and the feed-forward is two additions.
+  check("sha256", plan, target, 16 * 4 + 12 * 2 + 8 + 2 + 3, 0);
+  // Two rounds are a load of K, three additions, three ext, sha512h and sha512h2. Two words are su0, ext and
+  // su1.
+  check("sha512", plan, target, 40 * 9 + 32 * 3 + 16 + 4 + 3, 0);
+}
+
+TEST_CASE("AVX-512 counts") {
+  const Target target = full_target(Arch::x86_64);
+  // A sigma is three rotations or shifts and vpternlog. Ch and Maj are a copy and vpternlog each, and K is a
+  // broadcast operand.
+  constexpr size_t round = 2 * 4 + 2 + 2 + 7, word = 2 * 4 + 3;
+  constexpr size_t loads = 64 + 16;  // 16 bytes at a time, and the byte swaps
+  // Sixteen pointers and the count share 14 registers, of which one serves those on the stack. Three pointers
+  // are there, each loaded for four reads and an addition, and stored. The count is loaded and stored.
+  constexpr size_t pointer_spills = 3 * (5 + 1) + 2;
+  check("sha256", {.width = 16}, target, 64 * round + 48 * word + loads + 32 + 8 + 16 + 2,
+        state_spills + pointer_spills);
+  check("sha512", {.width = 8}, target, 80 * round + 64 * word + loads + 16 + 8 + 8 + 2, state_spills);
+}
