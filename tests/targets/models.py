@@ -1,0 +1,95 @@
+"""On each CPU that qemu models, `auto` picks the expected backend and gives right digests.
+
+usage: models.py x86-64|aarch64 COMMAND
+"""
+
+import hashlib
+import json
+import os
+import random
+import subprocess
+import sys
+from typing import NamedTuple
+
+SPECS = ("sha256", "sha512", "sha1", "md5")
+
+
+class Model(NamedTuple):
+    cpu: str
+    core: str
+    features: str
+    backends: str  # of the widest chain kernel, for each of SPECS
+    hidden: str = ""
+
+
+# Two lanes of SHA-512 in an x86 vector are slower than scalar code.
+MODELS = {
+    "x86-64": [
+        Model("qemu64", "unknown", "", "scalar scalar scalar scalar"),
+        Model("Nehalem", "intel-big", "sse", "sse scalar sse sse"),
+        Model("SandyBridge", "intel-big", "sse avx", "avx scalar avx avx"),
+        Model("Haswell", "intel-big", "bmi sse avx avx2", "avx2 avx2 avx2 avx2"),
+        # The CPU has AVX2, but the system wouldn't save its registers.
+        Model("Haswell,-xsave", "intel-big", "bmi sse", "sse scalar sse sse"),
+    ],
+    "aarch64": [
+        Model("max", "unknown", "neon arm-sha arm-sha512", "arm-sha arm-sha arm-sha neon"),
+        Model("cortex-a53", "cortex-a", "neon arm-sha", "arm-sha neon arm-sha neon"),
+        Model("neoverse-n1", "neoverse", "neon arm-sha", "arm-sha neon arm-sha neon"),
+        Model("max", "unknown", "neon", "neon neon neon neon", hidden="arm-sha"),
+        Model("max", "unknown", "", "scalar scalar scalar scalar", hidden="neon"),
+    ],
+}
+EMULATORS = {"x86-64": ["qemu-x86_64"], "aarch64": ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"]}
+
+
+def chain(spec, value, iterations):
+    for _ in range(iterations):
+        value = hashlib.new(spec, value).digest()
+    return value
+
+
+def faults(arch, command, model):
+    def run(*arguments, data=b""):
+        environment = dict(os.environ, HASHJIT_DISABLE=model.hidden, HASHJIT_BACKEND="auto")
+        line = [*EMULATORS[arch], "-cpu", model.cpu, command, *arguments]
+        done = subprocess.run(line, input=data, env=environment, capture_output=True, check=False)
+        if done.returncode != 0:
+            sys.exit(f"{' '.join(line)}: status {done.returncode}\n{done.stderr.decode()}")
+        return done.stdout.decode()
+
+    def differs(what, found, expected):
+        if found != expected:
+            yield f"{what}: {found!r}, but expected {expected!r}"
+
+    rng = random.Random(1)
+    for spec, backend in zip(SPECS, model.backends.split(), strict=True):
+        report = json.loads(run("explain", "--json", "-a", spec))
+        shapes = {shape["shape"]: shape["kernels"] for shape in report["shapes"]}
+        yield from differs("core", report["core"], model.core)
+        yield from differs("features", report["features"], model.features.split())
+        yield from differs(f"{spec}'s backend", shapes["chain"][0]["backend"], backend)
+        # The engine hides a wrong kernel behind a fallback, which would still give right digests.
+        fallbacks = [k for kernels in shapes.values() for k in kernels if k["fallback"] or not k["code_size"]]
+        yield from differs(f"{spec}'s fallbacks", fallbacks, [])
+
+        data = rng.randbytes(100_003)
+        digest = run("sum", "-a", spec, data=data).split()[0]
+        yield from differs(spec, digest, hashlib.new(spec, data).hexdigest())
+        starts = [rng.randbytes(hashlib.new(spec).digest_size) for _ in range(37)]
+        ends = run("chain", "-a", spec, "-n", "50", *(start.hex() for start in starts)).split()
+        yield from differs(f"{spec}'s chains", ends, [chain(spec, start, 50).hex() for start in starts])
+
+
+def main(arch, command):
+    status = 0
+    for model in MODELS[arch]:
+        found = list(faults(arch, command, model))
+        name = model.cpu + (f" without {model.hidden}" if model.hidden else "")
+        print(f"{name}: {'FAILED' if found else model.backends}", *found, sep="\n  ", flush=True)
+        status |= bool(found)
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
