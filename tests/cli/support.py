@@ -31,9 +31,7 @@ class CommandTest(unittest.TestCase):
 
     def execute(self, command: list[str], stdin: bytes = b"", **options: Any) -> Result:
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
-        return subprocess.run(
-            command, input=stdin, cwd=self.folder, check=False, **options
-        )
+        return subprocess.run(command, input=stdin, cwd=self.folder, check=False, **options)
 
     def hashjit(self, *arguments: str, stdin: bytes = b"", status: int = 0) -> str:
         """Standard output, from a run that must have nothing to complain of."""
@@ -51,11 +49,7 @@ class CommandTest(unittest.TestCase):
         ours, theirs = pty.openpty()
         shown = b""
         with subprocess.Popen(
-            [HASHJIT, *arguments],
-            stdout=theirs,
-            stderr=theirs,
-            cwd=self.folder,
-            env=TERMINAL,
+            [HASHJIT, *arguments], stdout=theirs, stderr=theirs, cwd=self.folder, env=TERMINAL
         ) as process:
             os.close(theirs)
             with contextlib.suppress(OSError):  # the command has ended

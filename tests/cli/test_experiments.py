@@ -29,19 +29,14 @@ class Compress(CommandTest):
         self.assertEqual(lines[0].split(), ["round", "W", *"abcdefgh"])
         self.assertEqual(lines[1].split()[:3], ["0", "61626380", "5d6aebcd"])
         self.assertEqual(lines[65:], [hashlib.sha256(b"abc").hexdigest()])
-        heading = self.hashjit(
-            "compress", "-a", "ripemd128", "--trace", ABC
-        ).splitlines()[0]
+        heading = self.hashjit("compress", "-a", "ripemd128", "--trace", ABC).splitlines()[0]
         self.assertEqual(" ".join(heading.split()), "round W W' a b c d a' b' c' d'")
 
     def test_a_pair_gets_its_verdict(self) -> None:
         other = ABC[:-2] + "19"
         for options, verdict in [
             (f"-a sha256,rounds=15 --blocks2 {other}", "^collision"),
-            (
-                f"-a sha256,rounds=15 --blocks2 {other} --state {STATE}",
-                "^semi-free-start",
-            ),
+            (f"-a sha256,rounds=15 --blocks2 {other} --state {STATE}", "^semi-free-start"),
             (f"-a sha256,rounds=16 --blocks2 {other}", "outputs differ$"),
             (f"--blocks2 {ABC} --trace", "inputs are the same$"),
             (
@@ -49,30 +44,16 @@ class Compress(CommandTest):
                 "^free-start.*digest's bits",
             ),
         ]:
-            self.assertRegex(
-                self.hashjit("compress", ABC, *options.split()).splitlines()[-3],
-                verdict,
-            )
+            self.assertRegex(self.hashjit("compress", ABC, *options.split()).splitlines()[-3], verdict)
 
     def test_differences_show_only_the_set_bits(self) -> None:
         lines = self.hashjit("compress", ABC, "--blocks2", "e" + ABC[1:]).splitlines()
         top, none = "8.......", "........"
-        self.assertEqual(
-            lines[2].split(),
-            ["0", top, top, none, none, none, top, none, none, none, "2"],
-        )
+        self.assertEqual(lines[2].split(), ["0", top, top, none, none, none, top, none, none, none, "2"])
 
     def test_refusals(self) -> None:
-        self.refuses(
-            "has 6 hex digits, and needs whole blocks of 128", "compress", "616263"
-        )
-        self.refuses(
-            "--state has 2 hex digits, and this spec needs 64",
-            "compress",
-            "--state",
-            "00",
-            ABC,
-        )
+        self.refuses("has 6 hex digits, and needs whole blocks of 128", "compress", "616263")
+        self.refuses("--state has 2 hex digits, and this spec needs 64", "compress", "--state", "00", ABC)
         self.refuses("equally many blocks", "compress", ABC, "--blocks2", ABC + ABC)
 
 
@@ -82,17 +63,12 @@ class Avalanche(CommandTest):
     def test_the_table_the_json_and_the_picture_agree(self) -> None:
         report = json.loads(self.hashjit(*self.SWEEP, "--json"))
         table = self.hashjit(*self.SWEEP, "--svg", "plot.svg")
-        self.assertEqual(
-            [count["rounds"] for count in report["counts"]], list(range(18, 27))
-        )
+        self.assertEqual([count["rounds"] for count in report["counts"]], list(range(18, 27)))
         for count in report["counts"]:
             self.assertRegex(
-                table,
-                rf"\n +{count['rounds']}  {count['mean']:.6f} +{count['worst_bias']:.5f} ",
+                table, rf"\n +{count['rounds']}  {count['mean']:.6f} +{count['worst_bias']:.5f} "
             )
-            self.assertEqual(
-                count["looks_random"], count["rounds"] >= report["first_random"]
-            )
+            self.assertEqual(count["looks_random"], count["rounds"] >= report["first_random"])
         picture = ElementTree.parse(self.folder / "plot.svg").getroot()
         self.assertEqual(len(picture.findall(".//{*}circle")), 2 * 9)
         for text in [table, "".join(picture.itertext())]:
@@ -101,13 +77,9 @@ class Avalanche(CommandTest):
         self.assertEqual(os.listdir(self.folder), ["plot.svg"])
 
     def test_a_sweep_with_no_passing_count(self) -> None:
-        report = json.loads(
-            self.hashjit("avalanche", "-a", "md5,rounds=3", "--samples", "64", "--json")
-        )
+        report = json.loads(self.hashjit("avalanche", "-a", "md5,rounds=3", "--samples", "64", "--json"))
         self.assertEqual((len(report["counts"]), report["first_random"]), (3, None))
-        self.assertIn(
-            "too few", self.hashjit("avalanche", "--rounds", "30", "--samples", "8")
-        )
+        self.assertIn("too few", self.hashjit("avalanche", "--rounds", "30", "--samples", "8"))
 
     def test_refusals_leave_an_old_picture_alone(self) -> None:
         self.write("plot.svg", b"old")
@@ -115,21 +87,13 @@ class Avalanche(CommandTest):
             self.refuses("rounds", "avalanche", "--svg", "plot.svg", "--rounds", rounds)
         self.refuses("No such file", *self.SWEEP, "--svg", "gone/plot.svg")
         self.refuses("Is a directory", *self.SWEEP, "--svg", ".")
-        limited = [
-            "bash",
-            "-c",
-            "trap '' XFSZ; ulimit -f 1; exec \"$@\"",
-            "bash",
-            HASHJIT,
-        ]
+        limited = ["bash", "-c", "trap '' XFSZ; ulimit -f 1; exec \"$@\"", "bash", HASHJIT]
         result = self.execute([*limited, *self.SWEEP, "--svg", "plot.svg"])
         self.assertEqual(
-            (result.returncode, result.stderr),
-            (2, b"hashjit: can't write plot.svg: File too large\n"),
+            (result.returncode, result.stderr), (2, b"hashjit: can't write plot.svg: File too large\n")
         )
         self.assertEqual(
-            {path.name: path.read_bytes() for path in self.folder.iterdir()},
-            {"plot.svg": b"old"},
+            {path.name: path.read_bytes() for path in self.folder.iterdir()}, {"plot.svg": b"old"}
         )
 
 
@@ -137,23 +101,12 @@ class Manual(CommandTest):
     def test_the_walk_prints_what_it_shows(self) -> None:
         """In a `console` block, each line but `...` must begin some line of its command's output."""
         os.symlink(ROOT / "examples", self.folder / "examples")
-        environment = {
-            **os.environ,
-            "PATH": os.path.dirname(HASHJIT) + os.pathsep + os.environ["PATH"],
-        }
-        blocks = re.findall(
-            r"```console\n(.*?)```",
-            (ROOT / "docs/experiments.md").read_text(),
-            re.DOTALL,
-        )
+        environment = {**os.environ, "PATH": os.path.dirname(HASHJIT) + os.pathsep + os.environ["PATH"]}
+        blocks = re.findall(r"```console\n(.*?)```", (ROOT / "docs/experiments.md").read_text(), re.DOTALL)
         self.assertGreater(len(blocks), 3)
-        for step in re.split(
-            r"^\$ ", "".join(blocks).replace("\\\n", ""), flags=re.MULTILINE
-        )[1:]:
+        for step in re.split(r"^\$ ", "".join(blocks).replace("\\\n", ""), flags=re.MULTILINE)[1:]:
             command, *shown = step.splitlines()
             result = self.execute(["bash", "-c", command], env=environment)
             self.assertEqual(result.returncode, 0, (command, result.stderr))
             for line in shown:
-                self.assertIn(
-                    "\n" + line.removesuffix("..."), "\n" + result.stdout.decode()
-                )
+                self.assertIn("\n" + line.removesuffix("..."), "\n" + result.stdout.decode())

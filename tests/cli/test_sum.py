@@ -26,72 +26,23 @@ ODD_NAMES = [
 LINES = [
     *(
         f"{A}{rest}"
-        for rest in [
-            "  a",
-            " *a",
-            " a",
-            "\ta",
-            "\t*a",
-            "  b",
-            "  gone",
-            "  dir",
-            "  a/b",
-            "  -",
-            " -",
-        ]
+        for rest in ["  a", " *a", " a", "\ta", "\t*a", "  b", "  gone", "  dir", "  a/b", "  -", " -"]
     ),
     *(
         f"{A}{rest}"
-        for rest in [
-            "",
-            " ",
-            "  ",
-            " *",
-            "   a",
-            "  a ",
-            "  a\r",
-            "  a\r\r",
-            "  a\0b",
-            "0  a",
-            "   lead",
-        ]
+        for rest in ["", " ", "  ", " *", "   a", "  a ", "  a\r", "  a\r\r", "  a\0b", "0  a", "   lead"]
     ),
-    *(
-        f"{start}{A}  a"
-        for start in [" ", "\t", "\\", " \\", "\\ ", "\\\\", "#", " #", "0x"]
-    ),
+    *(f"{start}{A}  a" for start in [" ", "\t", "\\", " \\", "\\ ", "\\\\", "#", " #", "0x"]),
     *(
         f"\\{A}  {name}"
-        for name in [
-            "new\\nline",
-            "back\\\\slash",
-            "car\\rriage",
-            "a\\",
-            "a\\t",
-            "a\0b",
-            "x\\ny",
-        ]
+        for name in ["new\\nline", "back\\\\slash", "car\\rriage", "a\\", "a\\t", "a\0b", "x\\ny"]
     ),
     *(
         f"SHA256{middle}{A}"
-        for middle in [
-            " (a) = ",
-            "(a)= ",
-            "  (a) = ",
-            " (a)\t=\t",
-            " (a) ",
-            " (a = ",
-            " () = ",
-        ]
+        for middle in [" (a) = ", "(a)= ", "  (a) = ", " (a)\t=\t", " (a) ", " (a = ", " () = "]
     ),
-    *(
-        f"SHA256 (a) = {digest}"
-        for digest in [B, A.upper(), A[2:], A + "00", A + " ", A + "\0x", ""]
-    ),
-    *(
-        f"{tag} (a) = {A}"
-        for tag in ["sha256", "SHA1", "SHA2560", "\\SHA256", " SHA256", "SHA512/256"]
-    ),
+    *(f"SHA256 (a) = {digest}" for digest in [B, A.upper(), A[2:], A + "00", A + " ", A + "\0x", ""]),
+    *(f"{tag} (a) = {A}" for tag in ["sha256", "SHA1", "SHA2560", "\\SHA256", " SHA256", "SHA512/256"]),
     f"SHA256 (a) = (b) = {A}",
     f"\\SHA256 (new\\nline) = {A}",
     f"{A.upper()}  a",
@@ -107,8 +58,7 @@ class BesideCoreutils(CommandTest):
         super().setUp()
         if (
             not shutil.which("sha256sum")
-            or b"coreutils) 9.1\n"
-            not in self.execute(["sha256sum", "--version"]).stdout
+            or b"coreutils) 9.1\n" not in self.execute(["sha256sum", "--version"]).stdout
         ):
             self.skip("coreutils 9.1 is not installed")
         for name in ["a", *ODD_NAMES]:
@@ -116,13 +66,7 @@ class BesideCoreutils(CommandTest):
         self.write("b", b"b")
         (self.folder / "dir").mkdir()
 
-    def same(
-        self,
-        *arguments: str,
-        stdin: bytes = b"",
-        spec: str = "sha256",
-        shell: str = '"$@"',
-    ) -> bytes:
+    def same(self, *arguments: str, stdin: bytes = b"", spec: str = "sha256", shell: str = '"$@"') -> bytes:
         """Both programs must give the same output and status, and complain or keep quiet alike."""
         theirs, ours = (
             self.execute(["bash", "-c", shell, "bash", *program, *arguments], stdin)
@@ -139,25 +83,12 @@ class BesideCoreutils(CommandTest):
         for spec in ["md5", "sha1", "sha224", "sha256", "sha384", "sha512"]:
             for style in ["-t", "-b", "--tag"]:
                 sums = self.same(style, "--", "a", *ODD_NAMES, spec=spec)
-                self.assertEqual(
-                    self.same("-c", stdin=sums, spec=spec).count(b": OK\n"),
-                    1 + len(ODD_NAMES),
-                )
+                self.assertEqual(self.same("-c", stdin=sums, spec=spec).count(b": OK\n"), 1 + len(ODD_NAMES))
                 self.same(style, "-z", "--", "a", *ODD_NAMES, spec=spec)
 
     def test_every_pair_of_options(self) -> None:
         self.write("list", f"{A}  a\n{A}  b\njunk\n{A}  gone\n".encode())
-        options = [
-            "-b",
-            "-t",
-            "-z",
-            "-w",
-            "--tag",
-            "--quiet",
-            "--status",
-            "--strict",
-            "--ignore-missing",
-        ]
+        options = ["-b", "-t", "-z", "-w", "--tag", "--quiet", "--status", "--strict", "--ignore-missing"]
         for pair in itertools.product(options, repeat=2):
             self.same(*pair, "list")
             self.same("list", *pair, "-c")
@@ -180,85 +111,46 @@ class BesideCoreutils(CommandTest):
         self.same("a", "--tag", shell='POSIXLY_CORRECT=1 "$@"')
 
     def test_standard_input(self) -> None:
-        for files in [
-            [],
-            ["-"],
-            ["-", "-"],
-            ["a", "-", "b", "-"],
-            ["--tag"],
-            ["/dev/stdin", "a", "-"],
-        ]:
+        for files in [[], ["-"], ["-", "-"], ["a", "-", "b", "-"], ["--tag"], ["/dev/stdin", "a", "-"]]:
             self.same(*files, stdin=bytes(range(256)) * 1000)
         self.same("-", "a", "-", shell='"$@" < b')
-        self.same(
-            "-c", self.write("list", f"{A}  -\n{A}  a\n{A}  -\n".encode()), stdin=b"a"
-        )
+        self.same("-c", self.write("list", f"{A}  -\n{A}  a\n{A}  -\n".encode()), stdin=b"a")
 
     def test_each_kind_of_line(self) -> None:
         for line in LINES:
             self.same("-c", stdin=line.encode())
-            self.same(
-                "-c", "--strict", self.write("list", f"{B}  b\n{line}\n".encode())
-            )
+            self.same("-c", "--strict", self.write("list", f"{B}  b\n{line}\n".encode()))
 
     def test_random_lists(self) -> None:
         choose = random.Random(1)
         for _ in range(100):
-            lists = [
-                self.write(name, "\n".join(choose.sample(LINES, 4)).encode())
-                for name in ["one", "two"]
-            ]
+            lists = [self.write(name, "\n".join(choose.sample(LINES, 4)).encode()) for name in ["one", "two"]]
             options = choose.sample(
-                ["-w", "--quiet", "--status", "--strict", "--ignore-missing"],
-                choose.randrange(3),
+                ["-w", "--quiet", "--status", "--strict", "--ignore-missing"], choose.randrange(3)
             )
             self.same("-c", *options, *lists)
 
     def test_lists_that_verify_nothing(self) -> None:
         good = self.write("good", f"{A}  a\n".encode())
-        for bad in [
-            "gone",
-            "dir",
-            self.write("empty", b""),
-            self.write("missing", f"{A}  gone\n".encode()),
-        ]:
+        for bad in ["gone", "dir", self.write("empty", b""), self.write("missing", f"{A}  gone\n".encode())]:
             self.same("-c", "--ignore-missing", bad, good)
 
     def test_files_that_cannot_be_read(self) -> None:
         os.symlink("loop", self.folder / "loop")
         # Not even root can read the last two.
         self.same(
-            "a",
-            "gone",
-            "dir",
-            "",
-            "b",
-            "loop",
-            "a/",
-            "/proc/self/mem",
-            "/proc/sys/vm/drop_caches",
-            "a",
+            "a", "gone", "dir", "", "b", "loop", "a/", "/proc/self/mem", "/proc/sys/vm/drop_caches", "a"
         )
 
     def test_files_whose_size_says_nothing(self) -> None:
         self.same(
-            "/dev/null",
-            "/proc/version",
-            "a",
-            "/proc/filesystems",
-            shell='"$@" <(echo one) b <(echo two)',
+            "/dev/null", "/proc/version", "a", "/proc/filesystems", shell='"$@" <(echo one) b <(echo two)'
         )
 
     def test_named_pipes_are_read_in_turn(self) -> None:
         os.mkfifo(self.folder / "fifo1")
         os.mkfifo(self.folder / "fifo2")
-        self.same(
-            "a",
-            "fifo1",
-            "b",
-            "fifo2",
-            shell='(seq 99999 > fifo1; seq 5 > fifo2) & "$@"',
-        )
+        self.same("a", "fifo1", "b", "fifo2", shell='(seq 99999 > fifo1; seq 5 > fifo2) & "$@"')
 
     def test_closed_and_full_streams(self) -> None:
         self.write("list", f"{A}  a\n".encode())
@@ -289,28 +181,14 @@ class BeyondCoreutils(CommandTest):
 
     def test_a_byte_order_mark(self) -> None:
         for line in [f"{A}  a", f"SHA256 (a) = {A}", f"# comment\r\n{A} *a\r\n"]:
-            self.assertEqual(
-                self.hashjit("sum", "-c", "--strict", stdin=line.encode("utf-8-sig")),
-                "a: OK\n",
-            )
+            self.assertEqual(self.hashjit("sum", "-c", "--strict", stdin=line.encode("utf-8-sig")), "a: OK\n")
 
     def test_openssl_lines(self) -> None:
         if not shutil.which("openssl"):
             self.skip("openssl is not installed")
-        for spec in [
-            "md5",
-            "sha1",
-            "sha224",
-            "sha256",
-            "sha384",
-            "sha512",
-            "sha512-256",
-            "ripemd160",
-        ]:
+        for spec in ["md5", "sha1", "sha224", "sha256", "sha384", "sha512", "sha512-256", "ripemd160"]:
             sums = self.execute(["openssl", "dgst", f"-{spec}", "a"]).stdout
-            self.assertEqual(
-                self.hashjit("sum", "-a", spec, "-c", stdin=sums), "a: OK\n"
-            )
+            self.assertEqual(self.hashjit("sum", "-a", spec, "-c", stdin=sums), "a: OK\n")
 
     def test_a_list_that_is_not_understood_gets_the_cause(self) -> None:
         for sums, cause in [
@@ -331,8 +209,7 @@ class BeyondCoreutils(CommandTest):
             ("sha512/256-gjw", "sha512/256-gjw"),
         ]:
             self.assertRegex(
-                self.hashjit("sum", "--tag", "-a", spec, "a"),
-                rf"^{tag} \(a\) = [0-9a-f]{{64}}\n$",
+                self.hashjit("sum", "--tag", "-a", spec, "a"), rf"^{tag} \(a\) = [0-9a-f]{{64}}\n$"
             )
 
     def test_every_spec_passes_its_own_check(self) -> None:
@@ -343,38 +220,26 @@ class BeyondCoreutils(CommandTest):
             "ripemd320",
             "sha256-90r-v1",
         ]
-        for spec in specs + [
-            str(path) for path in (ROOT / "examples/specs").glob("*.toml")
-        ]:
-            sums = self.hashjit("sum", "-a", spec, "a") + self.hashjit(
-                "sum", "-a", spec, "--tag", "a"
-            )
+        for spec in specs + [str(path) for path in (ROOT / "examples/specs").glob("*.toml")]:
+            sums = self.hashjit("sum", "-a", spec, "a") + self.hashjit("sum", "-a", spec, "--tag", "a")
             self.assertEqual(
-                self.hashjit("sum", "-a", spec, "-c", "--strict", stdin=sums.encode()),
-                "a: OK\n" * 2,
+                self.hashjit("sum", "-a", spec, "-c", "--strict", stdin=sums.encode()), "a: OK\n" * 2
             )
 
     def test_a_changed_spec_gives_its_published_digest(self) -> None:
         digest = "4109b01465a0497e666f43a5cd87904f54ea34059bf23bc7260c7fc90ccf3230"
-        self.assertEqual(
-            self.hashjit("sum", "-a", "sha256-90r", stdin=b"abc"), f"{digest}  -\n"
-        )
+        self.assertEqual(self.hashjit("sum", "-a", "sha256-90r", stdin=b"abc"), f"{digest}  -\n")
 
     def test_a_bad_spec_has_its_own_status(self) -> None:
         self.refuses("did you mean 'rounds'", "sum", "-a", "sha256,round=9", "a")
         self.refuses("gone.toml: No such file", "sum", "-a", "gone.toml", "a")
         self.refuses(
-            "bad.toml: rounds",
-            "sum",
-            "-a",
-            self.write("bad.toml", b'base = "md5"\nrounds = 0\n'),
-            "a",
+            "bad.toml: rounds", "sum", "-a", self.write("bad.toml", b'base = "md5"\nrounds = 0\n'), "a"
         )
         self.refuses("sha-ni", "sum", "-a", "md5", "--backend", "sha-ni", "a")
 
     def test_a_link_named_after_a_sibling(self) -> None:
         os.symlink(HASHJIT, self.folder / "md5sum")
         self.assertEqual(
-            self.execute(["./md5sum", "a"]).stdout.decode(),
-            hashlib.md5(b"a").hexdigest() + "  a\n",
+            self.execute(["./md5sum", "a"]).stdout.decode(), hashlib.md5(b"a").hexdigest() + "  a\n"
         )

@@ -19,33 +19,22 @@ SLOW = bytes(2_000_000)
 class ManyFiles(CommandTest):
     def make(self, sizes: list[int]) -> list[str]:
         content = random.Random(2).randbytes(max(sizes) + len(sizes))
-        return [
-            self.write(f"file{i}", content[i : i + size])
-            for i, size in enumerate(sizes)
-        ]
+        return [self.write(f"file{i}", content[i : i + size]) for i, size in enumerate(sizes)]
 
     def sums(self, spec: str, names: list[str]) -> str:
         return "".join(
-            f"{hashlib.new(spec, (self.folder / n).read_bytes()).hexdigest()}  {n}\n"
-            for n in names
+            f"{hashlib.new(spec, (self.folder / n).read_bytes()).hexdigest()}  {n}\n" for n in names
         )
 
     def test_order_is_kept_on_every_backend(self) -> None:
-        edges = [
-            size + step
-            for size in [56, 64, 128, 65536, PIECE, 2 * PIECE]
-            for step in [-1, 0, 1]
-        ]
-        names = self.make(
-            [2_000_000, 0, *edges, 700_001, *range(0, 40_000, 777), 900_000]
-        )
+        edges = [size + step for size in [56, 64, 128, 65536, PIECE, 2 * PIECE] for step in [-1, 0, 1]]
+        names = self.make([2_000_000, 0, *edges, 700_001, *range(0, 40_000, 777), 900_000])
         for backend in json.loads(self.hashjit("list", "--json"))["backends"]:
             output = self.hashjit("sum", "--backend", backend, "--threads", "3", *names)
             self.assertEqual(output, self.sums("sha256", names), backend)
         for spec, threads in [("md5", "1"), ("sha512", "0"), ("sha1", "100")]:
             self.assertEqual(
-                self.hashjit("sum", "-a", spec, "--threads", threads, *names),
-                self.sums(spec, names),
+                self.hashjit("sum", "-a", spec, "--threads", threads, *names), self.sums(spec, names)
             )
 
     def test_few_descriptors_are_enough(self) -> None:
@@ -64,10 +53,7 @@ class ManyFiles(CommandTest):
                 "8",
             ]
             self.assertEqual(self.execute(limited + names).stdout.decode(), sums)
-            self.assertEqual(
-                self.execute([*limited, "-c", "list"]).stdout.count(b": OK\n"),
-                len(names),
-            )
+            self.assertEqual(self.execute([*limited, "-c", "list"]).stdout.count(b": OK\n"), len(names))
 
     def test_every_thread_fills_its_lanes(self) -> None:
         names = [self.write(f"file{i}", b"") for i in range(200)]
@@ -88,13 +74,9 @@ class ManyFiles(CommandTest):
 
     def test_a_list_longer_than_one_window(self) -> None:
         names = self.make([1, 2, 3]) * 4000
-        self.write(
-            "list", b"x" * 1_000_000 + b"\n" + self.sums("sha256", names).encode()
-        )
+        self.write("list", b"x" * 1_000_000 + b"\n" + self.sums("sha256", names).encode())
         result = self.execute([HASHJIT, "sum", "-c", "list"])
-        self.assertEqual(
-            result.stdout.decode(), "".join(f"{name}: OK\n" for name in names)
-        )
+        self.assertEqual(result.stdout.decode(), "".join(f"{name}: OK\n" for name in names))
         self.assertIn(b"1 line is improperly formatted", result.stderr)
 
     def test_a_piped_list_is_answered_line_by_line(self) -> None:
@@ -116,21 +98,14 @@ class ManyFiles(CommandTest):
             path.touch()
             os.truncate(path, 2**40)
             command = [HASHJIT, "sum", "sparse", *others]
-            with subprocess.Popen(
-                command, stdout=subprocess.PIPE, cwd=self.folder
-            ) as process:
+            with subprocess.Popen(command, stdout=subprocess.PIPE, cwd=self.folder) as process:
                 counters = Path(f"/proc/{process.pid}/io")
-                while (
-                    process.poll() is None
-                    and int(counters.read_text().split()[1]) < 10_000_000
-                ):
+                while process.poll() is None and int(counters.read_text().split()[1]) < 10_000_000:
                     time.sleep(0.01)
                 os.truncate(path, 0)
                 output = process.communicate()[0].decode()
             self.assertEqual(process.returncode, 0)
-            self.assertRegex(
-                output, "^[0-9a-f]{64}  sparse\n" + self.sums("sha256", others) + "$"
-            )
+            self.assertRegex(output, "^[0-9a-f]{64}  sparse\n" + self.sums("sha256", others) + "$")
 
 
 class Progress(CommandTest):
@@ -143,9 +118,7 @@ class Progress(CommandTest):
         shown = self.on_terminal("sum", "/dev/zero", until=b"MB/s")
         self.assertRegex(shown, rb"\rhashing: [\d,]+ MB, [\d.]+ MB/s")
 
-    def shown(
-        self, *arguments: str, term: str = "xterm", to_file: bool = False
-    ) -> bytes:
+    def shown(self, *arguments: str, term: str = "xterm", to_file: bool = False) -> bytes:
         """All that a terminal shows while a pipe, named `slow` and also standard input, gives SLOW with a pause."""
         ours, theirs = pty.openpty()
         slow = self.folder / "slow"
@@ -164,9 +137,7 @@ class Progress(CommandTest):
         ):
             assert process.stdin
             os.close(theirs)
-            process.stdin.write(
-                SLOW[:-1]
-            )  # more than a pipe holds, so the command has begun
+            process.stdin.write(SLOW[:-1])  # more than a pipe holds, so the command has begun
             process.stdin.flush()
             time.sleep(0.3)
             process.stdin.write(SLOW[-1:])
@@ -181,10 +152,7 @@ class Progress(CommandTest):
         line = f"{hashlib.sha256(SLOW).hexdigest()}  slow".encode()
         wiped = rb"^(\rhashing: [^\r\n]*)+\r\x1b\[K"
         self.assertRegex(self.shown("slow"), wiped + line + rb"\r\n$")
-        self.assertRegex(
-            self.shown("slow", "gone", to_file=True),
-            wiped + rb"hashjit sum: gone: [^\r]*\r\n$",
-        )
+        self.assertRegex(self.shown("slow", "gone", to_file=True), wiped + rb"hashjit sum: gone: [^\r]*\r\n$")
         self.assertRegex(self.shown("slow", to_file=True), wiped + b"$")
         self.assertEqual((self.folder / "output").read_bytes(), line + b"\n")
 
