@@ -7,6 +7,7 @@
 #include "engine/lab_flips.hpp"
 #include "engine/lab_picture.hpp"
 #include "engine/lab_statistics.hpp"
+#include "engine/sized.hpp"
 #include "engine/status.hpp"
 
 using namespace hashjit;
@@ -22,11 +23,7 @@ spec::Spec with_rounds(const char* text, unsigned rounds) {
 // Fills the defaults in, and refuses a sweep that would fail part of the way.
 hashjit_sweep settled(const hashjit_sweep* given, const char* text, const spec::Spec& spec) {
   constexpr uint64_t default_samples = 4096, most_samples = uint64_t{1} << 31;
-  hashjit_sweep sweep{};
-  if (given != nullptr) {
-    if (given->size != sizeof sweep) refuse("sweep->size", "must be the struct's sizeof");
-    sweep = *given;
-  }
+  hashjit_sweep sweep = read_sized(given, "sweep");
   if (sweep.first_rounds == 0) sweep.first_rounds = 1;
   if (sweep.last_rounds == 0) sweep.last_rounds = spec.rounds;
   if (sweep.samples == 0) sweep.samples = default_samples;

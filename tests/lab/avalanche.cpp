@@ -178,5 +178,23 @@ TEST_CASE("a sweep that can't finish is refused before it starts") {
   CHECK(refusal("sha256", {.samples = (1U << 31) + 1}).starts_with("samples"));
 }
 
+TEST_CASE("a later release's sweep is read, unless it sets a field that this one lacks") {
+  struct {
+    hashjit_sweep known;
+    uint64_t added;
+  } later = {{sizeof later, 1, 1, 8, 0, nullptr, nullptr}, 0};
+  const auto run = [&] {
+    const auto ignore = [](void*, const hashjit_diffusion*, const uint32_t*) { return 0; };
+    return hashjit_avalanche("md5", nullptr, &later.known, ignore, nullptr, nullptr);
+  };
+  CHECK(run() == HASHJIT_OK);
+  later.added = 1;
+  CHECK(run() == HASHJIT_UNSUPPORTED);
+  for (const size_t size : {size_t{0}, sizeof later.known - 1, SIZE_MAX}) {
+    later.known.size = size;
+    CHECK(run() == HASHJIT_BAD_INPUT);
+  }
+}
+
 }  // namespace
 }  // namespace hashjit
