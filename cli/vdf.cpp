@@ -7,15 +7,14 @@
 #include "cli/meter.hpp"
 #include "cli/output.hpp"
 #include "cli/text.hpp"
+#include "engine/jobs.hpp"
 #include "engine/status.hpp"
 
 namespace hashjit::cli {
 namespace {
 
-// The widest chain kernel that a thread's share of the segments fills.
-engine::KernelReport main_kernel(const std::vector<engine::KernelReport>& kernels, uint64_t segments,
-                                 unsigned threads) {
-  const uint64_t share = (segments + threads - 1) / threads;
+// The kernel that a thread starts its share of the segments on.
+engine::KernelReport main_kernel(const std::vector<engine::KernelReport>& kernels, size_t share) {
   return *std::ranges::find_if(kernels.begin(), kernels.end() - 1,
                                [&](const auto& kernel) { return kernel.min_jobs <= share; });
 }
@@ -70,8 +69,10 @@ int run(const VerifyOptions& options) {
     return exit_check_failed;
   }
 
-  const auto threads = static_cast<unsigned>(std::min<uint64_t>(thread_count(options.hash), result.segments));
-  const engine::KernelReport kernel = main_kernel(kernels, result.segments, threads);
+  // The engine shares the work out in the same way, and gives a short proof fewer threads.
+  const engine::JobQueue queue(options.hash.threads, result.segments, static_cast<double>(result.iterations));
+  const unsigned threads = queue.threads();
+  const engine::KernelReport kernel = main_kernel(kernels, queue.share());
   const double rate = static_cast<double>(result.iterations) / seconds;
   if (options.json) {
     Json::object({{"valid", true},
