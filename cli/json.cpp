@@ -5,23 +5,15 @@
 
 #include <cmath>
 
+#include "engine/json_string.hpp"
+
 namespace hashjit::cli {
 
 Json::Json(double value) {
   if (std::isfinite(value)) text_ = fmt::format("{}", value);
 }
 
-Json::Json(std::string_view value) : text_("\"") {
-  for (const char c : value) {
-    if (static_cast<unsigned char>(c) < ' ') {
-      text_ += fmt::format("\\u{:04x}", static_cast<int>(c));
-      continue;
-    }
-    if (c == '"' || c == '\\') text_ += '\\';
-    text_ += c;
-  }
-  text_ += '"';
-}
+Json::Json(std::string_view value) : text_(engine::json_string(value)) {}
 
 Json Json::object(const Members& members) {
   Json json;
