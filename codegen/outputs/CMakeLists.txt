@@ -1,0 +1,5 @@
+# The texts need no package. The two backends that run them are in engine/backends.
+option(HASHJIT_LLVM "Build the backend llvm, which needs LLVM 19" OFF)
+option(HASHJIT_OPENCL "Build the backend opencl, which needs the OpenCL headers" OFF)
+
+target_sources(hashjit_codegen PRIVATE c.cpp common.cpp llvm_ir.cpp pipeline.cpp verilog.cpp)

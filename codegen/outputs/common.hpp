@@ -1,0 +1,48 @@
+// What the printers share.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "codegen/ir/program.hpp"
+#include "codegen/shape.hpp"
+#include "spec/spec.hpp"
+
+namespace hashjit::codegen {
+
+class Text {
+ public:
+  template <class... Args>
+  void line(fmt::format_string<Args...> format, Args&&... args) {
+    text_.append(fmt::format(format, std::forward<Args>(args)...)).push_back('\n');
+  }
+  // The `//` comment that opens a file: what it is, and the spec's canonical text.
+  void heading(const spec::Spec& spec, std::string_view what);
+  // A `//` comment, folded where it is long.
+  void fact(std::string_view label, std::string_view value);
+
+  std::string take() { return std::move(text_); }
+
+ private:
+  std::string text_;
+};
+
+// A program for another compiler. It has no `sigma`, and each `logic` is one of these four.
+Program plain_program(const spec::Spec& spec, const Shape& shape);
+enum class Gate : uint8_t { both, either, differ, invert };
+Gate gate_of(const Node& logic);
+
+// A phase's values, round by round. As built, the whole message schedule comes first, and a compiler that
+// keeps that order spills all of it.
+std::vector<Value> in_time_order(const Program& program, Phase phase);
+
+// Whether the program loads from the field or stores to it.
+bool touches(const Program& program, Field field);
+
+inline constexpr std::array all_fields = {Field::state, Field::input, Field::counter, Field::output};
+std::string_view to_string(Field field);
+
+}  // namespace hashjit::codegen
