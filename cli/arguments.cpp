@@ -62,6 +62,7 @@ struct Command {
     spec_and_backend();
     number("--lanes", hash.lanes, 0, "The most hashes in flight on a thread");
     number("--threads", hash.threads, 0, "Threads to use (default: 0, every core)");
+    number("--device", hash.device, 0, "For the backend opencl; see `hashjit list` (default: 1)");
   }
 
   CLI::App& app;
@@ -136,9 +137,12 @@ void add_explain(CLI::App& app, Action& action) {
 void add_emit(CLI::App& app, Action& action) {
   Command<EmitOptions> command(app, action, "emit", "Print generated code, for this CPU or another",
                                "hashjit emit --as asm --shape chain --backend avx2 --lanes 8");
-  command.text("--as", "FORM", command->form, "asm or bin")->required();
+  command.text("--as", "FORM", command->form, "asm, bin, c, opencl or verilog")->required();
   command.text("--shape", "SHAPE", command->shape, std::string(shape_help) + " (default: blocks)");
   command.text("--arch", "ARCH", command->arch, "x86-64 or aarch64, with every feature (default: this CPU)");
+  command.number("--stages", command->stages, 1, "For verilog: the pipeline's stages");
+  command.app.add_flag("--no-precompute", command->no_precompute,
+                       "For verilog: add terms in the standard's order");
   command.hash_options();
 }
 

@@ -18,6 +18,7 @@ struct HashOptions {
   std::string backend;
   unsigned lanes = 0;
   unsigned threads = 0;
+  unsigned device = 0;
 };
 
 struct ChainOptions {
@@ -73,6 +74,8 @@ struct EmitOptions {
   std::string form;
   std::string shape = "blocks";
   std::string arch;
+  unsigned stages = 0;
+  bool no_precompute = false;
 };
 int run(const EmitOptions& options);
 

@@ -7,6 +7,7 @@
 #include "cli/machine.hpp"
 #include "cli/output.hpp"
 #include "codegen/compile.hpp"
+#include "codegen/outputs/outputs.hpp"
 #include "spec/text.hpp"
 
 namespace hashjit::cli {
@@ -25,14 +26,31 @@ std::string machine_code(const spec::Spec& spec, const EmitOptions& options, boo
                      code.assembly);
 }
 
+std::string source_text(const spec::Spec& spec, const EmitOptions& options) {
+  const HashOptions& hash = options.hash;
+  if (!options.arch.empty() || !hash.backend.empty() || hash.lanes != 0)
+    throw std::invalid_argument("--arch, --backend and --lanes are for --as asm and --as bin");
+  const codegen::Shape shape = codegen::parse_shape(spec, options.shape);
+  if (options.form == "c") return codegen::emit_c(spec, shape);
+  if (options.form == "opencl") return codegen::emit_opencl(spec, shape);
+  if (shape != codegen::Shape::blocks())
+    throw std::invalid_argument("--as verilog has only the shape blocks");
+  if (options.stages == 0) throw std::invalid_argument("--as verilog needs --stages N");
+  return codegen::emit_verilog(spec, options.stages, !options.no_precompute);
+}
+
 std::string generate(const spec::Spec& spec, const EmitOptions& options) {
+  if (options.form != "verilog" && (options.stages != 0 || options.no_precompute))
+    throw std::invalid_argument("--stages and --no-precompute are for --as verilog");
+  if (options.form == "c" || options.form == "opencl" || options.form == "verilog")
+    return source_text(spec, options);
   if (options.form == "asm") return machine_code(spec, options, true);
   if (options.form == "bin") {
     if (isatty(STDOUT_FILENO) != 0)
       throw std::invalid_argument("binary code won't be written to a terminal; redirect it to a file");
     return machine_code(spec, options, false);
   }
-  throw std::invalid_argument("--as is asm or bin, not " + spec::quote(options.form));
+  throw std::invalid_argument("--as is asm, bin, c, opencl or verilog, not " + spec::quote(options.form));
 }
 
 }  // namespace

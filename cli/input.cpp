@@ -79,7 +79,11 @@ unsigned thread_count(const HashOptions& options) {
 }
 
 Options library_options(const HashOptions& options) {
-  return {.backend = options.backend, .lanes = options.lanes, .threads = options.threads, .tuned = true};
+  return {.backend = options.backend,
+          .lanes = options.lanes,
+          .threads = options.threads,
+          .tuned = true,
+          .device = options.device};
 }
 
 Hash compile(const HashOptions& options) {

@@ -1,6 +1,7 @@
 // `hashjit list`: the catalogue, the CPU and the backends.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <hashjit/hashjit.hpp>
 
 #include "cli/commands.hpp"
@@ -9,6 +10,10 @@
 
 namespace hashjit::cli {
 namespace {
+
+std::vector<std::string> devices_of(const std::vector<std::string>& running) {
+  return std::ranges::count(running, "opencl") != 0 ? devices() : std::vector<std::string>{};
+}
 
 void print_json(const runtime::Cpu& cpu, const std::vector<std::string>& running) {
   std::vector<Json> specs;
@@ -19,12 +24,14 @@ void print_json(const runtime::Cpu& cpu, const std::vector<std::string>& running
                                   {"rounds", spec.rounds},
                                   {"digest_bits", spec.digest_bits}}));
   }
+  const std::vector<std::string> devices = devices_of(running);
   Json::object({{"specs", Json::array(specs)},
                 {"cpu", cpu.name},
                 {"arch", cpu.arch},
                 {"core", to_string(cpu.core)},
                 {"features", Json::array({cpu.features.begin(), cpu.features.end()})},
-                {"backends", Json::array({running.begin(), running.end()})}})
+                {"backends", Json::array({running.begin(), running.end()})},
+                {"devices", Json::array({devices.begin(), devices.end()})}})
       .print();
 }
 
@@ -38,6 +45,8 @@ void print_text(const runtime::Cpu& cpu, const std::vector<std::string>& running
   fmt::print("Also sha512/T and sha512/T-gjw, for any T below 512 but 384.\n\n");
   fmt::print("cpu       {} ({}, {} core)\nfeatures  {}\nbackends  {}\n", cpu.name, cpu.arch,
              to_string(cpu.core), fmt::join(cpu.features, " "), fmt::join(running, " "));
+  for (unsigned number = 1; const std::string& device : devices_of(running))
+    fmt::print("device {:<2} {}\n", number++, device);
 }
 
 }  // namespace

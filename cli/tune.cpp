@@ -18,8 +18,9 @@ namespace {
 constexpr double contest_seconds = 0.5;
 
 engine::KernelSettings native_settings(const spec::Spec& spec, const std::string& backend) {
-  const engine::KernelSettings settings =
-      engine::settle(spec, backend.empty() ? "" : "backend=" + backend).kernels;
+  const engine::Settings settled = engine::settle(spec, backend.empty() ? "" : "backend=" + backend);
+  if (settled.device != nullptr) throw std::invalid_argument("the backend opencl has no plans to tune");
+  engine::KernelSettings settings = settled.kernels;
   if (!settings.no_code.empty()) throw codegen::Unsupported(settings.no_code);
   if (settings.backend != engine::Backend::automatic &&
       std::ranges::count(engine::native_backends(settings.machine.target.arch), settings.backend) == 0) {

@@ -7,6 +7,7 @@
 #include "cli/meter.hpp"
 #include "cli/output.hpp"
 #include "cli/text.hpp"
+#include "engine/explain.hpp"
 #include "engine/jobs.hpp"
 #include "engine/status.hpp"
 
@@ -40,7 +41,7 @@ int run(const VerifyOptions& options) {
   const Hash hash = compile(options.hash);
   Input input(options.file);
   // This compiles the kernels, so the rate is that of hashing.
-  const auto kernels = engine::function_of(hash.handle()).ladder(engine::Function::Use::chain).report();
+  const auto kernels = engine::report(engine::function_of(hash.handle()), codegen::Shape::chain());
 
   Meter meter("verifying");
   const std::function<void()> rewind = [&] { input.rewind(); };
@@ -92,7 +93,10 @@ int run(const VerifyOptions& options) {
   }
   fmt::print("spec        {}\nstart       {}\nend         {}\niterations  {}\nsegments    {}\n", result.spec,
              result.start.hex(), result.end.hex(), result.iterations, result.segments);
-  fmt::print("backend     {}, up to {} x {} lanes\n", to_string(kernel.backend), threads, kernel.lanes);
+  fmt::print("backend     {}{}\n", to_string(kernel.backend),
+             kernel.backend == engine::Backend::opencl
+                 ? ""
+                 : fmt::format(", up to {} x {} lanes", threads, kernel.lanes));
   fmt::print("plan        {}\n", kernel.plan.empty() ? kernel.reason : kernel.plan);
   fmt::print("rate        {} ({:.3f} s)\nOK: every segment reaches its checkpoint\n", hash_rate(rate),
              seconds);

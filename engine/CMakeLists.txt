@@ -47,3 +47,4 @@ hashjit_room(hashjit_tuner tuner.cpp)
 target_link_libraries(hashjit_tuner PUBLIC hashjit_static ${engine_rooms})
 
 include(lab.cmake)
+include(backends/backends.cmake)

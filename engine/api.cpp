@@ -2,6 +2,7 @@
 #include <cstring>
 #include <string>
 
+#include "engine/backends/device.hpp"
 #include "engine/batch.hpp"
 #include "engine/cache.hpp"
 #include "engine/chains.hpp"
@@ -48,6 +49,13 @@ int hashjit_backends(hashjit_write write, void* context) {
     for (const Backend backend : running_backends())
       names.append(names.empty() ? "" : ",").append(to_string(backend));
     deliver(names, write, context);
+  });
+}
+
+int hashjit_devices(hashjit_write write, void* context) {
+  return guarded([&] {
+    required(write, "write");
+    for (const Device* device : opencl_devices()) deliver(device->name() + "\n", write, context);
   });
 }
 

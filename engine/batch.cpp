@@ -6,6 +6,7 @@
 #include <mutex>
 #include <vector>
 
+#include "engine/backends/device_jobs.hpp"
 #include "engine/errors.hpp"
 #include "engine/lanes.hpp"
 #include "engine/many.hpp"
@@ -125,6 +126,7 @@ void digest_layout(const Function& function, const Ladder& ladder, const JobInpu
   if (overlap(used.inputs, count * input_size, out, count * digest_size))
     refuse("out", "overlaps the inputs");
   if (count == 0) return;
+  if (function.settings().device != nullptr) return layout_on_device(function, shape, used, count, out);
   JobQueue queue(
       function.settings().threads, count,
       static_cast<double>(count) * static_cast<double>(codegen::block_count(function.spec(), shape)));
@@ -146,6 +148,7 @@ void digest_fixed(const Function& function, const uint8_t* data, size_t size, si
   if (in_place && out != data) refuse("out", "overlaps the data without starting where it does");
   if (in_place && digest_size > size) refuse("out", "can't replace messages that are shorter than a digest");
   if (count == 0) return;
+  if (function.settings().device != nullptr) return fixed_on_device(function, data, size, count, out);
   if (count == 1) return function.digest(function.single(), data, size, out);
 
   JobQueue queue(function.settings().threads, count,

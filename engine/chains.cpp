@@ -4,6 +4,7 @@
 #include <numeric>
 #include <thread>
 
+#include "engine/backends/device_jobs.hpp"
 #include "engine/errors.hpp"
 #include "engine/jobs.hpp"
 #include "engine/lanes.hpp"
@@ -78,6 +79,7 @@ void run_chains(const Function& function, const Ladder& ladder, Chains chains) {
   require_array(chains.values, count, function.spec().digest_size(), "values");
   require_array(iterations, count, sizeof *iterations, "iterations");
   if (count == 0) return;
+  if (function.settings().device != nullptr) return chains_on_device(function, ladder.key().shape, chains);
   const double total = std::accumulate(iterations, iterations + count, 0.0);
 
   JobQueue queue(function.settings().threads, count, total);

@@ -3,14 +3,12 @@
 
 #include <fmt/core.h>
 
+#include "engine/backends/device.hpp"
+
 namespace hashjit::engine {
 namespace {
 
 using codegen::Shape;
-
-std::vector<KernelReport> report(const Function& function, const Shape& shape) {
-  return function.ladder_for(shape, shape.kind == Shape::Kind::pbkdf2)->report();
-}
 
 std::string json_string(std::string_view text) {
   std::string quoted = "\"";
@@ -32,7 +30,9 @@ std::string kernel_text(const KernelReport& kernel) {
   std::string text = fmt::format("  {}, {} {}", to_string(kernel.backend), kernel.lanes,
                                  kernel.lanes == 1 ? "lane" : "lanes");
   if (kernel.min_jobs > 1) text += fmt::format(", for {} jobs or more", kernel.min_jobs);
-  if (kernel.backend != Backend::portable) {
+  if (kernel.backend == Backend::opencl) {
+    text = fmt::format("  opencl: compiled in {:.2f} ms", kernel.compile_seconds * 1000);
+  } else if (kernel.backend != Backend::portable) {
     text += fmt::format(": {} bytes of code, compiled in {:.2f} ms\n    plan      {}", kernel.code_size,
                         kernel.compile_seconds * 1000, kernel.plan);
   }
@@ -58,6 +58,16 @@ runtime::Cpu cpu_of(const Function& function) {
 }
 
 }  // namespace
+
+std::vector<KernelReport> report(const Function& function, const Shape& shape) {
+  Device* const device = function.settings().device;
+  if (device != nullptr && (shape.kind == Shape::Kind::chain || shape.kind == Shape::Kind::batch)) {
+    return {{.backend = Backend::opencl,
+             .reason = "one job for each work item of the device " + device->name(),
+             .compile_seconds = device->kernel(function.spec(), shape)->compile_seconds}};
+  }
+  return function.ladder_for(shape, shape.kind == Shape::Kind::pbkdf2)->report();
+}
 
 std::vector<Shape> usual_shapes(const spec::Spec& spec) {
   return {Shape::blocks(), Shape::fixed(2 * spec.digest_size()), Shape::chain(), Shape::pbkdf2(spec)};

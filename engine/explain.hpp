@@ -11,6 +11,9 @@ namespace hashjit::engine {
 // The shapes of a digest, a tree's node, a chain and PBKDF2.
 std::vector<codegen::Shape> usual_shapes(const spec::Spec& spec);
 
+// Compiles the kernels that the function uses for a shape, and describes them, widest first.
+std::vector<KernelReport> report(const Function& function, const codegen::Shape& shape);
+
 // Both compile every kernel of the shapes.
 std::string explain_as_text(const Function& function, const std::vector<codegen::Shape>& shapes);
 std::string explain_as_json(const Function& function, const std::vector<codegen::Shape>& shapes);

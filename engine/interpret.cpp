@@ -70,20 +70,6 @@ void interpret_lane(const spec::Spec& spec, const Shape& shape, const Lane& lane
   }
 }
 
-// Bytes without a pattern, the same on every run.
-class Noise {
- public:
-  uint64_t next() { return state_ = state_ * 6364136223846793005 + 1442695040888963407; }
-  std::vector<uint8_t> bytes(size_t size) {
-    std::vector<uint8_t> result(size);
-    for (uint8_t& byte : result) byte = static_cast<uint8_t>(next() >> 56);
-    return result;
-  }
-
- private:
-  uint64_t state_ = 1;
-};
-
 }  // namespace
 
 void interpret(const spec::Spec& spec, const Shape& shape, const Lane* lanes, size_t lane_count,

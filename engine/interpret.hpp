@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include "codegen/shape.hpp"
 #include "spec/spec.hpp"
@@ -22,6 +23,20 @@ inline void
 call_generated(codegen::KernelFunction kernel, const codegen::Lane* lanes, uint64_t count) {
   kernel(lanes, count);
 }
+
+// Bytes without a pattern, the same on every run.
+class Noise {
+ public:
+  uint64_t next() { return state_ = state_ * 6364136223846793005 + 1442695040888963407; }
+  std::vector<uint8_t> bytes(size_t size) {
+    std::vector<uint8_t> result(size);
+    for (uint8_t& byte : result) byte = static_cast<uint8_t>(next() >> 56);
+    return result;
+  }
+
+ private:
+  uint64_t state_ = 1;
+};
 
 // Runs both on data that differs in every lane.
 bool agrees_with_portable(const spec::Spec& spec, const codegen::Shape& shape, codegen::KernelFunction kernel,

@@ -21,7 +21,11 @@ std::string describe(const Ladder::Key& key, const Choice& choice) {
 
 }  // namespace
 
-void Kernel::run_portable(const codegen::Lane* lanes, uint64_t count) const {
+void Kernel::run_and_wipe(const codegen::Lane* lanes, uint64_t count) const {
+  if (unwiped_ != nullptr) {
+    call_generated(unwiped_->function, lanes, count);
+    return runtime::wipe_traces(unwiped_->stack_to_wipe);
+  }
   constexpr size_t interpreter_stack = 8192;
   const Ladder::Key& key = ladder_->key();
   interpret(key.spec, key.shape, lanes, 1, count);
@@ -65,7 +69,11 @@ void Ladder::build(Rung& rung) const {
     return;
   }
   rung.seconds = timer.seconds();
-  rung.kernel.function_ = rung.code.function;
+  if (rung.code.stack_to_wipe == 0) {
+    rung.kernel.function_ = rung.code.function;
+  } else {
+    rung.kernel.unwiped_ = &rung.code;
+  }
   rung.kernel.lanes_ = lanes;
   if (runtime::perf_map_wanted()) {
     constexpr size_t shown = 80;
@@ -94,7 +102,7 @@ const Kernel& Ladder::for_jobs(size_t jobs) const {
 const Kernel& Ladder::narrower(size_t jobs, const Kernel& current) const {
   try {
     const Kernel& kernel = for_jobs(jobs);
-    return kernel.lanes() < current.lanes() && kernel.generated() != nullptr ? kernel : current;
+    return kernel.lanes() < current.lanes() && !kernel.portable() ? kernel : current;
   } catch (const std::exception&) {
     return current;
   }

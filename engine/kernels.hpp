@@ -21,17 +21,19 @@ class Kernel {
     if (function_ != nullptr) [[likely]] {
       call_generated(function_, lanes, count);
     } else {
-      run_portable(lanes, count);
+      run_and_wipe(lanes, count);
     }
   }
   [[nodiscard]] size_t lanes() const { return lanes_; }
-  [[nodiscard]] codegen::KernelFunction generated() const { return function_; }  // null if portable
+  [[nodiscard]] codegen::KernelFunction generated() const { return function_; }  // null if portable, or unwiped
+  [[nodiscard]] bool portable() const { return function_ == nullptr && unwiped_ == nullptr; }
 
  private:
   friend class Ladder;
-  void run_portable(const codegen::Lane* lanes, uint64_t count) const;
+  void run_and_wipe(const codegen::Lane* lanes, uint64_t count) const;
 
   codegen::KernelFunction function_ = nullptr;
+  const Generated* unwiped_ = nullptr;  // in place of `function_`, where the code leaves traces of a key
   size_t lanes_ = 1;
   const Ladder* ladder_ = nullptr;
 };

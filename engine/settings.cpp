@@ -6,6 +6,8 @@
 #include <cstdlib>
 #include <stdexcept>
 
+#include "engine/backends/device.hpp"
+#include "engine/backends/llvm.hpp"
 #include "engine/cache.hpp"
 #include "runtime/executable.hpp"
 #include "spec/text.hpp"
@@ -51,9 +53,9 @@ unsigned read_number(std::string_view key, std::string_view value, unsigned most
 }
 
 // Returns whether the text names a backend.
-bool read_options(std::string_view text, Settings& settings) {
-  constexpr std::array<std::string_view, 4> keys = {"backend", "lanes", "threads", "tuned"};
-  constexpr unsigned most_lanes = 1024;
+bool read_options(std::string_view text, Settings& settings, unsigned& device) {
+  constexpr std::array<std::string_view, 5> keys = {"backend", "lanes", "threads", "tuned", "device"};
+  constexpr unsigned most_lanes = 1024, most_devices = 1024;
   if (spec::trim(text).empty()) return false;
   std::vector<std::string_view> seen;
   for (const std::string_view item : spec::split(text, ',')) {
@@ -67,6 +69,7 @@ bool read_options(std::string_view text, Settings& settings) {
     if (key == "lanes") settings.kernels.lanes = read_number(key, value, most_lanes);
     if (key == "threads") settings.threads = read_number(key, value, max_threads);
     if (key == "tuned") settings.tuned = read_number(key, value, 1) != 0;
+    if (key == "device") device = read_number(key, value, most_devices);
   }
   return std::ranges::count(seen, "backend") != 0;
 }
@@ -88,13 +91,24 @@ std::string execution_obstacle() {
   }
 }
 
-// Why a named backend can't run here, for the spec if there is one; or empty. An optional backend enters
-// here.
+std::string device_obstacle(unsigned number) {
+  try {
+    opencl_device(number);
+    return "";
+  } catch (const codegen::Unsupported& obstacle) {
+    return obstacle.what();
+  }
+}
+
+// Why a named backend can't run here, for the spec if there is one; or empty.
 std::string backend_obstacle(const KernelSettings& host, Backend backend, const spec::Spec* spec) {
-  if (backend == Backend::portable) return "";
-  if (backend == Backend::llvm || backend == Backend::opencl) return "it is not built in";
+  if (backend == Backend::automatic || backend == Backend::portable) return "";
+  if (backend == Backend::opencl) return device_obstacle(0);
   if (!host.no_code.empty()) return host.no_code;
-  const std::string cause = spec ? obstacle(host.machine, backend, *spec) : obstacle(host.machine, backend);
+  const EngineLock lock;
+  const std::string cause = backend == Backend::llvm ? llvm_obstacle()
+                            : spec                   ? obstacle(host.machine, backend, *spec)
+                                                     : obstacle(host.machine, backend);
   return cause.empty() ? execution_obstacle() : cause;
 }
 
@@ -138,10 +152,24 @@ Settings settle(const spec::Spec& spec, std::string_view options) {
   Settings settings{host_settings()};
   Backend& backend = settings.kernels.backend;
   std::string origin;
+  unsigned device = 0;
   if (const std::string name = environment("HASHJIT_BACKEND");
-      !read_options(options, settings) && !name.empty()) {
+      !read_options(options, settings, device) && !name.empty()) {
     origin = "HASHJIT_BACKEND: ";
     backend = read_backend(name, origin);
+  }
+  if (device != 0 && backend != Backend::opencl)
+    throw std::invalid_argument("device: only the backend opencl has devices");
+  const std::string cause =
+      device != 0 ? device_obstacle(device) : backend_obstacle(settings.kernels, backend, &spec);
+  if (!cause.empty()) {
+    throw codegen::Unsupported(origin + "can't use the backend " + std::string(to_string(backend)) + ": " +
+                               cause);
+  }
+  if (backend == Backend::llvm) settings.kernels.generate = generate_with_llvm;
+  if (backend == Backend::opencl) {
+    settings.device = &opencl_device(device);
+    backend = Backend::automatic;
   }
   if (settings.tuned) {
     const TuningKey key = tuning_key(spec, backend);
@@ -150,26 +178,22 @@ Settings settle(const spec::Spec& spec, std::string_view options) {
     settings.kernels.tuned_plans = std::move(tuning.plans);
     settings.tuning = std::move(tuning.note);
   }
-  if (backend == Backend::automatic) return settings;
-  const EngineLock lock;
-  const std::string cause = backend_obstacle(settings.kernels, backend, &spec);
-  if (cause.empty()) return settings;
-  throw codegen::Unsupported(origin + "can't use the backend " + std::string(to_string(backend)) + ": " +
-                             cause);
+  return settings;
 }
 
 std::vector<Choice> choose_plans(const spec::Spec& spec, const codegen::Shape& shape,
                                  const KernelSettings& settings) {
   if (!settings.no_code.empty()) throw codegen::Unsupported(settings.no_code);
-  std::vector<Choice> choices =
-      tuned_ladder(settings.tuned_plans, spec, shape, settings.machine, settings.backend, settings.lanes);
+  std::vector<Choice> choices = settings.backend == Backend::llvm
+                                    ? llvm_ladder(spec, shape, settings.machine, settings.lanes)
+                                    : tuned_ladder(settings.tuned_plans, spec, shape, settings.machine,
+                                                   settings.backend, settings.lanes);
   std::erase_if(choices, [](const Choice& choice) { return choice.plan.lanes() > max_lanes; });
   return choices;
 }
 
 std::vector<Backend> running_backends() {
   const KernelSettings host = host_settings();
-  const EngineLock lock;
   std::vector<Backend> backends = nameable_backends();
   std::erase_if(backends, [&](Backend backend) { return !backend_obstacle(host, backend, nullptr).empty(); });
   return backends;

@@ -22,6 +22,7 @@ struct Generated {
   codegen::KernelFunction function = nullptr;
   std::shared_ptr<const void> owner;  // of the code
   size_t code_size = 0;
+  size_t stack_to_wipe = 0;  // after each call, where keyed code doesn't wipe its own traces
 };
 
 // Turns a choice into code that runs here. The engine checks the result before it uses it.
@@ -43,11 +44,14 @@ struct KernelSettings {
   bool operator==(const KernelSettings& other) const;
 };
 
+class Device;
+
 struct Settings {
   KernelSettings kernels;
   unsigned threads = 1;  // 0 is every core
   bool tuned = false;
-  std::string tuning = {};  // where the tuned plans came from, or why there are none; empty unless `tuned`
+  std::string tuning = {};   // where the tuned plans came from, or why there are none; empty unless `tuned`
+  Device* device = nullptr;  // for chains and equal-length batches; `kernels` then serve the rest
 };
 
 // The host, less what HASHJIT_DISABLE hides.

@@ -38,7 +38,8 @@ class Printer {
       });
     };
     const auto for_bytes = [&](const auto& print) {
-      for (unsigned i = 0; i < bits_ / 8; ++i) print(i, i == 0 ? "return" : "     |", 8 * i + 8 == bits_ ? ";\n}\n" : "");
+      for (unsigned i = 0; i < bits_ / 8; ++i)
+        print(i, i == 0 ? "return" : "     |", 8 * i + 8 == bits_ ? ";\n}\n" : "");
     };
     if (uses(Op::load)) {
       text_.line("static inline {} {}_load({}const {} *p) {{", word_, prefix_, dialect_.space, dialect_.byte);
@@ -47,8 +48,10 @@ class Printer {
       });
     }
     if (uses(Op::store)) {
-      text_.line("static inline void {}_store({}{} *p, {} x) {{", prefix_, dialect_.space, dialect_.byte, word_);
-      for (unsigned i = 0; i < bits_ / 8; ++i) text_.line("  p[{}] = ({})(x >> {});", i, dialect_.byte, 8 * i);
+      text_.line("static inline void {}_store({}{} *p, {} x) {{", prefix_, dialect_.space, dialect_.byte,
+                 word_);
+      for (unsigned i = 0; i < bits_ / 8; ++i)
+        text_.line("  p[{}] = ({})(x >> {});", i, dialect_.byte, 8 * i);
       text_.line("}}\n");
     }
     if (uses(Op::bswap)) {
@@ -77,7 +80,8 @@ class Printer {
   void function(const Program& program, std::string_view head) {
     text_.line("{} {{", head);
     for (const Field field : all_fields) {
-      if (program.region(field).size != 0 && !touches(program, field)) text_.line("  (void){};", to_string(field));
+      if (program.region(field).size != 0 && !touches(program, field))
+        text_.line("  (void){};", to_string(field));
     }
     statements(program, Phase::prologue, "  ");
     for (const Carry& carry : program.carries)
@@ -150,10 +154,13 @@ class Printer {
 
 std::string_view purpose(const Shape& shape) {
   switch (shape.kind) {
-    case Shape::Kind::blocks: return "Compresses `count` blocks from `state`, with no padding. `output` may be `state`.";
-    case Shape::Kind::batch: return "Hashes `count` messages, whose inputs, counters and outputs lie back to back.";
+    case Shape::Kind::blocks:
+      return "Compresses `count` blocks from `state`, with no padding. `output` may be `state`.";
+    case Shape::Kind::batch:
+      return "Hashes `count` messages, whose inputs, counters and outputs lie back to back.";
     case Shape::Kind::chain: return "Replaces the digest at `output` `count` times.";
-    default: return "Chains `count` HMACs from the inner and outer states. `output` is U, then the xor of every U.";
+    default:
+      return "Chains `count` HMACs from the inner and outer states. `output` is U, then the xor of every U.";
   }
 }
 
@@ -243,7 +250,8 @@ __kernel void {}(
   const size_t job = get_global_id(0);
   if (job < jobs) {}({}{});
 }})",
-            function_name(spec, shape), job, arguments, shape.kind == Shape::Kind::batch ? "1" : "counts[job]");
+            function_name(spec, shape), job, arguments,
+            shape.kind == Shape::Kind::batch ? "1" : "counts[job]");
   return text.take();
 }
 

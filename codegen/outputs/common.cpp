@@ -60,7 +60,7 @@ Program plain_program(const spec::Spec& spec, const Shape& shape) {
 
 Gate gate_of(const Node& logic) {
   switch (logic.imm[0]) {
-    case input_x & input_y: return Gate::both;
+    case input_x& input_y: return Gate::both;
     case input_x | input_y: return Gate::either;
     case input_x ^ input_y: return Gate::differ;
     case input_x ^ 0xFF: return Gate::invert;
@@ -74,7 +74,8 @@ std::vector<Value> in_time_order(const Program& program, Phase phase) {
   std::vector<Value> values;
   for (auto value = static_cast<Value>(program.nodes.size()); value-- > 0;) {
     const Node& node = program.nodes[value];
-    for (size_t i = 0; i < node.arity(); ++i) times[node.args[i]] = std::min(times[node.args[i]], times[value]);
+    for (size_t i = 0; i < node.arity(); ++i)
+      times[node.args[i]] = std::min(times[node.args[i]], times[value]);
     if (node.phase == phase) values.push_back(value);
   }
   std::ranges::sort(values, {}, [&](Value value) { return std::pair(times[value], value); });

@@ -16,10 +16,10 @@ class Printer {
         type_(plan.width == 1 ? word_ : fmt::format("<{} x {}>", plan.width, word_)),
         overload_(plan.width == 1 ? word_ : fmt::format("v{}{}", plan.width, word_)) {}
 
-  std::string module(std::string_view attributes) {
+  std::string module() {
     text_.line("declare {0} @llvm.fshr.{1}({0}, {0}, {0})", type_, overload_);
     text_.line("declare {0} @llvm.bswap.{1}({0})", type_, overload_);
-    text_.line("define void @kernel(ptr %lanes, i64 %count) nounwind {} {{\nprologue:", attributes);
+    text_.line("define void @kernel(ptr %lanes, i64 %count) nounwind noredzone {{\nprologue:");
     lane_pointers();
     phase(Phase::prologue);
     text_.line("  br label %body\nbody:");
@@ -116,7 +116,8 @@ class Printer {
       if (node.size() == 1) word = fmt::format("zext i8 {} to {}", temporary("{}", word), word_);
       if (plan_.width == 1) return word;
       const std::string vector = i == 0 ? "poison" : temporary("{}", last);
-      last = fmt::format("insertelement {} {}, {} {}, i32 {}", type_, vector, word_, temporary("{}", word), i);
+      last =
+          fmt::format("insertelement {} {}, {} {}, i32 {}", type_, vector, word_, temporary("{}", word), i);
     }
     return last;
   }
@@ -126,7 +127,8 @@ class Printer {
       std::string word = operand(node.args[0], stream);
       if (plan_.width > 1) word = temporary("extractelement {} {}, i32 {}", type_, word, i);
       if (node.size() == 1) word = temporary("trunc {} {} to i8", word_, word);
-      text_.line("  store i{} {}, ptr {}, align 1", 8 * node.size(), word, address(node, stream * plan_.width + i));
+      text_.line("  store i{} {}, ptr {}, align 1", 8 * node.size(), word,
+                 address(node, stream * plan_.width + i));
     }
   }
 
@@ -161,10 +163,9 @@ class Printer {
 
 }  // namespace
 
-std::string emit_llvm(const spec::Spec& spec, const Shape& shape, const Plan& plan,
-                      std::string_view attributes) {
+std::string emit_llvm(const spec::Spec& spec, const Shape& shape, const Plan& plan) {
   const Program program = plain_program(spec, shape);
-  return Printer(program, plan).module(attributes);
+  return Printer(program, plan).module();
 }
 
 }  // namespace hashjit::codegen

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
 #include "codegen/plan.hpp"
 #include "codegen/shape.hpp"
@@ -23,9 +22,8 @@ std::string emit_c(const spec::Spec& spec, const Shape& shape = Shape::blocks())
 // An OpenCL C 1.2 kernel in which each work item does one job.
 std::string emit_opencl(const spec::Spec& spec, const Shape& shape);
 
-// A KernelFunction named `kernel`, with the plan's width and streams. `attributes` are added to the function's.
-std::string emit_llvm(const spec::Spec& spec, const Shape& shape, const Plan& plan,
-                      std::string_view attributes);
+// A KernelFunction named `kernel`, with the plan's width and streams.
+std::string emit_llvm(const spec::Spec& spec, const Shape& shape, const Plan& plan);
 
 inline constexpr unsigned max_stages = 4096;
 

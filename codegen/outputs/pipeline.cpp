@@ -12,7 +12,8 @@ unsigned adders(const Node& node) { return node.op == Op::add || node.op == Op::
 std::vector<Node> without_loop(const Program& program) {
   std::vector<Node> nodes = program.nodes;
   for (Node& node : nodes) {
-    if (node.op == Op::last) node.args[0] = std::ranges::find(program.carries, node.args[0], &Carry::value)->next;
+    if (node.op == Op::last)
+      node.args[0] = std::ranges::find(program.carries, node.args[0], &Carry::value)->next;
   }
   return nodes;
 }
@@ -23,7 +24,8 @@ std::vector<unsigned> find_heights(const std::vector<Node>& nodes) {
   for (size_t value = nodes.size(); value-- > 0;) {
     const Node& node = nodes[value];
     heights[value] += adders(node);
-    for (size_t i = 0; i < node.arity(); ++i) heights[node.args[i]] = std::max(heights[node.args[i]], heights[value]);
+    for (size_t i = 0; i < node.arity(); ++i)
+      heights[node.args[i]] = std::max(heights[node.args[i]], heights[value]);
   }
   return heights;
 }

@@ -10,8 +10,8 @@
 namespace hashjit::codegen {
 
 struct Pipeline {
-  std::vector<Node> nodes;          // the program's, with a `last` reading its carry's next value
-  std::vector<unsigned> stage;      // that computes each value. Loads are in the first and stores in the last.
+  std::vector<Node> nodes;      // the program's, with a `last` reading its carry's next value
+  std::vector<unsigned> stage;  // that computes each value. Loads are in the first and stores in the last.
   std::vector<unsigned> last_read;  // the last stage that needs each value
   unsigned depth = 0;               // adders on the longest path, from end to end
   unsigned stage_depth = 0;         // and within any one stage

@@ -36,7 +36,8 @@ class Printer {
   void stage(unsigned stage) {
     text_.line("\n  // Stage {}", stage);
     for (Value value = 0; value < pipeline_.nodes.size(); ++value) {
-      if (is_constant(value) || stage <= pipeline_.stage[value] || stage > pipeline_.last_read[value]) continue;
+      if (is_constant(value) || stage <= pipeline_.stage[value] || stage > pipeline_.last_read[value])
+        continue;
       text_.line("  reg [{0}:0] {1}; always @(posedge clk) {1} <= {2};", bits_ - 1, operand(value, stage),
                  operand(value, stage - 1));
     }
@@ -53,8 +54,10 @@ class Printer {
 
   void swap_function() {
     std::string bytes;
-    for (unsigned low = 0; low < bits_; low += 8) bytes += fmt::format("{}x[{}:{}]", low == 0 ? "" : ", ", low + 7, low);
-    text_.line("  function [{0}:0] swap(input [{0}:0] x);\n    swap = {{{1}}};\n  endfunction", bits_ - 1, bytes);
+    for (unsigned low = 0; low < bits_; low += 8)
+      bytes += fmt::format("{}x[{}:{}]", low == 0 ? "" : ", ", low + 7, low);
+    text_.line("  function [{0}:0] swap(input [{0}:0] x);\n    swap = {{{1}}};\n  endfunction", bits_ - 1,
+               bytes);
   }
 
  private:
@@ -69,12 +72,15 @@ class Printer {
   // A port has its first byte highest, so a little-endian load or store is a swap of these bits.
   [[nodiscard]] std::string port_bits(const Node& node) const {
     const size_t top = 8 * (program_.region(node.field()).size - node.offset());
-    const char* port = node.field() == Field::state ? "in_state" : node.field() == Field::input ? "in_block" : "out_state";
+    const char* port = node.field() == Field::state   ? "in_state"
+                       : node.field() == Field::input ? "in_block"
+                                                      : "out_state";
     return fmt::format("{}[{}:{}]", port, top - 1, top - bits_);
   }
 
   [[nodiscard]] std::string expression(const Node& node, unsigned stage) const {
-    const std::array in = {operand(node.args[0], stage), operand(node.args[1], stage), operand(node.args[2], stage)};
+    const std::array in = {operand(node.args[0], stage), operand(node.args[1], stage),
+                           operand(node.args[2], stage)};
     const auto rotr = [&](uint64_t amount) {
       return fmt::format("{{{0}[{1}:0], {0}[{2}:{3}]}}", in[0], amount - 1, bits_ - 1, amount);
     };
@@ -113,7 +119,8 @@ std::string emit_verilog(const spec::Spec& spec, unsigned stages, bool precomput
   Text text;
   text.heading(spec, "A pipelined compression core");
   text.fact("stages", fmt::format("{}, {} pre-computation", stages, precompute ? "with" : "without"));
-  text.fact("adders", fmt::format("{} levels in the deepest stage, {} in all", pipeline.stage_depth, pipeline.depth));
+  text.fact("adders",
+            fmt::format("{} levels in the deepest stage, {} in all", pipeline.stage_depth, pipeline.depth));
   text.line(R"(//
 // It takes a state and a block on every clock, and gives the next state {0} clocks later. Each port has its
 // first byte highest. `rst` is synchronous, and clears only the valid bits.

@@ -40,6 +40,9 @@ const char* hashjit_last_error(void);
 const char* hashjit_version(void);
 /* Writes the names of the backends that run on this machine, joined by commas. */
 int hashjit_backends(hashjit_write write, void* context);
+/* Writes the name of each OpenCL device on a line; the option `device=1` picks the first. Where there is
+ * none, it fails and says why. */
+int hashjit_devices(hashjit_write write, void* context);
 
 /* ---- Hashes */
 

@@ -32,11 +32,19 @@ inline std::string c_string(std::string_view text) {
   return std::string(text);
 }
 
+inline std::vector<std::string> split(const std::string& text, char separator) {
+  std::vector<std::string> items;
+  for (size_t at = 0; at < text.size(); at += items.back().size() + 1)
+    items.push_back(text.substr(at, text.find(separator, at) - at));
+  return items;
+}
+
 inline std::string to_text(const Options& options) {
   std::string text = "threads=" + std::to_string(options.threads);
   if (!options.backend.empty()) text += ",backend=" + c_string(options.backend);
   if (options.lanes != 0) text += ",lanes=" + std::to_string(options.lanes);
   if (options.tuned) text += ",tuned=1";
+  if (options.device != 0) text += ",device=" + std::to_string(options.device);
   return text;
 }
 
@@ -411,15 +419,10 @@ inline std::string version() { return hashjit_version(); }
 
 // The backends that run on this machine.
 inline std::vector<std::string> backends() {
-  std::vector<std::string> names(1);
-  for (const char letter : detail::written_by(hashjit_backends)) {
-    if (letter == ',') {
-      names.emplace_back();
-    } else {
-      names.back() += letter;
-    }
-  }
-  return names;
+  return detail::split(detail::written_by(hashjit_backends), ',');
 }
+
+// The OpenCL devices, GPUs first. Throws where there is none.
+inline std::vector<std::string> devices() { return detail::split(detail::written_by(hashjit_devices), '\n'); }
 
 }  // namespace hashjit

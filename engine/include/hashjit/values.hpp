@@ -101,6 +101,7 @@ struct Options {
   unsigned lanes = 0;     // the most hashes in flight on a thread; 0 is the planner's choice
   unsigned threads = 1;   // 0 is every core
   bool tuned = false;     // use the plans that `hashjit tune` has saved
+  unsigned device = 0;    // for the backend opencl: its place in devices(), from 1; 0 is the first too
 };
 
 // What a layout's jobs read. Each job has its own input and counter, and all share the midstates.
