@@ -14,6 +14,7 @@
 #include "cli/text.hpp"
 #include "codegen/audit/timing.hpp"
 #include "codegen/compile.hpp"
+#include "engine/backends/llvm.hpp"
 #include "engine/settings.hpp"
 #include "runtime/executable.hpp"
 
@@ -63,7 +64,9 @@ double time_code(const codegen::Code& code, const spec::Spec& spec, const Result
 Result audit_kernel(const spec::Spec& spec, Result result, const AuditOptions& options) {
   const engine::Choice& choice = result.choice;
   const codegen::Code code =
-      codegen::compile(spec, result.shape, choice.plan, choice.target, {.wipe = result.wipe});
+      choice.backend == engine::Backend::llvm
+          ? engine::compile_with_llvm(spec, result.shape, choice)
+          : codegen::compile(spec, result.shape, choice.plan, choice.target, {.wipe = result.wipe});
   result.report = audit::check(choice.target.arch, code.bytes, code.code_size, choice.plan.lanes());
   if (options.timing && result.report.findings.empty())
     result.t = time_code(code, spec, result, options.samples);
@@ -109,12 +112,16 @@ int run(const AuditOptions& options) {
   if (options.samples > max_samples)
     throw std::invalid_argument("--samples is at most " + with_commas(max_samples));
   const spec::Spec spec = spec::parse(spec_text(options.hash));
-  const codegen::Arch arch = destination(options.hash, options.arch).machine.target.arch;
+  const auto [machine, backend] = audited_destination(options.hash, options.arch);
+  const codegen::Arch arch = machine.target.arch;
+  const bool llvm = backend == engine::Backend::llvm;
   std::vector<Result> results;
   for (const Shape& shape : shapes_to_audit(spec, options.shape)) {
-    for (const engine::Choice& choice : plans_for(spec, shape, options.hash, options.arch)) {
+    for (const engine::Choice& choice : llvm ? engine::llvm_ladder(spec, shape, machine, options.hash.lanes)
+                                             : plans_for(spec, shape, options.hash, options.arch)) {
       if (options.timing) require_runs_here(choice.target);
-      for (const bool wipe : {false, true}) results.push_back({shape, choice, wipe});
+      results.push_back({shape, choice, false});
+      if (!llvm) results.push_back({shape, choice, true});  // the engine wipes after LLVM's kernels
     }
   }
 

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <stdexcept>
 
+#include "engine/backends/llvm.hpp"
 #include "engine/settings.hpp"
 #include "spec/text.hpp"
 
@@ -18,18 +19,33 @@ bool serves(Arch arch, Backend backend) {
   return std::ranges::count(engine::native_backends(arch), backend) != 0;
 }
 
-Backend native_backend(std::string_view name) {
+Backend named_backend(std::string_view name) {
   if (const char* fallback = std::getenv("HASHJIT_BACKEND"); name.empty() && fallback != nullptr)
     name = fallback;
   if (spec::trim(name).empty()) return Backend::automatic;
   const auto backend = engine::parse_backend(spec::lower_case(spec::trim(name)));
   if (!backend) throw std::invalid_argument("unknown backend " + spec::quote(name) + "; see `hashjit list`");
-  if (*backend == Backend::automatic || serves(Arch::x86_64, *backend) || serves(Arch::aarch64, *backend))
-    return *backend;
-  throw std::invalid_argument("the backend " + std::string(name) + " has no machine code of hashjit's own");
+  return *backend;
+}
+
+Backend native_backend(std::string_view name) {
+  const Backend backend = named_backend(name);
+  if (backend == Backend::automatic || serves(Arch::x86_64, backend) || serves(Arch::aarch64, backend))
+    return backend;
+  throw std::invalid_argument("the backend " + std::string(to_string(backend)) +
+                              " has no machine code of hashjit's own");
 }
 
 }  // namespace
+
+Destination audited_destination(const HashOptions& options, const std::string& arch) {
+  if (named_backend(options.backend) != Backend::llvm) return destination(options, arch);
+  if (!arch.empty())
+    throw std::invalid_argument("the backend llvm compiles only for this CPU, so it takes no --arch");
+  if (const std::string why = engine::llvm_obstacle(); !why.empty())
+    throw std::invalid_argument("can't use the backend llvm: " + why);
+  return {engine::machine_of(engine::visible_cpu()), Backend::llvm};
+}
 
 Destination destination(const HashOptions& options, const std::string& arch) {
   const Backend backend = native_backend(options.backend);

@@ -17,6 +17,9 @@ struct Destination {
 // or, where that can't run the backend, the backend's own architecture.
 Destination destination(const HashOptions& options, const std::string& arch);
 
+// The same, but the backend may be llvm too, whose machine is this CPU.
+Destination audited_destination(const HashOptions& options, const std::string& arch);
+
 // The destination's ladder. Without a named architecture it has the tuned plans, as the other commands do.
 std::vector<engine::Choice> plans_for(const spec::Spec& spec, const codegen::Shape& shape,
                                       const HashOptions& options, const std::string& arch);

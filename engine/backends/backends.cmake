@@ -1,8 +1,5 @@
 # The optional backends. Only their headers are needed: each opens its library when it is first named.
 target_sources(hashjit_objects PRIVATE backends/device.cpp backends/device_jobs.cpp backends/llvm.cpp)
-foreach(library hashjit hashjit_static)
-  target_link_libraries(${library} PRIVATE ${CMAKE_DL_LIBS})
-endforeach()
 
 if(HASHJIT_LLVM)
   find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
