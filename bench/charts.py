@@ -23,9 +23,10 @@ def line(points: list[tuple[float, float]], colour: str, width: float = 1, dashe
 
 
 def page(height: float, title: str, subtitle: str, body: list[str]) -> str:
+    size = f'width="{WIDTH}" height="{height}" viewBox="0 0 {WIDTH} {height}"'
+    font = 'font-family="Helvetica, Arial, sans-serif" font-size="12"'
     head = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}"'
-        f' viewBox="0 0 {WIDTH} {height}" font-family="Helvetica, Arial, sans-serif" font-size="12">',
+        f'<svg xmlns="http://www.w3.org/2000/svg" {size} {font}>',
         f"<title>{escape(title)}</title>",
         '<rect width="100%" height="100%" fill="white"/>',
         text(16, 22, title, style=' font-size="16" font-weight="bold"'),
@@ -102,13 +103,18 @@ def line_chart(title: str, subtitle: str, x_labels: dict[float, str], series: li
     for tick in ticks:
         y = place(first, tick)[1]
         body += [line([(left, y), (right, y)], GRID), text(left - 8, y, f"{tick:,g}", "end", FAINT)]
-    body += [text(place(x, ticks[0])[0], bottom + 16, label, "middle", FAINT) for x, label in x_labels.items()]
+    body += [
+        text(place(x, ticks[0])[0], bottom + 16, label, "middle", FAINT) for x, label in x_labels.items()
+    ]
     for i, one in enumerate(sorted(series, key=lambda one: -one.points[-1][1])):
         peers = [other for other in series if other.role == one.role]
         colour = {"subject": OURS, "floor": INK}.get(one.role, COLOURS[peers.index(one) % len(COLOURS)])
         width, dashed = 3 if one.role == "subject" else 1.5, one.role in ("aside", "floor")
         points, y = [place(*point) for point in one.points], top + 20 * i
-        body += [line(points, colour, width, dashed), line([(right + 20, y), (right + 44, y)], colour, width, dashed)]
+        body += [
+            line(points, colour, width, dashed),
+            line([(right + 20, y), (right + 44, y)], colour, width, dashed),
+        ]
         body += [f'<circle cx="{x:.1f}" cy="{y:.1f}" r="{width + 1}" fill="{colour}"/>' for x, y in points]
         body += [text(right + 52, y, one.name)]
     return page(bottom + 40, title, subtitle, body)

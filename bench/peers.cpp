@@ -215,7 +215,9 @@ void add_peer_digests(Row& row, const std::string& spec, const Sizes& sizes, Sha
 }
 
 void add_peer_batches(Row& row, const std::string& spec, const Sizes& sizes, Sha sha) {
+  const size_t first = row.entries.size();
   add_peer_digests(row, spec, sizes, sha);
+  for (size_t i = first; i < row.entries.size(); ++i) row.entries[i].name += ", one at a time";
 #ifdef WITH_IPSEC_MB
   add_ipsec_mb(row, spec, sizes, sha);
 #endif

@@ -125,7 +125,7 @@ class Report:
         if len(rows) > 1:
             spec = rows[0].name.rpartition(", ")[0] or "sha256"
             subtitle = f"{unit}{', log scale' if log else ''}. {spec[:40]} on one core of {self.machine}."
-            labels = {row.x: short_name(row).replace(" rounds", "") for row in rows}
+            labels = {row.x: short_name(row) if group == "size" else f"{row.x:g}" for row in rows}
             self.chart(group.replace(" ", "-"), title, line_chart(title, subtitle, labels, series, log))
         self.add(sweep_table(unit, rows, series))
         return rows
@@ -137,8 +137,10 @@ class Report:
         def hashes_per_gigahertz(row: Row, entry: Entry) -> float:
             return hashes(row, entry) / (self.results.hertz / 1e9)
 
-        self.sweep("size", "One stream by size", "MB/s", lambda row, e: row.bytes / e.seconds / 1e6, log=False)
-        if rows := self.sweep("lanes", "Chains by lanes", "MH/s", hashes, log=False):
+        self.sweep(
+            "size", "One stream by size", "MB/s", lambda row, e: row.bytes / e.seconds / 1e6, log=False
+        )
+        if rows := self.sweep("lanes", "Chains by the number in one call", "MH/s", hashes, log=False):
             self.add(sweep_table("MH/s per GHz", rows, series_of(rows, hashes_per_gigahertz)))
         if rows := self.results.group("threads"):
             measures = (hashes, hashes_per_gigahertz)
@@ -174,7 +176,11 @@ class Report:
         others = ("portable", "unrolled C", "OpenSSL")
         head = ["Spec", *(f"{e.name}, ms" for e in rows[0].entries), *(f"Passes {name}" for name in others)]
         lines = [
-            [r.name, *(figure(e.seconds * 1e3) for e in r.entries), *(self.repaid_after(r, o) for o in others)]
+            [
+                r.name,
+                *(figure(e.seconds * 1e3) for e in r.entries),
+                *(self.repaid_after(r, o) for o in others),
+            ]
             for r in rows
         ]
         self.add(
