@@ -136,9 +136,10 @@ int run(const Arguments& arguments) {
   std::vector<MemoryUse> memory;
   if (with_memory) memory = measure_memory(spec);
   if (with_memory && memory.empty()) std::cerr << "SKIPPED: memory: this system hides a process's peak\n";
-  std::cerr << "bench: sampling for " << arguments.seconds << " s\n";
-  const double hertz = time_rows(rows, rows.empty() ? 0 : arguments.seconds);
-  std::cout << to_json(rows, memory, hertz, arguments.seconds).dump() << std::endl;
+  const double seconds = rows.empty() ? 0 : arguments.seconds;
+  std::cerr << "bench: sampling for " << seconds << " s\n";
+  const double hertz = time_rows(rows, seconds);
+  std::cout << to_json(rows, memory, hertz, seconds).dump() << std::endl;
   if (!std::cout) throw std::runtime_error("can't write the results");
   return 0;
 }

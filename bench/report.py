@@ -144,7 +144,7 @@ class Report:
             self.add(sweep_table("MH/s per GHz", rows, series_of(rows, hashes_per_gigahertz)))
         if rows := self.results.group("threads"):
             measures = (hashes, hashes_per_gigahertz)
-            lines = [[r.name, *(figure(m(r, e)) for m in measures for e in r.entries)] for r in rows]
+            lines = [[r.name, *(figure(m(r, e)) for m in measures for e in r.entries[:2])] for r in rows]
             head = ["Work", "MH/s", "on one thread", "MH/s per GHz", "on one thread"]
             self.add("## Threads", table(head, lines))
         self.sweep("rounds", "One stream by round count", "Cycles a block", self.results.cycles)

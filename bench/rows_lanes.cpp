@@ -90,8 +90,27 @@ void add_pbkdf2(Rows& rows, const std::string& spec, size_t passwords) {
   add_floor(row, spec, 2 * row.units, passwords);
 }
 
+// For a spec that no library knows, the choice is between hashjit and plain code.
+void ensure_a_rival(Row& row) {
+  if (std::ranges::count(row.entries, Role::rival, &Entry::role) == 0)
+    row.entries.push_back({"portable", Role::rival, row.expected});
+}
+
 Hash on_threads(const std::string& spec, unsigned threads) {
   return compile(spec, {.backend = "auto", .threads = threads});
+}
+
+// What the machine allows: a plain thread for each share of the work, and nothing to divide or to read.
+Entry bare_threads(const std::string& spec, unsigned threads, uint64_t hashes) {
+  const Hash hash = on_threads(spec, 1);
+  const auto share = [job = chains(hash, Counts(plenty, hashes / plenty / threads)),
+                      size = plenty * hash.digest_size()] { job(Bytes(size).data()); };
+  const auto job = [=](uint8_t* /*out*/) {
+    std::vector<std::jthread> others;
+    for (unsigned i = 1; i < threads; ++i) others.emplace_back(share);
+    share();
+  };
+  return {"floor", Role::floor, job};
 }
 
 void add_threads(Rows& rows, const std::string& spec) {
@@ -101,14 +120,15 @@ void add_threads(Rows& rows, const std::string& spec) {
     const std::string name = title(spec, "chains on " + std::to_string(threads) + " threads");
     Row& row = rows.emplace_back(chain_row("threads", name, spec, iterations));
     row.entries = {{"hashjit", Role::subject, chains(on_threads(spec, threads), iterations)},
-                   {"one thread", Role::rival, chains(on_threads(spec, 1), iterations)}};
+                   {"one thread", Role::rival, chains(on_threads(spec, 1), iterations)},
+                   bare_threads(spec, threads, iterations.size() * iterations[0])};
     if (threads == cores) break;
   }
 }
 
 // The end of the proof is the result, and a proof that is refused has none.
 void add_proof(Rows& rows, const std::string& spec) {
-  constexpr uint64_t segments = 3000, iterations = segments * 500;
+  constexpr uint64_t segments = 3000, iterations = segments * 800;
   const Hash prover = on_threads(spec, 1);
   const Digest start = prover("start");
   const auto proof = std::make_shared<std::string>();
@@ -126,18 +146,21 @@ void add_proof(Rows& rows, const std::string& spec) {
                   .output_size = start.size(),
                   .expected = verify(portable(spec)),
                   .entries = {{"hashjit", Role::subject, verify(on_threads(spec, 2))},
-                              {"one thread", Role::rival, verify(prover)}}});
+                              {"one thread", Role::rival, verify(prover)},
+                              bare_threads(spec, 2, iterations)}});
 }
 
 }  // namespace
 
 void add_lane_rows(Rows& rows, const std::string& spec) {
+  const size_t first = rows.size();
   for (const size_t count : {1, 2, 3, 4, 8, 16, 48}) add_chains(rows, spec, count);
   add_equal_batch(rows, spec, 64);
   add_equal_batch(rows, spec, 1024);
   add_ragged_batch(rows, spec);
   add_pbkdf2(rows, spec, 1);
   add_pbkdf2(rows, spec, 24);
+  for (Row& row : std::span(rows).subspan(first)) ensure_a_rival(row);
   add_threads(rows, spec);
   add_proof(rows, spec);
 }
