@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <ranges>
 
 #include "codegen/a64/a64.hpp"
 #include "codegen/a64/opcodes.hpp"
@@ -151,8 +152,8 @@ class Encoder {
       add(aa::sp, aa::sp, frame_);
     }
     // Loading the low half of a vector register clears the high half.
-    for (auto saved = saved_.rbegin(); saved != saved_.rend(); ++saved)
-      transfer(Opcode::load, *saved, aa::ptr_post(aa::sp, 16));
+    for (const Saved& saved : std::views::reverse(saved_))
+      transfer(Opcode::load, saved, aa::ptr_post(aa::sp, 16));
     a_.ret(aa::x30);
   }
 
