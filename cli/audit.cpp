@@ -39,11 +39,27 @@ std::vector<Shape> shapes_to_audit(const spec::Spec& spec, const std::string& na
   if (!named.empty()) return {codegen::parse_shape(spec, named)};
   const size_t pair = 2 * spec.digest_size();
   return {Shape::blocks(),
+          Shape::fixed(spec.digest_size()),
           Shape::fixed(pair),
           Shape::chain(),
           Shape::pbkdf2(spec),
           codegen::parse_shape(spec, fmt::format("layout:input={}/digest", pair)),
           codegen::parse_shape(spec, fmt::format("layout:const=01,input={}", pair))};
+}
+
+// The default plans, which the library takes unless it is asked for tuned ones, and then those.
+std::vector<engine::Choice> plans_to_audit(const spec::Spec& spec, const Shape& shape,
+                                           const AuditOptions& options) {
+  const auto [machine, backend] = audited_destination(options.hash, options.arch);
+  if (backend == engine::Backend::llvm) return engine::llvm_ladder(spec, shape, machine, options.hash.lanes);
+  std::vector<engine::Choice> plans = engine::ladder(spec, shape, machine, backend, options.hash.lanes);
+  for (const engine::Choice& tuned : plans_for(spec, shape, options.hash, options.arch)) {
+    const auto is_same = [&](const engine::Choice& other) {
+      return other.plan == tuned.plan && other.target == tuned.target;
+    };
+    if (std::ranges::none_of(plans, is_same)) plans.push_back(tuned);
+  }
+  return plans;
 }
 
 void require_runs_here(const codegen::Target& target) {
@@ -112,16 +128,14 @@ int run(const AuditOptions& options) {
   if (options.samples > max_samples)
     throw std::invalid_argument("--samples is at most " + with_commas(max_samples));
   const spec::Spec spec = spec::parse(spec_text(options.hash));
-  const auto [machine, backend] = audited_destination(options.hash, options.arch);
-  const codegen::Arch arch = machine.target.arch;
-  const bool llvm = backend == engine::Backend::llvm;
+  const codegen::Arch arch = audited_destination(options.hash, options.arch).machine.target.arch;
   std::vector<Result> results;
   for (const Shape& shape : shapes_to_audit(spec, options.shape)) {
-    for (const engine::Choice& choice : llvm ? engine::llvm_ladder(spec, shape, machine, options.hash.lanes)
-                                             : plans_for(spec, shape, options.hash, options.arch)) {
+    for (const engine::Choice& choice : plans_to_audit(spec, shape, options)) {
       if (options.timing) require_runs_here(choice.target);
       results.push_back({shape, choice, false});
-      if (!llvm) results.push_back({shape, choice, true});  // the engine wipes after LLVM's kernels
+      // The engine wipes after LLVM's kernels.
+      if (choice.backend != engine::Backend::llvm) results.push_back({shape, choice, true});
     }
   }
 

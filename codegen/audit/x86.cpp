@@ -94,13 +94,10 @@ class Translator {
   }
 
   Instruction translate() {
-    constexpr ZydisInstructionAttributes odd_prefixes =
-        ZYDIS_ATTRIB_HAS_LOCK | ZYDIS_ATTRIB_HAS_SEGMENT_FS | ZYDIS_ATTRIB_HAS_SEGMENT_GS;
     out_.size = in_.length;
     if (!valid_) {
       out_.refusal = "these bytes are no instruction";
-    } else if (!is_listed(in_.mnemonic) || in_.meta.category == ZYDIS_CATEGORY_STRINGOP ||
-               (in_.attributes & odd_prefixes) != 0 || in_.address_width != 64) {
+    } else if (!is_allowed()) {
       out_.refusal = not_listed;
     } else if (in_.meta.branch_type != ZYDIS_BRANCH_TYPE_NONE || is(ZYDIS_MNEMONIC_RET)) {
       control();
@@ -108,14 +105,21 @@ class Translator {
       push_or_pop();
     } else if (!is(ZYDIS_MNEMONIC_NOP)) {
       data();
-    } else if (in_.opcode != 0x90 && in_.opcode != 0x1f) {
-      out_.refusal = not_listed;  // the other no-ops are where new prefetches are put
     }
     return std::move(out_);
   }
 
  private:
   [[nodiscard]] bool is(ZydisMnemonic mnemonic) const { return in_.mnemonic == mnemonic; }
+
+  [[nodiscard]] bool is_allowed() const {
+    constexpr ZydisInstructionAttributes odd_prefixes =
+        ZYDIS_ATTRIB_HAS_LOCK | ZYDIS_ATTRIB_HAS_SEGMENT_FS | ZYDIS_ATTRIB_HAS_SEGMENT_GS;
+    // The other no-ops are where new prefetches are put.
+    if (is(ZYDIS_MNEMONIC_NOP)) return in_.opcode == 0x90 || in_.opcode == 0x1f;
+    return is_listed(in_.mnemonic) && in_.meta.category != ZYDIS_CATEGORY_STRINGOP &&
+           (in_.attributes & odd_prefixes) == 0 && in_.address_width == 64;
+  }
 
   Place place_of(ZydisRegister reg) {
     if (reg == ZYDIS_REGISTER_NONE) return zero;

@@ -2,8 +2,10 @@
 """Runs `hashjit audit` as a user would. Usage: command.py HASHJIT"""
 
 import json
+import os
 import subprocess
 import sys
+import tempfile
 import unittest
 
 HASHJIT = sys.argv.pop(1)
@@ -15,6 +17,9 @@ def run(*words: str) -> subprocess.CompletedProcess[str]:
 
 
 class Audit(unittest.TestCase):
+    def setUp(self) -> None:
+        os.environ["XDG_CACHE_HOME"] = self.enterContext(tempfile.TemporaryDirectory())
+
     def audit(self, *words: str) -> subprocess.CompletedProcess[str]:
         result = run("audit", *SMALL, *words)
         if "needs a build with Zydis" in result.stderr:
