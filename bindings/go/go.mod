@@ -1,0 +1,3 @@
+module hashjit
+
+go 1.19

@@ -1,0 +1,14 @@
+# The Python extension, which pip builds by way of pyproject.toml. It holds the static library.
+cmake_minimum_required(VERSION 3.25)
+project(hashjit_python LANGUAGES C CXX)
+
+add_subdirectory(../.. hashjit EXCLUDE_FROM_ALL)
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(nanobind CONFIG REQUIRED)
+
+nanobind_add_module(_native NB_SUPPRESS_WARNINGS hash.cpp lab.cpp stream.cpp)
+target_compile_options(_native PRIVATE -Wall -Wextra $<$<BOOL:${HASHJIT_WERROR}>:-Werror>)
+target_link_libraries(_native PRIVATE hashjit::static)
+# `now` is for the same reason as in libhashjit.so.
+target_link_options(_native PRIVATE LINKER:--exclude-libs=ALL,-z,now)
+install(TARGETS _native DESTINATION hashjit)

@@ -1,0 +1,82 @@
+// The tools for experiments with round counts.
+#include <hashjit/lab.hpp>
+
+#include "glue.hpp"
+
+namespace hashjit::python {
+namespace {
+
+std::vector<Round> trace_of(const Hash& hash, nb::handle state, nb::handle blocks) {
+  const Buffer start(state), data(blocks);
+  return without_gil([&] { return trace(hash, start, data); });
+}
+
+Comparison comparison_of(const Hash& hash, nb::handle state, nb::handle blocks, nb::handle state2,
+                         nb::handle blocks2) {
+  const Buffer start(state), data(blocks), start2(state2), data2(blocks2);
+  return without_gil([&] { return compare(hash, start, data, start2, data2); });
+}
+
+Avalanche avalanche_of(std::string_view spec, unsigned first_rounds, unsigned last_rounds, uint64_t samples,
+                       uint64_t seed, bool svg, bool flips, const Progress& progress,
+                       const std::string& backend, unsigned lanes, unsigned threads) {
+  return without_gil([&] {
+    return avalanche(spec, {first_rounds, last_rounds, samples, seed, svg, flips, watcher(progress)},
+                     {backend, lanes, threads});
+  });
+}
+
+nb::object flips_of(const Diffusion& diffusion) {
+  if (diffusion.flips.empty()) return nb::none();
+  const nb::bytes cells = to_bytes({diffusion.flips.data(), std::span(diffusion.flips).size_bytes()});
+  return nb::module_::import_("builtins")
+      .attr("memoryview")(cells)
+      .attr("cast")("I", nb::make_tuple(diffusion.input_bits, diffusion.output_bits));
+}
+
+}  // namespace
+
+void bind_lab(nb::module_& module) {
+  nb::class_<Round>(module, "Round")
+      .def_ro("block", &Round::block)
+      .def_ro("round", &Round::round)
+      .def_ro("schedule", &Round::schedule)
+      .def_ro("variables", &Round::variables);
+  nb::enum_<Pair>(module, "Pair")
+      .value("DIFFERENT", Pair::different)
+      .value("IDENTICAL", Pair::identical)
+      .value("COLLISION", Pair::collision)
+      .value("SEMI_FREE_START", Pair::semi_free_start)
+      .value("FREE_START", Pair::free_start);
+  nb::class_<Comparison>(module, "Comparison")
+      .def_ro("pair", &Comparison::pair)
+      .def_ro("differences", &Comparison::differences);
+  nb::class_<Diffusion>(module, "Diffusion")
+      .def_ro("rounds", &Diffusion::rounds)
+      .def_prop_ro("looks_random", [](const Diffusion& self) { return self.looks_random != 0; })
+      .def_ro("samples", &Diffusion::samples)
+      .def_ro("input_bits", &Diffusion::input_bits)
+      .def_ro("output_bits", &Diffusion::output_bits)
+      .def_ro("mean", &Diffusion::mean)
+      .def_ro("mean_limit", &Diffusion::mean_limit)
+      .def_ro("worst_bias", &Diffusion::worst_bias)
+      .def_ro("worst_input_bit", &Diffusion::worst_input_bit)
+      .def_ro("worst_output_bit", &Diffusion::worst_output_bit)
+      .def_ro("chance_bias", &Diffusion::chance_bias)
+      .def_ro("bias_limit", &Diffusion::bias_limit)
+      .def_ro("speed", &Diffusion::speed)
+      .def_prop_ro("flips", flips_of);
+  nb::class_<Avalanche>(module, "Avalanche")
+      .def_ro("counts", &Avalanche::counts)
+      .def_ro("svg", &Avalanche::svg)
+      .def_prop_ro("first_random", &Avalanche::first_random);
+
+  module.def("initial_state", [](const Hash& hash) { return to_bytes(initial_state(hash)); }, "hash"_a);
+  module.def("trace", trace_of, "hash"_a, "state"_a, "blocks"_a);
+  module.def("compare", comparison_of, "hash"_a, "state"_a, "blocks"_a, "state2"_a, "blocks2"_a);
+  module.def("avalanche", avalanche_of, "spec"_a, nb::kw_only(), "first_rounds"_a = 1, "last_rounds"_a = 0,
+             "samples"_a = 0, "seed"_a = 0, "svg"_a = false, "flips"_a = false, "progress"_a = nb::none(),
+             "backend"_a = "", "lanes"_a = 0, "threads"_a = 1);
+}
+
+}  // namespace hashjit::python

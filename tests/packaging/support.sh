@@ -1,0 +1,40 @@
+# What the stages that use hashjit from outside share. Each runs from the repository's root.
+# shellcheck shell=bash
+
+fail() {
+  echo "${0##*/}: $*" >&2
+  exit 1
+}
+
+# expect TEXT COMMAND...
+expect() {
+  local output
+  output=$("${@:2}") || fail "${*:2} exited with $?"
+  [[ $output == "$1" ]] || fail "${*:2} printed '$output', not '$1'"
+}
+
+# Empties the stage's folder, and names it in `work`.
+start_afresh() {
+  work=$PWD/build-${0##*/}
+  rm -rf "$work"
+  mkdir "$work"
+}
+
+# Installs build/ and then moves it, which nothing installed may mind.
+install_and_move() {
+  cmake --install build --prefix "$work/first" >/dev/null
+  prefix=$work/prefix
+  mv "$work/first" "$prefix"
+  libdir=$(dirname "$(find "$prefix" -name libhashjit.a)")
+  export PKG_CONFIG_PATH=$libdir/pkgconfig
+}
+
+# Makes $work/repository of the working tree, so that a git URL leads to changes not yet committed too.
+snapshot() {
+  git init --quiet --bare "$work/repository"
+  local git=(git --git-dir "$work/repository" --work-tree . -c user.name=snapshot -c user.email=)
+  "${git[@]}" add --all
+  "${git[@]}" commit --quiet --no-gpg-sign --no-verify --message snapshot
+}
+
+abc_digest() { printf abc | sha256sum | cut -d ' ' -f 1; }

@@ -1,0 +1,201 @@
+"""The installed package, beside hashlib. .ci/stages/python also checks this file against the stubs."""
+
+import ast
+import hashlib
+import hmac
+import inspect
+import io
+import re
+import signal
+import threading
+import unittest
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import hashjit
+import numpy as np
+
+SHA256 = hashjit.compile("sha256")
+START = bytes(range(32))
+DATA = np.random.default_rng(1).bytes(10_000)
+ENDLESS = 10**13
+
+
+def chained(value: bytes, times: int) -> bytes:
+    for _ in range(times):
+        value = hashlib.sha256(value).digest()
+    return value
+
+
+class Hashlib(unittest.TestCase):
+    def test_objects_match(self) -> None:
+        for name in ("md5", "sha1", "sha224", "sha256", "sha384", "sha512"):
+            ours, theirs = hashjit.new(name, b"a"), hashlib.new(name, b"a")
+            for field in ("name", "digest_size", "block_size"):
+                self.assertEqual(getattr(ours, field), getattr(theirs, field))
+            early = ours.copy()
+            for size in (0, 1, 63, 129, len(DATA)):
+                ours.update(memoryview(DATA)[:size])
+                theirs.update(DATA[:size])
+                self.assertEqual((ours.digest(), ours.hexdigest()), (theirs.digest(), theirs.hexdigest()))
+            self.assertEqual(early.digest(), hashlib.new(name, b"a").digest())
+
+    def test_hmac_and_file_digest(self) -> None:
+        spec = "sha256,rounds=90"
+        longer = hashjit.compile(spec)
+        self.assertEqual(
+            hashlib.file_digest(io.BytesIO(b"abc"), lambda: hashjit.new(spec)).hexdigest(),
+            "6186307fc058f80b61f08bc930adf9dbe1d4f1319d46732e3c4bdfb6fdad437a",
+        )
+        with open(__file__, "rb") as file:
+            self.assertEqual(
+                hashlib.file_digest(file, longer.stream).digest(), longer(Path(__file__).read_bytes())
+            )
+        for key in (b"key", DATA):
+            self.assertEqual(hmac.new(key, DATA, SHA256.stream).digest(), hmac.digest(key, DATA, "sha256"))
+            self.assertEqual(hmac.digest(key, DATA, longer.stream), longer.hmac(key, DATA))
+        self.assertEqual(SHA256.pbkdf2(b"a", b"b", 9, 70), hashlib.pbkdf2_hmac("sha256", b"a", b"b", 9, 70))
+
+    def test_saved_state(self) -> None:
+        stream = SHA256.import_state(SHA256.stream(b"a").export_state())
+        stream.update(b"bc")
+        self.assertEqual(stream.digest(), chained(b"abc", 1))
+
+    def test_threads_share_a_stream(self) -> None:
+        stream = SHA256.stream()
+
+        def feed(size: int) -> None:
+            for _ in range(300):
+                stream.update(b"x" * size)
+
+        sizes = (7, 5001, 70_001)
+        threads = [threading.Thread(target=feed, args=(size,)) for size in sizes]
+        for thread in threads:
+            thread.start()
+        for thread in threads:
+            thread.join()
+        self.assertEqual(stream.digest(), chained(b"x" * 300 * sum(sizes), 1))
+
+
+class Jobs(unittest.TestCase):
+    def test_batches(self) -> None:
+        messages = [DATA[:size] for size in range(200)]
+        self.assertEqual(SHA256.digest_many(iter(messages)), [chained(message, 1) for message in messages])
+        rows = np.frombuffer(DATA, np.uint32).reshape(100, 25)
+        expected = [chained(row.tobytes(), 1) for row in rows]
+        self.assertEqual(SHA256.digest_many(rows), expected)
+        self.assertEqual(hashjit.compile("sha256", threads=2).digest_fixed(rows, 100), b"".join(expected))
+        self.assertEqual(
+            (SHA256.digest_many([]), SHA256.digest_fixed(b"", 1), SHA256.chain(b"", 1)), ([], b"", b"")
+        )
+
+    def test_chains(self) -> None:
+        values = np.frombuffer(DATA[:160], np.uint8).reshape(5, 32)
+        expected = b"".join(chained(row.tobytes(), 3 * i) for i, row in enumerate(values))
+        self.assertEqual(SHA256.chain(values, np.arange(5) * 3), expected)
+        self.assertEqual(SHA256.chain(START * 2, np.int64(10)), chained(START, 10) * 2)
+        # Longer than one slice.
+        far = SHA256.chain(SHA256.chain(START, 2_500_000), 2_500_000)
+        self.assertEqual(SHA256.chain(START * 2, [5_000_000, 1]), far + chained(START, 1))
+
+    def test_proofs(self) -> None:
+        reports: list[tuple[int, int]] = []
+        proof = SHA256.prove(START, 1000, 4)
+        good = SHA256.verify(proof, progress=lambda done, total: reports.append((done, total)))
+        self.assertTrue(good)
+        self.assertEqual((good.start, good.end, good.segments), (START, chained(START, 1000), 4))
+        self.assertEqual(reports[-1], (1000, 1000))
+        forged = proof.replace(chained(START, 500).hex(), "00" * 32).encode()
+        bad = SHA256.verify(np.frombuffer(forged, np.uint8))
+        self.assertFalse(bad)
+        self.assertEqual((bad.valid, bad.bad_segment, bad.bad_line, bad.iterations), (False, 2, 5, 250))
+        mixed = chained(chained(START, 7) + DATA[:32], 1)
+        self.assertTrue(SHA256.verify_segments(START, [(5, chained(START, 5)), (3, mixed, DATA[:32])]))
+        self.assertEqual(SHA256.verify_segments(START, [(8, mixed, None)]).bad_segment, 1)
+
+    def test_long_calls_release_the_gil_and_hear_signals(self) -> None:
+        # Each call ends only if another thread gets to run, and the signal that it sends gets through.
+        proof = f"hashjit-proof 1\nspec sha256\nstart {START.hex()}\n{ENDLESS} {START.hex()}\nend\n"
+        calls: list[Callable[[], object]] = [
+            lambda: SHA256.chain(START, ENDLESS),
+            lambda: SHA256.prove(START, ENDLESS, 1),
+            lambda: SHA256.verify(proof),
+            lambda: hashjit.avalanche("sha256", samples=2**31),
+        ]
+        self.addCleanup(
+            signal.signal, signal.SIGUSR1, signal.signal(signal.SIGUSR1, signal.default_int_handler)
+        )
+        for call in calls:
+            with self.assertRaises(KeyboardInterrupt):
+                threading.Timer(0.2, signal.raise_signal, [signal.SIGUSR1]).start()
+                call()
+
+    def test_lab(self) -> None:
+        block = np.frombuffer(b"abc\x80" + bytes(59) + b"\x18", np.uint8)
+        iv = hashjit.initial_state(SHA256)
+        self.assertEqual(SHA256.compress(iv, block), chained(b"abc", 1))
+        rounds = hashjit.trace(SHA256, iv, block)
+        self.assertEqual(
+            (len(rounds), rounds[0].schedule, rounds[0].variables[0]), (64, [0x61626380], 0x5D6AEBCD)
+        )
+        self.assertIs(hashjit.compare(SHA256, iv, block, iv, bytes(64)).pair, hashjit.Pair.DIFFERENT)
+        # Eight rounds read only half of the block.
+        short = hashjit.compile("sha256,rounds=8")
+        self.assertIs(
+            hashjit.compare(short, iv, bytes(64), iv, bytes(63) + b"x").pair, hashjit.Pair.COLLISION
+        )
+        sweep = hashjit.avalanche("sha256", first_rounds=8, last_rounds=8, samples=64, flips=True, svg=True)
+        flips = np.asarray(sweep.counts[0].flips)
+        self.assertEqual((flips.shape, flips[:256].any(), flips[256:].any()), ((512, 256), True, False))
+        self.assertIsNone(sweep.first_random)
+        self.assertIn("<svg", sweep.svg)
+        self.assertEqual(hashjit.avalanche("sha256", first_rounds=64, samples=256).first_random, 64)
+
+    def test_bad_input_names_its_cause(self) -> None:
+        untyped: Any = SHA256
+        cases: list[tuple[type[Exception], str, Callable[[], object]]] = [
+            (hashjit.Error, "sha257", lambda: hashjit.new("sha257")),
+            (ValueError, "backend", lambda: hashjit.compile("md5", backend="sha-ni")),
+            (TypeError, "encoded", lambda: untyped("text")),
+            (TypeError, "bytes-like", lambda: untyped.digest_many([b"", 1])),
+            (ValueError, "contiguous", lambda: SHA256(np.zeros((4, 4))[:, 1])),
+            (hashjit.Error, "whole messages", lambda: SHA256.digest_fixed(bytes(7), 2)),
+            (hashjit.Error, "at least 1", lambda: SHA256.digest_fixed(b"", 0)),
+            (hashjit.Error, "32 bytes", lambda: SHA256.chain(bytes(33), 1)),
+            (hashjit.Error, "one iteration count", lambda: SHA256.chain(START * 2, np.array([1]))),
+            (hashjit.Error, "from 0", lambda: SHA256.chain(START, -1)),
+            (TypeError, "integer", lambda: untyped.chain(START, [1.5])),
+            (hashjit.Error, "cut short", lambda: SHA256.verify(SHA256.prove(START, 2, 1)[:-4])),
+            (hashjit.Error, "more than 5", lambda: SHA256.prove(START, 6, 1, max_iterations=5)),
+            (ZeroDivisionError, "zero", lambda: SHA256.prove(START, 6, 1, progress=lambda done, _: 1 / done)),
+        ]
+        for kind, cause, call in cases:
+            with self.subTest(cause), self.assertRaisesRegex(kind, cause):
+                call()
+
+
+class Stubs(unittest.TestCase):
+    def check(self, body: list[ast.stmt], scope: object) -> None:
+        declared = set()
+        for node in body:
+            match node:
+                case ast.ClassDef(name) if not name.startswith("_"):
+                    self.check(node.body, getattr(scope, name))
+                case ast.FunctionDef(name):
+                    # nanobind's docstring is the signature.
+                    found = re.findall(r"(\w+): ", getattr(scope, name).__doc__)
+                    stated = [
+                        each.arg for each in node.args.args + node.args.kwonlyargs if each.arg != "self"
+                    ]
+                    self.assertEqual(stated, found, name)
+                case ast.AnnAssign(ast.Name(name)) | ast.Assign([ast.Name(name)]):
+                    pass
+                case _:
+                    continue
+            declared.add(name)
+        self.assertEqual({name for name in declared ^ set(vars(scope)) if not name.startswith("_")}, set())
+
+    def test_stubs_match_the_extension(self) -> None:
+        stubs = Path(hashjit.__file__).with_name("_native.pyi")
+        self.check(ast.parse(stubs.read_text()).body, inspect.getmodule(hashjit.Hash))
