@@ -3,27 +3,20 @@
 #include <string>
 
 #include "engine/proof.hpp"
+#include "engine/sized.hpp"
 #include "engine/status.hpp"
 
 using namespace hashjit::engine;
 
 namespace {
 
-// A struct from a later release is longer. Its further fields are zero unless the caller wants what we lack.
-ProofLimits limits_from(const hashjit_proof_options* options) {
+ProofLimits limits_from(const hashjit_proof_options* given) {
+  const hashjit_proof_options options = read_sized(given, "options");
   ProofLimits limits;
-  if (options == nullptr) return limits;
-  constexpr size_t longest = 1024;
-  if (options->size < sizeof *options || options->size > longest)
-    refuse("options->size", "must be the struct's sizeof");
-  const auto* bytes = reinterpret_cast<const uint8_t*>(options);
-  if (std::any_of(bytes + sizeof *options, bytes + options->size, [](uint8_t byte) { return byte != 0; })) {
-    throw hashjit::codegen::Unsupported("the options set a field that this release doesn't have");
-  }
-  if (options->max_iterations != 0) limits.max_iterations = options->max_iterations;
-  if (options->progress == nullptr) return limits;
+  if (options.max_iterations != 0) limits.max_iterations = options.max_iterations;
+  if (options.progress == nullptr) return limits;
   limits.progress = [options](uint64_t done, uint64_t total) {
-    if (options->progress(options->context, done, total) != 0)
+    if (options.progress(options.context, done, total) != 0)
       throw Cancelled("the progress callback cancelled the call");
   };
   return limits;

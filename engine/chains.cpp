@@ -2,7 +2,9 @@
 #include "engine/chains.hpp"
 
 #include <numeric>
+#include <span>
 #include <thread>
+#include <vector>
 
 #include "engine/backends/device_jobs.hpp"
 #include "engine/errors.hpp"
@@ -70,6 +72,16 @@ class ChainJobs {
   std::array<Job, max_lanes> jobs_;
 };
 
+// A thread fills its lanes with neighbours in the order, and full lanes slow each other. So the first chains
+// are dealt out like cards, which keeps the longest apart.
+void deal(std::span<uint16_t> order, size_t threads, size_t hand) {
+  const std::span<uint16_t> dealt = order.first(std::min(order.size(), threads * hand));
+  const std::vector<uint16_t> cards(dealt.begin(), dealt.end());
+  for (size_t round = 0, next = 0; round < hand; ++round) {
+    for (size_t at = round; at < dealt.size(); at += hand) dealt[at] = cards[next++];
+  }
+}
+
 }  // namespace
 
 void run_chains(const Function& function, const Ladder& ladder, Chains chains) {
@@ -94,6 +106,8 @@ void run_chains(const Function& function, const Ladder& ladder, Chains chains) {
   }
 
   const Kernel& widest = ladder.for_jobs(queue.share());
+  if (sorted && queue.threads() > 1)
+    deal({order.data(), count}, queue.threads(), std::min(queue.share(), widest.lanes()));
   const std::thread::id caller = std::this_thread::get_id();
   std::function<void()> poll;
   if (chains.watcher != nullptr) poll = [&] { chains.watcher->poll(); };

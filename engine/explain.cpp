@@ -3,21 +3,14 @@
 
 #include <fmt/core.h>
 
+#include "engine/json_string.hpp"
+
 #include "engine/backends/device.hpp"
 
 namespace hashjit::engine {
 namespace {
 
 using codegen::Shape;
-
-std::string json_string(std::string_view text) {
-  std::string quoted = "\"";
-  for (const unsigned char letter : text) {
-    const bool plain = letter >= ' ' && letter != '"' && letter != '\\';
-    quoted += plain ? std::string(1, static_cast<char>(letter)) : fmt::format("\\u{:04x}", letter);
-  }
-  return quoted + '"';
-}
 
 template <class Items, class Write>
 std::string joined(const Items& items, std::string_view separator, const Write& write) {

@@ -104,7 +104,7 @@ const Kernel& Ladder::narrower(size_t jobs, const Kernel& current) const {
     const Kernel& kernel = for_jobs(jobs);
     return kernel.lanes() < current.lanes() && !kernel.portable() ? kernel : current;
   } catch (const std::exception&) {
-    return current;
+    return current;  // NOLINT(bugprone-return-const-ref-from-parameter): kernels live in their ladder
   }
 }
 
