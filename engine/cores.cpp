@@ -95,22 +95,29 @@ void order_hardware(Plan& plan, const spec::Spec& spec, const codegen::Shape& sh
   }
   // Blocks differ in how much of their schedule folds away, and unlike phases share the pipes best.
   plan.stagger = !is_blocks && (codegen::block_count(spec, shape) > 1 || plan.streams == 3);
-  plan.lead = spec.family == Family::sha1 ? 2 : plan.stagger ? 5 : 4;
-  plan.lag = plan.stagger || spec.family == Family::sha1 ? 3 : is_blocks ? 2 : 5;
+  if (spec.family == Family::sha1) {
+    plan.lead = 2;
+    plan.lag = is_blocks ? 3 : 0;
+  } else {
+    plan.lead = plan.stagger ? 5 : 4;
+    plan.lag = plan.stagger ? 3 : is_blocks ? 2 : 5;
+  }
 }
 
 }  // namespace
 
 std::string_view describe(runtime::Core core) { return cores[static_cast<size_t>(core)].name; }
 
-unsigned useful_streams(const spec::Spec& spec, const Plan& plan, const codegen::Target& target,
-                        runtime::Core core) {
+unsigned useful_streams(const spec::Spec& spec, const codegen::Shape& shape, const Plan& plan,
+                        const codegen::Target& target, runtime::Core core) {
   const ShaSpeed speed = speed_of(spec, plan, target, core);
   const double to_fill_pipes = speed.alone / speed.shared;
   if (to_fill_pipes < 1.15) return 1;
   // Streams never mesh perfectly, so one more than the pipes ask for still helps, while registers last.
   const auto wanted = static_cast<unsigned>(std::ceil(to_fill_pipes + (to_fill_pipes > 2.2 ? 0.5 : 0)));
   if (plan.rounds == Unit::hardware) return std::min(wanted, spec.word_bits == 32 ? 4U : 2U);
+  // MD5's own digest fills only a quarter of a block, which leaves room for one more stream.
+  if (spec.family == Family::md5 && plan.width > 1 && shape == codegen::Shape::chain()) return 4;
   const bool has_32 = has_32_registers(plan, target);
   return std::clamp(static_cast<unsigned>((has_32 ? 30 : 15) / work_of(spec.family).registers), 1U,
                     std::min(wanted, 4U));
@@ -128,10 +135,11 @@ void choose_order(Plan& plan, const spec::Spec& spec, const codegen::Shape& shap
     return;
   }
   // With sixteen registers, a schedule of sixteen words already spills, so little can start early.
-  const bool is_crowded = !has_32 && (plan.width > 1 || spec.family == Family::sha2);
+  const bool is_crowded =
+      !has_32 && (spec.family == Family::sha2 || (spec.family == Family::sha1 && plan.width > 1));
   plan.lead = spec.family == Family::sha1 ? 4 : spec.family == Family::sha2 && plan.width > 1 ? 1 : 0;
-  plan.window = 48;
-  plan.slack = is_crowded ? 1 : 4;
+  plan.window = is_crowded || has_32 || plan.width == 1 ? 48 : 16;
+  plan.slack = is_crowded ? 1 : has_32 || plan.width == 1 ? 4 : 3;
 }
 
 double round_cost(const spec::Spec& spec, const Plan& plan, const codegen::Target& target,

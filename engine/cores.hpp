@@ -10,8 +10,8 @@ namespace hashjit::engine {
 std::string_view describe(runtime::Core core);
 
 // The most streams that still add speed to `plan`'s units and width.
-unsigned useful_streams(const spec::Spec& spec, const codegen::Plan& plan, const codegen::Target& target,
-                        runtime::Core core);
+unsigned useful_streams(const spec::Spec& spec, const codegen::Shape& shape, const codegen::Plan& plan,
+                        const codegen::Target& target, runtime::Core core);
 
 // Sets the order of the instructions (stagger, lag, lead, window, slack) for `plan`'s units, width and
 // streams.

@@ -117,7 +117,9 @@ std::vector<Choice> choices_for(const Job& job, Backend backend, unsigned max_la
     for (Plan plan : forms_of(*row, job)) {
       const bool is_one_stream_form = row->vector_bytes != 0 && plan.width == 1;
       const unsigned most =
-          is_one_stream_form ? 1 : useful_streams(job.spec, plan, target, job.machine.core) + extra_streams;
+          is_one_stream_form
+              ? 1
+              : useful_streams(job.spec, job.shape, plan, target, job.machine.core) + extra_streams;
       for (; plan.streams <= most && (max_lanes == 0 || plan.lanes() <= max_lanes); ++plan.streams) {
         choose_order(plan, job.spec, job.shape, target);
         why = codegen::obstacle(job.spec, job.shape, plan, target);
