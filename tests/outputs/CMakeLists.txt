@@ -1,0 +1,12 @@
+# These tests run the host's compilers, and load what those make.
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
+
+hashjit_test(outputs hashjit_static hashjit_audit hashjit_planner hashjit_runtime ${CMAKE_DL_LIBS})
+add_dependencies(test_outputs hashjit_command)
+target_compile_definitions(test_outputs PRIVATE
+  COMMAND_PATH="$<TARGET_FILE:hashjit_command>" WITH_LLVM=$<BOOL:${HASHJIT_LLVM}> WITH_OPENCL=$<BOOL:${HASHJIT_OPENCL}>)
+add_test(NAME outputs_slow COMMAND test_outputs --test-suite=slow --no-skip)
+set_tests_properties(outputs_slow PROPERTIES LABELS slow)
+set_tests_properties(outputs outputs_slow PROPERTIES ENVIRONMENT POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl)

@@ -1,0 +1,254 @@
+// Work on a device: how it is cut up, on a stand-in that can be small, slow or broken; then on real OpenCL.
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <hashjit/hashjit.hpp>
+#include <thread>
+
+#include "engine/backends/device.hpp"
+#include "engine/chains.hpp"
+#include "engine/status.hpp"
+#include "tests/outputs/tools.hpp"
+#include "tests/support/kernel_cases.hpp"
+
+namespace {
+
+using namespace hashjit;
+using namespace hashjit::test;
+using codegen::Shape;
+using engine::Function;
+using engine::Launch;
+
+class StandIn final : public engine::Device {
+ public:
+  explicit StandIn(size_t buffer_size) : Device("stand-in", buffer_size) {}
+
+  [[nodiscard]] Function function(const std::string& spec) {
+    engine::Settings settings = engine::settle(spec::parse(spec), "backend=portable");
+    settings.device = this;
+    return {spec::parse(spec), settings};
+  }
+
+  std::function<void(const Launch&)> after_launch = [](const Launch&) {};
+
+ private:
+  std::function<void(const Launch&)> compile(const spec::Spec& spec, const Shape& shape) override {
+    return [=, this](const Launch& launch) {
+      const size_t input = launch.inputs.size() / launch.jobs, output = launch.outputs.size() / launch.jobs;
+      for (size_t job = 0; job < launch.jobs; ++job) {
+        const codegen::Lane lane{launch.states.data() + (shape == Shape::blocks() ? job * output : 0),
+                                 launch.inputs.data() + job * input,
+                                 shape.has_counter() ? &launch.counters[job] : nullptr,
+                                 &launch.outputs[job * output]};
+        engine::interpret(spec, shape, &lane, 1, shape.kind == Shape::Kind::batch ? 1 : launch.counts[job]);
+      }
+      after_launch(launch);
+    };
+  }
+};
+
+Function function_on(const std::string& spec, const std::string& options) {
+  return {spec::parse(spec), engine::settle(spec::parse(spec), options)};
+}
+
+// Runs a job on the function and on the portable backend, in place on equal random bytes.
+void check_job(const Function& function, size_t size,
+               const std::function<void(const Function&, uint8_t*)>& job) {
+  INFO(function.text());
+  Bytes actual = Random(size).bytes(size), expected = actual;
+  job(function, actual.data());
+  job(function_on(function.text(), "backend=portable"), expected.data());
+  CHECK((actual == expected));
+}
+
+void check_batch(const Function& function, size_t size, size_t count) {
+  INFO(count, " messages of ", size, " bytes");
+  const size_t digest_size = function.spec().digest_size();
+  check_job(function, count * (size + digest_size), [&](const Function& each, uint8_t* bytes) {
+    digest_fixed(each, bytes, size, count, size >= digest_size ? bytes : bytes + count * size);
+  });
+}
+
+// A chain or a batch, with counters that are about to wrap.
+void check_layout(const Function& function, const Shape& shape, size_t count, unsigned most_iterations) {
+  INFO(to_string(shape));
+  Random random(count);
+  const Bytes midstates = random.bytes(shape.midstates() * function.spec().state_size());
+  const Bytes inputs = random.bytes(count * shape.input_size());
+  std::vector<uint64_t> counters, iterations;
+  for (size_t i = 0; i < count; ++i) {
+    counters.push_back((random.next() | ~uint64_t{0} >> 8 * (i % 8)) - i % 5);
+    iterations.push_back(i % 7 == 1 ? 0 : random.between(1, most_iterations));
+  }
+  const engine::JobInputs jobs = {midstates.data(), inputs.data(), counters.data()};
+  check_job(function, count * function.spec().digest_size(), [&](const Function& each, uint8_t* out) {
+    const auto ladder = each.ladder_for(shape);
+    if (shape.kind == Shape::Kind::batch) return digest_layout(each, *ladder, jobs, count, out);
+    run_chains(each, *ladder, {out, iterations.data(), count, jobs});
+  });
+}
+
+void check_every_job(const Function& function, Random& random) {
+  const size_t block = function.spec().block_size();
+  for (const size_t size : {size_t{0}, size_t{1}, block * 7 / 8 - 1, block * 7 / 8, block, 21 * block - 3})
+    check_batch(function, size, 70);
+  check_batch(function, 300 * block, 1);
+  check_layout(function, Shape::chain(), 70, 200);
+  check_layout(function, codegen::parse_shape(function.spec(), random_layout(random, function.spec())), 70,
+               40);
+}
+
+void chain(const Function& function, Bytes& values, uint64_t iterations) {
+  const std::vector<uint64_t> counts(values.size() / function.spec().digest_size(), iterations);
+  run_chains(function, function.ladder(Function::Use::chain), {values.data(), counts.data(), counts.size()});
+}
+
+}  // namespace
+
+TEST_CASE("work goes in pieces that fit a small device") {
+  Random random(1);
+  for (int i = 0; i < 12; ++i) {
+    StandIn device(2048);
+    size_t largest = 0;
+    device.after_launch = [&](const Launch& launch) {
+      largest = std::max({largest, launch.states.size(), launch.inputs.size(), launch.outputs.size()});
+    };
+    check_every_job(device.function(random_spec(random)), random);
+    CHECK(largest == 2048);
+  }
+  StandIn device(4096);
+  check_batch(device.function("md5"), 20, 70000);  // enough for a kernel of their size
+}
+
+TEST_CASE("launches stay short on a slow device") {
+  StandIn device(4096);
+  uint32_t longest = 0;
+  device.after_launch = [&](const Launch& launch) {
+    longest = std::max(longest, launch.counts[0]);
+    std::this_thread::sleep_for(std::chrono::milliseconds(launch.counts[0]));
+  };
+  Bytes value(16);
+  chain(device.function("md5"), value, 400);
+  CHECK(longest > 1);
+  CHECK(longest <= 50);
+}
+
+TEST_CASE("a device that fails midway leaves values and messages as they were") {
+  StandIn device(256);
+  const Function function = device.function("md5");
+  int launches = 0;
+  device.after_launch = [&](const Launch&) {
+    if (++launches % 6 == 0) throw std::runtime_error("lost");
+  };
+  const Bytes before = Random(1).bytes(size_t{16} * 64);
+  Bytes bytes = before;
+  CHECK(failure([&] { chain(function, bytes, 3); }) == "lost");
+  CHECK(failure([&] { digest_fixed(function, bytes.data(), 16, 64, bytes.data()); }) == "lost");
+  CHECK((bytes == before));
+}
+
+TEST_CASE("a device's wrong kernel is never used") {
+  StandIn device(4096);
+  device.after_launch = [](const Launch& launch) { launch.outputs.back() ^= 1; };
+  Bytes value(16);
+  CHECK(failure([&] { chain(device.function("md5"), value, 1); }) ==
+        "the kernel on the device stand-in disagrees with the portable implementation");
+}
+
+TEST_CASE("OpenCL hashes chains and batches") {
+  if (!has_opencl("chains and batches on OpenCL")) {
+    CHECK(mentions(failure([] { compile("md5", {.backend = "opencl"}); }), "opencl: it is not built in"));
+    CHECK(mentions(failure(devices), "it is not built in"));
+    return;
+  }
+  Random random(2);
+  check_every_job(function_on("sha256,rounds=17,digest_bits=61", "backend=opencl"), random);
+  const Hash hash = compile("sha256,rounds=17,digest_bits=61", {.backend = "opencl"});
+  CHECK(mentions(hash.explain("chain"), "of the device " + devices().front()));
+  CHECK(!mentions(hash.explain("blocks"), "opencl"));
+  CHECK(hash("abc") == compile(hash.spec())("abc"));
+}
+
+SLOW_TEST_CASE("OpenCL serves every family, and more jobs than one piece holds") {
+  if (!has_opencl("every family on OpenCL")) return;
+  Random random(3);
+  for (const char* spec : {"sha256", "sha512/224", "sha1", "md5", "ripemd160"})
+    check_every_job(function_on(spec, "backend=opencl"), random);
+  for (int i = 0; i < 3; ++i)
+    check_every_job(function_on(random_spec(random, {.max_rounds = 40}), "backend=opencl"), random);
+  check_batch(function_on("md5", "backend=opencl"), 33, 600000);
+  check_layout(function_on("md5", "backend=opencl"), Shape::chain(), 600000, 2);
+}
+
+TEST_CASE("OpenCL verifies proofs, finds a bad segment, and can be cancelled") {
+  if (!has_opencl("proofs on OpenCL")) return;
+  const Hash hash = compile("md5", {.backend = "opencl"});
+  std::string proof = hash.prove(Bytes(16), 300000, 30);
+  CHECK(hash.verify(proof).iterations == 300000);
+
+  const auto stop_once_begun = [](uint64_t done, uint64_t /*total*/) { return done == 0; };
+  CHECK(mentions(failure([&] { (void)hash.verify(proof, {.progress = stop_once_begun}); }), "cancelled"));
+
+  char& digit = proof[proof.rfind("\nend") - 1];
+  digit = digit == '0' ? '1' : '0';
+  CHECK(hash.verify(proof).bad_segment == 30);
+}
+
+TEST_CASE("threads share an OpenCL device") {
+  if (!has_opencl("threads on OpenCL")) return;
+  const Function function = function_on("md5", "backend=opencl");
+  std::vector<Bytes> values(4, Random(1).bytes(size_t{16} * 50));
+  {
+    std::vector<std::jthread> threads;
+    for (size_t i = 1; i < values.size(); ++i)
+      threads.emplace_back([&, i] { chain(function, values[i], 3000); });
+  }
+  chain(function_on("md5", "backend=auto"), values[0], 3000);
+  CHECK(std::ranges::count(values, values[0]) == 4);
+}
+
+TEST_CASE("a forked child is refused its parent's OpenCL, and still hashes on the CPU") {
+  if (!has_opencl("OpenCL after fork")) return;
+  const Function function = function_on("md5", "backend=opencl");
+  Bytes value(16);
+  chain(function, value, 5);
+  const pid_t child = fork();
+  if (child == 0) {
+    Bytes other(16);
+    const bool refused = mentions(failure([&] { chain(function, other, 5); }), "forked");
+    chain(function_on("md5", "backend=auto"), other, 5);
+    _exit(refused && other == value ? 0 : 1);
+  }
+  int status = -1;
+  REQUIRE(waitpid(child, &status, 0) == child);
+  CHECK(status == 0);
+  check_layout(function, Shape::chain(), 3, 10);
+}
+
+TEST_CASE("the command lists and picks devices, and names a missing or failing one") {
+  const Folder folder;
+  const std::string chain = " hashjit chain -a md5,rounds=4 -n 3 " + std::string(32, '0');
+  CHECK(folder.run(chain + " --device 1") ==
+        "status 2: hashjit: device: only the backend opencl has devices\n");
+  if (!has_opencl("choosing an OpenCL device")) return;
+  const std::string on_device = chain + " --backend opencl",
+                    refusal = "status 2: hashjit: can't use the backend opencl: ";
+  CHECK(folder.run(on_device + " --device 99").starts_with(refusal + "there is no device 99: 1 is "));
+  CHECK(folder.run("mkdir none; OCL_ICD_VENDORS=$PWD/none" + on_device) ==
+        refusal + "no OpenCL driver is installed\n");
+  CHECK(!mentions(folder.run("OCL_ICD_VENDORS=$PWD/none hashjit list"), "opencl"));
+
+  // PoCL alone, with two devices.
+  const std::string pocl = "OCL_ICD_VENDORS=pocl.icd POCL_DEVICES='basic pthread' ";
+  CHECK(mentions(folder.run(pocl + "hashjit list"), "\ndevice 2  "));
+  const auto explain = [&](const std::string& number) {
+    return folder.run(pocl + "hashjit explain -a md5,rounds=4 --shape chain --backend opencl --device " +
+                      number);
+  };
+  CHECK(mentions(explain("1"), "of the device basic"));
+  CHECK(!mentions(explain("2"), "of the device basic"));
+  CHECK(folder.run(pocl + on_device + " --device 2") == folder.run(chain));
+  const std::string broken = folder.run(pocl + "POCL_EXTRA_BUILD_FLAGS=-Dcounts=1" + on_device);
+  CHECK(broken.starts_with("status 2: "));
+  CHECK(mentions(broken, "failed to compile a kernel: error"));
+}
