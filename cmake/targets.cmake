@@ -12,9 +12,9 @@ function(hashjit_configure target)
     VISIBILITY_INLINES_HIDDEN ON)
 endfunction()
 
-# An uninstalled part of the project: hashjit_room(hashjit_spec a.cpp b.cpp).
+# An uninstalled part of the project, built only for what links it: hashjit_room(hashjit_spec a.cpp b.cpp).
 function(hashjit_room target)
-  add_library(${target} STATIC ${ARGN})
+  add_library(${target} STATIC EXCLUDE_FROM_ALL ${ARGN})
   hashjit_configure(${target})
 endfunction()
 

@@ -43,7 +43,7 @@ set_target_properties(hashjit_shared PROPERTIES
   VERSION ${PROJECT_VERSION}
   SOVERSION ${PROJECT_VERSION_MAJOR})
 
-hashjit_room(hashjit_tuner EXCLUDE_FROM_ALL tuner.cpp)
+hashjit_room(hashjit_tuner tuner.cpp)
 target_link_libraries(hashjit_tuner PUBLIC hashjit_static ${engine_rooms})
 
 include(lab.cmake)
