@@ -16,11 +16,18 @@ add_executable(hashjit_bench
   harness.cpp jobs.cpp main.cpp memory.cpp peers.cpp statics.cpp
   rows_compiler.cpp
   rows_lanes.cpp
+  rows_outputs.cpp
   rows_streams.cpp)
 hashjit_configure(hashjit_bench)
 target_link_libraries(hashjit_bench PRIVATE
   hashjit_static hashjit_planner hashjit_codegen hashjit_runtime hashjit_spec hashjit_bench_kernels
   benchmark::benchmark nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+
+# The emitted C, for any CPU of the architecture. rows_outputs.cpp names the same specs.
+foreach(spec sha256 sha512 sha1 md5 ripemd160)
+  add_custom_command(OUTPUT ${spec}.c DEPENDS hashjit_command COMMAND hashjit_command emit --as c -a ${spec} > ${spec}.c)
+  target_sources(hashjit_bench PRIVATE ${spec}.c)
+endforeach()
 
 function(optional_peer name header library)
   find_path(${name}_HEADERS ${header})

@@ -85,6 +85,7 @@ Rows rows_for(const std::string& spec, bool with_catalogue) {
   add_catalogue_stream_rows(rows);
   add_catalogue_lane_rows(rows);
   add_catalogue_compiler_rows(rows);
+  add_output_rows(rows);
   return rows;
 }
 

@@ -69,6 +69,7 @@ class Report:
         self.sweeps()
         self.versus()
         self.compile_time()
+        self.outputs()
         self.memory()
 
     def add(self, *paragraphs: str) -> None:
@@ -188,6 +189,25 @@ class Report:
             "From a spec's text to the first result, with the kernel's check. The last columns give the length at"
             " which one\nstream, its compile time included, passes code that needs no compiling.",
             table(head, lines),
+        )
+
+    def outputs(self) -> None:
+        if not (rows := self.results.group("outputs")):
+            return
+        names = list(dict.fromkeys(entry.name for row in rows for entry in row.entries))
+        lines = []
+        for row in rows:
+            cycles = {entry.name: figure(self.results.cycles(row, entry)) for entry in row.entries}
+            lines.append([f"{row.name}, cycles a {row.unit}", *(cycles.get(name, "") for name in names)])
+        for row in self.results.group("outputs compile"):
+            times = {entry.name: figure(entry.seconds * 1e3) for entry in row.entries}
+            lines.append([f"{row.name}, one stream, ms to compile", *(times.get(name, "") for name in names)])
+        self.add(
+            "## LLVM and emitted C",
+            "All go without the SHA instructions. For one stream, only asmjit's plan may put the schedule in"
+            " vectors.\nThe C is compiled ahead of time at `-O2`, with no `-march`. LLVM takes part where the"
+            " build has\n`-DHASHJIT_LLVM=ON`.",
+            table(["Work", *names], lines),
         )
 
     def memory(self) -> None:
