@@ -29,7 +29,7 @@ Bytes memory_bytes(Field field, size_t offset, size_t size);
 Bytes bytes_of(Expr value);
 
 // A word or a packed value, by the count of bytes, with the first of them lowest.
-Expr gather(Builder& builder, std::span<const Byte> bytes);
+Expr gather(Builder& builder, std::span<const Byte> wanted);
 
 // Stores bytes at the lane's output.
 void write(Builder& builder, std::span<const Byte> bytes);

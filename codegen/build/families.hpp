@@ -26,7 +26,7 @@ const FamilyRules& rules_of(spec::Family family);
 uint64_t round_constant(const spec::Spec& spec, size_t t);
 inline size_t sha1_stage(size_t t) { return t / 20 % 4; }
 
-Expr small_sigma(Expr x, const spec::Sigma& amounts);
-Expr parity(Expr x, Expr y, Expr z);
+Expr small_sigma(Expr word, const spec::Sigma& amounts);
+Expr parity(Expr first, Expr second, Expr third);
 
 }  // namespace hashjit::codegen

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <ranges>
 #include <set>
 #include <unordered_map>
 
@@ -15,9 +16,9 @@ void remove_unused(Loop& loop, size_t values) {
   for (const LoopValue& carried : loop.carried) used[carried.initial] = used[carried.next] = true;
   for (Instructions* section : {&loop.epilogue, &loop.body, &loop.prologue}) {
     const auto is_unused = [&](const Instruction& in) { return in.result != no_reg && !used[in.result]; };
-    for (auto in = section->rbegin(); in != section->rend(); ++in) {
-      if (is_unused(*in)) continue;
-      for (const Use& use : in->operands()) used[use.value] = true;
+    for (const Instruction& in : std::views::reverse(*section)) {
+      if (is_unused(in)) continue;
+      for (const Use& use : in.operands()) used[use.value] = true;
     }
     std::erase_if(*section, is_unused);
   }
@@ -33,6 +34,7 @@ void sort_by_time(Instructions& instructions, size_t values) {
   std::ranges::stable_sort(instructions, {}, &Instruction::time);
 }
 
+// Marks the values that lie on the body's longest path, or within a trip through the stack of it.
 void mark_urgent(Kernel& kernel, const Loop& loop) {
   constexpr int stack_trip = 8;  // cycles
   std::vector<int> before(kernel.values.size());
@@ -43,11 +45,11 @@ void mark_urgent(Kernel& kernel, const Loop& loop) {
     for (const Use& use : in.operands()) before[in.result] = std::max(before[in.result], before[use.value]);
     longest = std::max(longest, before[in.result] += in.latency);
   }
-  for (auto in = loop.body.rbegin(); in != loop.body.rend(); ++in) {
-    if (in->result == no_reg) continue;
-    kernel.values[in->result].is_urgent = before[in->result] + after[in->result] + stack_trip > longest;
-    for (const Use& use : in->operands())
-      after[use.value] = std::max(after[use.value], after[in->result] + in->latency);
+  for (const Instruction& in : std::views::reverse(loop.body)) {
+    if (in.result == no_reg) continue;
+    kernel.values[in.result].is_urgent = before[in.result] + after[in.result] + stack_trip > longest;
+    for (const Use& use : in.operands())
+      after[use.value] = std::max(after[use.value], after[in.result] + in.latency);
   }
 }
 

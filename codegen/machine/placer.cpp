@@ -57,12 +57,12 @@ void Placer::start_in_register(Reg value, int reg) {
 void Placer::start_at_home(Reg value) { values_[value].slot = homes_[value].slot; }
 
 void Placer::place(const Instructions& instructions) {
-  // A chain of tied instructions stays in the register where it starts.
-  std::vector<bool> fixed_is_next(instructions.size());
+  std::vector<bool> fixed_is_next(instructions.size());  // the result is the next Access::fixed operand
   Reg next_fixed = no_reg;
   for (size_t i = instructions.size(); i-- > 0;) {
     const Instruction& in = instructions[i];
     fixed_is_next[i] = in.result != no_reg && in.result == next_fixed;
+    // A chain of tied instructions stays in the register where it starts.
     if (in.tied && values_[in.uses[0].value].hint == nowhere &&
         uses_.remaining(in.uses[0].value).back().position == i) {
       values_[in.uses[0].value].hint = values_[in.result].hint;
@@ -209,8 +209,7 @@ int Placer::take_register(Reg value, uint32_t pinned) {
     float distance = std::numeric_limits<float>::max();
     if (const UsePoint* use = next_register_use(candidate)) {
       // A value counts as further off if it needs no store, or if its next user can read it from memory.
-      // Sparing
-      // urgent ones takes four SHA-NI chains on Zen 3 from 52 cycles a hash to 50.
+      // Sparing urgent ones takes four SHA-NI chains on Zen 3 from 52 cycles a hash to 50.
       distance = static_cast<float>(use->position - position_);
       if (kernel_.values[candidate].is_constant || values_[candidate].slot != nowhere) distance *= 2;
       if (kernel_.values[candidate].is_urgent) distance /= 10;
@@ -262,25 +261,39 @@ void Placer::release_slot(Reg value) {
 }
 
 void Placer::move_to(std::span<const Destination> destinations) {
-  // A value that is wanted elsewhere leaves its own home first, since another may be about to move in.
+  vacate_homes(destinations);
+  fill_slots(destinations);
+  fill_registers(destinations);
+}
+
+// A value that is still wanted leaves its own home where another is about to move in.
+void Placer::vacate_homes(std::span<const Destination> destinations) {
+  std::vector<Reg> arriving(slots_.sizes.size(), no_reg);  // by slot
+  for (const Destination& wanted : destinations) {
+    if (wanted.slot != nowhere) arriving[wanted.slot] = wanted.value;
+  }
   for (const Destination& wanted : destinations) {
     State& state = values_[wanted.value];
-    const auto overwrites = [&](const Destination& other) {
-      return other.slot == homes_[wanted.value].slot && other.value != wanted.value;
-    };
-    if (homes_[wanted.value].slot == nowhere || std::ranges::none_of(destinations, overwrites)) continue;
+    const int home = homes_[wanted.value].slot;
+    if (home == nowhere || arriving[home] == no_reg || arriving[home] == wanted.value) continue;
     state.may_go_home = false;
-    if (state.slot != homes_[wanted.value].slot) continue;
+    if (state.slot != home) continue;
     load(wanted.value, 0);
     state.slot = nowhere;
   }
+}
+
+void Placer::fill_slots(std::span<const Destination> destinations) {
   for (const Destination& wanted : destinations) {
     if (wanted.slot == nowhere || values_[wanted.value].slot == wanted.slot) continue;
     load(wanted.value, 0);
     move(in_slot(wanted.value, wanted.slot), location_of(wanted.value));
     if (values_[wanted.value].slot == nowhere) values_[wanted.value].slot = wanted.slot;
   }
+}
 
+// A parallel move: no register is written while another move still has to read it.
+void Placer::fill_registers(std::span<const Destination> destinations) {
   struct Move {
     Location to, from;
   };

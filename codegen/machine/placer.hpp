@@ -61,7 +61,7 @@ class Placer {
 
   struct Destination {
     Reg value;
-    int reg, slot;  // either may be nowhere
+    int reg, slot;  // either may be nowhere; no two destinations share one
   };
   // Puts values where the loop expects them, all at once.
   void move_to(std::span<const Destination> destinations);
@@ -83,6 +83,10 @@ class Placer {
   Location bring_to_fixed(Reg value);
   int choose_result_register(const Instruction& in, const Placed& placed, std::span<const Use> uses,
                              bool fixed_is_next);
+
+  void vacate_homes(std::span<const Destination> destinations);
+  void fill_slots(std::span<const Destination> destinations);
+  void fill_registers(std::span<const Destination> destinations);
 
   [[nodiscard]] Form form_of(Reg value) const { return kernel_.values[value].form; }
   [[nodiscard]] Location in_register(Reg value, int reg) const;

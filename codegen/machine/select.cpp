@@ -23,6 +23,8 @@ Pattern pattern_of(const Words& words, size_t word_size) {
   return pattern;
 }
 
+[[noreturn]] void no_parts() { throw std::logic_error("this architecture has no vectors of several parts"); }
+
 }  // namespace
 
 InstructionSelector::InstructionSelector(Kernel& kernel, const Program& program, const Plan& plan)
@@ -168,13 +170,8 @@ void InstructionSelector::store_lanes(std::vector<Node> stores) {
   }
 }
 
-Reg InstructionSelector::insert_part(Reg /*vector*/, Reg /*part*/, size_t /*index*/) {
-  throw std::logic_error("this architecture has no vectors of several parts");
-}
-
-Reg InstructionSelector::extract_part(Reg vector, size_t index) {
-  return InstructionSelector::insert_part(vector, no_reg, index);
-}
+Reg InstructionSelector::insert_part(Reg /*vector*/, Reg /*part*/, size_t /*index*/) { no_parts(); }
+Reg InstructionSelector::extract_part(Reg /*vector*/, size_t /*index*/) { no_parts(); }
 
 Reg InstructionSelector::emit(Instruction instruction, Form result) {
   instruction.result = kernel_.add_value(result);

@@ -11,9 +11,12 @@
 namespace hashjit::codegen {
 namespace {
 
-// Ways to compute a truth table, in postfix, tried with the inputs in every order. `<` is ~x & y, `>` is ~x |
-// y and `?` is x ? y : z. Two forms pay only inside a sum: `+` joins terms with no bit in common, and `-` is
-// a complement written as -1 - x.
+// Ways to compute a truth table, in postfix, tried with the inputs in every order. Beside C's operators:
+//   <  ~x & y
+//   >  ~x | y
+//   ?  x ? y : z
+//   +  x | y of terms with no bit in common, as an addition; it pays only inside a sum
+//   -  ~x as -1 - x; likewise
 constexpr std::array<std::string_view, 20> recipes = {
     "x~",     "xy&",       "xy|",     "xy^",    "xy<", "xy>", "xy^~", "xy&~", "xy|~", "xy<~",
     "yz^x^",                                     // parity

@@ -8,8 +8,8 @@
 
 namespace hashjit::codegen {
 
-// Rewrites `sigma` and `logic` into ops that the target has. Afterwards a `logic` is one of x & y, x | y, x ^
-// y and ~x, or one that the abilities name, with its inputs in the order given there.
+// Rewrites `sigma` and `logic` into ops that the target has. Afterwards a `logic` is an and, an or, an xor,
+// a complement, or one that the abilities name, with its inputs in the order given there.
 Program expand(const Program& program, const Abilities& word, const Abilities& packed);
 
 // Pre-computation: flattens each sum of words, merges its constants and adds its latest term last.

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <ranges>
 
 #include "codegen/machine/assembler.hpp"
 #include "codegen/x86/opcodes.hpp"
@@ -114,7 +115,7 @@ class Encoder {
     } else if (frame_ != 0) {
       a_.add(ax::rsp, frame_);
     }
-    for (auto reg = saved_.rbegin(); reg != saved_.rend(); ++reg) a_.pop(ax::gpq(*reg));
+    for (const uint8_t reg : std::views::reverse(saved_)) a_.pop(ax::gpq(reg));
     a_.ret();
   }
 
@@ -276,12 +277,11 @@ class Encoder {
 RegisterFile registers(const Plan& plan, const Target& target) {
   RegisterFile file{.lanes = rdi, .count = rsi};
   file.order[0] = {rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11, rbx, rbp, r12, r13, r14, r15};
+  // Wide slots realign the frame, and then rbp keeps the stack pointer.
   if (plan.width > 1) std::erase(file.order[0], rbp);
-  // sha256rnds2 reads xmm0.
-  for (uint8_t reg = plan.rounds == Unit::hardware ? 1 : 0; reg < (target.has(Feature::avx512) ? 32 : 16);
-       ++reg) {
-    file.order[1].push_back(reg);
-  }
+  const uint8_t first = plan.rounds == Unit::hardware ? 1 : 0;  // sha256rnds2 reads xmm0
+  const uint8_t end = target.has(Feature::avx512) ? 32 : 16;
+  for (uint8_t reg = first; reg < end; ++reg) file.order[1].push_back(reg);
   return file;
 }
 
