@@ -2,9 +2,11 @@
 #include <doctest/doctest.h>
 
 #include <cstdlib>
+#include <tuple>
 
 #include "codegen/build/build.hpp"
 #include "codegen/ir/eval.hpp"
+#include "codegen/machine/allocate.hpp"
 #include "codegen/passes/passes.hpp"
 #include "engine/settings.hpp"
 #include "runtime/executable.hpp"
@@ -77,16 +79,50 @@ std::vector<Target> host_targets() {
 }
 
 // Every way in which the rounds can end inside a step, a register of the schedule or a stage.
+// Gives the count of kernels that the target could compile.
 template <class Check>
-void each_round_count(const Target& target, Unit rounds, Unit schedule, const Check& check) {
+unsigned each_round_count(const Target& target, Unit rounds, Unit schedule, const Check& check) {
+  unsigned checked = 0;
   for (const char* base : {"sha256", "sha512", "sha1"}) {
     for (unsigned count = 1; count <= (rounds == Unit::hardware ? 90 : 37); ++count) {
       const KernelCase kernel{spec::parse(base, count),
                               count % 3 == 0 ? Shape::chain() : Shape::blocks(),
                               {.rounds = rounds, .schedule = schedule, .lead = 5},
                               target};
-      if (kernel.compiles()) check(kernel, count);
+      if (!kernel.compiles()) continue;
+      check(kernel, count);
+      ++checked;
     }
+  }
+  return checked;
+}
+
+// Words of all zeros or all ones, which fold away, or one word repeated, which is shared.
+void make_trivial(test::Random& random, std::vector<uint64_t>& words, unsigned word_bits) {
+  const uint64_t ones = ~uint64_t{0} >> (64 - word_bits);
+  const std::array<uint64_t, 4> choices = {0, ones, words[0], words[0] ^ ones};
+  const unsigned first = random.between(0, 3);
+  const unsigned last = random.between(first, 3);
+  for (uint64_t& word : words) word = choices[random.between(first, last)];
+}
+
+// So little is left of such a hash that the loop carries constants, copies and values that it never changes.
+KernelCase degenerate_case(test::Random& random, const Target& target) {
+  while (true) {
+    KernelCase kernel = test::random_case(random, target, {.max_rounds = random.one_in(4) ? 20U : 5U});
+    spec::Spec& spec = kernel.spec;
+    if (random.one_in(2)) make_trivial(random, spec.iv, spec.word_bits);
+    if (random.one_in(2)) make_trivial(random, spec.constants, spec.word_bits);
+    if (random.one_in(3)) spec.digest_bits = random.between(1, 72);
+    if (random.one_in(3)) {
+      const char digit = random.one_in(2) ? '0' : 'f';
+      const std::string before(size_t{2} * random.between(1, 20), digit);
+      kernel.shape =
+          parse_shape(spec, "layout:const=" + before + (random.one_in(2) ? ",digest" : ",digest/digest"));
+    }
+    kernel.plan.stagger = random.one_in(2);
+    if (random.one_in(2)) kernel.plan.registers = min_registers;
+    if (kernel.compiles()) return kernel;
   }
 }
 
@@ -102,9 +138,11 @@ TEST_CASE("random programs for every target mean what the portable implementatio
 }
 
 TEST_CASE("both architectures' SHA units are right at every round count") {
-  for (const Arch arch : {Arch::x86_64, Arch::aarch64}) {
-    each_round_count(full_target(arch), Unit::hardware, Unit::hardware, check_interpreter);
-  }
+  // Only Arm has instructions for SHA-512.
+  CHECK(each_round_count(full_target(Arch::x86_64), Unit::hardware, Unit::hardware, check_interpreter) ==
+        2 * 90);
+  CHECK(each_round_count(full_target(Arch::aarch64), Unit::hardware, Unit::hardware, check_interpreter) ==
+        3 * 90);
 }
 
 TEST_CASE("random specs, shapes and plans run natively") {
@@ -116,8 +154,48 @@ TEST_CASE("random specs, shapes and plans run natively") {
 
 TEST_CASE("hardware rounds and packed schedules run natively at every round count") {
   const Target host = engine::machine_of(engine::visible_cpu()).target;
-  each_round_count(host, Unit::hardware, Unit::hardware, check_native);
-  each_round_count(host, Unit::word, Unit::packed, check_native);
+  if (each_round_count(host, Unit::hardware, Unit::hardware, check_native) == 0) {
+    test::skip("hardware rounds at every round count", "this CPU has no SHA instructions");
+  }
+  if (each_round_count(host, Unit::word, Unit::packed, check_native) == 0) {
+    test::skip("packed schedules at every round count", "this CPU has no vectors");
+  }
+}
+
+TEST_CASE("hashes that mostly fold away compile for every target, and run natively") {
+  test::Random random(3);
+  for (const Arch arch : {Arch::x86_64, Arch::aarch64}) {
+    for (unsigned i = 0; i < scaled(150); ++i) {
+      const KernelCase kernel = degenerate_case(random, full_target(arch));
+      check_interpreter(kernel, i);
+      INFO(kernel.text());
+      CHECK_NOTHROW(std::ignore = kernel.compile());
+    }
+  }
+  for (const Target& target : host_targets()) {
+    for (unsigned i = 0; i < scaled(150); ++i) check_native(degenerate_case(random, target), i);
+  }
+}
+
+TEST_CASE("the most rounds, the most blocks and the furthest distances run natively") {
+  const Target host = engine::machine_of(engine::visible_cpu()).target;
+  for (const char* form : {"", "schedule=packed", "width=4", "rounds=hardware,schedule=hardware"}) {
+    for (const auto& [spec_text, shape, order] : std::initializer_list<std::array<const char*, 3>>{
+             {"sha256,rounds=1024", "chain", ""},
+             {"sha1,rounds=1023", "blocks", "streams=2,stagger=on,lag=256,lead=256,"},
+             {"sha256,rounds=19", "fixed:1015", "window=256,slack=256,"},
+             {"sha1,rounds=19", "layout:input=901,digest,counter=3/digest,counter=8le",
+              "streams=2,stagger=on,"},
+         }) {
+      const spec::Spec spec = spec::parse(spec_text);
+      const KernelCase kernel{spec, parse_shape(spec, shape), parse_plan(std::string(order) + form), host};
+      if (kernel.compiles()) {
+        check_native(kernel, 1);
+      } else {
+        test::skip(kernel.text(), obstacle(spec, kernel.shape, kernel.plan, host));
+      }
+    }
+  }
 }
 
 TEST_CASE("every count of streams runs natively, also with four registers") {
