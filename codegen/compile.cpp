@@ -1,9 +1,10 @@
-// build -> expand -> balance -> select -> interleave -> schedule -> allocate -> encode
+// build -> expand -> balance -> sink -> select -> interleave -> schedule -> allocate -> encode
 #include "codegen/compile.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "codegen/build/build.hpp"
 #include "codegen/build/families.hpp"
@@ -87,6 +88,7 @@ Code compile(const spec::Spec& spec, const Shape& shape, const Plan& plan, const
   Program program = build(spec, shape, plan, target);
   program = expand(program, abilities_of(target, plan.width > 1), abilities_of(target, true));
   if (plan.balance) program = balance(program);
+  program = sink(std::move(program), plan);
 
   RegisterFile registers = architecture.registers(plan, target);
   for (std::vector<uint8_t>& bank : registers.order) {

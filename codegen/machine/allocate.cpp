@@ -81,7 +81,7 @@ class LoopAllocator {
       }
     }
     for (const LoopValue& carried : loop_.carried) {
-      homes_[carried.value].slot = slots_.take(kernel_.values[carried.value].form.size);
+      homes_[carried.value].slot = slots_.take_home(kernel_.values[carried.value].form.size);
       if (is_inside[carried.next] && homes_[carried.next].slot == nowhere) {
         homes_[carried.next] = {homes_[carried.value].slot, carried.value};
       }
@@ -94,7 +94,7 @@ class LoopAllocator {
       const bool is_constant = kernel_.values[value].is_constant;
       const bool used_later = !is_constant && (is_next[value] || !epilogue.remaining(value).empty());
       if (is_inside[value] || (body.remaining(value).empty() && !used_later)) continue;
-      if (!is_constant) homes_[value].slot = slots_.take(kernel_.values[value].form.size);
+      if (!is_constant) homes_[value].slot = slots_.take_home(kernel_.values[value].form.size);
       crossings_.push_back({value, value, value, first_use(value)});
     }
     std::ranges::stable_sort(crossings_, {},
@@ -107,8 +107,8 @@ class LoopAllocator {
     return uses;
   }
 
-  [[nodiscard]] Slots with_only_homes(Slots slots) const {
-    std::fill(slots.taken.begin() + static_cast<ptrdiff_t>(slots_.taken.size()), slots.taken.end(), false);
+  static Slots with_only_homes(Slots slots) {
+    std::fill(slots.taken.begin() + static_cast<ptrdiff_t>(slots.homes), slots.taken.end(), false);
     return slots;
   }
 

@@ -29,7 +29,7 @@ UseLists::UseLists(const Instructions& instructions, size_t values, std::span<co
 }
 
 int Slots::take(uint8_t size) {
-  size_t slot = 0;
+  size_t slot = homes;
   while (slot < sizes.size() && (taken[slot] || sizes[slot] != size)) ++slot;
   if (slot == sizes.size()) {
     sizes.push_back(size);
@@ -37,6 +37,12 @@ int Slots::take(uint8_t size) {
   }
   taken[slot] = true;
   return static_cast<int>(slot);
+}
+
+int Slots::take_home(uint8_t size) {
+  const int slot = take(size);
+  homes = sizes.size();
+  return slot;
 }
 
 Placer::Placer(const Kernel& kernel, const RegisterFile& registers, const std::vector<Home>& homes,

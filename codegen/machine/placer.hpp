@@ -38,8 +38,10 @@ class UseLists {
 struct Slots {
   std::vector<uint8_t> sizes;
   std::vector<bool> taken;
+  size_t homes = 0;  // the first slots, which are never free
 
   int take(uint8_t size);
+  int take_home(uint8_t size);
 };
 
 // A value that lives across the loop's edge has a slot of its own, its home.

@@ -5,6 +5,7 @@
 
 #include "codegen/abilities.hpp"
 #include "codegen/ir/program.hpp"
+#include "codegen/plan.hpp"
 
 namespace hashjit::codegen {
 
@@ -14,6 +15,13 @@ Program expand(const Program& program, const Abilities& word, const Abilities& p
 
 // Pre-computation: flattens each sum of words, merges its constants and adds its latest term last.
 Program balance(const Program& program);
+
+// Half of the stack that callers are told to give a thread.
+inline constexpr size_t max_kept_bytes = size_t{64} * 1024;
+
+// Where the prologue would keep more than that for the loop, moves all work on the input into the loop. It
+// comes last, since building a program anew would move that work out again.
+Program sink(Program program, const Plan& plan);
 
 // When each value of a growing program is ready, in cycles from the start of its phase, on a machine with no
 // limit but latency.

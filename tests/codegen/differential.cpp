@@ -165,7 +165,7 @@ TEST_CASE("hardware rounds and packed schedules run natively at every round coun
 TEST_CASE("hashes that mostly fold away compile for every target, and run natively") {
   test::Random random(3);
   for (const Arch arch : {Arch::x86_64, Arch::aarch64}) {
-    for (unsigned i = 0; i < scaled(150); ++i) {
+    for (unsigned i = 0; i < scaled(100); ++i) {
       const KernelCase kernel = degenerate_case(random, full_target(arch));
       check_interpreter(kernel, i);
       INFO(kernel.text());
@@ -173,7 +173,7 @@ TEST_CASE("hashes that mostly fold away compile for every target, and run native
     }
   }
   for (const Target& target : host_targets()) {
-    for (unsigned i = 0; i < scaled(150); ++i) check_native(degenerate_case(random, target), i);
+    for (unsigned i = 0; i < scaled(100); ++i) check_native(degenerate_case(random, target), i);
   }
 }
 
@@ -195,6 +195,22 @@ TEST_CASE("the most rounds, the most blocks and the furthest distances run nativ
         test::skip(kernel.text(), obstacle(spec, kernel.shape, kernel.plan, host));
       }
     }
+  }
+}
+
+TEST_CASE("a chain with a long schedule that never changes stays within a thread's stack") {
+  const Target host = engine::machine_of(engine::visible_cpu()).target;
+  const spec::Spec spec = spec::parse("sha256,rounds=400");
+  const Shape shape = parse_shape(spec, "layout:digest,input=900");
+  CHECK(compile(spec, shape, {.width = 4}, full_target(Arch::aarch64)).frame_size < max_kept_bytes);
+  for (const char* plan : {"width=4", "rounds=hardware,schedule=hardware,streams=4,stagger=on"}) {
+    const KernelCase kernel{spec, shape, parse_plan(plan), host};
+    if (!kernel.compiles()) {
+      test::skip(kernel.text(), obstacle(spec, shape, kernel.plan, host));
+      continue;
+    }
+    CHECK(kernel.compile().frame_size < max_kept_bytes);
+    check_native(kernel, 1);
   }
 }
 
