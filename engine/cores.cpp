@@ -23,16 +23,17 @@ struct CoreRow {
   std::string_view name;
   double scalar_pipes, vector_pipes;
   double vector_latency;
-  size_t pipe_bytes;  // a wider vector takes several turns
+  size_t pipe_bytes;  // a wider vector takes several turns; 42 is two pipes of 64 bytes in place of three
   ShaSpeed sha256, sha1, sha512;
 };
 
 // By runtime::Core. The Zen row is measured on Zen 3. The others are estimates: `hashjit tune` corrects them.
+// No x86 core has a SHA-512 unit that we use, so those rows repeat the unknown core's figure.
 constexpr std::array<CoreRow, 6> cores = {{
     {"an unknown core", 3, 2.5, 1, 32, {2.5, 1.25}, {1.5, 0.75}, {3, 1.5}},
-    {"AMD Zen", 3.7, 3.5, 1, 32, {2, 0.76}, {1.5, 0.58}, {}},
-    {"Intel's big cores", 3.7, 2.8, 1, 42, {2.5, 1.5}, {1.5, 0.9}, {}},
-    {"Intel's small cores", 3.3, 2.5, 1, 16, {2, 1}, {1.5, 0.8}, {}},
+    {"AMD Zen", 3.7, 3.5, 1, 32, {2, 0.76}, {1.5, 0.58}, {3, 1.5}},
+    {"Intel's big cores", 3.7, 2.8, 1, 42, {2.5, 1.5}, {1.5, 0.9}, {3, 1.5}},
+    {"Intel's small cores", 3.3, 2.5, 1, 16, {2, 1}, {1.5, 0.8}, {3, 1.5}},
     {"Cortex-A", 2.5, 2, 2, 16, {1.5, 0.7}, {1.25, 0.6}, {3, 1.5}},
     {"Neoverse", 3.5, 3, 2, 16, {1.5, 0.7}, {1.25, 0.6}, {3, 1.5}},
 }};

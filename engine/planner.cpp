@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "codegen/build/families.hpp"
 #include "codegen/build/unit.hpp"
 #include "codegen/compile.hpp"
 #include "engine/cores.hpp"
@@ -174,7 +175,8 @@ std::vector<Plan> neighbours(const Plan& plan, const spec::Spec& spec) {
     vary(&Plan::lag, {0U, 1U, 2U, 3U, 5U});
     vary(&Plan::stagger, {!plan.stagger});
   }
-  if (spec.big_endian()) vary(&Plan::lead, {plan.lead / 2, plan.lead + 2, plan.lead + 4});
+  if (codegen::rules_of(spec.family).next_word != nullptr)
+    vary(&Plan::lead, {plan.lead / 2, plan.lead + 2, plan.lead + 4});
   if (plan.rounds == Unit::word) vary(&Plan::balance, {false});
   vary(&Plan::window, {0U, 16U, 32U, 64U});
   if (plan.window != 0) vary(&Plan::slack, {plan.slack / 2, plan.slack + 2});
