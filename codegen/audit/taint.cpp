@@ -24,7 +24,9 @@ Value either(Value a, Value b) {
 }  // namespace
 
 Taint::Taint(const Decoder& decoder, size_t lanes, uint64_t misalignment)
-    : table_size_(lanes * lane_size), frame_end_(2 * stack_size + misalignment) {
+    : stack_pointer_(decoder.stack),
+      table_size_(lanes * lane_size),
+      frame_end_(2 * stack_size + misalignment) {
   const Value caller = {return_address, true};
   if (decoder.link == zero) {
     frame_end_ -= pointer_size;
@@ -44,10 +46,12 @@ std::string_view Taint::run(const Instruction& instruction) {
     if (const std::string_view found = run(step); fault.empty()) fault = found;
   }
   if (mixed(instruction.condition).kind == secret) return "the branch depends on a secret";
-  if (instruction.flow == Instruction::Flow::leave &&
-      places_[instruction.destination] != Value{return_address, true}) {
+  if (instruction.flow != Instruction::Flow::leave) return fault;
+  if (places_[instruction.destination] != Value{return_address, true})
     return "it may not return to the caller";
-  }
+  // The caller's own addresses depend on it.
+  if (places_[stack_pointer_] != Value{stack, true, frame_end_})
+    return "it may not restore the stack pointer";
   return fault;
 }
 

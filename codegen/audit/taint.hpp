@@ -61,6 +61,7 @@ class Taint {
 
   std::array<Value, place_count> places_;
   std::map<uint64_t, Slot> slots_;  // the stack's public bytes, by address; they never overlap
+  Place stack_pointer_;
   uint64_t table_size_;
   uint64_t frame_end_;
   bool realigned_ = false;

@@ -19,7 +19,8 @@ struct Planted {
 constexpr std::string_view branch = "branch depends on a secret", address = "address depends on a secret",
                            unlisted = "list of fixed-time", wild = "could hit the stack or the lane table",
                            frame = "outside its own frame", table = "writes to the lane table",
-                           lost = "may not return", escapes = "leaves the code";
+                           lost = "may not return", moved = "may not restore the stack",
+                           escapes = "leaves the code";
 
 // rdx is the input, r8 the output and rax a word of the input.
 constexpr std::string_view x86_opening = "mov rdx,[rdi+8]; mov r8,[rdi+24]; mov rax,[rdx];";
@@ -110,6 +111,7 @@ constexpr auto x86_kernels = std::to_array<Planted>({
     {"|call 1f; 1:", unlisted},
     {"|jrcxz 1f; 1:", unlisted},
     {"push rax; |", lost},
+    {"mov rcx,[rsp]; push rcx; |", moved},
     {"|jmp .+100", escapes},
     {"|jmp .-100", escapes},
     {"|.byte 6", "no instruction"},
@@ -170,6 +172,8 @@ constexpr auto a64_kernels = std::to_array<Planted>({
     {"|svc 0", unlisted},
     {"mov x30,x2; |", lost},
     {"add x30,x30,4; |", lost},
+    {"add sp,sp,x4; |", moved},
+    {"sub sp,sp,16; |", moved},
     {"|b .+400", escapes},
 });
 
