@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs `hashjit audit` as a user would. Usage: command.py HASHJIT"""
+"""Runs `hashjit audit` as a user would. Usage: command.py HASHJIT LEAKY_HASHJIT"""
 
 import json
 import os
@@ -8,12 +8,12 @@ import sys
 import tempfile
 import unittest
 
-HASHJIT = sys.argv.pop(1)
+HASHJIT, LEAKY_HASHJIT = sys.argv.pop(1), sys.argv.pop(1)
 SMALL = ("-a", "sha256,rounds=9")
 
 
-def run(*words: str) -> subprocess.CompletedProcess[str]:
-    return subprocess.run([HASHJIT, *words], capture_output=True, text=True, check=False)
+def run(*words: str, program: str = HASHJIT) -> subprocess.CompletedProcess[str]:
+    return subprocess.run([program, *words], capture_output=True, text=True, check=False)
 
 
 class Audit(unittest.TestCase):
@@ -45,6 +45,18 @@ class Audit(unittest.TestCase):
             kinds = {kernel["shape"].split(":")[0] for kernel in report["kernels"]}
             self.assertEqual(kinds, {"blocks", "fixed", "chain", "pbkdf2", "layout"})
             self.assertRegex(self.audit("--arch", arch).stdout, rf"\n(\d+) of \1 kernels passed .* {arch}\n$")
+
+    def test_a_finding_is_shown_and_gives_status_1(self) -> None:
+        words = ("audit", *SMALL, "--arch", "aarch64", "--shape", "chain")
+        finding = {"offset": 0, "instruction": "planted", "cause": "the branch depends on a secret"}
+        result = run(*words, program=LEAKY_HASHJIT)
+        self.assertEqual(result.returncode, 1, result.stderr)
+        self.assertRegex(result.stdout, rf"^FAILED .*\n  0x0: planted: {finding['cause']}\npassed ")
+        result = run(*words, "--json", program=LEAKY_HASHJIT)
+        report = json.loads(result.stdout)
+        self.assertEqual((result.returncode, report["passed"]), (1, False))
+        failed = [kernel["findings"] for kernel in report["kernels"] if not kernel["passed"]]
+        self.assertEqual(failed, [[finding]])
 
     def test_timing_fails_where_it_misses_its_control(self) -> None:
         result = self.audit("--shape", "chain", "--timing", "--samples", "3")
