@@ -3,11 +3,13 @@
 import hashlib
 import json
 import os
+import resource
+import signal
 from pathlib import Path
 from typing import Any
 from unittest import mock
 
-from support import CommandTest
+from support import HASHJIT, CommandTest
 
 
 class Tune(CommandTest):
@@ -48,6 +50,20 @@ class Tune(CommandTest):
         file.unlink()
         os.mkfifo(file)
         self.check_ignored("no regular file")
+
+    def test_a_failed_write_leaves_the_old_file(self) -> None:
+        def fill_the_disk() -> None:
+            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+            resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+
+        words = ("tune", "-a", "md5,rounds=4", "--backend", "scalar")
+        self.hashjit(*words)
+        (file,) = (self.folder / "cache/hashjit").iterdir()
+        saved = file.read_text()
+        result = self.execute([HASHJIT, *words], preexec_fn=fill_the_disk)
+        self.assertEqual(result.returncode, 2)
+        self.assertIn("can't write", result.stderr.decode())
+        self.assertEqual((list(file.parent.iterdir()), file.read_text()), ([file], saved))
 
     def test_refusals(self) -> None:
         self.refuses("no plans to tune", "tune", "--backend", "portable")
