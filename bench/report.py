@@ -98,12 +98,17 @@ class Report:
         groups = list(dict.fromkeys([*HEADLINE_GROUPS, *(row.group for row in self.results.rows)]))
         lines, bars = [], []
         for row in sorted(self.results.rows, key=lambda row: groups.index(row.group)):
-            if row.group == "versus" or not (rival := row.fastest("rival")):
+            rival = row.fastest("rival")
+            if row.group == "versus" or not (rival or row.group in HEADLINE_GROUPS):
+                continue
+            ours = [f"{row.group}/{row.name}", rate(row), row.unit, cycles(row, row.subject)]
+            ours.append(cycles(row, row.fastest("floor")))
+            if not rival:
+                lines.append([*ours, "", "none installed", ""])
                 continue
             ratio = rival.seconds / row.subject.seconds
             shown = f"{ratio:.2f}" + (" loss" if round(ratio, 2) < 1 else "")
-            ours = [f"{row.group}/{row.name}", rate(row), row.unit, cycles(row, row.subject)]
-            lines.append([*ours, cycles(row, row.fastest("floor")), cycles(row, rival), rival.name, shown])
+            lines.append([*ours, cycles(row, rival), rival.name, shown])
             if row.group in HEADLINE_GROUPS:
                 kind = {"stream": "one stream of ", "batch": "batch of ", "pbkdf2": "PBKDF2 "}
                 bars.append(Bar(kind.get(row.group, "") + row.name, ratio, rival.name))

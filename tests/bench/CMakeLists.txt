@@ -1,3 +1,5 @@
+add_test(NAME bench_report COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/ratios.py)
+
 # The benchmark compares its own kernels' results, but isn't cross-built. This checks those for Arm.
 if(NOT CMAKE_CROSSCOMPILING OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
   return()
