@@ -40,8 +40,8 @@ auto unless_refused(Call call) -> std::optional<decltype(call())> {
 
 }  // namespace hashjit::test
 
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data,
-                                      size_t size) {  // NOLINT(misc-definitions-in-headers)
+// NOLINTNEXTLINE(misc-definitions-in-headers): each target is one file, and its own program
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   hashjit::test::fuzz({reinterpret_cast<const char*>(data), size});
   return 0;
 }
