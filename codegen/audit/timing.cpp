@@ -50,7 +50,12 @@ double largest_t(std::span<const Sample> samples) {
   return largest;
 }
 
-double time_kernel(codegen::KernelFunction kernel, size_t lanes, LaneSizes sizes, size_t calls) {
+#ifdef __clang__
+// This sanitizer looks for a signature in front of the code, where there may be no page.
+__attribute__((no_sanitize("function")))
+#endif
+double
+time_kernel(codegen::KernelFunction kernel, size_t lanes, LaneSizes sizes, size_t calls) {
   using Clock = std::chrono::steady_clock;
   constexpr size_t batch = 64, warm_up = 4 * batch;
   const size_t lane_words = 1 + (sizes.state + sizes.input + sizes.output + 7) / 8;
