@@ -59,6 +59,7 @@ int use_everything(const char* spec, std::array<uint8_t, 32>& result, bool& half
   constexpr size_t count = 5;
   const std::array<uint64_t, count> iterations = {9000, 9000, 1, 2, 3};
   std::array<uint8_t, count * 32> values{};
+  std::array<uint8_t, 32> root{};
   std::array<uint8_t, HASHJIT_MAX_SAVED_SIZE> saved{};
   size_t saved_size = saved.size();
   hashjit_hash* hash = nullptr;
@@ -72,8 +73,8 @@ int use_everything(const char* spec, std::array<uint8_t, 32>& result, bool& half
   if (status == HASHJIT_OK) status = hashjit_stream_export(stream, saved.data(), &saved_size);
   if (status == HASHJIT_OK) status = hashjit_prove(hash, values.data(), 4, 2, nullptr, discard, nullptr);
   if (status == HASHJIT_OK)
-    status = hashjit_merkle_root(hash, HASHJIT_TREE_SOLANA, values.data(), nullptr, count, result.data());
-  if (status == HASHJIT_OK) status = hashjit_pbkdf2(hash, result.data(), 32, "", 0, 2, result.data(), 32);
+    status = hashjit_merkle_root(hash, HASHJIT_TREE_SOLANA, values.data(), nullptr, count, root.data());
+  if (status == HASHJIT_OK) status = hashjit_pbkdf2(hash, root.data(), 32, "", 0, 2, result.data(), 32);
   hashjit_free(hash);
   hashjit_stream_free(stream);
   return status;
@@ -106,6 +107,20 @@ TEST_CASE("after first use, hashing takes no lock and allocates nothing") {
     const int64_t new_allocations = host.allocations - allocations, new_locks = host.locks - locks;
     CHECK(status == HASHJIT_OK);
     CHECK(locks > locks_at_first);
+    CHECK(new_allocations == 0);
+    CHECK(new_locks == 0);
+  }
+}
+
+TEST_CASE("after one digest, a digest of any size takes no lock and allocates nothing") {
+  const Bytes data(300);
+  for (const char* name : {"sha256", "md5", "sha512"}) {
+    const Hash hash = compile(name);
+    Digest out = hash("");
+    const int64_t allocations = host.allocations, locks = host.locks;
+    for (size_t size = 0; size <= data.size(); ++size) out = hash(View(data).first(size));
+    const int64_t new_allocations = host.allocations - allocations, new_locks = host.locks - locks;
+    CHECK(out == Digest(portable_digest(spec::parse(name), data)));
     CHECK(new_allocations == 0);
     CHECK(new_locks == 0);
   }

@@ -55,13 +55,12 @@ std::atomic<Stage> stage;
 
 // The thread spins once its work is done, so that nothing covers the traces. A signal then makes the kernel
 // write its registers to its stack.
-bool leaves_traces(std::function<void()> work, const std::vector<Bytes>& secrets) {
+bool first_run_leaves_traces(std::function<void()> work, const std::vector<Bytes>& secrets) {
   Bytes stack(size_t{1} << 18);
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstack(&attributes, stack.data(), stack.size());
   std::signal(SIGUSR1, [](int) { stage = Stage::interrupted; });
-  work();  // compiles the kernels
   stage = Stage::working;
   // A new thread inherits its maker's registers.
   runtime::wipe_traces(0);
@@ -81,6 +80,11 @@ bool leaves_traces(std::function<void()> work, const std::vector<Bytes>& secrets
   stage = Stage::dismissed;
   pthread_join(thread, nullptr);
   return on_stack || in_registers;
+}
+
+bool leaves_traces(const std::function<void()>& work, const std::vector<Bytes>& secrets) {
+  work();  // compiles the kernels
+  return first_run_leaves_traces(work, secrets);
 }
 
 }  // namespace
@@ -112,6 +116,16 @@ TEST_CASE("keys are wiped from the stack and the registers") {
             secrets));
       }
     }
+  }
+  // The last jobs of a call may compile a narrower kernel while the key is in use.
+  for (size_t blocks = 1; blocks <= 20; ++blocks) {
+    INFO(blocks, " blocks of PBKDF2");
+    const std::string name = fresh_spec(20);
+    const Hash hash = compile(name);
+    const Bytes key = Random(blocks).bytes(48);
+    Bytes out(blocks * hash.digest_size());
+    CHECK(!first_run_leaves_traces([&] { hash.pbkdf2(key, "salt", 3, out); },
+                                   secrets_of(spec::parse(name), key)));
   }
   // The search works: a plain digest makes no such promise.
   const Bytes key = Random(1).bytes(48);
