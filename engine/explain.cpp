@@ -3,9 +3,8 @@
 
 #include <fmt/core.h>
 
-#include "engine/json_string.hpp"
-
 #include "engine/backends/device.hpp"
+#include "engine/json_string.hpp"
 
 namespace hashjit::engine {
 namespace {

@@ -25,9 +25,8 @@ class Kernel {
     }
   }
   [[nodiscard]] size_t lanes() const { return lanes_; }
-  [[nodiscard]] codegen::KernelFunction generated() const {
-    return function_;
-  }  // null if portable, or unwiped
+  // Null if portable, or unwiped.
+  [[nodiscard]] codegen::KernelFunction generated() const { return function_; }
   [[nodiscard]] bool portable() const { return function_ == nullptr && unwiped_ == nullptr; }
 
  private:

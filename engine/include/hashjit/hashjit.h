@@ -156,7 +156,7 @@ typedef struct hashjit_proof_options {
   void* context; /* for `progress` */
 } hashjit_proof_options;
 
-/* Set with HASHJIT_OK and with HASHJIT_CHECK_FAILED. A failed proof's figures cover its good start. */
+/* Set for a valid proof, and for a wrong one (HASHJIT_CHECK_FAILED), whose figures cover its good start. */
 typedef struct hashjit_proof_result {
   size_t size;
   const char* spec; /* as hashjit_spec gives it */
