@@ -42,6 +42,6 @@ inline bool mentions(const std::string& text, const std::string& part) {
   return text.find(part) != std::string::npos;
 }
 
-#define SLOW_TEST_CASE(name) TEST_CASE(name* doctest::test_suite("slow") * doctest::skip())
+#define SLOW_TEST_CASE(name) TEST_CASE((name) * doctest::test_suite("slow") * doctest::skip())
 
 }  // namespace hashjit::test
