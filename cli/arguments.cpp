@@ -57,10 +57,14 @@ struct Command {
     text("--backend", "NAME", hash.backend, "See `hashjit list` (default: HASHJIT_BACKEND, else auto)");
   }
 
+  void code_options() {
+    spec_and_backend();
+    number("--lanes", options->hash.lanes, 0, "The most hashes in flight on a thread");
+  }
+
   void hash_options() {
     HashOptions& hash = options->hash;
-    spec_and_backend();
-    number("--lanes", hash.lanes, 0, "The most hashes in flight on a thread");
+    code_options();
     number("--threads", hash.threads, 0, "Threads to use (default: 0, every core)");
     number("--device", hash.device, 0, "For the backend opencl; see `hashjit list` (default: 1)");
   }
@@ -143,7 +147,7 @@ void add_emit(CLI::App& app, Action& action) {
   command.number("--stages", command->stages, 1, "For verilog: the pipeline's stages");
   command.app.add_flag("--no-precompute", command->no_precompute,
                        "For verilog: add terms in the standard's order");
-  command.hash_options();
+  command.code_options();
 }
 
 void add_audit(CLI::App& app, Action& action) {
@@ -156,7 +160,7 @@ void add_audit(CLI::App& app, Action& action) {
   command.number("--samples", command->samples, 1, "Timed calls of each kernel (default: 50000)")
       ->needs(timing);
   command.json();
-  command.hash_options();
+  command.code_options();
 }
 
 void add_tune(CLI::App& app, Action& action) {

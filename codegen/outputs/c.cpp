@@ -29,6 +29,7 @@ class Printer {
         word_(bits_ == 32 ? dialect.word32 : dialect.word64) {}
 
   // Only those in use, since compilers warn of the others. Going by bytes suits any alignment and byte order.
+  // No suffix may complete a standard name, as `_load` would with the name `atomic`.
   void helpers(std::span<const Program> programs) {
     const auto uses = [&](Op op) {
       return std::ranges::any_of(programs, [&](const Program& program) {
@@ -42,13 +43,13 @@ class Printer {
         print(i, i == 0 ? "return" : "     |", 8 * i + 8 == bits_ ? ";\n}\n" : "");
     };
     if (uses(Op::load)) {
-      text_.line("static inline {} {}_load({}const {} *p) {{", word_, prefix_, dialect_.space, dialect_.byte);
+      text_.line("static inline {} {}_get({}const {} *p) {{", word_, prefix_, dialect_.space, dialect_.byte);
       for_bytes([&](unsigned i, const char* start, const char* end) {
         text_.line("  {} ({})p[{}] << {}{}", start, word_, i, 8 * i, end);
       });
     }
     if (uses(Op::store)) {
-      text_.line("static inline void {}_store({}{} *p, {} x) {{", prefix_, dialect_.space, dialect_.byte,
+      text_.line("static inline void {}_put({}{} *p, {} x) {{", prefix_, dialect_.space, dialect_.byte,
                  word_);
       for (unsigned i = 0; i < bits_ / 8; ++i)
         text_.line("  p[{}] = ({})(x >> {});", i, dialect_.byte, 8 * i);
@@ -112,7 +113,7 @@ class Printer {
       } else if (const std::string x = operand(program, node.args[0]); node.size() == 1) {
         text_.line("{}output[{}] = ({})({} & 255);", indent, node.offset(), dialect_.byte, x);
       } else {
-        text_.line("{}{}_store(output + {}, {});", indent, prefix_, node.offset(), x);
+        text_.line("{}{}_put(output + {}, {});", indent, prefix_, node.offset(), x);
       }
     }
   }
@@ -130,7 +131,7 @@ class Printer {
     switch (node.op) {
       case Op::load:
         if (node.size() == 1) return fmt::format("{}[{}]", to_string(node.field()), node.offset());
-        return fmt::format("{}_load({} + {})", prefix_, to_string(node.field()), node.offset());
+        return fmt::format("{}_get({} + {})", prefix_, to_string(node.field()), node.offset());
       case Op::last: return x;
       case Op::add: return x + " + " + y;
       case Op::sub: return x + " - " + y;

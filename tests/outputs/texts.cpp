@@ -17,8 +17,8 @@ using namespace hashjit::codegen;
 using namespace hashjit::test;
 using std::to_string;
 
-const std::vector<std::string> awkward_names = {"9lives", "int", "module", "kernel", "a.b/c-d",
-                                                "__x__",  "-",   "//",     "_1",     std::string(60, 'n')};
+const std::vector<std::string> awkward_names = {
+    "9lives", "int", "module", "kernel", "a.b/c-d", "atomic", "__x__", "-", "//", "_1", std::string(60, 'n')};
 
 // The shape's function as a KernelFunction of one lane.
 std::string lane_adapter(const KernelCase& kernel) {
@@ -145,7 +145,7 @@ TEST_CASE("compilers take every text, whatever the name") {
   for (const std::string& name : awkward_names) {
     INFO(name);
     const std::string text = "md5,rounds=2,name=" + name;
-    folder.write("text.c", emit_c(spec::parse(text)));
+    folder.write("text.c", "#include <stdatomic.h>\n" + emit_c(spec::parse(text)));
     folder.write("text.cl", emit_opencl(spec::parse(text), Shape::chain()));
     if (!clang.empty())
       CHECK(folder.run(clang + " -fsyntax-only -Wall -Wreserved-identifier -cl-std=CL1.2 text.cl && " +
@@ -219,6 +219,10 @@ TEST_CASE("emit prints each text, and refuses flags that it would ignore") {
   CHECK(emit("verilog --stages 4 --shape chain") ==
         "status 2: hashjit: --as verilog has only the shape blocks\n");
   CHECK(emit("c --stages 4") == "status 2: hashjit: --stages and --no-precompute are for --as verilog\n");
+  for (const std::string flag : {"--device", "--threads"}) {
+    CHECK(emit("c " + flag + " 1").starts_with("status 2: "));
+    CHECK(folder.run("hashjit audit " + flag + " 1").starts_with("status 2: "));
+  }
   CHECK(emit("c --lanes 4") ==
         "status 2: hashjit: --arch, --backend and --lanes are for --as asm and --as bin\n");
 }
