@@ -1,4 +1,4 @@
-// The extension module: hashes, batches, chains and proofs. hashjit/_native.pyi says what each call does.
+// The extension module: hashes, their jobs and proofs. hashjit/_native.pyi has the types.
 #include <deque>
 
 #include "glue.hpp"
@@ -6,13 +6,19 @@
 namespace hashjit::python {
 namespace {
 
-uint64_t to_count(nb::handle number) {
+uint64_t to_count(nb::handle number, const char* what = "iterations") {
   const nb::object integer = nb::steal(PyNumber_Index(number.ptr()));
   if (!integer.is_valid()) throw nb::python_error();
   const uint64_t count = PyLong_AsUnsignedLongLong(integer.ptr());
   if (PyErr_Occurred() == nullptr) return count;
   PyErr_Clear();
-  throw Error(HASHJIT_BAD_INPUT, "iterations must be from 0 to 2^64 - 1");
+  throw Error(HASHJIT_BAD_INPUT, std::string(what) + " must be from 0 to 2^64 - 1");
+}
+
+std::vector<uint64_t> to_counts(nb::handle numbers, const char* what) {
+  std::vector<uint64_t> counts;
+  for (const nb::handle number : numbers) counts.push_back(to_count(number, what));
+  return counts;
 }
 
 nb::bytes digest(const Hash& hash, nb::handle data) {
@@ -39,7 +45,9 @@ nb::bytes digest_fixed(const Hash& hash, nb::handle data, size_t size) {
                 [&](std::span<uint8_t> out) { hash.digest_fixed(messages, size, out); });
 }
 
-nb::bytes chain(const Hash& hash, nb::handle values, nb::handle iterations) {
+// `advance` runs the chains for a slice of their iterations, so that Ctrl-C gets through between slices.
+template <class Advance>
+nb::bytes chain_in_slices(const Hash& hash, nb::handle values, nb::handle iterations, Advance advance) {
   const Buffer starts(values);
   const size_t count = starts.size() / hash.digest_size();
   if (starts.size() % hash.digest_size() != 0) {
@@ -47,13 +55,12 @@ nb::bytes chain(const Hash& hash, nb::handle values, nb::handle iterations) {
   }
   std::vector<uint64_t> left;
   if (nb::isinstance<nb::iterable>(iterations)) {
-    for (const nb::handle number : iterations) left.push_back(to_count(number));
+    left = to_counts(iterations, "iterations");
   } else {
     left.assign(count, to_count(iterations));
   }
   if (left.size() != count) throw Error(HASHJIT_BAD_INPUT, "each value needs one iteration count");
 
-  // In slices, so that Ctrl-C gets through.
   constexpr uint64_t longest_slice = 1 << 22;
   return filled(starts.size(), [&](std::span<uint8_t> out) {
     std::ranges::copy(starts, out.begin());
@@ -64,12 +71,55 @@ nb::bytes chain(const Hash& hash, nb::handle values, nb::handle iterations) {
         left[i] -= slice[i];
         more = more || left[i] != 0;
       }
-      hash.chain(out, slice);
+      advance(out, slice);
       if (!more) return;
       const nb::gil_scoped_acquire held;
       if (PyErr_CheckSignals() != 0) throw nb::python_error();
     }
   });
+}
+
+nb::bytes chain(const Hash& hash, nb::handle values, nb::handle iterations) {
+  return chain_in_slices(
+      hash, values, iterations,
+      [&](std::span<uint8_t> out, std::span<const uint64_t> slice) { hash.chain(out, slice); });
+}
+
+// A Layout doesn't tell the size of its digests.
+struct HashLayout {
+  Hash hash;
+  Layout layout;
+};
+
+nb::bytes layout_digest(const HashLayout& self, nb::handle midstates, nb::handle inputs,
+                        nb::handle counters) {
+  const Buffer states(midstates), data(inputs);
+  const std::vector<uint64_t> numbers = to_counts(counters, "counters");
+  const size_t input_size = self.layout.input_size();
+  const size_t count = input_size != 0 ? data.size() / input_size : numbers.size();
+  if (input_size == 0 && count == 0) {
+    throw Error(HASHJIT_BAD_INPUT, "a layout without an input needs a counter for each job");
+  }
+  return filled(count * self.hash.digest_size(),
+                [&](std::span<uint8_t> out) { self.layout.digest({states, data, numbers}, out); });
+}
+
+nb::bytes layout_chain(const HashLayout& self, nb::handle values, nb::handle iterations, nb::handle midstates,
+                       nb::handle inputs, nb::handle counters) {
+  const Buffer states(midstates), data(inputs);
+  std::vector<uint64_t> numbers = to_counts(counters, "counters");
+  return chain_in_slices(self.hash, values, iterations,
+                         [&](std::span<uint8_t> out, std::span<const uint64_t> slice) {
+                           self.layout.chain({states, data, numbers}, out, slice);
+                           for (size_t i = 0; i < numbers.size(); ++i) numbers[i] += slice[i];
+                         });
+}
+
+nb::bytes merkle_root(const Hash& hash, Tree tree, nb::handle leaves, nb::handle sizes) {
+  const Buffer data(leaves);
+  const std::vector<uint64_t> counts = to_counts(sizes, "sizes");
+  const std::vector<size_t> lengths(counts.begin(), counts.end());
+  return to_bytes(without_gil([&] { return hash.merkle_root(tree, data, lengths); }));
 }
 
 nb::bytes compress(const Hash& hash, nb::handle state, nb::handle blocks) {
@@ -115,6 +165,32 @@ ProofResult verify_segments(const Hash& hash, nb::handle start, const nb::iterab
   const Buffer value(start);
   return without_gil(
       [&] { return hash.verify_segments(value, copies, {max_iterations, watcher(progress)}); });
+}
+
+void bind_layouts(nb::module_& module, nb::class_<Hash>& hash) {
+  const nb::bytes empty("");
+  nb::class_<HashLayout>(module, "Layout")
+      .def_prop_ro("input_size", [](const HashLayout& self) { return self.layout.input_size(); })
+      .def_prop_ro("midstate_size", [](const HashLayout& self) { return self.layout.midstate_size(); })
+      .def("digest", layout_digest, nb::kw_only(), "midstates"_a = empty, "inputs"_a = empty,
+           "counters"_a = nb::tuple())
+      .def("chain", layout_chain, "values"_a, "iterations"_a, nb::kw_only(), "midstates"_a = empty,
+           "inputs"_a = empty, "counters"_a = nb::tuple());
+  hash.def(
+      "layout",
+      [](const Hash& self, std::string_view text) {
+        return HashLayout{self, without_gil([&] { return self.layout(text); })};
+      },
+      "text"_a);
+}
+
+void bind_trees(nb::module_& module, nb::class_<Hash>& hash) {
+  nb::enum_<Tree>(module, "Tree")
+      .value("BITCOIN", Tree::bitcoin)
+      .value("RFC6962", Tree::rfc6962)
+      .value("SSZ", Tree::ssz)
+      .value("SOLANA", Tree::solana);
+  hash.def("merkle_root", merkle_root, "tree"_a, "leaves"_a, "sizes"_a = nb::tuple());
 }
 
 void bind_proofs(nb::module_& module, nb::class_<Hash>& hash) {
@@ -171,6 +247,8 @@ void bind(nb::module_& module) {
       .def("hmac", hmac, "key"_a, "data"_a)
       .def("pbkdf2", pbkdf2, "password"_a, "salt"_a, "iterations"_a, "size"_a);
   bind_streams(module, hash);
+  bind_layouts(module, hash);
+  bind_trees(module, hash);
   bind_proofs(module, hash);
   bind_lab(module);
 

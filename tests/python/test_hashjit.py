@@ -99,6 +99,36 @@ class Jobs(unittest.TestCase):
         far = SHA256.chain(SHA256.chain(START, 2_500_000), 2_500_000)
         self.assertEqual(SHA256.chain(START * 2, [5_000_000, 1]), far + chained(START, 1))
 
+    def test_layouts(self) -> None:
+        header = SHA256.layout("midstate=64,input=12,counter=4le/digest")
+        self.assertEqual((header.input_size, header.midstate_size), (12, 32))
+        self.assertEqual(
+            header.digest(midstates=SHA256.stream(DATA[:64]).midstate(), inputs=DATA[64:76] * 2, counters=[7, 8]),
+            chained(DATA[:76] + b"\7\0\0\0", 2) + chained(DATA[:76] + b"\10\0\0\0", 2),
+        )
+        self.assertEqual(SHA256.layout("counter=1").digest(counters=np.array([97])), chained(b"a", 1))
+        steps = SHA256.layout("input=1,counter=4,digest")
+        self.assertEqual(
+            steps.chain(START, 2, inputs=b"a", counters=[1]),
+            chained(b"a\0\0\0\2" + chained(b"a\0\0\0\1" + START, 1), 1),
+        )
+        # The counter goes on from one slice to the next.
+        half = steps.chain(START, 2_500_000, inputs=b"a", counters=[0])
+        self.assertEqual(
+            steps.chain(START, 5_000_000, inputs=b"a", counters=[0]),
+            steps.chain(half, 2_500_000, inputs=b"a", counters=[2_500_000]),
+        )
+
+    def test_merkle_roots(self) -> None:
+        self.assertEqual(SHA256.merkle_root(hashjit.Tree.BITCOIN, DATA[:64]), chained(DATA[:64], 2))
+        self.assertEqual(SHA256.merkle_root(hashjit.Tree.SSZ, DATA[:64]), chained(DATA[:64], 1))
+        a, bc, d = (chained(b"\0" + leaf, 1) for leaf in (b"a", b"bc", b"d"))
+        for tree, right in ((hashjit.Tree.RFC6962, d), (hashjit.Tree.SOLANA, chained(b"\1" + d + d, 1))):
+            self.assertEqual(
+                SHA256.merkle_root(tree, b"abcd", [1, 2, 1]),
+                chained(b"\1" + chained(b"\1" + a + bc, 1) + right, 1),
+            )
+
     def test_proofs(self) -> None:
         reports: list[tuple[int, int]] = []
         proof = SHA256.prove(START, 1000, 4)
@@ -166,6 +196,10 @@ class Jobs(unittest.TestCase):
             (hashjit.Error, "one iteration count", lambda: SHA256.chain(START * 2, np.array([1]))),
             (hashjit.Error, "from 0", lambda: SHA256.chain(START, -1)),
             (TypeError, "integer", lambda: untyped.chain(START, [1.5])),
+            (hashjit.Error, "one input", lambda: SHA256.layout("input=2").digest(inputs=b"abc")),
+            (hashjit.Error, "a counter", lambda: SHA256.layout("counter=1").digest()),
+            (hashjit.Error, "counters must", lambda: SHA256.layout("counter=1").digest(counters=[-1])),
+            (hashjit.Error, "left over", lambda: SHA256.merkle_root(hashjit.Tree.SSZ, bytes(33))),
             (hashjit.Error, "cut short", lambda: SHA256.verify(SHA256.prove(START, 2, 1)[:-4])),
             (hashjit.Error, "more than 5", lambda: SHA256.prove(START, 6, 1, max_iterations=5)),
             (ZeroDivisionError, "zero", lambda: SHA256.prove(START, 6, 1, progress=lambda done, _: 1 / done)),

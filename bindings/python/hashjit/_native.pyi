@@ -41,6 +41,8 @@ class Hash:
     def pbkdf2(self, password: _Bytes, salt: _Bytes, iterations: SupportsIndex, size: int) -> bytes: ...
     def stream(self, data: _Bytes = b"") -> Stream: ...
     def import_state(self, saved: _Bytes) -> Stream: ...
+    def layout(self, text: str) -> Layout: ...
+    def merkle_root(self, tree: Tree, leaves: _Bytes, sizes: Iterable[SupportsIndex] = ()) -> bytes: ...
     def prove(
         self,
         start: _Bytes,
@@ -71,7 +73,31 @@ class Stream:
     def digest(self) -> bytes: ...
     def hexdigest(self) -> str: ...
     def copy(self) -> Stream: ...
+    def midstate(self) -> bytes: ...
     def export_state(self) -> bytes: ...
+
+@final
+class Layout:
+    input_size: Final[int]
+    midstate_size: Final[int]
+    def digest(
+        self, *, midstates: _Bytes = b"", inputs: _Bytes = b"", counters: Iterable[SupportsIndex] = ()
+    ) -> bytes: ...
+    def chain(
+        self,
+        values: _Bytes,
+        iterations: SupportsIndex | Iterable[SupportsIndex],
+        *,
+        midstates: _Bytes = b"",
+        inputs: _Bytes = b"",
+        counters: Iterable[SupportsIndex] = (),
+    ) -> bytes: ...
+
+class Tree(enum.Enum):
+    BITCOIN = 0
+    RFC6962 = 1
+    SSZ = 2
+    SOLANA = 3
 
 @final
 class ProofResult:
