@@ -1,7 +1,6 @@
 // The portable implementation, the IR interpreter and native code all give the same bytes.
 #include <doctest/doctest.h>
 
-#include <cstdlib>
 #include <tuple>
 
 #include "codegen/build/build.hpp"
@@ -12,18 +11,15 @@
 #include "runtime/executable.hpp"
 #include "tests/support/kernel_cases.hpp"
 #include "tests/support/skip.hpp"
+#include "tests/support/targets.hpp"
 
 namespace {
 
 using namespace hashjit;
 using namespace hashjit::codegen;
+using test::host_targets;
 using test::KernelCase;
-
-// HASHJIT_TEST_SCALE=20 searches twenty times as far.
-unsigned scaled(unsigned cases) {
-  const char* scale = std::getenv("HASHJIT_TEST_SCALE");
-  return scale == nullptr ? cases : static_cast<unsigned>(cases * std::atof(scale));
-}
+using test::scaled;
 
 void check_interpreter(const KernelCase& kernel, uint64_t seed) {
   INFO(kernel.text());
@@ -47,35 +43,6 @@ void check_native(const KernelCase& kernel, uint64_t seed) {
     engine::call_generated(code.entry<KernelFunction>(), work.lanes().data(), count);
     REQUIRE(work.outputs() == test::portable_outputs(kernel, count, seed));
   }
-}
-
-// Each level of the host's architecture that the host runs.
-std::vector<Target> host_targets() {
-  using enum Feature;
-  const Target host = engine::machine_of(engine::visible_cpu()).target;
-  const std::vector<std::pair<std::string, Features>> x86 = {
-      {"scalar", {}},
-      {"scalar with BMI", {bmi}},
-      {"sse", {sse}},
-      {"sha-ni without AVX", {sse, sha_ni}},
-      {"avx", {sse, avx}},
-      {"avx2", {bmi, sse, avx, avx2}},
-      {"sha-ni", {bmi, sse, avx, sha_ni}},
-      {"avx512", {bmi, sse, avx, avx2, avx512}},
-  };
-  const std::vector<std::pair<std::string, Features>> arm = {{"scalar", {}},
-                                                             {"neon", {neon}},
-                                                             {"arm-sha", {neon, arm_sha}},
-                                                             {"arm-sha512", {neon, arm_sha, arm_sha512}}};
-  std::vector<Target> targets;
-  for (const auto& [name, features] : host.arch == Arch::x86_64 ? x86 : arm) {
-    if ((host.features & features) == features) {
-      targets.push_back({host.arch, features});
-    } else {
-      test::skip("native kernels for " + name, "this CPU lacks its instructions");
-    }
-  }
-  return targets;
 }
 
 // Every way in which the rounds can end inside a step, a register of the schedule or a stage.
@@ -153,7 +120,7 @@ TEST_CASE("random specs, shapes and plans run natively") {
 }
 
 TEST_CASE("hardware rounds and packed schedules run natively at every round count") {
-  const Target host = engine::machine_of(engine::visible_cpu()).target;
+  const Target host = test::host_target();
   if (each_round_count(host, Unit::hardware, Unit::hardware, check_native) == 0) {
     test::skip("hardware rounds at every round count", "this CPU has no SHA instructions");
   }
@@ -178,7 +145,7 @@ TEST_CASE("hashes that mostly fold away compile for every target, and run native
 }
 
 TEST_CASE("the most rounds, the most blocks and the furthest distances run natively") {
-  const Target host = engine::machine_of(engine::visible_cpu()).target;
+  const Target host = test::host_target();
   for (const char* form : {"", "schedule=packed", "width=4", "rounds=hardware,schedule=hardware"}) {
     for (const auto& [spec_text, shape, order] : std::initializer_list<std::array<const char*, 3>>{
              {"sha256,rounds=1024", "chain", ""},
@@ -199,7 +166,7 @@ TEST_CASE("the most rounds, the most blocks and the furthest distances run nativ
 }
 
 TEST_CASE("a chain with a long schedule that never changes stays within a thread's stack") {
-  const Target host = engine::machine_of(engine::visible_cpu()).target;
+  const Target host = test::host_target();
   const spec::Spec spec = spec::parse("sha256,rounds=400");
   const Shape shape = parse_shape(spec, "layout:digest,input=900");
   CHECK(compile(spec, shape, {.width = 4}, full_target(Arch::aarch64)).frame_size < max_kept_bytes);
@@ -215,7 +182,7 @@ TEST_CASE("a chain with a long schedule that never changes stays within a thread
 }
 
 TEST_CASE("every count of streams runs natively, also with four registers") {
-  const Target host = engine::machine_of(engine::visible_cpu()).target;
+  const Target host = test::host_target();
   for (const Plan& form :
        {Plan{}, Plan{.width = 4}, Plan{.rounds = Unit::hardware, .schedule = Unit::hardware}}) {
     KernelCase kernel{spec::parse("sha256,rounds=21"), Shape::chain(), form, host};
