@@ -1,4 +1,6 @@
-# These tests run generated code, so there are none for other architectures.
+add_subdirectory(foreign)
+
+# The other tests run generated code, so there are none for other architectures.
 if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$")
   return()
 endif()
