@@ -4,7 +4,13 @@
 // SHA-256 has 64 rounds and computes 48 words; SHA-512 has 80 and 64. A round is two big sigmas, Ch, Maj and
 // seven additions. A word is two small sigmas and three additions. Every loop ends with the feed-forward, an
 // addition for each lane's pointer, a count-down and a branch.
+//
+// Those counts follow from the algorithms. Spills also depend on the order of the instructions, so their
+// working takes the number of temporaries, and the fate of the pointers, from the generated code. They catch
+// a change in the allocator, and don't show that it spills no more than it must.
 #include <doctest/doctest.h>
+
+#include <algorithm>
 
 #include "codegen/compile.hpp"
 #include "engine/cores.hpp"
@@ -14,15 +20,18 @@ namespace {
 using namespace hashjit;
 using namespace hashjit::codegen;
 
-// `spills` counts the instructions that touch the stack, and `work` all others. Fewer spills are no fault.
+// `spills` counts the instructions that touch the stack, and `work` all others.
 void check(const char* name, Plan plan, const Target& target, size_t work, size_t spills) {
   const spec::Spec spec = spec::parse(name);
   engine::choose_order(plan, spec, Shape::blocks(), target);
   INFO(std::string(name), " ", to_string(plan));
   const Code code = compile(spec, Shape::blocks(), plan, target);
-  CHECK(10 * code.loop_instructions >= 9 * (work + spills));
-  CHECK(10 * code.loop_instructions <= 11 * (work + spills));
-  CHECK(10 * code.loop_stack_references <= 11 * spills);
+  const size_t found_spills = code.loop_stack_references, found_work = code.loop_instructions - found_spills;
+  CHECK(10 * found_work >= 9 * work);
+  CHECK(10 * found_work <= 11 * work);
+  CHECK(10 * found_spills <= 11 * spills);
+  // One value that stays in its register saves a store and a load, which is over 10% of a small count.
+  CHECK(found_spills + std::max<size_t>(spills / 10, 2) >= spills);
 }
 
 constexpr Target neon = {Arch::aarch64, {Feature::neon}};
