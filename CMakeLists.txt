@@ -7,6 +7,7 @@ if(NOT CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR AND NOT CMAKE_CXX_COMP
 endif()
 
 project(hashjit VERSION 0.1.0 DESCRIPTION "Compiles hash specs to machine code at run time" LANGUAGES C CXX)
+include(cmake/platform.cmake)
 
 option(HASHJIT_COMMAND "Build the command" ${PROJECT_IS_TOP_LEVEL})
 option(HASHJIT_INSTALL "Make the install rules" ${PROJECT_IS_TOP_LEVEL})

@@ -1,5 +1,3 @@
-include(${PROJECT_SOURCE_DIR}/cmake/platform.cmake)
-
 find_package(Threads REQUIRED)
 # Debian's CMake config for cpuinfo is broken.
 find_path(CPUINFO_INCLUDE_DIR cpuinfo.h REQUIRED)
