@@ -83,10 +83,10 @@ TEST_CASE("the canaries notice a lost register, a deep write and data left behin
 TEST_CASE("a kernel may outgrow the reach of branches and offsets" * doctest::test_suite("slow") *
           doctest::skip()) {
   if (!can_watch()) return;
-  KernelCase kernel{.spec = spec::parse("sha512,rounds=1024"),
-                    .plan = {.width = 2, .streams = 5, .stagger = true},
+  KernelCase kernel{.spec = spec::parse("sha512,rounds=984"),
+                    .plan = {.width = 2, .streams = 4, .stagger = true},
                     .target = test::host_target()};
-  // The second block never changes, so its schedule waits on the stack.
+  // The second block never changes, so its schedule waits on the stack. It is just under max_kept_bytes.
   kernel.shape = parse_shape(kernel.spec, "layout:digest,input=170");
   const Code code = check(kernel, true, 1);
   CHECK(code.loop_instructions > (1 << 20) / 4);
