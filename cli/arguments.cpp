@@ -10,6 +10,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/text.hpp"
+#include "codegen/outputs/outputs.hpp"
 #include "spec/text.hpp"
 
 namespace hashjit::cli {
@@ -40,10 +41,11 @@ struct Command {
 
   // CLI11's own numbers take 010 as octal.
   template <class Number>
-  CLI::Option* number(const std::string& name, Number& value, uint64_t least, const std::string& help) {
-    const auto store = [&value, least, shown = name.substr(0, name.find(','))](const CLI::results_t& given) {
-      value =
-          static_cast<Number>(parse_number(shown, given.front(), least, std::numeric_limits<Number>::max()));
+  CLI::Option* number(const std::string& name, Number& value, uint64_t least, const std::string& help,
+                      uint64_t most = std::numeric_limits<Number>::max()) {
+    const auto store = [&value, least, most,
+                        shown = name.substr(0, name.find(','))](const CLI::results_t& given) {
+      value = static_cast<Number>(parse_number(shown, given.front(), least, most));
       return true;
     };
     return app.add_option(name, store, help)->type_name("N");
@@ -144,7 +146,7 @@ void add_emit(CLI::App& app, Action& action) {
   command.text("--as", "FORM", command->form, "asm, bin, c, opencl or verilog")->required();
   command.text("--shape", "SHAPE", command->shape, std::string(shape_help) + " (default: blocks)");
   command.text("--arch", "ARCH", command->arch, "x86-64 or aarch64, with every feature (default: this CPU)");
-  command.number("--stages", command->stages, 1, "For verilog: the pipeline's stages");
+  command.number("--stages", command->stages, 1, "For verilog: the pipeline's stages", codegen::max_stages);
   command.app.add_flag("--no-precompute", command->no_precompute,
                        "For verilog: add terms in the standard's order");
   command.code_options();
