@@ -77,12 +77,15 @@ std::string obstacle(const spec::Spec& spec, const Shape& shape, const Plan& pla
   return unit_obstacle(spec, plan, target);
 }
 
-Code compile(const spec::Spec& spec, const Shape& shape, const Plan& plan, const Target& wanted,
+Code compile(const spec::Spec& spec, const Shape& shape, const Plan& plan, const Target& target,
              Extras extras) {
-  if (const std::string why = obstacle(spec, shape, plan, wanted); !why.empty()) throw Unsupported(why);
+  if (const std::string why = obstacle(spec, shape, plan, target); !why.empty()) throw Unsupported(why);
   // SHA-NI reaches only the first sixteen registers.
-  Target target = wanted;
-  if (plan.rounds == Unit::hardware) target.features.remove(Feature::avx512);
+  if (plan.rounds == Unit::hardware && target.has(Feature::avx512)) {
+    Target narrower = target;
+    narrower.features.remove(Feature::avx512);
+    return compile(spec, shape, plan, narrower, extras);
+  }
   const Architecture& architecture = target.arch == Arch::x86_64 ? x86_architecture : a64_architecture;
 
   Program program = build(spec, shape, plan, target);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include "codegen/build/families.hpp"
 #include "codegen/build/unit.hpp"
@@ -137,9 +138,8 @@ std::vector<Choice> choices_for(const Job& job, Backend backend, unsigned max_la
 // The cost of `jobs` equal jobs on a ladder whose narrowest rung is first.
 double cost_on(const std::vector<Choice>& rungs, size_t jobs, const Job& job) {
   double total = 0;
-  for (auto rung = rungs.rbegin(); rung != rungs.rend(); ++rung) {
-    for (; jobs >= rung->min_jobs; jobs -= std::min<size_t>(jobs, rung->plan.lanes()))
-      total += job.cost(*rung);
+  for (const Choice& rung : std::views::reverse(rungs)) {
+    for (; jobs >= rung.min_jobs; jobs -= std::min<size_t>(jobs, rung.plan.lanes())) total += job.cost(rung);
   }
   return total;
 }
