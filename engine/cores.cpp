@@ -97,8 +97,9 @@ void order_hardware(Plan& plan, const spec::Spec& spec, const codegen::Shape& sh
   // Blocks differ in how much of their schedule folds away, and unlike phases share the pipes best.
   plan.stagger = !is_blocks && (codegen::block_count(spec, shape) > 1 || plan.streams == 3);
   if (spec.family == Family::sha1) {
-    plan.stagger |= shape.kind == codegen::Shape::Kind::chain;
+    plan.stagger = !is_blocks;
     plan.lead = 2;
+    plan.lag = 0;
   } else {
     plan.lead = plan.stagger ? 5 : 4;
     plan.lag = plan.stagger ? 3 : is_blocks ? 2 : 5;
