@@ -215,8 +215,10 @@ TEST_CASE("emit prints each text, and refuses flags that it would ignore") {
   CHECK(emit("verilog --stages 4") == emit_verilog(md5, 4, true));
   CHECK(emit("verilog --stages 4 --no-precompute") == emit_verilog(md5, 4, false));
   CHECK(emit("verilog") == "status 2: hashjit: --as verilog needs --stages N\n");
-  CHECK(emit("verilog --stages 0").find("4096") != std::string::npos);
-  CHECK(emit("verilog --stages 4097") == "status 2: hashjit: a pipeline has 1 to 4096 stages, not 4097\n");
+  const std::string range = "status 2: hashjit: --stages needs a decimal number from 1 to 4096, not ";
+  CHECK(emit("verilog --stages 0") == range + "'0'\n");
+  CHECK(emit("verilog --stages 4097") == range + "'4097'\n");
+  CHECK_THROWS_WITH(emit_verilog(md5, 4097, true), "a pipeline has 1 to 4096 stages, not 4097");
   CHECK(emit("verilog --stages 4 --shape chain") ==
         "status 2: hashjit: --as verilog has only the shape blocks\n");
   CHECK(emit("c --stages 4") == "status 2: hashjit: --stages and --no-precompute are for --as verilog\n");
