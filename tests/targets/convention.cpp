@@ -86,6 +86,7 @@ TEST_CASE("a kernel may outgrow the reach of branches and offsets" * doctest::te
   KernelCase kernel{.spec = spec::parse("sha512,rounds=984"),
                     .plan = {.width = 2, .streams = 4, .stagger = true},
                     .target = test::host_target()};
+  kernel.target.features.remove(Feature::avx512);  // its rotations and logic would shorten the kernel
   // The second block never changes, so its schedule waits on the stack. It is just under max_kept_bytes.
   kernel.shape = parse_shape(kernel.spec, "layout:digest,input=170");
   const Code code = check(kernel, true, 1);
