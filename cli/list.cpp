@@ -15,7 +15,7 @@ std::vector<std::string> devices_of(const std::vector<std::string>& running) {
   return std::ranges::count(running, "opencl") != 0 ? devices() : std::vector<std::string>{};
 }
 
-void print_json(const runtime::Cpu& cpu, const std::vector<std::string>& running) {
+void list_as_json(const runtime::Cpu& cpu, const std::vector<std::string>& running) {
   std::vector<Json> specs;
   for (const std::string& name : spec::catalogue_names()) {
     const spec::Spec spec = spec::parse(name);
@@ -35,7 +35,7 @@ void print_json(const runtime::Cpu& cpu, const std::vector<std::string>& running
       .print();
 }
 
-void print_text(const runtime::Cpu& cpu, const std::vector<std::string>& running) {
+void list_as_text(const runtime::Cpu& cpu, const std::vector<std::string>& running) {
   constexpr std::string_view row = "{:18} {:>9} {:>7} {:>12}\n";
   fmt::print(row, "spec", "word bits", "rounds", "digest bits");
   for (const std::string& name : spec::catalogue_names()) {
@@ -52,7 +52,7 @@ void print_text(const runtime::Cpu& cpu, const std::vector<std::string>& running
 }  // namespace
 
 int run(const ListOptions& options) {
-  (options.json ? print_json : print_text)(engine::visible_cpu(), backends());
+  (options.json ? list_as_json : list_as_text)(engine::visible_cpu(), backends());
   return 0;
 }
 

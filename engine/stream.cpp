@@ -11,13 +11,14 @@
 #include "runtime/traces.hpp"
 
 namespace hashjit::engine {
-namespace {
 
 // The bytes of an update that aren't hashed yet.
 struct Piece {
   const uint8_t* data;
   size_t size;
 };
+
+namespace {
 
 // Points the lane at the message's next blocks, and counts them. Once there are none, the piece is used up.
 uint64_t next_blocks(const Function& function, PartialHash& message, Piece& piece, Lane& lane) {

@@ -25,7 +25,7 @@
 namespace hashjit::engine {
 namespace {
 
-constexpr std::string_view magic = "hashjit-plans ";
+constexpr std::string_view file_start = "hashjit-plans ";
 constexpr off_t most_file_size = 2 * spec::max_text_size;
 
 // FNV-1a. It is against accidents: whatever a file holds, its plans are checked before they are used.
@@ -120,7 +120,7 @@ std::string tuning_path(const TuningKey& key) {
 }
 
 std::string tuning_text(const TuningKey& key, const std::vector<TunedPlan>& plans) {
-  std::string text = std::string(magic) + "1\n";
+  std::string text = std::string(file_start) + "1\n";
   for (const Field& field : head_of(key)) text += fmt::format("{} {}\n", field.name, field.value);
   for (const TunedPlan& tuned : plans) {
     text += fmt::format("plan {} {} {} {}\n", to_string(tuned.shape), tuned.one_lane ? "one" : "many",
@@ -130,9 +130,9 @@ std::string tuning_text(const TuningKey& key, const std::vector<TunedPlan>& plan
 }
 
 std::vector<TunedPlan> parse_tuning(const TuningKey& key, std::string_view text) {
-  if (!text.starts_with(magic)) reject("damaged", "it doesn't start with 'hashjit-plans'");
+  if (!text.starts_with(file_start)) reject("damaged", "it doesn't start with 'hashjit-plans'");
   const std::vector<std::string_view> lines = spec::split(text, '\n');
-  const std::string_view format = text.substr(magic.size(), text.find('\n') - magic.size());
+  const std::string_view format = text.substr(file_start.size(), text.find('\n') - file_start.size());
   if (format != "1" && spec::from_decimal(format))
     reject("foreign", fmt::format("its format is {}, and this hashjit reads 1", spec::quote(format)));
   const auto head = head_of(key);

@@ -44,6 +44,10 @@ const HardwareUnit* find_unit(const spec::Spec& spec, Arch arch);
 // Whether that unit's schedule fits too.
 bool has_standard_schedule(const spec::Spec& spec);
 
+inline Expr sha(Op op, Expr x, Expr y = {}, Expr z = {}, uint64_t stage = 0) {
+  return x.builder->make(op, Type::packed, {x, y, z}, {stage});
+}
+
 std::vector<Expr> add_each(const std::vector<Expr>& v, const std::vector<Expr>& state);
 
 }  // namespace hashjit::codegen

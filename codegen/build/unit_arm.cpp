@@ -5,19 +5,15 @@
 namespace hashjit::codegen {
 namespace {
 
-Expr sha(Op op, Expr x, Expr y = {}, Expr z = {}, uint64_t stage = 0) {
-  return x.builder->make(op, Type::packed, {x, y, z}, {stage});
-}
-
 // Where a step runs past the last round, the variables wanted lie across the new register and the old.
-void sha256_step(std::vector<Expr>& v, Expr wk, size_t t, size_t rounds) {
+void arm_sha256_step(std::vector<Expr>& v, Expr wk, size_t t, size_t rounds) {
   const int excess = t + 4 > rounds ? static_cast<int>(t + 4 - rounds) : 0;
   const Expr abcd = sha(Op::arm_sha256_abcd, v[0], v[1], wk);
   const Expr efgh = sha(Op::arm_sha256_efgh, v[1], v[0], wk);
   v = {window(abcd, v[0], excess), window(efgh, v[1], excess)};
 }
 
-void sha512_step(std::vector<Expr>& v, Expr wk, size_t t, size_t rounds) {
+void arm_sha512_step(std::vector<Expr>& v, Expr wk, size_t t, size_t rounds) {
   const Expr ab = v[0], cd = v[1], ef = v[2], gh = v[3];
   const Expr sums = window(wk, wk, 1) + gh;
   const Expr fg = window(ef, gh, 1);
@@ -29,7 +25,7 @@ void sha512_step(std::vector<Expr>& v, Expr wk, size_t t, size_t rounds) {
        window(ef, gh, excess)};
 }
 
-void sha1_step(std::vector<Expr>& v, Expr wk, size_t t, size_t /*rounds*/) {
+void arm_sha1_step(std::vector<Expr>& v, Expr wk, size_t t, size_t /*rounds*/) {
   const Expr next_e = sha(Op::arm_sha1_next_e, v[0]);
   v = {sha(Op::arm_sha1_rounds, v[0], v[1], wk, sha1_stage(t)), next_e};
 }
@@ -47,7 +43,7 @@ constexpr HardwareUnit arm_sha256_unit = {
     .start_words = [](const PackedSchedule& w) { return sha(Op::sha256_expand1, w.end()[-4], w.end()[-3]); },
     .finish_words = [](const PackedSchedule& w,
                        Expr started) { return sha(Op::arm_sha256_expand2, started, w.end()[-2], w.back()); },
-    .step = sha256_step,
+    .step = arm_sha256_step,
     .feed_forward = add_each,
     .whole_steps_only = false,
 };
@@ -66,7 +62,7 @@ constexpr HardwareUnit arm_sha512_unit = {
         [](const PackedSchedule& w, Expr started) {
           return sha(Op::arm_sha512_expand2, started, w.back(), window(w.end()[-4], w.end()[-3], 1));
         },
-    .step = sha512_step,
+    .step = arm_sha512_step,
     .feed_forward = add_each,
     .whole_steps_only = false,
 };
@@ -89,7 +85,7 @@ constexpr HardwareUnit arm_sha1_unit = {
         },
     .finish_words = [](const PackedSchedule& w,
                        Expr started) { return sha(Op::arm_sha1_expand2, started, w.back()); },
-    .step = sha1_step,
+    .step = arm_sha1_step,
     .feed_forward = add_each,
     .whole_steps_only = true,
 };

@@ -5,12 +5,8 @@
 namespace hashjit::codegen {
 namespace {
 
-Expr sha(Op op, Expr x, Expr y, Expr z = {}, uint64_t stage = 0) {
-  return x.builder->make(op, Type::packed, {x, y, z}, {stage});
-}
-
 // v is ABEF and CDGH, with A highest. Two rounds later the old ABEF is the new CDGH.
-void sha256_step(std::vector<Expr>& v, Expr wk, size_t t, size_t rounds) {
+void x86_sha256_step(std::vector<Expr>& v, Expr wk, size_t t, size_t rounds) {
   for (size_t half = 0; half < 2 && t + 2 * half < rounds; ++half) {
     const Expr abef = v[0], cdgh = v[1];
     const Expr next =
@@ -25,7 +21,7 @@ void sha256_step(std::vector<Expr>& v, Expr wk, size_t t, size_t rounds) {
 
 // v is ABCD with A highest, then E. After the first step it also has the ABCD of four rounds ago, whose A
 // turns into E.
-void sha1_step(std::vector<Expr>& v, Expr wk, size_t t, size_t /*rounds*/) {
+void x86_sha1_step(std::vector<Expr>& v, Expr wk, size_t t, size_t /*rounds*/) {
   const Expr with_e = t == 0 ? wk + shuffle_words(v[1], v[1], {zero_word, zero_word, zero_word, 3})
                              : sha(Op::x86_sha1_next_e, v[2], wk);
   v = {sha(Op::x86_sha1_rounds, v[0], with_e, {}, sha1_stage(t)), {}, v[0]};
@@ -50,7 +46,7 @@ constexpr HardwareUnit x86_sha256_unit = {
         [](const PackedSchedule& w, Expr started) {
           return sha(Op::x86_sha256_expand2, started + window(w.end()[-2], w.back(), 1), w.back());
         },
-    .step = sha256_step,
+    .step = x86_sha256_step,
     .feed_forward = add_each,
     .whole_steps_only = false,
 };
@@ -71,7 +67,7 @@ constexpr HardwareUnit x86_sha1_unit = {
         [](const PackedSchedule& w) { return sha(Op::x86_sha1_expand1, w.end()[-4], w.end()[-3]); },
     .finish_words = [](const PackedSchedule& w,
                        Expr started) { return sha(Op::x86_sha1_expand2, started ^ w.end()[-2], w.back()); },
-    .step = sha1_step,
+    .step = x86_sha1_step,
     .feed_forward = sha1_feed_forward,
     .whole_steps_only = true,
 };

@@ -19,9 +19,9 @@ struct Dialect {
 constexpr Dialect c11 = {"uint8_t", "uint32_t", "uint64_t", "ull", "", "uint64_t"};
 constexpr Dialect opencl = {"uchar", "uint", "ulong", "ul", "__global ", "uint"};
 
-class Printer {
+class CPrinter {
  public:
-  Printer(Text& text, const Dialect& dialect, const spec::Spec& spec)
+  CPrinter(Text& text, const Dialect& dialect, const spec::Spec& spec)
       : text_(text),
         dialect_(dialect),
         prefix_(identifier(spec)),
@@ -202,7 +202,7 @@ std::string emit_c(const spec::Spec& spec, const Shape& shape) {
   std::vector<Shape> shapes = {Shape::blocks()};
   if (shape != shapes[0]) shapes.push_back(shape);
   Text text;
-  Printer printer(text, c11, spec);
+  CPrinter printer(text, c11, spec);
   text.heading(spec, "A hash function in C11");
   text.line("#include <stddef.h>\n#include <stdint.h>\n");
   const std::string digest = fmt::format("void {}_digest(const void *data, size_t size, uint8_t out[{}])",
@@ -227,7 +227,7 @@ std::string emit_opencl(const spec::Spec& spec, const Shape& shape) {
   const Program program = plain_program(spec, shape);
   const std::string job = identifier(spec) + "_job";
   Text text;
-  Printer printer(text, opencl, spec);
+  CPrinter printer(text, opencl, spec);
   text.heading(spec, "A kernel in OpenCL C 1.2");
   text.fact("shape", to_string(shape));
   text.line("");

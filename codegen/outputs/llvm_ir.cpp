@@ -7,9 +7,9 @@
 namespace hashjit::codegen {
 namespace {
 
-class Printer {
+class LlvmPrinter {
  public:
-  Printer(const Program& program, const Plan& plan)
+  LlvmPrinter(const Program& program, const Plan& plan)
       : program_(program),
         plan_(plan),
         word_(fmt::format("i{}", program.word_bits)),
@@ -165,7 +165,7 @@ class Printer {
 
 std::string emit_llvm(const spec::Spec& spec, const Shape& shape, const Plan& plan) {
   const Program program = plain_program(spec, shape);
-  return Printer(program, plan).module();
+  return LlvmPrinter(program, plan).module();
 }
 
 }  // namespace hashjit::codegen

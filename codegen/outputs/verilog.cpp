@@ -28,9 +28,9 @@ std::string logic_formula(uint64_t table, const std::array<std::string, 3>& inpu
   return (table & 1) != 0 ? "~(" + formula + ")" : formula;
 }
 
-class Printer {
+class VerilogPrinter {
  public:
-  Printer(Text& text, const Program& program, const Pipeline& pipeline)
+  VerilogPrinter(Text& text, const Program& program, const Pipeline& pipeline)
       : text_(text), program_(program), pipeline_(pipeline), bits_(program.word_bits) {}
 
   void stage(unsigned stage) {
@@ -139,7 +139,7 @@ module {1}_core (
 )",
             stages, identifier(spec), 8 * spec.state_size() - 1, 8 * spec.block_size() - 1, stages - 1,
             stages == 1 ? "in_valid" : fmt::format("{{valid[{}:0], in_valid}}", stages - 2));
-  Printer printer(text, program, pipeline);
+  VerilogPrinter printer(text, program, pipeline);
   printer.swap_function();
   for (unsigned stage = 0; stage < stages; ++stage) printer.stage(stage);
   text.line("endmodule");

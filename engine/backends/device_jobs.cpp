@@ -19,7 +19,7 @@ constexpr size_t most_rounds_at_once = size_t{1} << 25;
 
 // Fewer messages than this don't repay a device's compiler for a kernel of their size.
 constexpr size_t least_for_fixed = 65536;
-constexpr size_t most_fixed_blocks = 3;
+constexpr size_t most_blocks_for_fixed = 3;
 
 size_t jobs_in_a_piece(const Function& function, const Shape& shape) {
   const spec::Spec& spec = function.spec();
@@ -161,7 +161,7 @@ void layout_on_device(const Function& function, const Shape& shape, const JobInp
 }
 
 void fixed_on_device(const Function& function, const uint8_t* data, size_t size, size_t count, uint8_t* out) {
-  if (count >= least_for_fixed && function.padding().tail_blocks(size) <= most_fixed_blocks)
+  if (count >= least_for_fixed && function.padding().tail_blocks(size) <= most_blocks_for_fixed)
     return layout_on_device(function, Shape::fixed(size), {.inputs = data}, count, out);
   const size_t digest_size = function.spec().digest_size();
   std::vector<uint8_t> digests(count * digest_size);

@@ -45,7 +45,7 @@ void check_functions(void* library, const KernelCase& kernel) {
   for (size_t size = 0; size <= 3 * kernel.spec.block_size(); ++size) {
     const Guarded message(random.bytes(size), Guarded::Edge::back);
     digest(size == 0 ? nullptr : message.data(), size, out.data());
-    REQUIRE(to_hex(out.bytes()) == to_hex(portable_digest(kernel.spec, message.bytes())));
+    REQUIRE(spec::to_hex(out.bytes()) == spec::to_hex(portable_digest(kernel.spec, message.bytes())));
   }
   for (const uint64_t count : {1, 3}) {
     const Workload work(kernel, count, count);
@@ -108,10 +108,10 @@ void check_verilog(const std::string& text, unsigned stages, bool precompute) {
     Bytes state = random.bytes(spec.state_size());
     const Bytes block = random.bytes(spec.block_size());
     const bool valid = clock != 3;
-    bench += "valid = " + to_string(valid) + "; state = " + state_bits + "'h" + to_hex(state) +
-             "; block = " + block_bits + "'h" + to_hex(block) + "; tick;\n";
+    bench += "valid = " + to_string(valid) + "; state = " + state_bits + "'h" + spec::to_hex(state) +
+             "; block = " + block_bits + "'h" + spec::to_hex(block) + "; tick;\n";
     spec::compress(spec, state.data(), block.data(), 1);
-    if (valid) expected += to_string(clock + stages) + " " + to_hex(state) + "\n";
+    if (valid) expected += to_string(clock + stages) + " " + spec::to_hex(state) + "\n";
   }
   bench += "valid = 0; repeat (" + to_string(stages + 2) + ") tick; end\nendmodule\n";
 

@@ -34,7 +34,7 @@ void check(const char* name, Plan plan, const Target& target, size_t work, size_
   CHECK(found_spills + std::max<size_t>(spills / 10, 2) >= spills);
 }
 
-constexpr Target neon = {Arch::aarch64, {Feature::neon}};
+constexpr Target neon_only = {Arch::aarch64, {Feature::neon}};
 
 // Where 8 variables and 16 words nearly fill the registers, the old state waits on the stack.
 constexpr size_t state_spills = 8 + 8;
@@ -60,9 +60,11 @@ TEST_CASE("NEON counts for one stream") {
   constexpr size_t round = 2 * 3 + 3 + 3 + 6 + 1;
   // Four words are two ext, a sigma of seven, two half sigmas of seven and four additions. Each of four loads
   // has a byte swap, and the sixteen vectors of K stay in registers.
-  check("sha256", {.schedule = Unit::packed}, neon, 64 * round + 12 * (2 + 7 + 14 + 4) + 8 + 16 + 8 + 3, 0);
+  check("sha256", {.schedule = Unit::packed}, neon_only, 64 * round + 12 * (2 + 7 + 14 + 4) + 8 + 16 + 8 + 3,
+        0);
   // Two words are two ext, two sigmas and three additions; the rotation by 8 is one tbl. K has to be loaded.
-  check("sha512", {.schedule = Unit::packed}, neon, 80 * round + 32 * (2 + 6 + 7 + 3) + 16 + 80 + 8 + 3, 0);
+  check("sha512", {.schedule = Unit::packed}, neon_only, 80 * round + 32 * (2 + 6 + 7 + 3) + 16 + 80 + 8 + 3,
+        0);
 }
 
 TEST_CASE("NEON counts for lanes") {
@@ -70,8 +72,8 @@ TEST_CASE("NEON counts for lanes") {
   // xor and bsl, and K is a load.
   constexpr size_t round = 2 * 8 + 2 + 2 + 7 + 1, word = 2 * 7 + 3;
   // Sixteen loads and byte swaps. A transposition takes two zips a word with four lanes, and one with two.
-  check("sha256", {.width = 4}, neon, 64 * round + 48 * word + 32 + 32 + 8 + 4 + 2, state_spills);
-  check("sha512", {.width = 2}, neon, 80 * round + 64 * (word - 1) + 32 + 16 + 8 + 2 + 2, state_spills);
+  check("sha256", {.width = 4}, neon_only, 64 * round + 48 * word + 32 + 32 + 8 + 4 + 2, state_spills);
+  check("sha512", {.width = 2}, neon_only, 80 * round + 64 * (word - 1) + 32 + 16 + 8 + 2 + 2, state_spills);
 }
 
 TEST_CASE("Arm SHA counts") {
