@@ -32,6 +32,11 @@ std::string vector_obstacle(const Target& target, size_t bytes) {
 
 std::string unit_obstacle(const spec::Spec& spec, const Plan& plan, const Target& target) {
   if (plan.rounds == Unit::packed) return "rounds can't be packed";
+  if (plan.schedule == Unit::vector) return "a schedule in vector registers is word or packed";
+  if (plan.rounds == Unit::vector) {
+    if (plan.width != 1) return "vector rounds serve one lane in each stream";
+    if (std::string why = missing(target, Feature::avx512); !why.empty()) return why;
+  }
   if (plan.schedule == Unit::word) {
     if (plan.rounds == Unit::hardware) return "the SHA instructions need a packed or a hardware schedule";
     return plan.width == 1 ? "" : vector_obstacle(target, plan.width * spec.word_size());
@@ -39,7 +44,7 @@ std::string unit_obstacle(const spec::Spec& spec, const Plan& plan, const Target
   if (plan.width != 1) return "a packed or hardware schedule serves one lane in each stream";
   if (rules_of(spec.family).next_word == nullptr) return "this family has no message schedule";
   if (std::string why = vector_obstacle(target, packed_size); !why.empty()) return why;
-  if (plan.rounds == Unit::word)
+  if (plan.rounds != Unit::hardware)
     return plan.schedule == Unit::packed ? "" : "a hardware schedule needs hardware rounds";
 
   const HardwareUnit* unit = find_unit(spec, target.arch);
@@ -89,7 +94,7 @@ Code compile(const spec::Spec& spec, const Shape& shape, const Plan& plan, const
   const Architecture& architecture = target.arch == Arch::x86_64 ? x86_architecture : a64_architecture;
 
   Program program = build(spec, shape, plan, target);
-  program = expand(program, abilities_of(target, plan.width > 1), abilities_of(target, true));
+  program = expand(program, abilities_of(target, plan.words_in_vectors()), abilities_of(target, true));
   if (plan.balance) program = balance(program);
   program = sink(std::move(program), plan);
 

@@ -12,7 +12,7 @@
 namespace hashjit::codegen {
 namespace {
 
-constexpr std::array<std::string_view, 3> unit_names = {"word", "packed", "hardware"};
+constexpr std::array<std::string_view, 4> unit_names = {"word", "packed", "hardware", "vector"};
 constexpr std::array<std::string_view, 2> switch_names = {"off", "on"};
 
 template <class PlanType, class Visit>

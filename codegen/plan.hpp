@@ -11,6 +11,7 @@ enum class Unit : uint8_t {
   word,      // one word for each lane
   packed,    // neighbouring words of one lane in a 128-bit register; for the schedule only
   hardware,  // the SHA instructions
+  vector,    // one word of one lane in a 128-bit register, for its logic of three inputs; for the rounds only
 };
 
 inline constexpr unsigned max_streams = 8;
@@ -19,17 +20,18 @@ inline constexpr unsigned max_plan_distance = 256;  // of `lag`, `lead`, `window
 struct Plan {
   Unit rounds = Unit::word;
   Unit schedule = Unit::word;
-  unsigned width = 1;      // lanes in a vector register; 1 is general registers, or a SHA unit
-  unsigned streams = 1;    // interleaved copies
-  bool stagger = false;    // half of the streams run half an iteration behind the others
-  bool balance = true;     // pre-computation: sums add their latest term last
-  unsigned lag = 0;        // rounds that each stream runs behind the one before
-  unsigned lead = 0;       // rounds that the message schedule runs ahead of its use
-  unsigned window = 0;     // instructions that the scheduler looks ahead; 0 keeps the order
-  unsigned slack = 0;      // registers of each bank that it may spend on starting instructions early
+  unsigned width = 1;    // lanes in a vector register; 1 is general registers, unless `rounds` says otherwise
+  unsigned streams = 1;  // interleaved copies
+  bool stagger = false;  // half of the streams run half an iteration behind the others
+  bool balance = true;   // pre-computation: sums add their latest term last
+  unsigned lag = 0;      // rounds that each stream runs behind the one before
+  unsigned lead = 0;     // rounds that the message schedule runs ahead of its use
+  unsigned window = 0;   // instructions that the scheduler looks ahead; 0 keeps the order
+  unsigned slack = 0;    // registers of each bank that it may spend on starting instructions early
   unsigned registers = 0;  // for tests: the most registers of a class to use; 0 is all
 
   [[nodiscard]] unsigned lanes() const { return width * streams; }
+  [[nodiscard]] bool words_in_vectors() const { return width > 1 || rounds == Unit::vector; }
   bool operator==(const Plan&) const = default;
 };
 

@@ -25,18 +25,22 @@ struct CoreRow {
   double vector_latency;
   size_t pipe_bytes;  // a wider vector takes several turns; 42 is two pipes of 64 bytes in place of three
   ShaSpeed sha256, sha1, sha512;
+  bool is_narrow = false;  // one lane waits for the four instructions of each clock, and not for its results
 };
 
-// By runtime::Core. The Zen row is measured on Zen 3. The others are estimates: `hashjit tune` corrects them.
-// No x86 core has a SHA-512 unit that we use, so those rows repeat the unknown core's figure.
-constexpr std::array<CoreRow, 6> cores = {{
+// By runtime::Core. Two rows are measured, on Zen 3 and Skylake-SP. The others are estimates: `hashjit tune`
+// corrects them. Where a core has no such SHA unit that we use, its row repeats the unknown core's figure.
+constexpr std::array<CoreRow, 7> cores = {{
     {"an unknown core", 3, 2.5, 1, 32, {2.5, 1.25}, {1.5, 0.75}, {3, 1.5}},
     {"AMD Zen", 3.7, 3.5, 1, 32, {2, 0.76}, {1.5, 0.58}, {3, 1.5}},
     {"Intel's big cores", 3.7, 2.8, 1, 42, {2.5, 1.5}, {1.5, 0.9}, {3, 1.5}},
+    {"Intel's Skylake", 3.3, 2.8, 1, 42, {2.5, 1.25}, {1.5, 0.75}, {3, 1.5}, true},
     {"Intel's small cores", 3.3, 2.5, 1, 16, {2, 1}, {1.5, 0.8}, {3, 1.5}},
     {"Cortex-A", 2.5, 2, 2, 16, {1.5, 0.7}, {1.25, 0.6}, {3, 1.5}},
     {"Neoverse", 3.5, 3, 2, 16, {1.5, 0.7}, {1.25, 0.6}, {3, 1.5}},
 }};
+
+const CoreRow& row_of(runtime::Core core) { return cores[static_cast<size_t>(core)]; }
 
 // One round in word ops, the schedule included.
 struct RoundWork {
@@ -61,7 +65,7 @@ RoundWork work_of(Family family) {
 // Cycles a round for one stream alone, and for each of many.
 ShaSpeed speed_of(const spec::Spec& spec, const Plan& plan, const codegen::Target& target,
                   runtime::Core core) {
-  const CoreRow& row = cores[static_cast<size_t>(core)];
+  const CoreRow& row = row_of(core);
   if (plan.rounds == Unit::hardware) {
     ShaSpeed speed = spec.family == Family::sha1 ? row.sha1 : spec.word_bits == 32 ? row.sha256 : row.sha512;
     if (plan.schedule == Unit::packed) speed.shared += 1.5;
@@ -69,8 +73,10 @@ ShaSpeed speed_of(const spec::Spec& spec, const Plan& plan, const codegen::Targe
   }
   const RoundWork work = work_of(spec.family);
   if (plan.width == 1) {
-    const double instructions = work.instructions * (plan.schedule == Unit::packed ? 0.75 : 1);
-    return {work.path, instructions / row.scalar_pipes};
+    const double share = plan.schedule == Unit::packed ? 0.75 : 1;
+    if (plan.rounds == Unit::word) return {work.path, share * work.instructions / row.scalar_pipes};
+    return {(work.path - 0.5) * row.vector_latency,
+            share * (work.instructions - work.logic_saved) / row.vector_pipes};
   }
   const codegen::Abilities can = codegen::abilities_of(target, true);
   const double rotation = can.rotate ? 0 : target.arch == codegen::Arch::aarch64 ? 1 : 2;
@@ -106,9 +112,37 @@ void order_hardware(Plan& plan, const spec::Spec& spec, const codegen::Shape& sh
   }
 }
 
+// For one lane that waits for its count of instructions. An early start costs copies and spills.
+void order_few_instructions(Plan& plan, const spec::Spec& spec) {
+  const bool is_packed = plan.schedule == Unit::packed;
+  if (plan.rounds == Unit::vector) {
+    plan.lead = is_packed ? 8 : 0;
+    plan.window = is_packed ? 0 : 16;
+    plan.slack = is_packed ? 0 : 2;
+    return;
+  }
+  plan.lead = is_packed ? 12 : 0;
+  plan.window = spec.family == Family::sha2 ? 32 : 0;
+  plan.slack = spec.family != Family::sha2 ? 0 : is_packed ? 6 : 1;
+}
+
 }  // namespace
 
-std::string_view describe(runtime::Core core) { return cores[static_cast<size_t>(core)].name; }
+std::string_view describe(runtime::Core core) { return row_of(core).name; }
+
+bool is_default_form(const spec::Spec& spec, const codegen::Shape& shape, const Plan& plan,
+                     runtime::Core core) {
+  const bool is_narrow = row_of(core).is_narrow;
+  if (plan.rounds == Unit::vector) {
+    // EVEX is long, so it loses once a loop is far beyond the cache of decoded instructions.
+    const RoundWork work = work_of(spec.family);
+    const auto rounds = static_cast<double>(spec.rounds * codegen::block_count(spec, shape));
+    return is_narrow && rounds * (work.instructions - work.logic_saved) <= 2000;
+  }
+  // Where a digest feeds the next message, a wide core loses more on the trip through a vector than it saves.
+  return plan.rounds == Unit::hardware || plan.schedule == Unit::word || is_narrow ||
+         shape.kind == codegen::Shape::Kind::blocks;
+}
 
 unsigned useful_streams(const spec::Spec& spec, const codegen::Shape& shape, const Plan& plan,
                         const codegen::Target& target, runtime::Core core) {
@@ -125,10 +159,12 @@ unsigned useful_streams(const spec::Spec& spec, const codegen::Shape& shape, con
                     std::min(wanted, 4U));
 }
 
-// The numbers won searches on Zen 3.
+// The numbers won searches on Zen 3, and those for AVX-512 or a narrow core on Skylake-SP.
 void choose_order(Plan& plan, const spec::Spec& spec, const codegen::Shape& shape,
-                  const codegen::Target& target) {
+                  const codegen::Target& target, runtime::Core core) {
   if (plan.rounds == Unit::hardware) return order_hardware(plan, spec, shape, target);
+  if (plan.rounds == Unit::vector || (row_of(core).is_narrow && plan.lanes() == 1))
+    return order_few_instructions(plan, spec);
   const bool has_32 = has_32_registers(plan, target);
   if (plan.schedule == Unit::packed) {
     plan.lead = 8;
@@ -140,6 +176,9 @@ void choose_order(Plan& plan, const spec::Spec& spec, const codegen::Shape& shap
   const bool is_crowded =
       !has_32 && (spec.family == Family::sha2 || (spec.family == Family::sha1 && plan.width > 1));
   plan.lead = spec.family == Family::sha1 ? 4 : spec.family == Family::sha2 && plan.width > 1 ? 1 : 0;
+  // One stream's transposes overlap the other's rounds.
+  const bool loads = shape.kind == codegen::Shape::Kind::blocks || shape.kind == codegen::Shape::Kind::batch;
+  plan.lag = loads && plan.streams > 1 && target.has(codegen::Feature::avx512) ? 5 : 0;
   plan.window = is_crowded || has_32 || plan.width == 1 ? 48 : 16;
   plan.slack = is_crowded ? 1 : has_32 || plan.width == 1 ? 4 : 3;
 }

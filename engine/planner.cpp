@@ -91,9 +91,10 @@ std::vector<Plan> forms_of(const BackendRow& row, const Job& job) {
              .schedule = codegen::has_standard_schedule(job.spec) ? Unit::hardware : Unit::packed}};
   }
   std::vector<Plan> plans = {{}};
-  // Where a digest feeds the next message, the trip through a vector register costs more than it saves.
-  if (row.vector_bytes != 0 && job.shape.kind == codegen::Shape::Kind::blocks)
-    plans.push_back({.schedule = Unit::packed});
+  const bool has_schedule = codegen::rules_of(job.spec.family).next_word != nullptr;
+  if (row.vector_bytes != 0 && has_schedule) plans.push_back({.schedule = Unit::packed});
+  if (row.may_use.has(avx512))
+    plans.push_back({.rounds = Unit::vector, .schedule = has_schedule ? Unit::packed : Unit::word});
   for (size_t bytes = 16; bytes <= row.vector_bytes; bytes *= 2) {
     plans.push_back({.width = static_cast<unsigned>(bytes / job.spec.word_size())});
   }
@@ -102,6 +103,7 @@ std::vector<Plan> forms_of(const BackendRow& row, const Job& job) {
 
 std::string reason_for(const Job& job, const Plan& plan) {
   std::string text = plan.rounds == Unit::hardware ? "the spec's rounds fit the SHA instructions"
+                     : plan.rounds == Unit::vector ? "one lane takes fewer instructions in vector registers"
                      : plan.width > 1              ? fmt::format("a vector holds {} lanes", plan.width)
                      : plan.schedule == Unit::packed
                          ? "scalar rounds, while the vector units compute the schedule"
@@ -110,20 +112,22 @@ std::string reason_for(const Job& job, const Plan& plan) {
   return fmt::format("{} (the table's row for {})", text, describe(job.machine.core));
 }
 
-// Every default plan within `max_lanes`, narrowest first and then cheapest first.
-std::vector<Choice> choices_for(const Job& job, Backend backend, unsigned max_lanes, unsigned extra_streams) {
+// Every default plan within `max_lanes`, narrowest first and then cheapest first. Tuning adds the other
+// forms, and a stream.
+std::vector<Choice> choices_for(const Job& job, Backend backend, unsigned max_lanes, bool for_tuning) {
   std::vector<Choice> choices;
   std::string why;
   for (const BackendRow* row : rows_for(job, backend)) {
     const codegen::Target target = {row->arch, job.machine.target.features & row->may_use};
     for (Plan plan : forms_of(*row, job)) {
+      if (!for_tuning && !is_default_form(job.spec, job.shape, plan, job.machine.core)) continue;
       const bool is_one_stream_form = row->vector_bytes != 0 && plan.width == 1;
       const unsigned most =
           is_one_stream_form
               ? 1
-              : useful_streams(job.spec, job.shape, plan, target, job.machine.core) + extra_streams;
+              : useful_streams(job.spec, job.shape, plan, target, job.machine.core) + (for_tuning ? 1 : 0);
       for (; plan.streams <= most && (max_lanes == 0 || plan.lanes() <= max_lanes); ++plan.streams) {
-        choose_order(plan, job.spec, job.shape, target);
+        choose_order(plan, job.spec, job.shape, target, job.machine.core);
         why = codegen::obstacle(job.spec, job.shape, plan, target);
         if (why.empty()) choices.push_back({row->backend, target, plan, 1, reason_for(job, plan)});
       }
@@ -155,7 +159,7 @@ size_t break_even(const Choice& choice, const std::vector<Choice>& rungs, const 
 std::vector<Choice> climb(const Job& job, Backend backend, unsigned max_lanes) {
   const auto lane_cost = [&](const Choice& choice) { return job.cost(choice) / choice.plan.lanes(); };
   std::vector<Choice> rungs;
-  for (Choice& choice : choices_for(job, backend, max_lanes, 0)) {
+  for (Choice& choice : choices_for(job, backend, max_lanes, false)) {
     if (!rungs.empty() && lane_cost(choice) >= lane_cost(rungs.back())) continue;
     // A rung that is no faster than a wider one would only be more to compile.
     while (rungs.size() > 1 && job.cost(choice) <= job.cost(rungs.back())) rungs.pop_back();
@@ -177,7 +181,7 @@ std::vector<Plan> neighbours(const Plan& plan, const spec::Spec& spec) {
   }
   if (codegen::rules_of(spec.family).next_word != nullptr)
     vary(&Plan::lead, {plan.lead / 2, plan.lead + 2, plan.lead + 4});
-  if (plan.rounds == Unit::word) vary(&Plan::balance, {false});
+  if (plan.rounds != Unit::hardware) vary(&Plan::balance, {false});
   vary(&Plan::window, {0U, 16U, 32U, 64U});
   if (plan.window != 0) vary(&Plan::slack, {plan.slack / 2, plan.slack + 2});
   return plans;
@@ -248,7 +252,7 @@ std::vector<Choice> candidates(const spec::Spec& spec, const codegen::Shape& sha
     if (job.compiles(choice) && std::ranges::none_of(list, is_same)) list.push_back(choice);
   };
   // The table's estimates are rough, but not wrong twofold.
-  for (const Choice& choice : choices_for(job, backend, max_lanes, 1)) {
+  for (const Choice& choice : choices_for(job, backend, max_lanes, true)) {
     if (job.cost(choice) / choice.plan.lanes() < 2 * job.cost(first) / first.plan.lanes()) add(choice);
   }
   for (const Plan& plan : neighbours(first.plan, spec))

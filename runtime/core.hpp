@@ -5,6 +5,6 @@
 
 namespace hashjit::runtime {
 
-enum class Core : uint8_t { unknown, zen, intel_big, intel_small, cortex_a, neoverse };
+enum class Core : uint8_t { unknown, zen, intel_big, skylake, intel_small, cortex_a, neoverse };
 
 }  // namespace hashjit::runtime

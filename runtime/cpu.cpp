@@ -97,6 +97,9 @@ Core core_kind(const cpuinfo_core* core) {
   // Models with small cores alone, from Goldmont on.
   constexpr std::array<unsigned, 11> small = {0x5c, 0x5f, 0x7a, 0x86, 0x8a, 0x96,
                                               0x9c, 0xaf, 0xb6, 0xbe, 0xdd};
+  // Skylake and its later names: Cascade, Cooper, Kaby, Coffee and Comet Lake.
+  constexpr std::array<unsigned, 7> skylake = {0x4e, 0x55, 0x5e, 0x8e, 0x9e, 0xa5, 0xa6};
+  if (family == 6 && among(skylake, model)) return Core::skylake;
   return family == 6 && among(small, model) ? Core::intel_small : Core::intel_big;
 }
 
@@ -174,6 +177,7 @@ std::string_view to_string(Core core) {
   switch (core) {
     case Core::zen: return "zen";
     case Core::intel_big: return "intel-big";
+    case Core::skylake: return "skylake";
     case Core::intel_small: return "intel-small";
     case Core::cortex_a: return "cortex-a";
     case Core::neoverse: return "neoverse";

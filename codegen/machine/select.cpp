@@ -88,7 +88,7 @@ Reg InstructionSelector::select(const Node& node) {
 }
 
 Form InstructionSelector::form_of(Type type) const {
-  if (type == Type::packed) return packed_form;
+  if (type == Type::packed || plan_.rounds == Unit::vector) return packed_form;
   return {plan_.width == 1 ? Bank::general : Bank::vector, static_cast<uint8_t>(plan_.width * word_size())};
 }
 

@@ -28,8 +28,8 @@ class InstructionSelector {
  protected:
   using Args = std::array<Reg, 3>;
 
-  // Any op that touches neither memory nor the loop. A word op comes with a vector form where the plan has
-  // width.
+  // Any op that touches neither memory nor the loop. A word op comes with a vector form where the plan keeps
+  // words in vectors.
   virtual Reg compute(const Node& node, Form form, const Args& args) = 0;
   // `size` is 1, 4, 8 or 16. A general register is zero above it; a vector register may hold anything there.
   virtual Reg load(Form form, Reg pointer, size_t offset, size_t size) = 0;

@@ -40,6 +40,13 @@ size_t broadcast_size(Opcode opcode) {
   return std::ranges::count(dword, opcode) > 0 ? 4 : 0;
 }
 
+ax::Mem broadcast(const ax::Mem& element, size_t copies) {
+  return copies == 2   ? element._1to2()
+         : copies == 4 ? element._1to4()
+         : copies == 8 ? element._1to8()
+                       : element._1to16();
+}
+
 Operand register_operand(const Location& place, size_t size) {
   if (place.form.bank == Bank::general) {
     if (size == 1) return ax::gpb(place.index);
@@ -209,10 +216,13 @@ class Encoder {
       const Location& place = placed.uses[i];
       const Access access = in.uses[i].access;
       if (access == Access::fixed) continue;
-      if (access == Access::address) {
-        operands[count++] = ax::ptr(ax::gpq(place.index), in.displacement, in.size);
-      } else if (access == Access::stack) {
-        operands[count++] = ax::ptr(ax::rsp, static_cast<int32_t>(place.index) + in.displacement, in.size);
+      if (access == Access::address || access == Access::stack) {
+        const ax::Mem memory =
+            access == Access::address
+                ? ax::ptr(ax::gpq(place.index), in.displacement, in.size)
+                : ax::ptr(ax::rsp, static_cast<int32_t>(place.index) + in.displacement, in.size);
+        operands[count++] =
+            broadcast_size(opcode) == in.size ? broadcast(memory, placed.result.form.size / in.size) : memory;
       } else if (place.is_reg()) {
         add_register(place);
       } else {
@@ -229,12 +239,7 @@ class Encoder {
     const Pattern& pattern = kernel_.values[place.index].pattern;
     if (size == 0 || !std::equal(pattern.begin() + size, pattern.end(), pattern.begin()))
       return operand(place);
-    const ax::Mem element = pool(place, size);
-    const size_t copies = place.form.size / size;
-    return copies == 2   ? element._1to2()
-           : copies == 4 ? element._1to4()
-           : copies == 8 ? element._1to8()
-                         : element._1to16();
+    return broadcast(pool(place, size), place.form.size / size);
   }
 
   Operand operand(const Location& place) {

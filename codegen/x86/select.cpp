@@ -26,7 +26,9 @@ int64_t shuffle_imm(const std::array<unsigned, 4>& dwords) {
 class X86Selector final : public InstructionSelector {
  public:
   X86Selector(Kernel& kernel, const Program& program, const Plan& plan, const Target& target)
-      : InstructionSelector(kernel, program, plan), target_(target) {}
+      : InstructionSelector(kernel, program, plan),
+        target_(target),
+        vector_rounds_(plan.rounds == Unit::vector) {}
 
   [[nodiscard]] Instruction count_down(Reg result, Reg count) const override {
     Instruction in = describe(Opcode::sub_imm, Bank::general, {{count}}, 1);
@@ -84,15 +86,31 @@ class X86Selector final : public InstructionSelector {
     return true;
   }
 
+  // Likewise for a lone word in a vector register, which EVEX reads as a broadcast.
+  bool fold_word(Instruction& in, Reg value) const {
+    const Instruction* source = definition(value);
+    if (!vector_rounds_ || source == nullptr || opcode_of(*source) != by_word(Opcode::load_d, Opcode::load_q))
+      return false;
+    in.uses[1] = source->uses[0];
+    in = at(in, source->displacement, word_size());
+    in.commutes = false;
+    return true;
+  }
+
+  Reg add(Opcode opcode, Reg x, Reg y) {
+    for (const auto& [first, second] : {std::pair(x, y), std::pair(y, x)}) {
+      Instruction in = describe(opcode, form_of(x).bank, {{first}});
+      if (opcode == Opcode::add ? fold_load(in, second) : fold_word(in, second)) return emit(in, form_of(x));
+    }
+    return binary(opcode, x, y);
+  }
+
   Reg compute(const Node& node, Form form, const Args& args) override {
     const auto [x, y, z] = args;
     const auto imm = static_cast<int64_t>(node.imm[0]);
     switch (node.op) {
-      case Op::pack: return between_banks(form, x);
-      case Op::extract:
-        if (imm == 0) return between_banks(form, x);
-        return emit(at(describe(Opcode::load, form.bank, {{x, Access::stack}}), imm * form.size, form.size),
-                    form);
+      case Op::pack: return pack(x);
+      case Op::extract: return extract(form, x, imm);
       case Op::shuffle: return y == no_reg ? permute(x, node.selector()) : shuffle(x, y, node.selector());
       case Op::shr_pairs: return op(Opcode::psrlq, {{x}}, imm);
       case Op::x86_sha256_rounds: return op(Opcode::sha256rnds2, {{x}, {y, Access::any}, {z, Access::fixed}});
@@ -108,12 +126,7 @@ class X86Selector final : public InstructionSelector {
 
   Reg general(Op kind, int64_t imm, Reg x, Reg y) {
     switch (kind) {
-      case Op::add:
-        for (const auto& [first, second] : {std::pair(x, y), std::pair(y, x)}) {
-          Instruction in = describe(Opcode::add, Bank::general, {{first}});
-          if (fold_load(in, second)) return emit(in, form_of(x));
-        }
-        return binary(Opcode::add, x, y);
+      case Op::add: return add(Opcode::add, x, y);
       case Op::sub: return binary(Opcode::sub, x, y);
       case Op::shl: return op(Opcode::shl, {{x}}, imm);
       case Op::shr: return op(Opcode::shr, {{x}}, imm);
@@ -138,7 +151,7 @@ class X86Selector final : public InstructionSelector {
     // Only EVEX shifts take a memory operand.
     const Use shifted = {x, target_.has(Feature::avx512) ? Access::any : Access::reg};
     switch (kind) {
-      case Op::add: return binary(by_word(Opcode::paddd, Opcode::paddq), x, y);
+      case Op::add: return add(by_word(Opcode::paddd, Opcode::paddq), x, y);
       case Op::sub: return binary(by_word(Opcode::psubd, Opcode::psubq), x, y);
       case Op::shl:
         return imm == 1 ? vector(Op::add, 0, {x, x})
@@ -158,6 +171,21 @@ class X86Selector final : public InstructionSelector {
         return binary(logic_opcode(imm, {Opcode::pand, Opcode::por, Opcode::pxor, Opcode::pandn}), x, y);
       default: throw std::logic_error("x86 has no instruction for this op");
     }
+  }
+
+  Reg pack(Reg word) {
+    if (form_of(word).bank == Bank::general) return between_banks(packed_form, word);
+    Selector selector;
+    for (size_t i = 0; i < packed_size; ++i) selector[i] = i < word_size() ? i : zero_byte;
+    return permute(word, selector);
+  }
+
+  Reg extract(Form form, Reg packed, size_t index) {
+    const bool is_general = form.bank == Bank::general;
+    if (index == 0) return is_general ? between_banks(form, packed) : packed;
+    const Opcode opcode = is_general ? Opcode::load : by_word(Opcode::load_d, Opcode::load_q);
+    return emit(at(describe(opcode, form.bank, {{packed, Access::stack}}), index * word_size(), word_size()),
+                form);
   }
 
   Reg between_banks(Form form, Reg value) {
@@ -251,6 +279,7 @@ class X86Selector final : public InstructionSelector {
   }
 
   Target target_;
+  bool vector_rounds_;
 };
 
 }  // namespace

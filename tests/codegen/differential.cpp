@@ -119,13 +119,16 @@ TEST_CASE("random specs, shapes and plans run natively") {
   }
 }
 
-TEST_CASE("hardware rounds and packed schedules run natively at every round count") {
+TEST_CASE("hardware rounds, vector rounds and packed schedules run natively at every round count") {
   const Target host = test::host_target();
   if (each_round_count(host, Unit::hardware, Unit::hardware, check_native) == 0) {
     test::skip("hardware rounds at every round count", "this CPU has no SHA instructions");
   }
   if (each_round_count(host, Unit::word, Unit::packed, check_native) == 0) {
     test::skip("packed schedules at every round count", "this CPU has no vectors");
+  }
+  if (each_round_count(host, Unit::vector, Unit::packed, check_native) == 0) {
+    test::skip("vector rounds at every round count", "this CPU has no AVX-512");
   }
 }
 

@@ -66,11 +66,15 @@ inline codegen::Shape random_shape(Random& random, const spec::Spec& spec) {
 inline codegen::Plan random_plan(Random& random, const spec::Spec& spec) {
   using codegen::Unit;
   codegen::Plan plan;
-  switch (random.between(0, 5)) {
+  switch (random.between(0, 6)) {
     case 0: break;
     case 1: plan.schedule = Unit::packed; break;
     case 2:
     case 3: plan.width = (16 << random.between(0, 2)) / spec.word_size(); break;
+    case 4:
+      plan.rounds = Unit::vector;
+      plan.schedule = random.one_in(2) ? Unit::packed : Unit::word;
+      break;
     default: plan.rounds = Unit::hardware; plan.schedule = random.one_in(5) ? Unit::packed : Unit::hardware;
   }
   plan.streams =

@@ -1,5 +1,5 @@
-// Targets that no test machine can time are held to counts worked out by hand: for one block of each lane, in
-// one stream, in the order that the planner gives it.
+// Targets that a test machine may not be able to time are held to counts worked out by hand: for one block of
+// each lane, in one stream, in the order that the planner gives it.
 //
 // SHA-256 has 64 rounds and computes 48 words; SHA-512 has 80 and 64. A round is two big sigmas, Ch, Maj and
 // seven additions. A word is two small sigmas and three additions. Every loop ends with the feed-forward, an
@@ -23,7 +23,7 @@ using namespace hashjit::codegen;
 // `spills` counts the instructions that touch the stack, and `work` all others.
 void check(const char* name, Plan plan, const Target& target, size_t work, size_t spills) {
   const spec::Spec spec = spec::parse(name);
-  engine::choose_order(plan, spec, Shape::blocks(), target);
+  engine::choose_order(plan, spec, Shape::blocks(), target, runtime::Core::unknown);
   INFO(std::string(name), " ", to_string(plan));
   const Code code = compile(spec, Shape::blocks(), plan, target);
   const size_t found_spills = code.loop_stack_references, found_work = code.loop_instructions - found_spills;

@@ -29,6 +29,7 @@ MODELS = {
         Model("Nehalem", "intel-big", "sse", "sse scalar sse sse"),
         Model("SandyBridge", "intel-big", "sse avx", "avx scalar avx avx"),
         Model("Haswell", "intel-big", "bmi sse avx avx2", "avx2 avx2 avx2 avx2"),
+        Model("Skylake-Client", "skylake", "bmi sse avx avx2", "avx2 avx2 avx2 avx2"),
         # The CPU has AVX2, but the system wouldn't save its registers.
         Model("Haswell,-xsave", "intel-big", "bmi sse", "sse scalar sse sse"),
     ],

@@ -3,6 +3,8 @@
 
 #include <doctest/doctest.h>
 
+#include <algorithm>
+
 #include "codegen/compile.hpp"
 #include "tests/support/targets.hpp"
 
@@ -19,6 +21,8 @@ std::vector<Choice> plan(const char* spec, const Shape& shape, const engine::Mac
                          unsigned max_lanes = 0) {
   return engine::ladder(spec::parse(spec), shape, machine, Backend::automatic, max_lanes);
 }
+
+constexpr Target without_sha = {Arch::x86_64, {bmi, sse, avx, avx2, avx512}};
 
 struct Row {
   std::string cpu;
@@ -37,6 +41,8 @@ std::vector<Row> rows() {
        "sha-ni avx2 sha-ni scalar", "sha-ni avx2 sha-ni avx2", 4},
       {"Haswell", {haswell, Core::intel_big},
        "avx2 avx2 avx2 scalar", "avx2 avx2 avx2 avx2", 8},
+      {"Skylake-SP", {without_sha, Core::skylake},
+       "avx512 avx512 avx512 avx512", "avx512 avx512 avx512 avx512", 16},
       {"Raptor Cove", {with_sha, Core::intel_big},
        "sha-ni avx2 sha-ni scalar", "sha-ni avx2 avx2 avx2", 2},
       {"Ice Lake", {full_target(Arch::x86_64), Core::intel_big},
@@ -88,11 +94,24 @@ TEST_CASE("each row of the table chooses the expected backends") {
   }
 }
 
+TEST_CASE("vector rounds are the default for a short kernel on Skylake, and elsewhere a candidate") {
+  const auto rounds = [](const char* spec, Core core) {
+    return plan(spec, Shape::chain(), {without_sha, core}, 1)[0].plan.rounds;
+  };
+  CHECK(rounds("sha256", Core::skylake) == Unit::vector);
+  CHECK(rounds("sha256,rounds=256", Core::skylake) == Unit::word);
+  CHECK(rounds("sha256", Core::zen) == Unit::word);
+  const std::vector<Choice> tried = engine::candidates(spec::parse("md5"), Shape::blocks(),
+                                                       {without_sha, Core::zen}, Backend::automatic, 1);
+  CHECK(std::ranges::count(tried, Unit::vector, [](const Choice& choice) { return choice.plan.rounds; }) ==
+        1);
+}
+
 TEST_CASE("on any core with any features, a ladder narrows to one lane and stays within the features") {
   for (const Arch arch : {Arch::x86_64, Arch::aarch64}) {
     for (const test::Level& level : test::levels_of(arch)) {
-      for (const Core core :
-           {Core::unknown, Core::zen, Core::intel_big, Core::intel_small, Core::cortex_a, Core::neoverse}) {
+      for (const Core core : {Core::unknown, Core::zen, Core::intel_big, Core::skylake, Core::intel_small,
+                              Core::cortex_a, Core::neoverse}) {
         const bool is_arm = core == Core::cortex_a || core == Core::neoverse;
         if (core != Core::unknown && is_arm != (arch == Arch::aarch64)) continue;
         INFO(level.name, " on ", runtime::to_string(core));

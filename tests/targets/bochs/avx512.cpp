@@ -156,7 +156,7 @@ void check(const std::vector<Trial>& trials) {
   MESSAGE(trials.size(), " kernels ran");
 }
 
-bool uses_vectors(const Plan& plan) { return plan.width > 1 || plan.schedule == Unit::packed; }
+bool uses_vectors(const Plan& plan) { return plan.words_in_vectors() || plan.schedule == Unit::packed; }
 
 }  // namespace
 
@@ -169,8 +169,10 @@ TEST_CASE("the planner's kernels for every family and shape") {
          {"blocks", "fixed:64", "chain", "pbkdf2", "layout:midstate=128,input=12,counter=4le/digest",
           "layout:input=20,counter=3be,const=ff,digest"}) {
       const Shape shape = parse_shape(spec, text);
-      const auto rungs =
+      auto rungs =
           engine::ladder(spec, shape, {avx512, runtime::Core::intel_big}, engine::Backend::avx512, 0);
+      rungs.push_back(
+          engine::ladder(spec, shape, {avx512, runtime::Core::skylake}, engine::Backend::avx512, 1)[0]);
       REQUIRE(rungs[0].plan.width * spec.word_size() == 64);
       for (const engine::Choice& rung : rungs) {
         if (uses_vectors(rung.plan))
