@@ -113,12 +113,14 @@ void order_hardware(Plan& plan, const spec::Spec& spec, const codegen::Shape& sh
 }
 
 // For one lane that waits for its count of instructions. An early start costs copies and spills.
-void order_few_instructions(Plan& plan, const spec::Spec& spec) {
+void order_few_instructions(Plan& plan, const spec::Spec& spec, const codegen::Shape& shape) {
   const bool is_packed = plan.schedule == Unit::packed;
   if (plan.rounds == Unit::vector) {
     plan.lead = is_packed ? 8 : 0;
-    plan.window = is_packed ? 0 : 16;
-    plan.slack = is_packed ? 0 : 2;
+    const bool is_ripemd_stream =
+        shape.kind == codegen::Shape::Kind::blocks && !is_packed && spec.family != Family::md5;
+    plan.window = is_ripemd_stream ? 16 : 0;
+    plan.slack = is_ripemd_stream ? 2 : 0;
     return;
   }
   plan.lead = is_packed ? 12 : 0;
@@ -164,7 +166,7 @@ void choose_order(Plan& plan, const spec::Spec& spec, const codegen::Shape& shap
                   const codegen::Target& target, runtime::Core core) {
   if (plan.rounds == Unit::hardware) return order_hardware(plan, spec, shape, target);
   if (plan.rounds == Unit::vector || (row_of(core).is_narrow && plan.lanes() == 1))
-    return order_few_instructions(plan, spec);
+    return order_few_instructions(plan, spec, shape);
   const bool has_32 = has_32_registers(plan, target);
   if (plan.schedule == Unit::packed) {
     plan.lead = 8;
