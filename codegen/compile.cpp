@@ -32,7 +32,7 @@ std::string vector_obstacle(const Target& target, size_t bytes) {
 
 std::string unit_obstacle(const spec::Spec& spec, const Plan& plan, const Target& target) {
   if (plan.rounds == Unit::packed) return "rounds can't be packed";
-  if (plan.schedule == Unit::vector) return "a schedule in vector registers is word or packed";
+  if (plan.schedule == Unit::vector) return "only rounds can be vector";
   if (plan.rounds == Unit::vector) {
     if (plan.width != 1) return "vector rounds serve one lane in each stream";
     if (std::string why = missing(target, Feature::avx512); !why.empty()) return why;

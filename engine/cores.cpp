@@ -25,7 +25,7 @@ struct CoreRow {
   double vector_latency;
   size_t pipe_bytes;  // a wider vector takes several turns; 42 is two pipes of 64 bytes in place of three
   ShaSpeed sha256, sha1, sha512;
-  bool is_narrow = false;  // one lane waits for the four instructions of each clock, and not for its results
+  bool is_issue_bound = false;  // its issue width limits one lane, more than latency does
 };
 
 // By runtime::Core. Two rows are measured, on Zen 3 and Skylake-SP. The others are estimates: `hashjit tune`
@@ -112,7 +112,7 @@ void order_hardware(Plan& plan, const spec::Spec& spec, const codegen::Shape& sh
   }
 }
 
-// For one lane that waits for its count of instructions. An early start costs copies and spills.
+// For one lane, where the count of instructions sets the speed. An early start costs copies and spills.
 void order_few_instructions(Plan& plan, const spec::Spec& spec, const codegen::Shape& shape) {
   const bool is_packed = plan.schedule == Unit::packed;
   if (plan.rounds == Unit::vector) {
@@ -134,15 +134,15 @@ std::string_view describe(runtime::Core core) { return row_of(core).name; }
 
 bool is_default_form(const spec::Spec& spec, const codegen::Shape& shape, const Plan& plan,
                      runtime::Core core) {
-  const bool is_narrow = row_of(core).is_narrow;
+  const bool is_issue_bound = row_of(core).is_issue_bound;
   if (plan.rounds == Unit::vector) {
     // EVEX is long, so it loses once a loop is far beyond the cache of decoded instructions.
     const RoundWork work = work_of(spec.family);
     const auto rounds = static_cast<double>(spec.rounds * codegen::block_count(spec, shape));
-    return is_narrow && rounds * (work.instructions - work.logic_saved) <= 2000;
+    return is_issue_bound && rounds * (work.instructions - work.logic_saved) < 2100;
   }
   // Where a digest feeds the next message, a wide core loses more on the trip through a vector than it saves.
-  return plan.rounds == Unit::hardware || plan.schedule == Unit::word || is_narrow ||
+  return plan.rounds == Unit::hardware || plan.schedule == Unit::word || is_issue_bound ||
          shape.kind == codegen::Shape::Kind::blocks;
 }
 
@@ -161,11 +161,11 @@ unsigned useful_streams(const spec::Spec& spec, const codegen::Shape& shape, con
                     std::min(wanted, 4U));
 }
 
-// The numbers won searches on Zen 3, and those for AVX-512 or a narrow core on Skylake-SP.
+// The numbers won searches on Zen 3, and those for AVX-512 or an issue-bound core on Skylake-SP.
 void choose_order(Plan& plan, const spec::Spec& spec, const codegen::Shape& shape,
                   const codegen::Target& target, runtime::Core core) {
   if (plan.rounds == Unit::hardware) return order_hardware(plan, spec, shape, target);
-  if (plan.rounds == Unit::vector || (row_of(core).is_narrow && plan.lanes() == 1))
+  if (plan.rounds == Unit::vector || (row_of(core).is_issue_bound && plan.lanes() == 1))
     return order_few_instructions(plan, spec, shape);
   const bool has_32 = has_32_registers(plan, target);
   if (plan.schedule == Unit::packed) {

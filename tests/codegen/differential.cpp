@@ -26,8 +26,8 @@ void check_interpreter(const KernelCase& kernel, uint64_t seed) {
   const uint64_t count = 1 + seed % 3;
   const std::string expected = test::portable_outputs(kernel, count, seed);
   const Program built = build(kernel.spec, kernel.shape, kernel.plan, kernel.target);
-  const Program expanded =
-      expand(built, abilities_of(kernel.target, kernel.plan.width > 1), abilities_of(kernel.target, true));
+  const Program expanded = expand(built, abilities_of(kernel.target, kernel.plan.words_in_vectors()),
+                                  abilities_of(kernel.target, true));
   for (const Program& program : {built, balance(expanded)}) {
     const test::Workload work(kernel, count, seed);
     for (const Lane& lane : work.lanes()) interpret(program, lane, count, work.lanes().size());

@@ -99,7 +99,7 @@ TEST_CASE("a plan that doesn't fit is refused with the cause") {
   refuses("sha256", Shape::blocks(), {.width = 16}, "needs avx512");
   refuses("sha256", Shape::blocks(), {.rounds = Unit::vector}, "needs avx512");
   refuses("sha256", Shape::blocks(), {.rounds = Unit::vector, .width = 4}, "one lane in each stream");
-  refuses("sha256", Shape::blocks(), {.schedule = Unit::vector}, "word or packed");
+  refuses("sha256", Shape::blocks(), {.schedule = Unit::vector}, "only rounds");
   refuses("sha256", Shape::blocks(), {.registers = 3}, "at least 4 registers");
   refuses("sha256", Shape::blocks(), {.window = 1000}, "at most 256");
   refuses("md5", Shape::blocks(), {.schedule = Unit::packed}, "no message schedule");

@@ -99,6 +99,7 @@ TEST_CASE("vector rounds are the default for a short kernel on Skylake, and else
     return plan(spec, Shape::chain(), {without_sha, core}, 1)[0].plan.rounds;
   };
   CHECK(rounds("sha256", Core::skylake) == Unit::vector);
+  CHECK(rounds("sha512", Core::skylake) == Unit::vector);
   CHECK(rounds("sha256,rounds=256", Core::skylake) == Unit::word);
   CHECK(rounds("sha256", Core::zen) == Unit::word);
   const std::vector<Choice> tried = engine::candidates(spec::parse("md5"), Shape::blocks(),

@@ -17,3 +17,5 @@ if(REPOSITORY)
   endif()
 endif()
 add_library(bystander OBJECT EXCLUDE_FROM_ALL ../digest.c)
+# A unity source's path would differ between the two builds.
+set_target_properties(bystander PROPERTIES UNITY_BUILD OFF)
