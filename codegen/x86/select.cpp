@@ -69,38 +69,30 @@ class X86Selector final : public InstructionSelector {
     return in;
   }
 
-  // Makes the second operand the memory that `value` was read from, if it was read whole.
-  bool fold_load(Instruction& in, Reg value) const {
+  // Makes the second operand the memory that `value` was read from, if that read had `size` bytes.
+  bool fold_load(Instruction& in, Reg value, size_t size) const {
     const Instruction* source = definition(value);
-    if (source == nullptr) return false;
-    const Opcode opcode = opcode_of(*source);
-    if (opcode == Opcode::load || opcode == Opcode::load_dq) {
+    if (source == nullptr || info(opcode_of(*source)).operands != Operands::load || source->size != size)
+      return false;
+    if (source->uses[0].access != Access::reg) {
       in.uses[1] = source->uses[0];
-    } else if ((opcode == Opcode::movd || opcode == Opcode::movq) && form_of(value).bank == Bank::general) {
+    } else if (form_of(value).bank == Bank::general) {  // it left a vector, which can wait on the stack
       in.uses[1] = {source->uses[0].value, Access::stack};
     } else {
       return false;
     }
-    in = at(in, source->displacement, form_of(value).size);
-    in.commutes = false;
-    return true;
-  }
-
-  // Likewise for a lone word in a vector register, which EVEX reads as a broadcast.
-  bool fold_word(Instruction& in, Reg value) const {
-    const Instruction* source = definition(value);
-    if (!vector_rounds_ || source == nullptr || opcode_of(*source) != by_word(Opcode::load_d, Opcode::load_q))
-      return false;
-    in.uses[1] = source->uses[0];
-    in = at(in, source->displacement, word_size());
+    in = at(in, source->displacement, size);
     in.commutes = false;
     return true;
   }
 
   Reg add(Opcode opcode, Reg x, Reg y) {
+    const Form form = form_of(x);
+    // In a vector register, only a lone word can come from memory: EVEX reads it as a broadcast.
+    if (form.bank == Bank::vector && !vector_rounds_) return binary(opcode, x, y);
     for (const auto& [first, second] : {std::pair(x, y), std::pair(y, x)}) {
-      Instruction in = describe(opcode, form_of(x).bank, {{first}});
-      if (opcode == Opcode::add ? fold_load(in, second) : fold_word(in, second)) return emit(in, form_of(x));
+      Instruction in = describe(opcode, form.bank, {{first}});
+      if (fold_load(in, second, word_size())) return emit(in, form);
     }
     return binary(opcode, x, y);
   }
@@ -269,7 +261,7 @@ class X86Selector final : public InstructionSelector {
   Reg insert_part(Reg vector, Reg part, size_t index) override {
     Instruction in =
         describe(Opcode::insert_part, Bank::vector, {{vector}, {part}}, static_cast<int64_t>(index));
-    fold_load(in, part);
+    fold_load(in, part, packed_size);
     return emit(in, form_of(vector));
   }
 
