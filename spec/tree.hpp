@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "spec/spec.hpp"
+#include "spec/words.hpp"
 
 namespace hashjit::spec::tree {
 
@@ -25,7 +26,22 @@ inline bool is_needed(const Mode& mode, uint64_t size, size_t output_size) {
   return mode.kind() == Mode::Kind::blake3_tree && (size > chunk_size || output_size > value_size);
 }
 
-void set_number(const Mode& mode, uint64_t number, uint8_t* state);
+enum class ModeWord : uint8_t { number_low, number_high, length, flags };
+
+inline uint8_t* place_of(ModeWord which, uint8_t* state) {
+  return state + value_size + 4 * static_cast<size_t>(which);
+}
+inline void set(const Mode& mode, ModeWord which, uint64_t value, uint8_t* state) {
+  store_word(mode.big_endian(), static_cast<uint32_t>(value), place_of(which, state));
+}
+inline void set_flags(const Mode& mode, uint32_t flags, uint8_t* state) {
+  set(mode, ModeWord::flags, flags, state);
+}
+inline void set_number(const Mode& mode, uint64_t number, uint8_t* state) {
+  set(mode, ModeWord::number_low, number, state);
+  set(mode, ModeWord::number_high, number >> 32, state);
+}
+
 void start_chunk(const Spec& spec, uint64_t number, uint8_t* state);
 void start_parent(const Spec& spec, uint8_t* state);
 

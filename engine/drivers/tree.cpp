@@ -26,7 +26,23 @@ constexpr unsigned run_levels = 8;
 constexpr size_t run_chunks = size_t{1} << run_levels;
 constexpr size_t blocks_in_a_chunk = tree::chunk_size / tree::block_size;
 // Chunks lie 1 KiB apart, so more of them at once would evict each other from the first cache.
-constexpr size_t most_chunks_at_once = 16;
+constexpr size_t most_chunks_at_once = 32;
+
+struct Chunks {
+  uint64_t first;  // its number in the message
+  const uint8_t* data;
+  size_t count;
+  // If set, the last chunk may be the message's last. It joins no subtree, and its state before its last
+  // block goes here.
+  uint8_t* open_state = nullptr;
+
+  [[nodiscard]] size_t finished() const { return count - (open_state != nullptr ? 1 : 0); }
+  [[nodiscard]] Chunks part(size_t from, size_t most) const {
+    const size_t taken = std::min(most, count - from);
+    return {first + from, data + from * tree::chunk_size, taken,
+            from + taken == count ? open_state : nullptr};
+  }
+};
 
 class RunHasher {
  public:
@@ -36,18 +52,18 @@ class RunHasher {
     tree::start_chunk(hasher.spec(), 0, chunk_.data());
   }
 
-  // Adds whole chunks to the `first` that `subtrees` stand for.
-  void add_chunks(Subtrees& subtrees, uint64_t first, const uint8_t* data, size_t count) {
-    for (size_t done = 0; done < count; done += run_chunks) {
-      const size_t run = std::min(run_chunks, count - done);
-      hash_chunks(first + done, data + done * tree::chunk_size, run);
-      reduce(subtrees, 0, first + done, run);
+  // Adds whole chunks to those before them, for which `subtrees` stand.
+  void add_chunks(Subtrees& subtrees, const Chunks& chunks) {
+    for (size_t done = 0; done < chunks.count; done += run_chunks) {
+      const Chunks run = chunks.part(done, run_chunks);
+      hash_chunks(run);
+      reduce(subtrees, 0, run.first, run.finished());
     }
   }
 
-  tree::Value root_of_run(uint64_t first, const uint8_t* data) {
+  tree::Value root_of_run(const Chunks& run) {
     Subtrees alone;
-    hash_chunks(first, data, run_chunks);
+    hash_chunks(run);
     reduce(alone, 0, 0, run_chunks);
     return alone.values[run_levels];
   }
@@ -73,16 +89,19 @@ class RunHasher {
     }
   }
 
-  void hash_chunks(uint64_t first, const uint8_t* data, size_t count) {
-    in_lanes(count, [&](size_t done, size_t working) {
+  void hash_chunks(const Chunks& run) {
+    const spec::Mode& mode = hasher_.mode();
+    in_lanes(run.count, [&](size_t done, size_t working) {
+      const Chunks chunks = run.part(done, working);
       for (size_t i = 0; i < working; ++i) {
         std::memcpy(state(i), chunk_.data(), tree::state_size);
-        tree::set_number(hasher_.mode(), first + done + i, state(i));
-        lanes_[i] = {state(i), data + (done + i) * tree::chunk_size, nullptr, state(i)};
+        tree::set_number(mode, chunks.first + i, state(i));
+        lanes_[i] = {state(i), chunks.data + i * tree::chunk_size, nullptr, state(i)};
       }
       run_all(ladder_, widest_, lanes_.begin(), working, blocks_in_a_chunk - 1);
+      if (chunks.open_state != nullptr) std::memcpy(chunks.open_state, state(working - 1), tree::state_size);
       for (size_t i = 0; i < working; ++i) {
-        tree::end_chunk(hasher_.mode(), tree::chunk_size, state(i));
+        tree::set_flags(mode, tree::chunk_end, state(i));
         lanes_[i].input += tree::chunk_size - tree::block_size;
       }
       run_all(ladder_, widest_, lanes_.begin(), working, 1);
@@ -112,30 +131,28 @@ class RunHasher {
 };
 
 // Threads take runs that start at a multiple of their size, since each of those is a subtree of its own.
-[[gnu::noinline]] void add_chunks(const Hasher& hasher, Subtrees& subtrees, uint64_t first,
-                                  const uint8_t* data, size_t count, bool may_use_threads) {
+[[gnu::noinline]] void add_chunks(const Hasher& hasher, Subtrees& subtrees, const Chunks& chunks,
+                                  bool may_use_threads) {
   const Ladder& ladder = hasher.ladder(Hasher::Use::blocks);
-  ladder.expect(static_cast<double>(count * blocks_in_a_chunk));
-  const Kernel& widest = ladder.for_jobs(std::min(count, most_chunks_at_once));
-  const size_t head = std::min<size_t>(-first % run_chunks, count), runs = (count - head) / run_chunks;
+  ladder.expect(static_cast<double>(chunks.count * blocks_in_a_chunk));
+  const Kernel& widest = ladder.for_jobs(std::min(chunks.count, most_chunks_at_once));
+  const size_t head = std::min<size_t>(-chunks.first % run_chunks, chunks.finished());
+  const size_t runs = (chunks.finished() - head) / run_chunks;
   JobQueue queue(may_use_threads ? hasher.settings().threads : ThreadBudget{.asked = 1}, runs,
                  static_cast<double>(runs * run_chunks * blocks_in_a_chunk));
-  if (queue.threads() == 1) return RunHasher(hasher, ladder, widest).add_chunks(subtrees, first, data, count);
+  if (queue.threads() == 1) return RunHasher(hasher, ladder, widest).add_chunks(subtrees, chunks);
 
   std::vector<tree::Value> roots(runs);
   queue.set_grain(1);
   queue.run([&] {
     RunHasher own(hasher, ladder, widest);
-    for (JobRange run; (run = queue.take()).size() != 0;) {
-      const size_t start = head + run.begin * run_chunks;
-      roots[run.begin] = own.root_of_run(first + start, data + start * tree::chunk_size);
-    }
+    for (JobRange run; (run = queue.take()).size() != 0;)
+      roots[run.begin] = own.root_of_run(chunks.part(head + run.begin * run_chunks, run_chunks));
   });
   RunHasher rest(hasher, ladder, widest);
-  const size_t tail = head + runs * run_chunks;
-  rest.add_chunks(subtrees, first, data, head);
-  rest.add_runs(subtrees, (first + head) / run_chunks, roots);
-  rest.add_chunks(subtrees, first + tail, data + tail * tree::chunk_size, count - tail);
+  rest.add_chunks(subtrees, chunks.part(0, head));
+  rest.add_runs(subtrees, (chunks.first + head) / run_chunks, roots);
+  rest.add_chunks(subtrees, chunks.part(head + runs * run_chunks, run_chunks));
 }
 
 tree::Node last_block(const Hasher& hasher, const PartialHash& message) {
@@ -180,12 +197,17 @@ void update_tree(const Hasher& hasher, const Kernel& kernel, PartialHash& messag
   while (piece.size != 0) {
     const bool starts_chunk = message.length % tree::chunk_size == 0;
     if (starts_chunk && message.length != 0) finish_chunk(hasher, kernel, message);
-    if (const size_t whole = (piece.size - 1) / tree::chunk_size;
-        starts_chunk && whole > 1 && spread != Spread::none) {
-      add_chunks(hasher, *message.subtrees, message.length / tree::chunk_size, piece.data, whole,
-                 spread == Spread::lanes_and_threads);
-      message.length += whole * tree::chunk_size;
-      piece.drop(whole * tree::chunk_size);
+    if (starts_chunk && piece.size >= 2 * tree::chunk_size && spread != Spread::none) {
+      const bool ends_whole = piece.size % tree::chunk_size == 0;
+      const Chunks chunks = {message.length / tree::chunk_size, piece.data, piece.size / tree::chunk_size,
+                             ends_whole ? message.state.data() : nullptr};
+      add_chunks(hasher, *message.subtrees, chunks, spread == Spread::lanes_and_threads);
+      message.length += chunks.count * tree::chunk_size;
+      piece.drop(chunks.count * tree::chunk_size);
+      if (ends_whole) {
+        std::copy_n(piece.data - tree::block_size, tree::block_size, message.pending.data());
+        return;
+      }
     }
     if (starts_chunk)
       tree::start_chunk(hasher.spec(), message.length / tree::chunk_size, message.state.data());

@@ -78,6 +78,15 @@ void order_words(Plan& plan, const Traits& job) {
   plan.slack = is_crowded ? 1 : job.has_32_registers || plan.width == 1 ? 4 : 3;
 }
 
+// For rounds that are several independent chains.
+void order_parallel_chains(Plan& plan, const Traits& job) {
+  // One lane keeps the program's order, so the window must reach across several of the chains.
+  if (plan.width == 1) plan.lookahead = 96;
+  // A copy's last round and its next transposes wait for each other, and the other copy fills that gap.
+  if (plan.width > 1 && plan.copies == 2 && job.has_32_registers)
+    plan.stagger = true, plan.lag = 0, plan.lookahead = 16, plan.slack = 2;
+}
+
 }  // namespace
 
 void choose_order(Plan& plan, const spec::Spec& spec, const codegen::Shape& shape,
@@ -110,8 +119,7 @@ void choose_order(Plan& plan, const spec::Spec& spec, const codegen::Shape& shap
   if (plan.rounds_unit() == Unit::vector || (job.is_narrow_core && plan.lanes() == 1))
     return order_few_instructions(plan, job);
   order_words(plan, job);
-  // One lane keeps the program's order, so the window must reach across several of a round's chains.
-  if (plan.width == 1 && !compression->places_by_depth.empty()) plan.lookahead = 96;
+  if (!compression->places_by_depth.empty()) order_parallel_chains(plan, job);
 }
 
 }  // namespace hashjit::engine
