@@ -159,14 +159,20 @@ TEST_CASE("a keyed stream wipes itself") {
 }
 
 TEST_CASE("the key that streams share wipes itself") {
-  const Bytes state = Random(1).bytes(spec::max_state_size);
-  alignas(engine::WipedKey) std::array<uint8_t, sizeof(engine::WipedKey)> memory{};
-  auto* const key = new (memory.data()) engine::WipedKey(state.size());
-  std::ranges::copy(state, key->inner.begin());
-  std::ranges::copy(state, key->outer.begin());
-  CHECK(holds_any(memory, {state}));
-  key->~WipedKey();
-  CHECK(!holds_any(memory, {state}));
+  for (const char* name : {"sha256", "sha3-256", "blake2b"}) {
+    CAPTURE(name);
+    const spec::Spec spec = spec::parse(name);
+    const engine::Hasher hasher(spec, engine::settle(spec, ""));
+    const Bytes state = Random(1).bytes(spec.state_size()), block = Random(2).bytes(spec.block_size());
+    alignas(engine::WipedKey) std::array<uint8_t, sizeof(engine::WipedKey)> memory{};
+    auto* const key = new (memory.data()) engine::WipedKey(hasher);
+    std::ranges::copy(state, key->inner.begin());
+    std::ranges::copy(state, key->outer.begin());
+    if (spec.mode().closes()) std::ranges::copy(block, key->inner_block.begin());
+    CHECK(holds_any(memory, {state}));
+    key->~WipedKey();
+    CHECK(!holds_any(memory, {state, block}));
+  }
 }
 
 }  // namespace hashjit::test
