@@ -17,6 +17,9 @@
 #include <nettle/pbkdf2.h>
 #include <nettle/version.h>
 #endif
+#ifdef WITH_BLAKE3
+#include <llvm-c/blake3.h>
+#endif
 #ifdef WITH_IPSEC_MB
 #define NO_COMPAT_IMB_API_053
 #include <intel-ipsec-mb.h>
@@ -43,6 +46,7 @@ struct PeerNames {
   if (spec == "sha3-256") return {spec, spec, "sha3_256"};
   if (spec == "blake2b") return {"BLAKE2b512", "BLAKE2B_512", spec};
   if (spec == "blake2s") return {"BLAKE2s256", "BLAKE2S_256", spec};
+  if (spec == "shake256") return {spec, "", ""};
   if (spec.starts_with("shake")) return {};  // Their default lengths aren't ours.
   return {spec, spec, spec};
 }
@@ -64,6 +68,15 @@ Digester in_three_calls(int (*start)(Context*), int (*add)(Context*, const void*
 Peer openssl(const std::string& spec) {
   Peer peer = {"OpenSSL"};
   const EVP_MD* method = EVP_get_digestbyname(names_for(spec).openssl.c_str());
+  if (spec == "shake256") {
+    const std::shared_ptr<EVP_MD_CTX> context(EVP_MD_CTX_new(), EVP_MD_CTX_free);
+    peer.digest = [=](const uint8_t* data, size_t size, uint8_t* out) {
+      EVP_DigestInit_ex(context.get(), method, nullptr);
+      EVP_DigestUpdate(context.get(), data, size);
+      EVP_DigestFinalXOF(context.get(), out, HASHJIT_MAX_DIGEST_SIZE);
+    };
+    return peer;
+  }
   // OpenSSL 3 knows MD4's name even where none of its providers has the hash.
   std::array<uint8_t, EVP_MAX_MD_SIZE> probe;
   if (method == nullptr || (spec == "md4" && EVP_Digest("", 0, probe.data(), nullptr, method, nullptr) != 1))
@@ -143,6 +156,20 @@ Peer nettle(const std::string& spec) {
 }
 
 #endif
+#ifdef WITH_BLAKE3
+
+// Debian 12 has no libblake3, but LLVM carries its C and its assembly.
+Peer official_blake3(const std::string& spec) {
+  if (spec != "blake3") return {};
+  return {"BLAKE3", [](const uint8_t* data, size_t size, uint8_t* out) {
+            llvm_blake3_hasher hasher;
+            llvm_blake3_hasher_init(&hasher);
+            llvm_blake3_hasher_update(&hasher, data, size);
+            llvm_blake3_hasher_finalize(&hasher, out, LLVM_BLAKE3_OUT_LEN);
+          }};
+}
+
+#endif
 #ifdef WITH_IPSEC_MB
 
 Job ipsec_batch(const std::shared_ptr<IMB_MGR>& owner, IMB_HASH_ALG algorithm, size_t digest_size,
@@ -199,6 +226,9 @@ std::vector<Peer> peers_for([[maybe_unused]] const std::string& spec, Sha sha) {
 #ifdef WITH_NETTLE
   peers.push_back(nettle(spec));
 #endif
+#ifdef WITH_BLAKE3
+  peers.push_back(official_blake3(spec));
+#endif
   return peers;
 }
 
@@ -215,6 +245,9 @@ std::vector<std::string> peer_versions() {
 #ifdef WITH_NETTLE
   versions.push_back("Nettle " + std::to_string(nettle_version_major()) + "." +
                      std::to_string(nettle_version_minor()));
+#endif
+#ifdef WITH_BLAKE3
+  versions.push_back(std::string("BLAKE3 ") + llvm_blake3_version());
 #endif
 #ifdef WITH_IPSEC_MB
   versions.push_back(std::string("ipsec-mb ") + imb_get_version_str());

@@ -173,6 +173,7 @@ void add_catalogue_lane_rows(Rows& rows) {
   add_equal_batch(rows, "sha256", 1024, Sha::hidden);
   for (const char* spec : {"sha512", "sha1", "md5", "ripemd160", "sm3", "sha3-256", "blake2b", "blake2s"})
     add_equal_batch(rows, spec, 1024);
+  for (const char* spec : {"shake256", "blake3"}) add_equal_batch(rows, spec, 64);
   for (const char* spec : {"sha512", "sha1"}) add_pbkdf2(rows, spec, 1);
 }
 

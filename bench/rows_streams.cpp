@@ -87,7 +87,7 @@ void add_stream_rows(Rows& rows, const std::string& spec) {
 
 void add_catalogue_stream_rows(Rows& rows) {
   for (const char* spec :
-       {"sha256", "sha512", "sha1", "md5", "ripemd160", "sm3", "sha3-256", "blake2b", "blake2s"})
+       {"sha256", "sha512", "sha1", "md5", "ripemd160", "sm3", "sha3-256", "blake2b", "blake2s", "blake3"})
     rows.push_back(long_row(spec, Sha::allowed));
   rows.push_back(long_row("sha256", Sha::hidden));
   rows.push_back(pro_rata_row("sha256-90r", 90));
