@@ -10,6 +10,7 @@
 
 #include "spec/draft.hpp"
 #include "spec/language/language.hpp"
+#include "spec/message.hpp"
 #include "spec/portable.hpp"
 #include "spec/text.hpp"
 

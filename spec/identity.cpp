@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "spec/draft.hpp"
+#include "spec/message.hpp"
 #include "spec/portable.hpp"
 #include "spec/text.hpp"
 

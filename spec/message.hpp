@@ -12,6 +12,11 @@
 
 namespace hashjit::spec {
 
+// Whether a message gives any amount of output. In the other modes, the output ends with the state.
+inline bool has_long_output(const Mode& mode) {
+  return mode.kind() == Mode::Kind::sponge || mode.kind() == Mode::Kind::blake3_tree;
+}
+
 // Runs one block onto a state. Where none is given, the portable code does.
 using BlockRunner = std::function<void(uint8_t* state, const uint8_t* block)>;
 
@@ -44,5 +49,7 @@ class PortableMessage {
   // Entry n is a finished subtree of 2^n chunks, where bit n of the count of finished chunks is set.
   std::array<tree::Value, tree::most_levels> subtrees_;
 };
+
+void digest(const Spec& spec, std::span<const uint8_t> message, uint8_t* out);
 
 }  // namespace hashjit::spec

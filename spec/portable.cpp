@@ -9,7 +9,6 @@
 #include <tuple>
 #include <utility>
 
-#include "spec/message.hpp"
 
 namespace hashjit::spec {
 namespace {
@@ -235,19 +234,6 @@ void truncate(const Spec& spec, const uint8_t* state, uint8_t* digest) {
   const size_t size = spec.digest_size();
   std::memmove(digest, state, size);
   digest[size - 1] &= spec.last_digest_mask();
-}
-
-void digest(const Spec& spec, std::span<const uint8_t> message, uint8_t* out) {
-  if (spec.mode().kind() != Mode::Kind::merkle_damgard) {
-    PortableMessage whole(spec);
-    whole.add(message);
-    return whole.digest(out);
-  }
-  std::array<uint8_t, max_state_size> state{};
-  initial_state(spec, state.data());
-  finish(spec, state.data(), 0, message);
-  truncate(spec, state.data(), out);
-  wipe(state.data(), sizeof state);
 }
 
 std::vector<Round> trace(const Spec& spec, const uint8_t* state, const uint8_t* block) {

@@ -24,7 +24,6 @@ void finish(const Spec& spec, uint8_t* state, uint64_t bytes_before, std::span<c
 
 // Writes the leftmost `digest_bits` of a state as `digest_size()` bytes.
 void truncate(const Spec& spec, const uint8_t* state, uint8_t* digest);
-void digest(const Spec& spec, std::span<const uint8_t> message, uint8_t* out);
 
 struct Round {
   std::vector<uint64_t> schedule;   // the message word taken; RIPEMD has one for each line

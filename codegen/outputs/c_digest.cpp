@@ -5,6 +5,7 @@
 #include <string>
 
 #include "codegen/compiled.hpp"
+#include "codegen/outputs/outputs.hpp"
 #include "spec/portable.hpp"
 #include "spec/tree.hpp"
 

@@ -5,6 +5,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "spec/message.hpp"
 #include "tests/support/guarded.hpp"
 #include "tests/support/nist.hpp"
 #include "tests/support/random_spec.hpp"

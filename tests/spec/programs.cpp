@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "spec/identity.hpp"
+#include "spec/message.hpp"
 #include "tests/support/bytes.hpp"
 #include "tests/support/guarded.hpp"
 

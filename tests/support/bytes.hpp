@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "spec/message.hpp"
 #include "spec/portable.hpp"
 #include "spec/text.hpp"
 
