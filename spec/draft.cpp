@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "spec/message.hpp"
 #include "spec/portable.hpp"
 #include "spec/roots.hpp"
 #include "spec/text.hpp"
@@ -179,8 +180,7 @@ std::string catalogue_spelling(std::string_view name) {
   for (const auto& [usual, ours] : prefixes) {
     if (spelling.starts_with(usual)) spelling = std::string(ours).append(spelling, usual.size());
   }
-  // OpenSSL names these by their full size.
-  return spelling == "blake2b512" || spelling == "blake2s256" ? spelling.substr(0, 7) : spelling;
+  return spelling;
 }
 
 std::optional<Draft> find_family_member(std::string_view name) {

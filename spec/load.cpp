@@ -11,6 +11,7 @@
 #include "spec/identity.hpp"
 #include "spec/language/language.hpp"
 #include "spec/language/limits.hpp"
+#include "spec/message.hpp"
 #include "spec/portable.hpp"
 #include "spec/text.hpp"
 
@@ -97,6 +98,13 @@ Spec load_user_program(std::string_view text, std::span<const Setting> overrides
 }
 
 Spec load_catalogue_program(const CatalogueEntry& entry, std::span<const Setting> overrides) {
+  for (const auto& [key, value] : overrides) {
+    if (key == "digest_bits" && from_decimal(value).value_or(0) > 8 * max_digest_size &&
+        has_long_output(mode_of(define(entry.text)))) {
+      throw std::invalid_argument(
+          "digest_bits: a digest has at most 512 bits; hashjit_xof and `hashjit sum -l` give more");
+    }
+  }
   Definition definition = define(entry.text, overrides);
   // The size in bytes enters such a hash's first state.
   if (definition.mode.kind == ModeCall::Kind::haifa && definition.digest_bits % 8 != 0)

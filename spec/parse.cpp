@@ -98,6 +98,19 @@ unsigned read_word_bits(std::string_view text) {
   return text == "32" ? 32 : 64;
 }
 
+// `sha3` and `shake` name no one hash, and the nearest spelling would be that of an unrelated one.
+std::string hint_for_name(std::string_view spelling) {
+  constexpr size_t shortest_stem = 4;
+  const std::vector<std::string> names = catalogue_names();
+  std::vector<std::string_view> members;
+  for (const std::string& name : names) {
+    if (spelling.size() >= shortest_stem && name.starts_with(spelling) && find_catalogue_program(name))
+      members.emplace_back(name);
+  }
+  if (members.size() > 1) return fmt::format("; choose one of {}", fmt::join(members, ", "));
+  return did_you_mean(spelling, std::vector<std::string_view>(names.begin(), names.end()));
+}
+
 Draft read_catalogue_name(std::string_view name) {
   if (auto draft = find_family_member(name)) return std::move(*draft);
   const std::string spelling = catalogue_spelling(name);
@@ -106,8 +119,7 @@ Draft read_catalogue_name(std::string_view name) {
       (spelling.ends_with("-gjw") || spelling.find('-') == std::string::npos)) {
     refuse("base: in {}, T is 1 to 511 but not 384, with no leading zero", quote(name));
   }
-  const std::vector<std::string> names = catalogue_names();
-  std::string hint = did_you_mean(spelling, std::vector<std::string_view>(names.begin(), names.end()));
+  std::string hint = hint_for_name(spelling);
   if (spelling.ends_with(".toml") || spelling.ends_with(".hj") ||
       (hint.empty() && name.find('.') != std::string_view::npos))
     hint = file_name_hint;
@@ -229,8 +241,21 @@ std::string take_key(std::vector<Setting>& settings, std::string_view key) {
   return value;
 }
 
+// b2sum and OpenSSL put BLAKE2's size in its name, as in BLAKE2b-256. The key `digest_bits` overrides that.
+void split_sized_name(std::vector<Setting>& settings) {
+  const std::string spelling = catalogue_spelling(Keys{settings}["base"]);
+  for (const std::string name : {"blake2b", "blake2s"}) {
+    if (!spelling.starts_with(name) || !from_decimal(spelling.substr(name.size()))) continue;
+    take_key(settings, "base");
+    settings.push_back({"base", name});
+    if (Keys{settings}["digest_bits"].empty())
+      settings.push_back({"digest_bits", spelling.substr(name.size())});
+  }
+}
+
 Spec build_function(Source source) {
   if (!source.program.empty()) return load_user_program(source.program, source.settings);
+  split_sized_name(source.settings);
   const Keys keys{source.settings};
   const auto entry = find_catalogue_program(keys["base"]);
   if (!entry) return build_family_member(keys);

@@ -11,16 +11,14 @@
 
 #include "cli/input.hpp"
 #include "spec/catalogue.hpp"
+#include "spec/message.hpp"
 #include "spec/spec.hpp"
 #include "spec/text.hpp"
 
 namespace hashjit::cli {
 namespace {
 
-bool has_long_output(const Hash& hash) {
-  const spec::Mode::Kind kind = spec_of(hash).mode().kind();
-  return kind == spec::Mode::Kind::sponge || kind == spec::Mode::Kind::blake3_tree;
-}
+bool has_long_output(const Hash& hash) { return spec::has_long_output(spec_of(hash).mode()); }
 
 // After TOML or a program, overrides have a last line of their own.
 std::string with_digest_bits(const std::string& text, size_t bits) {
@@ -91,7 +89,10 @@ Algorithm::Algorithm(HashOptions options, size_t size)
     tag_ = tag_of(with_size(size_).hash);
   } catch (const Error& error) {
     if (error.status() != HASHJIT_BAD_INPUT) throw;
-    throw BadLength(fmt::format("--length {} sets the key digest_bits: {}", 8 * size, error.what()));
+    constexpr std::string_view key = "digest_bits: ";
+    std::string_view cause = error.what();
+    if (cause.starts_with(key)) cause.remove_prefix(key.size());
+    throw BadLength(fmt::format("--length {} sets the key {}{}", 8 * size, key, cause));
   }
 }
 

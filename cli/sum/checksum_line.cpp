@@ -136,8 +136,14 @@ std::string ChecksumReader::hint(std::string_view line) const {
            std::to_string(hex_size) + "; name the list's spec with -a, or its length with -l";
   }
   if (fits(word) && rest.empty()) return "a digest has no file's name after it; " + form;
-  if (!is_hex(word) && rest.starts_with('(') && std::ranges::find(tags, word) == tags.end())
-    return "a line is tagged " + spec::quote(word) + "; name the list's spec with -a";
+  if (!is_hex(word) && rest.starts_with('(') && std::ranges::find(tags, word) == tags.end()) {
+    // The tag may be this hash's own, for another length.
+    const size_t size = longest_hex(rest.substr(rest.rfind(')') + 1)) / 2;
+    const std::string tagged = "a line is tagged " + spec::quote(word);
+    if (std::ranges::count(algorithm_.tags(size), word) == 0)
+      return tagged + "; name the list's spec with -a";
+    if (!algorithm_.allows(size)) return tagged + "; give its length with -l " + std::to_string(8 * size);
+  }
   if (rest.starts_with('(') && blanks.find(line.back()) != std::string_view::npos)
     return "a line has blanks after its digest; remove them";
   return longest_hex(line) >= std::max(hex_size, shortest_digest) ? form : "";

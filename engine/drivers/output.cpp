@@ -8,12 +8,12 @@
 #include "codegen/compiled.hpp"
 #include "engine/drivers/lanes.hpp"
 #include "engine/drivers/tree.hpp"
+#include "spec/message.hpp"
 
 namespace hashjit::engine {
 
 void require_long_output(const Hasher& hasher) {
-  using Kind = spec::Mode::Kind;
-  if (hasher.mode().kind() == Kind::sponge || hasher.mode().kind() == Kind::blake3_tree) return;
+  if (spec::has_long_output(hasher.mode())) return;
   throw codegen::Unsupported(fmt::format(
       "the output of {} ends with its state; only a sponge, such as SHAKE, and BLAKE3 give any amount",
       hasher.text()));

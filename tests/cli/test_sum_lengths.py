@@ -112,13 +112,21 @@ class Lengths(TwoFiles):
             self.assertEqual(sums, f"sha256,digest_bits=128 (a) = {digest}\n")
             self.passes(sums, "-a", spec, "-l", "128")
         self.fails(b"more than 512 bits need a sponge", "-l", "520", "a")
-        self.fails(b"--length 264 sets the key digest_bits", "-l", "264", "a")
+        self.fails(b"--length 264 sets the key digest_bits: '264'", "-l", "264", "a")
         self.fails(b"not a multiple of 8", "-l", "12", "a")
 
     def test_a_list_cannot_shorten_a_hash_of_one_size(self) -> None:
         for spec in ["sha256", "sha3-256", "blake3", "ascon-hash256", "blake2b,digest_bits=256"]:
             short = self.hashjit("sum", "-a", spec.split(",")[0], "-l", "64", "a")
             self.fails(b"16 hex digits", "-a", spec, "-c", stdin=short)
+
+    def test_a_tag_with_a_length_gets_the_hint_that_helps(self) -> None:
+        sums = self.hashjit("sum", "-a", "blake2b", "-l", "256", "--tag", "a")
+        self.fails(b"tagged 'BLAKE2b-256'; name the list's spec with -a", "-c", stdin=sums)
+        self.passes(sums, "-a", "BLAKE2b-256")
+        self.fails(b"blanks after its digest", "-a", "blake2b", "-c", stdin=sums.replace("\n", " \n"))
+        sums = self.hashjit("sum", "-a", "blake3", "-l", "160", "--tag", "a")
+        self.fails(b"give its length with -l 160", "-a", "blake3", "-c", stdin=sums)
 
     def test_the_abbreviation_of_lanes(self) -> None:
         self.assertEqual(self.hashjit("sum", "--l", "8", "a"), hashlib.sha256(b"a").hexdigest() + "  a\n")

@@ -16,9 +16,18 @@ class Refusals(Case):
         self.assertEqual(caught.exception.status, status)
 
     def test_a_digest_has_at_most_64_bytes(self):
-        for name in ("shake256", "blake2b", "blake3", "ascon-xof128"):
-            with self.refused("512"):
+        for name in ("shake256", "blake3", "ascon-xof128"):
+            with self.refused("at most 512 bits; hashjit_xof"):
                 Hash(f"{name},digest_bits=520")
+        for spec in ("blake2b,digest_bits=520", "BLAKE2b-520"):
+            with self.refused("from 8 to 512"):
+                Hash(spec)
+
+    def test_a_name_without_its_size_gets_the_choices(self):
+        with self.refused("choose one of sha3-224, sha3-256, sha3-384, sha3-512"):
+            Hash("SHA3")
+        with self.refused("choose one of shake128, shake256"):
+            Hash("shake")
 
     def test_a_call_without_a_size_leaves_a_large_state_alone(self):
         for name in ("sha3-256", "blake2b"):
