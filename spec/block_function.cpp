@@ -66,9 +66,12 @@ class Wrapper {
 
 Primitive absorbing(Wrapper outer) {
   Ids state = outer.state();
-  for (size_t i = 0; const WordId word : outer.block())
-    state[i] = outer.add(WordOp::bit_xor, state[i], word), ++i;
-  return outer.call({state}, {});
+  const Ids block = outer.block();
+  for (size_t i = 0; i < block.size(); ++i) state[i] = outer.add(WordOp::bit_xor, state[i], block[i]);
+  Primitive absorbed = outer.call({state}, {});
+  // The permutation never sees the block, so a trace shows it with the round that it comes before.
+  absorbed.traced.front().schedule = block;
+  return absorbed;
 }
 
 Primitive counting(Wrapper outer, unsigned word_bits, size_t block_size) {

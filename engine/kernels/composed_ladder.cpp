@@ -1,6 +1,8 @@
 // Nothing is compiled for the layout itself, so its length costs no time at the start.
 #include "engine/kernels/composed_ladder.hpp"
 
+#include <fmt/format.h>
+
 #include <utility>
 
 #include "engine/kernels/long_layout.hpp"
@@ -10,8 +12,11 @@
 namespace hashjit::engine {
 namespace {
 
-KernelReport as_composed(KernelReport report) {
-  report.reason = "a long layout runs on the kernel for blocks: " + report.reason;
+KernelReport as_composed(KernelReport report, bool needs_tree) {
+  const char* const cause = needs_tree
+                                ? "beyond a tree's first chunk or 256 bits of its output, each job in turn"
+                                : "a long layout";
+  report.reason = fmt::format("{} runs on the kernel for blocks: {}", cause, report.reason);
   return report;
 }
 
@@ -31,21 +36,23 @@ auto tree_layout(const KernelKey& key, const Kernel& single) {
 }  // namespace
 
 ComposedLadder::ComposedLadder(Key key, std::shared_ptr<const Ladder> blocks)
-    : Ladder(std::move(key)), blocks_(std::move(blocks)) {}
+    : Ladder(std::move(key)),
+      blocks_(std::move(blocks)),
+      needs_tree_(codegen::needs_tree(this->key().spec, this->key().shape)) {}
 
 const Kernel& ComposedLadder::for_jobs(size_t jobs) const {
-  const bool is_tree = codegen::needs_tree(key().spec, key().shape);
-  const Kernel& blocks = blocks_->for_jobs(is_tree ? 1 : jobs);
+  const Kernel& blocks = blocks_->for_jobs(together(jobs));
   return by_lanes_[blocks.lanes()].get([&] {
-    if (is_tree) return std::make_unique<Kernel>(as_composed(blocks.report()), tree_layout(key(), blocks));
-    return std::make_unique<Kernel>(as_composed(blocks.report()),
-                                    LongLayout(key().spec, key().shape, blocks, key().wipe));
+    const KernelReport report = as_composed(blocks.report(), needs_tree_);
+    if (needs_tree_) return std::make_unique<Kernel>(report, tree_layout(key(), blocks));
+    return std::make_unique<Kernel>(report, LongLayout(key().spec, key().shape, blocks, key().wipe));
   });
 }
 
 std::vector<KernelReport> ComposedLadder::report() const {
   std::vector<KernelReport> reports = blocks_->report();
-  for (KernelReport& report : reports) report = as_composed(report);
+  if (needs_tree_) reports.erase(reports.begin(), reports.end() - 1);
+  for (KernelReport& report : reports) report = as_composed(report, needs_tree_);
   // After a report, no call allocates.
   for (size_t jobs = 1; jobs <= max_lanes; ++jobs) (void)for_jobs(jobs);
   return reports;

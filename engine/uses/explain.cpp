@@ -61,6 +61,8 @@ std::vector<KernelReport> report(const Hasher& hasher, const Shape& shape) {
   if (device != nullptr && (shape.kind == Shape::Kind::chain || shape.kind == Shape::Kind::batch)) {
     return {device->report(*hasher.device_kernel(shape), hasher.settings().backend)};
   }
+  // A host that has explained its shapes may forbid compiling, and a tree's long output has its own kernels.
+  if (hasher.is_tree() && shape.kind == Shape::Kind::blocks) (void)hasher.ladder(Hasher::Use::root).report();
   return hasher.ladder_for(shape, shape.kind == Shape::Kind::pbkdf2)->report();
 }
 

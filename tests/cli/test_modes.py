@@ -34,6 +34,12 @@ class Modes(CommandTest):
             other = self.hashjit("compress", "-a", spec, "--blocks2", "00" + block[2:], block)
             self.assertIn("no collision: the outputs differ", other)
 
+    def test_a_sponges_trace_shows_the_block_with_its_first_round(self) -> None:
+        trace = self.hashjit("compress", "-a", "ascon-hash256,rounds=2", "--trace", "0102030405060708")
+        head, first, second, _ = (line.split() for line in trace.splitlines())
+        self.assertEqual((head, first[1]), (["round", "W", *"abcde"], "0807060504030201"))
+        self.assertEqual((len(first), len(second)), (7, 6))
+
     def test_chains_and_proofs(self) -> None:
         for spec in ROUNDS:
             twice = self.digest(spec, bytes.fromhex(self.digest(spec, bytes(32))))
@@ -71,6 +77,12 @@ class Modes(CommandTest):
                 ("verilog --stages 2", "endmodule"),
             ]:
                 self.assertIn(sign, self.hashjit("emit", "-a", spec, "--as", *form.split()))
+
+    def test_a_trees_long_digest_is_explained_as_one_lane(self) -> None:
+        report = self.hashjit("explain", "-a", "blake3,digest_bits=512", "--shape", "chain", "--json")
+        (kernel,) = json.loads(report)["shapes"][0]["kernels"]
+        self.assertEqual(kernel["lanes"], 1)
+        self.assertIn("256 bits of its output", kernel["reason"])
 
     def test_the_audit_of_a_tree_covers_its_long_output(self) -> None:
         self.assertRegex(self.hashjit("audit", "-a", "blake3,rounds=1"), r"passed .* root output\n")

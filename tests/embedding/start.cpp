@@ -225,6 +225,16 @@ TEST_CASE("a lazy hash that can't compile goes on with portable code") {
   CHECK(out == expected);
 }
 
+TEST_CASE("once its blocks are explained, a tree compiles nothing for a long message or a long output") {
+  const Hash hash = compile("blake3,rounds=3");
+  CHECK(!hash.explain("blocks").empty());
+  const Bytes message = noise(70'000);
+  Bytes out(5000);
+  CHECK(kernels_compiled_by([&] {
+          for (const size_t size : {33, 200, 5000}) hash.xof(message, std::span(out).first(size));
+        }) == 0);
+}
+
 TEST_CASE("a long layout compiles no kernel of its own, and once explained allocates nothing") {
   const Hash hash = compile(fresh_spec());
   CHECK(!hash.explain("blocks").empty());
