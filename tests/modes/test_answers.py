@@ -3,7 +3,9 @@
 import hashlib
 import hmac
 import importlib
+import os
 import random
+import subprocess
 
 from library import BACKENDS, Hash
 from subjects import NAMES, Case, edge_sizes, for_each, named, noise, sizes_around
@@ -124,6 +126,8 @@ class Answers(Case):
         spellings = {"SHA3_256": "sha3-256", "BLAKE2b512": "blake2b", "blake2s-256": "blake2s"}
         spellings |= {"SHAKE-128": "shake128", "shake_256": "shake256", "KECCAK-256": "keccak256"}
         spellings |= {"TurboSHAKE128": "turboshake128", "Ascon-Hash256": "ascon-hash256", "BLAKE3": "blake3"}
+        spellings |= {"BLAKE2b-256": "blake2b,digest_bits=256", "blake2s128": "blake2s,digest_bits=128"}
+        spellings |= {"blake2b-256,digest_bits=160": "blake2b,digest_bits=160", "BLAKE2b-512": "blake2b"}
         self.assertEqual({spelling: Hash(spelling).spec for spelling in spellings}, spellings)
 
     def test_pycryptodome(self):
@@ -136,6 +140,18 @@ class Answers(Case):
             turboshake = self.peer(f"Crypto.Hash.{name}")
             theirs = [turboshake.new(data=message).read(400) for message in messages]
             self.assert_all(Hash(name).xof_many(messages, 400), theirs)
+
+    def test_ascon_crate(self):
+        peer = os.environ.get("HASHJIT_ASCON_PEER")
+        if not peer:
+            self.skipTest("the comparison with the ascon-hash crate, since HASHJIT_ASCON_PEER is not set")
+        messages = [noise(size) for size in range(301)]
+        lines = subprocess.check_output([peer], input=messages[-1]).decode().splitlines()
+        digests, outputs = zip(*(map(bytes.fromhex, line.split()) for line in lines), strict=True)
+        for backend in BACKENDS:
+            with self.subTest(backend=backend):
+                self.assert_all(Hash("ascon-hash256", f"backend={backend}").digest_many(messages), digests)
+                self.assert_all(Hash("ascon-xof128", f"backend={backend}").xof_many(messages, 101), outputs)
 
     def test_blake3_package(self):
         blake3 = self.peer("blake3").blake3
