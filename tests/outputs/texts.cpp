@@ -7,6 +7,7 @@
 #include "codegen/outputs/outputs.hpp"
 #include "codegen/outputs/pipeline.hpp"
 #include "codegen/passes/passes.hpp"
+#include "spec/message.hpp"
 #include "tests/outputs/tools.hpp"
 #include "tests/support/kernel_cases.hpp"
 #include "tests/support/program_cases.hpp"
@@ -175,8 +176,12 @@ TEST_CASE("emitted C computes short random specs and shapes") { check_c(random_k
 
 SLOW_TEST_CASE("emitted C computes the catalogue, and long random specs") {
   std::vector<KernelCase> kernels;
-  for (const std::string& name : spec::catalogue_names())
-    kernels.push_back({spec::parse(name), Shape::blocks()});
+  for (const std::string& name : spec::catalogue_names()) {
+    // Keccak takes seconds to optimise. The sponges share two permutations, so two of them run every round.
+    const bool repeats_rounds = spec::parse(name).mode().kind() == spec::Mode::Kind::sponge &&
+                                name != "sha3-256" && name != "ascon-hash256";
+    kernels.push_back({spec::parse(repeats_rounds ? name + ",rounds=1" : name), Shape::blocks()});
+  }
   check_c(kernels, "-O2");
   check_c(random_kernels(2, 40, 140), "-O0");
 }
