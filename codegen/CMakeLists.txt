@@ -10,8 +10,8 @@ hashjit_room(hashjit_codegen
   lower/unit.cpp lower/unit_arm.cpp lower/unit_x86.cpp
   passes/balance.cpp passes/expand.cpp passes/formulas.cpp passes/sink.cpp
   machine/allocate.cpp machine/interleave.cpp machine/section_allocator.cpp machine/relay.cpp
-  machine/relay_buffer.cpp machine/relay_timing.cpp machine/reorder.cpp machine/select.cpp
-  machine/select_relay.cpp
+  machine/relay_buffer.cpp machine/relay_timing.cpp machine/reorder.cpp machine/repeats.cpp
+  machine/roll.cpp machine/select.cpp machine/select_relay.cpp
   a64/encode.cpp a64/select.cpp x86/encode.cpp x86/select.cpp)
 target_link_libraries(hashjit_codegen PUBLIC hashjit_spec PRIVATE hashjit_runtime asmjit::asmjit fmt::fmt)
 # Designated initialisers leave the other members at their defaults on purpose.

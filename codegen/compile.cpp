@@ -1,8 +1,8 @@
 // The compiler's driver. `obstacle` refuses a plan that doesn't fit, so no later step has to.
 //
 // The passes of `ir_passes` write one lane's work as IR and improve it. Then instructions are selected, the
-// plan's copies are interleaved and reordered (or merged as a relay), registers are allocated, and the bytes
-// are encoded. No step asks about the host, so the same request gives the same bytes on every machine.
+// plan's copies are interleaved, rolled and reordered (or merged as a relay), registers are allocated, and
+// the bytes are encoded. No step asks about the host, so a request gives the same bytes on every machine.
 #include "codegen/compile.hpp"
 
 #include <fmt/format.h>
@@ -20,7 +20,7 @@
 #include "codegen/machine/architecture.hpp"
 #include "codegen/machine/interleave.hpp"
 #include "codegen/machine/relay.hpp"
-#include "codegen/machine/reorder.hpp"
+#include "codegen/machine/roll.hpp"
 #include "codegen/passes/passes.hpp"
 #include "spec/text.hpp"
 
@@ -54,6 +54,7 @@ std::string relay_obstacle(const spec::Spec& spec, const Shape& shape, const Pla
                        relay_copies(shape));
   if (plan.stagger || plan.lag != 0 || plan.lookahead != 0)
     return "a word schedule for the SHA instructions sets its own order, with no stagger, lag or window";
+  if (plan.loop != 0) return "a word schedule for the SHA instructions has no loop of rounds";
   const std::string why = missing(target, unit->feature);
   return why.empty() ? missing(target, Feature::avx512) : why;
 }
@@ -183,7 +184,7 @@ Code to_machine_code(const Program& program, const Plan& plan, const Target& tar
     relay(kernel, *selector, plan);
   } else {
     interleave(kernel, *selector, plan);
-    reorder(kernel.loop.body, kernel, plan);
+    roll_and_reorder(kernel, *selector, plan);
     add_count_down(kernel, *selector);
   }
   const Allocation allocation = allocate(kernel, registers);
@@ -208,6 +209,8 @@ std::string obstacle(const spec::Spec& spec, const Shape& shape, const Plan& pla
   if (std::max({plan.lag, plan.lead, plan.lookahead, plan.slack}) > max_plan_distance) {
     return fmt::format("a plan's lag, lead, window and slack are at most {}", max_plan_distance);
   }
+  if (plan.loop > max_plan_distance)
+    return fmt::format("a plan's loop has at most {} rounds", max_plan_distance);
   const size_t copies = plan.is_relay() ? plan.lanes() / 2 : plan.copies;
   const size_t rounds = size_t{spec.rounds} * block_count(spec, shape) * copies;
   if (rounds > max_unrolled_rounds) {

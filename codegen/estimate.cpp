@@ -4,7 +4,7 @@
 //   - the work that only some set of ports can do, over the size of that set;
 //   - its instructions, over the core's issue width;
 //   - its bytes, over what the core decodes in a cycle, if the loop outgrows the cache of decoded
-//   instructions.
+//   instructions. A loop of rounds makes it shorter, at the price of a few more instructions to run.
 //
 // The instructions are those that selection gives for one copy, and the moves and spills that allocation
 // would add. Near the point where the path and the others meet, instructions on the path wait for ports, so
@@ -14,6 +14,8 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+
+#include "codegen/machine/repeats.hpp"
 
 namespace hashjit::codegen {
 namespace {
@@ -29,6 +31,8 @@ constexpr double thrashing_size = 1.15;
 // many registers of each copy.
 constexpr size_t shortest_spill = 3;
 constexpr double spare_registers = 3;
+// A loop of rounds counts, branches and reads its table. It also moves some of the values that it carries.
+constexpr double loop_control = 5, moves_of_a_carried_value = 0.5;
 
 // A relay's even merge wastes less than other loops, so its maximum is sharper.
 double smooth_maximum(double a, double b, bool is_relay) {
@@ -69,6 +73,12 @@ Profile::Profile(const Loop& loop, const MachineCode& kernel, const RegisterFile
     : target_(target), length_(static_cast<double>(std::max<size_t>(loop.body.size(), 1))) {
   std::ranges::transform(registers.order, registers_.begin(), std::ranges::size);
   count_work(loop, kernel);
+  rolled_length_ = length_;
+  for (const Repeat& repeat : find_repeats(loop, kernel, plan.loop)) {
+    rolled_length_ -= static_cast<double>((repeat.count - 1) * repeat.length);
+    loop_overhead_ += static_cast<double>(repeat.count) *
+                      (loop_control + moves_of_a_carried_value * static_cast<double>(repeat.initials.size()));
+  }
   if (plan.is_relay()) {
     // Its values wait in buffers for a whole pass, so only the rounds of each turn form a path.
     carried_path_ = counts_[static_cast<size_t>(Work::sha256_rounds)] / plan.lanes_in_a_turn() *
@@ -177,11 +187,13 @@ Estimate Profile::estimate(const Plan& plan, size_t word_size) const {
   counts[static_cast<size_t>(Work::load)] += spills.loads;
 
   const double instructions = copies * (length_ + moves_ + spills.stores + spills.loads);
+  const double rolled_share = plan.loop != 0 ? rolled_length_ / length_ : 1;
+  const double slowdown = plan.loop != 0 ? 1 + copies * loop_overhead_ / instructions : 1;
   const double running =
-      std::max(copies * port_bound(counts, timings_of(target_, plan.vector_bytes(word_size))),
-               instructions / core.issue_width);
+      slowdown * std::max(copies * port_bound(counts, timings_of(target_, plan.vector_bytes(word_size))),
+                          instructions / core.issue_width);
   const double decoding = instructions * code_bytes_ / length_ / core.decode_bytes;
-  const double entries = instructions * std::max(code_bytes_ / length_ / entry_bytes, 1.0);
+  const double entries = rolled_share * instructions * std::max(code_bytes_ / length_ / entry_bytes, 1.0);
   const auto throughput = [&](double cache) {
     const double misses = std::clamp((entries / std::max(cache, 1.0) - 1) / (thrashing_size - 1), 0.0, 1.0);
     return running + misses * std::max(decoding - running, 0.0);

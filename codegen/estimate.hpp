@@ -18,8 +18,8 @@ struct Estimate {
   double path_cycles = 0;    // if only latency counted
 };
 
-// What one copy of a plan's loop asks of a core. It serves for any number of copies, and for narrower
-// vectors.
+// What one copy of a plan's loop asks of a core. It serves for any number of copies, for narrower
+// vectors, and for the same plan with its rounds unrolled.
 class Profile {
  public:
   Profile(const Loop& loop, const MachineCode& kernel, const RegisterFile& registers, const Plan& plan,
@@ -44,7 +44,9 @@ class Profile {
   double length_ = 0;  // in instructions
   double moves_ = 0;   // that save a value from an instruction that overwrites it
   double code_bytes_ = 0;
-  double whole_path_ = 0, carried_path_ = 0;         // in cycles
+  double rolled_length_ = 0;                  // the instructions that remain with the plan's loop of rounds
+  double loop_overhead_ = 0;                  // those that such a loop adds to the ones that run
+  double whole_path_ = 0, carried_path_ = 0;  // in cycles
   std::array<std::vector<Wait>, bank_count> waits_;  // the shortest first
   std::array<size_t, bank_count> registers_ = {};
 };

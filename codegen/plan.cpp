@@ -28,6 +28,7 @@ void each_key(auto& plan, auto& units, const auto& visit) {
   visit("lead", plan.lead);
   visit("window", plan.lookahead);
   visit("slack", plan.slack);
+  visit("loop", plan.loop);
   visit("registers", plan.registers);
 }
 
@@ -53,7 +54,8 @@ bool read(std::string_view text, unsigned& number) {
 std::string to_string(const Plan& plan) {
   std::string text;
   each_key(plan, unit_pairs[static_cast<size_t>(plan.units)], [&](std::string_view key, auto value) {
-    if (key != "registers" || plan.registers != 0) text += fmt::format("{}={},", key, text_of(value));
+    const bool is_optional = key == "loop" || key == "registers";
+    if (!is_optional || value != decltype(value){}) text += fmt::format("{}={},", key, text_of(value));
   });
   text.pop_back();
   return text;

@@ -47,7 +47,7 @@ inline constexpr std::array<UnitPair, 7> unit_pairs = {{{Unit::word, Unit::word}
                                                         {Unit::hardware, Unit::word}}};
 
 inline constexpr unsigned max_copies = 8;
-inline constexpr unsigned max_plan_distance = 256;  // of `lag`, `lead`, `lookahead` and `slack`
+inline constexpr unsigned max_plan_distance = 256;  // of `lag`, `lead`, `lookahead`, `slack` and `loop`
 
 struct Plan {
   Units units = Units::words;
@@ -60,6 +60,7 @@ struct Plan {
   unsigned lookahead =
       0;               // instructions that `reorder` chooses among; 0 keeps the order; the key is `window`
   unsigned slack = 0;  // registers of each bank that it may spend on starting instructions early
+  unsigned loop = 0;   // rounds in each iteration of a loop of rounds; 0 unrolls them all
   unsigned registers = 0;  // for tests: the most registers of a bank to use; 0 is all
 
   [[nodiscard]] Unit rounds_unit() const { return unit_pairs[static_cast<size_t>(units)].rounds; }

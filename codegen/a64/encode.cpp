@@ -9,6 +9,7 @@
 #include <cstring>
 #include <optional>
 #include <ranges>
+#include <span>
 
 #include "codegen/a64/a64.hpp"
 #include "codegen/a64/opcodes.hpp"
@@ -104,7 +105,7 @@ class Encoder {
     a_.align(asmjit::AlignMode::kCode, 16);
     a_.bind(top);
     const size_t start = a_.offset();
-    emit(allocation_.body);
+    emit_body();
     branch_if(false, top);
     Code code;
     code.loop_instructions = (a_.offset() - start) / 4;
@@ -216,7 +217,21 @@ class Encoder {
     }
   }
 
-  void emit(const std::vector<Placed>& section) {
+  void emit_body() {
+    const std::span body(allocation_.body);
+    size_t done = 0;
+    for (const auto [begin, end] : allocation_.inner_loops) {
+      emit(body.subspan(done, begin - done));
+      const asmjit::Label top = assembly_.label();
+      a_.bind(top);
+      emit(body.subspan(begin, end - begin));
+      branch_if(false, top);
+      done = end;
+    }
+    emit(body.subspan(done));
+  }
+
+  void emit(std::span<const Placed> section) {
     for (const Placed& placed : section)
       placed.instruction != nullptr ? emit(placed) : move(placed.result, placed.uses[0]);
   }
@@ -230,6 +245,9 @@ class Encoder {
       transfer(Opcode::store, from, size, slot(to));
     } else if (from.kind == Kind::stack) {
       transfer(Opcode::load, to, size, slot(from));
+    } else if (from.kind == Kind::constant && kernel_.values[from.index].is_table) {
+      a_.mov(aa::x(to.index), pool_address);
+      add(aa::x(to.index), aa::x(to.index), assembly_.constant(kernel_.tables.at(from.index)));
     } else if (from.kind == Kind::constant) {
       load_constant(to, kernel_.values[from.index].pattern);
     } else if (to.form.bank == Bank::general) {

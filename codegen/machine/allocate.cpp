@@ -5,11 +5,15 @@
 // need few, the body is allocated several times, each attempt starting with the registers that the last one
 // ended with, and the shortest wins. The prologue then delivers the crossings to that start, and the epilogue
 // takes them from it. Last, the slots that are really used get their offsets.
+//
+// An inner loop's body is allocated first, in the same way. The kernel's body is its prologue and epilogue.
 #include "codegen/machine/allocate.hpp"
 
 #include <algorithm>
 #include <numeric>
 #include <optional>
+#include <span>
+#include <utility>
 
 #include "codegen/machine/section_allocator.hpp"
 
@@ -18,37 +22,40 @@ namespace {
 
 constexpr int attempts = 5;
 
+using PlacedLoop = SectionAllocator::PlacedLoop;
+
 class LoopAllocator {
  public:
-  LoopAllocator(const MachineCode& kernel, const RegisterFile& registers)
-      : kernel_(kernel), loop_(kernel.loop), registers_(registers), homes_(kernel.values.size()) {
+  // `slots` are already taken. `inner_loops` is empty, or else all of the kernel's.
+  LoopAllocator(const MachineCode& kernel, const Loop& loop, const RegisterFile& registers, Slots slots,
+                std::span<const PlacedLoop> inner_loops = {})
+      : kernel_(kernel),
+        loop_(loop),
+        registers_(registers),
+        inner_loops_(inner_loops),
+        homes_(kernel.values.size()),
+        slots_(std::move(slots)) {
     find_crossings();
   }
 
+  // Adds the slots that the loop uses to `taken`, for good.
+  PlacedLoop run_as_inner(const InnerLoop& source, Slots& taken) const {
+    const auto [body, entry] = best_body();
+    taken = body.slots();
+    taken.homes = taken.sizes.size();
+    return {&source, body.placed(), destinations(&Crossing::initial, entry),
+            destinations(&Crossing::value, entry)};
+  }
+
   Allocation run() {
-    Entry entry(crossings_.size(), nowhere);
-    Entry best_entry;
-    std::optional<SectionAllocator> body;
-    for (int attempt = 0; attempt < attempts; ++attempt) {
-      SectionAllocator placer = start(loop_.body, entry, later_uses(&Crossing::next), slots_);
-      for (size_t i = 0; i < entry.size(); ++i) placer.prefer(crossings_[i].next, entry[i]);
-      placer.place(loop_.body);
-      const Entry ending = ending_of(placer);
-      placer.move_to(destinations(&Crossing::next, entry));
-      if (!body || placer.placed().size() < body->placed().size()) {
-        body.emplace(std::move(placer));
-        best_entry = entry;
-      }
-      if (ending == entry) break;
-      entry = ending;
-    }
+    const auto [body, best_entry] = best_body();
 
     // Only the body's values may move into a carried value's home.
     for (Home& home : homes_) {
       if (home.after != no_reg) home = {};
     }
     SectionAllocator prologue(
-        kernel_, registers_, homes_, with_only_homes(body->slots()),
+        kernel_, registers_, homes_, with_only_homes(body.slots()),
         UseLists(loop_.prologue, kernel_.values.size(), later_uses(&Crossing::initial)));
     prologue.start_in_register(MachineCode::lanes, registers_.lanes);
     prologue.start_in_register(MachineCode::count, registers_.count);
@@ -56,9 +63,11 @@ class LoopAllocator {
     prologue.place(loop_.prologue);
     prologue.move_to(destinations(&Crossing::initial, best_entry));
 
-    SectionAllocator epilogue = start(loop_.epilogue, best_entry, {}, with_only_homes(prologue.slots()));
+    SectionAllocator epilogue = start(UseLists(loop_.epilogue, kernel_.values.size(), {}), best_entry,
+                                      with_only_homes(prologue.slots()));
     epilogue.place(loop_.epilogue);
-    return lay_out({prologue.placed(), body->placed(), epilogue.placed()}, epilogue.slots());
+    return lay_out({prologue.placed(), body.placed(), epilogue.placed(), body.inner_loops()},
+                   epilogue.slots());
   }
 
  private:
@@ -70,9 +79,31 @@ class LoopAllocator {
   };
   using Entry = std::vector<int>;  // the register of each crossing as the body starts
 
+  [[nodiscard]] std::pair<SectionAllocator, Entry> best_body() const {
+    Entry entry(crossings_.size(), nowhere);
+    std::optional<std::pair<SectionAllocator, Entry>> best;
+    for (int attempt = 0; attempt < attempts; ++attempt) {
+      SectionAllocator placer = start(uses_in_body(later_uses(&Crossing::next)), entry, slots_);
+      for (size_t i = 0; i < entry.size(); ++i) placer.prefer(crossings_[i].next, entry[i]);
+      placer.place(loop_.body, inner_loops_);
+      const Entry ending = ending_of(placer);
+      placer.move_to(destinations(&Crossing::next, entry));
+      if (!best || placer.placed().size() < best->first.placed().size())
+        best.emplace(std::move(placer), entry);
+      if (ending == entry) break;
+      entry = ending;
+    }
+    return std::move(best).value();
+  }
+
+  [[nodiscard]] UseLists uses_in_body(std::span<const UseLists::Later> later) const {
+    return {loop_.body, kernel_.values.size(), later,
+            std::span(kernel_.inner_loops).first(inner_loops_.size())};
+  }
+
   void find_crossings() {
     const size_t values = kernel_.values.size();
-    const UseLists body(loop_.body, values, {});
+    const UseLists body = uses_in_body({});
     const UseLists epilogue(loop_.epilogue, values, {});
     const auto first_use = [&](Reg value) {
       return body.remaining(value).empty() ? UsePoint{loop_.body.size(), Access::reg}
@@ -85,6 +116,9 @@ class LoopAllocator {
       for (const Instruction& in : *section) {
         if (in.result != no_reg) is_inside[in.result] = true;
       }
+    }
+    for (const PlacedLoop& inner : inner_loops_) {
+      for (const LoopValue& carried : inner.source->loop.carried) is_inside[carried.value] = true;
     }
     for (const LoopValue& carried : loop_.carried) {
       homes_[carried.value].slot = slots_.take_home(kernel_.values[carried.value].form.size);
@@ -123,10 +157,8 @@ class LoopAllocator {
     return reg == nowhere || !crossing.changes();
   }
 
-  [[nodiscard]] SectionAllocator start(const Instructions& instructions, const Entry& entry,
-                                       const std::vector<UseLists::Later>& later, const Slots& slots) const {
-    SectionAllocator placer(kernel_, registers_, homes_, slots,
-                            UseLists(instructions, kernel_.values.size(), later));
+  [[nodiscard]] SectionAllocator start(UseLists uses, const Entry& entry, const Slots& slots) const {
+    SectionAllocator placer(kernel_, registers_, homes_, slots, std::move(uses));
     for (size_t i = 0; i < entry.size(); ++i) {
       if (entry[i] != nowhere) placer.start_in_register(crossings_[i].value, entry[i]);
       if (starts_at_home(crossings_[i], entry[i])) placer.start_at_home(crossings_[i].value);
@@ -197,6 +229,7 @@ class LoopAllocator {
   const MachineCode& kernel_;
   const Loop& loop_;
   const RegisterFile& registers_;
+  std::span<const PlacedLoop> inner_loops_;
   std::vector<Home> homes_;
   Slots slots_;  // the homes alone
   std::vector<Crossing> crossings_;
@@ -205,7 +238,12 @@ class LoopAllocator {
 }  // namespace
 
 Allocation allocate(const MachineCode& kernel, const RegisterFile& registers) {
-  return LoopAllocator(kernel, registers).run();
+  Slots slots;
+  std::vector<PlacedLoop> inner_loops;
+  inner_loops.reserve(kernel.inner_loops.size());
+  for (const InnerLoop& inner : kernel.inner_loops)
+    inner_loops.push_back(LoopAllocator(kernel, inner.loop, registers, slots).run_as_inner(inner, slots));
+  return LoopAllocator(kernel, kernel.loop, registers, slots, inner_loops).run();
 }
 
 }  // namespace hashjit::codegen

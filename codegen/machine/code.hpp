@@ -6,6 +6,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <span>
 #include <vector>
 
@@ -40,6 +41,7 @@ struct Virtual {
   bool is_constant = false;  // then no instruction defines it, and the allocator loads it where it must
   Pattern pattern = {};
   bool is_urgent = false;  // a trip through the stack would lengthen the loop's longest path
+  bool is_table = false;   // a constant that is the address of its entry in MachineCode::tables
 };
 
 enum class Access : uint8_t {
@@ -85,13 +87,21 @@ struct Loop {
   std::vector<LoopValue> carried;
 };
 
+// A loop of rounds inside the kernel's body. It reads only constants and its own carried values.
+struct InnerLoop {
+  size_t position;  // It runs before this instruction of the body.
+  Loop loop;        // It has no prologue or epilogue, and counts down as the kernel's loop does.
+};
+
 struct MachineCode {
   static constexpr Reg lanes = 0, count = 1;  // the arguments
   std::vector<Virtual> values = {{pointer_form}, {pointer_form}};
   // The body's last instruction counts down, and the loop ends where that gives zero.
   Loop loop;
-  bool may_skip_body = false;  // the prologue ends with a count-down too
-  size_t own_frame_size = 0;   // bytes at the start of the frame that instructions address by themselves
+  std::vector<InnerLoop> inner_loops;          // in order of position
+  std::map<Reg, std::vector<uint8_t>> tables;  // the constants that they step through
+  bool may_skip_body = false;                  // the prologue ends with a count-down too
+  size_t own_frame_size = 0;  // bytes at the start of the frame that instructions address by themselves
 
   unsigned issue_width = 1;  // These two are of the core that the code is for.
   Timings timings;

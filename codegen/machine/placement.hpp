@@ -39,8 +39,14 @@ struct Placed {
   std::array<Location, 3> uses = {};
 };
 
+// The instructions from `begin` up to `end` run again until their count-down gives zero.
+struct Repeated {
+  size_t begin, end;
+};
+
 struct Allocation {
   std::vector<Placed> prologue, body, epilogue;
+  std::vector<Repeated> inner_loops;     // in the body
   size_t frame_size = 0;                 // each slot is aligned to its size
   size_t frame_alignment = 0;            // the largest of them
   std::array<uint32_t, 2> written = {};  // a bit for each general register, and each vector one

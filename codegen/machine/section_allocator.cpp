@@ -1,9 +1,9 @@
 // Allocates registers for one section: the prologue, the body or the epilogue.
 //
-// A section has no branch, so every later use of every value is known. The allocator walks the instructions
-// once. For each, it loads the operands that must be in registers, frees those that are now dead, and finds a
-// register for the result. With none free, it evicts the value whose next use is furthest off (Belady's rule,
-// with weights for what a trip through the stack would cost).
+// An inner loop counts as one instruction, so every later use of every value is known. One walk visits the
+// instructions. For each, it loads the operands that must be in registers, frees those that are now dead, and
+// finds a register for the result. With none free, it evicts the value whose next use is furthest off
+// (Belady's rule, with weights for what a trip through the stack would cost).
 //
 // Between any two instructions:
 // - a live value is in a register, in a stack slot, in both, or is a constant;
@@ -23,10 +23,15 @@ uint32_t bit(int reg) { return reg == nowhere ? 0 : uint32_t{1} << reg; }
 
 }  // namespace
 
-UseLists::UseLists(const Instructions& instructions, size_t values, std::span<const Later> later)
+UseLists::UseLists(const Instructions& instructions, size_t values, std::span<const Later> later,
+                   std::span<const InnerLoop> inner_loops)
     : next_(values), end_(values) {
   const auto each_use = [&](const auto& visit) {
+    auto inner = inner_loops.begin();
     for (size_t i = 0; i < instructions.size(); ++i) {
+      for (; inner != inner_loops.end() && inner->position == i; ++inner) {
+        for (const LoopValue& carried : inner->loop.carried) visit(carried.initial, UsePoint{i, Access::reg});
+      }
       for (const Use& use : instructions[i].operands()) visit(use.value, UsePoint{i, use.access});
     }
     for (const auto& [value, use] : later)
@@ -73,7 +78,10 @@ void SectionAllocator::start_in_register(Reg value, int reg) {
 
 void SectionAllocator::start_at_home(Reg value) { values_[value].slot = homes_[value].slot; }
 
-void SectionAllocator::place(const Instructions& instructions) {
+void SectionAllocator::place(const Instructions& instructions, std::span<const PlacedLoop> inner_loops) {
+  for (const PlacedLoop& inner : inner_loops) {
+    for (const Destination& wanted : inner.before) prefer(wanted.value, wanted.reg);
+  }
   std::vector<bool> fixed_is_next(instructions.size());  // the result is the next Access::fixed operand
   Reg next_fixed = no_reg;
   for (size_t i = instructions.size(); i-- > 0;) {
@@ -88,8 +96,40 @@ void SectionAllocator::place(const Instructions& instructions) {
       if (use.access == Access::fixed) next_fixed = use.value;
     }
   }
+  auto inner = inner_loops.begin();
   for (position_ = 0; position_ < instructions.size(); ++position_) {
+    for (; inner != inner_loops.end() && inner->source->position == position_; ++inner) place(*inner);
     place(instructions[position_], fixed_is_next[position_]);
+  }
+}
+
+// Whatever outlives the loop waits on the stack.
+void SectionAllocator::place(const PlacedLoop& inner) {
+  const auto each_in_a_register = [&](const auto& visit) {
+    for (const auto& bank : holders_) {
+      for (const Reg value : bank) {
+        if (value != no_reg) visit(value);
+      }
+    }
+  };
+  const std::vector<LoopValue>& all_carried = inner.source->loop.carried;
+  each_in_a_register([&](Reg value) {
+    if (std::ssize(uses_.remaining(value)) > std::ranges::count(all_carried, value, &LoopValue::initial))
+      save(value);
+  });
+  move_to(inner.before);
+  each_in_a_register([&](Reg value) { unassign(value); });
+  for (const LoopValue& carried : all_carried) {
+    uses_.pass(carried.initial);
+    if (uses_.remaining(carried.initial).empty()) release_slot(carried.initial);
+  }
+
+  inner_loops_.push_back({placed_.size(), placed_.size() + inner.body.size()});
+  placed_.insert(placed_.end(), inner.body.begin(), inner.body.end());
+  for (const auto& [value, reg, slot] : inner.after) {
+    if (uses_.remaining(value).empty()) continue;
+    values_[value].slot = slot;
+    if (reg != nowhere) assign(value, reg);
   }
 }
 

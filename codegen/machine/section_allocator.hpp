@@ -22,7 +22,8 @@ class UseLists {
     Reg value;
     UsePoint use;  // counted from the end of the instructions
   };
-  UseLists(const Instructions& instructions, size_t values, std::span<const Later> later);
+  UseLists(const Instructions& instructions, size_t values, std::span<const Later> later,
+           std::span<const InnerLoop> inner_loops = {});
 
   [[nodiscard]] std::span<const UsePoint> remaining(Reg value) const {
     return std::span(points_).subspan(next_[value], end_[value] - next_[value]);
@@ -59,17 +60,25 @@ class SectionAllocator {
   void start_at_home(Reg value);
   void prefer(Reg value, int reg) { values_[value].hint = reg; }
 
-  void place(const Instructions& instructions);
-
   struct Destination {
     Reg value;
     int reg, slot;  // either may be nowhere; no two destinations share one
   };
+  // An inner loop that is already allocated. It may use every register, and has slots of its own.
+  struct PlacedLoop {
+    const InnerLoop* source;
+    std::vector<Placed> body;
+    std::vector<Destination> before, after;  // where it wants its values, and where it leaves them
+  };
+
+  void place(const Instructions& instructions, std::span<const PlacedLoop> inner_loops = {});
+
   // Puts values where the loop expects them, all at once.
   void move_to(std::span<const Destination> destinations);
 
   [[nodiscard]] int register_of(Reg value) const { return values_[value].reg; }
   [[nodiscard]] const std::vector<Placed>& placed() const { return placed_; }
+  [[nodiscard]] const std::vector<Repeated>& inner_loops() const { return inner_loops_; }
   [[nodiscard]] const Slots& slots() const { return slots_; }
 
  private:
@@ -81,6 +90,7 @@ class SectionAllocator {
   };
 
   void place(const Instruction& in, bool fixed_is_next);
+  void place(const PlacedLoop& inner);
   void order_operands(std::array<Use, 3>& uses, bool tied) const;
   Location bring_to_fixed(Reg value);
   int choose_result_register(const Instruction& in, const Placed& placed, std::span<const Use> uses,
@@ -114,6 +124,7 @@ class SectionAllocator {
   std::vector<State> values_;
   std::array<std::array<Reg, 32>, bank_count> holders_{};
   std::vector<Placed> placed_;
+  std::vector<Repeated> inner_loops_;
   size_t position_ = 0;
 };
 

@@ -82,6 +82,18 @@ Loop InstructionSelector::select_copy(unsigned copy) {
   return std::exchange(loop_, {});
 }
 
+Instruction InstructionSelector::table_entry(Form form, Reg row, size_t offset) {
+  phase_ = Phase::body;
+  load(form, row, offset, form.size);
+  return std::exchange(loop_, {}).body.back();
+}
+
+Instructions InstructionSelector::next_row(Reg row, size_t row_size) {
+  phase_ = Phase::body;
+  advance(row, row_size);
+  return std::exchange(loop_, {}).body;
+}
+
 Reg InstructionSelector::select(const Node& node) {
   const Form form = form_of(node.type);
   Args args = {no_reg, no_reg, no_reg};

@@ -37,6 +37,9 @@ class InstructionSelector {
 
   // Subtracts one, and sets the flags that the loop's branch reads.
   [[nodiscard]] virtual Instruction count_down(Reg result, Reg count) const = 0;
+  // These two step through a table of constants, for a loop of rounds. The last instruction gives the value.
+  Instruction table_entry(Form form, Reg row, size_t offset);
+  Instructions next_row(Reg row, size_t row_size);
   // What a relay needs to address its own part of the frame. Null where the architecture has no relays.
   [[nodiscard]] virtual const FrameInstructions* frame_instructions() const { return nullptr; }
 
@@ -46,7 +49,8 @@ class InstructionSelector {
   // Any op that touches neither memory nor the loop. A word op comes with a vector form where the plan keeps
   // words in vectors.
   virtual Reg compute(const Node& node, Form form, const Args& args) = 0;
-  // `size` is 1, 4, 8 or 16. A general register is zero above it; a vector register may hold anything there.
+  // `size` is 1, 4, 8, 16 or the form's. Above it, a general register is zero, and a vector may hold
+  // anything.
   virtual Reg load(Form form, Reg pointer, size_t offset, size_t size) = 0;
   virtual void store(Reg value, Reg pointer, size_t offset, size_t size) = 0;
   virtual Reg advance(Reg pointer, size_t bytes) = 0;

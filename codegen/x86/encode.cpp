@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <ranges>
+#include <span>
 
 #include "codegen/machine/assembler.hpp"
 #include "codegen/x86/opcodes.hpp"
@@ -94,7 +95,7 @@ class Encoder {
     a_.align(asmjit::AlignMode::kCode, 16);
     a_.bind(top);
     Code code;
-    code.loop_instructions = emit(allocation_.body) + 1;
+    code.loop_instructions = emit_body() + 1;
     a_.jnz(top);
     a_.bind(end);
     emit(allocation_.epilogue);
@@ -159,8 +160,22 @@ class Encoder {
     }
   }
 
-  // Gives the count of instructions.
-  size_t emit(const std::vector<Placed>& section) {
+  // These two give the count of instructions.
+  size_t emit_body() {
+    const std::span body(allocation_.body);
+    size_t count = 0, done = 0;
+    for (const auto [begin, end] : allocation_.inner_loops) {
+      count += emit(body.subspan(done, begin - done));
+      const asmjit::Label top = assembly_.label();
+      a_.bind(top);
+      count += emit(body.subspan(begin, end - begin)) + 1;
+      a_.jnz(top);
+      done = end;
+    }
+    return count + emit(body.subspan(done));
+  }
+
+  size_t emit(std::span<const Placed> section) {
     size_t count = 0;
     for (size_t i = 0; i < section.size(); ++i, ++count) {
       const Placed& placed = section[i];
@@ -190,7 +205,9 @@ class Encoder {
   }
 
   void move(const Location& to, const Location& from) {
-    if (to.form.bank == Bank::general) {
+    if (from.kind == Kind::constant && kernel_.values[from.index].is_table) {
+      a_.lea(ax::gpq(to.index), ax::ptr(assembly_.pool(), assembly_.constant(kernel_.tables.at(from.index))));
+    } else if (to.form.bank == Bank::general) {
       a_.emit(ax::Inst::kIdMov, operand(to),
               from.kind == Kind::constant ? Imm(integer(from)) : operand(from));
     } else if (!target_.has(Feature::avx)) {

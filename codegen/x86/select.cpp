@@ -278,7 +278,7 @@ class X86Selector final : public InstructionSelector, FrameInstructions {
       if (size == 1)
         return between_banks(form,
                              load({Bank::general, static_cast<uint8_t>(word_size())}, pointer, offset, 1));
-      opcode = size == packed_size ? Opcode::load_dq : by_word(Opcode::load_d, Opcode::load_q);
+      opcode = size >= packed_size ? Opcode::load_dq : by_word(Opcode::load_d, Opcode::load_q);
     }
     return emit(at(describe(opcode, form.bank, {{pointer, Access::address}}), offset, size), form);
   }

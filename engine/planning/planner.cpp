@@ -69,6 +69,9 @@ struct Job {
 // A wider rung must gain this much for each lane, since it is more to compile and harder to fill.
 constexpr double clear_gain = 1.025;
 
+// With two rounds an iteration, the second can write its results where the first found its inputs.
+constexpr unsigned loop_rounds = 2;
+
 struct Ranked : Choice {
   double rank;  // the cost, with a tenth of its weight on a shared core, which decides between close plans
 
@@ -128,13 +131,29 @@ std::string reason_for(const Job& job, const Plan& plan, double cycles) {
                                              : "scalar rounds";
   if (plan.copies > 1 && !plan.is_relay())
     text += fmt::format(", and {} streams hide each other's latency", plan.copies);
+  if (plan.loop != 0) text += ", with the rounds in a loop that fits the cache of decoded instructions";
   return fmt::format("{} (about {:.0f} cycles a lane, by the model of {})", text, cycles / plan.lanes(),
                      codegen::model_of(job.machine).name);
 }
 
+double rank_of(const codegen::Estimate& estimate) {
+  return std::pow(estimate.cycles, 0.9) * std::pow(estimate.shared_cycles, 0.1);
+}
+
 Ranked ranked(Choice choice, const codegen::Estimate& estimate) {
   choice.cost = estimate.cycles;
-  return {std::move(choice), std::pow(estimate.cycles, 0.9) * std::pow(estimate.shared_cycles, 0.1)};
+  return {std::move(choice), rank_of(estimate)};
+}
+
+Plan with_loop(Plan plan) {
+  if (!plan.is_relay()) plan.loop = loop_rounds;
+  return plan;
+}
+
+// Rounds stay unrolled unless a loop of them is faster.
+Plan rolled_if_faster(const Plan& plan, const codegen::Profile& profile, size_t word_size) {
+  const auto rank = [&](const Plan& other) { return rank_of(profile.estimate(other, word_size)); };
+  return rank(with_loop(plan)) < rank(plan) ? with_loop(plan) : plan;
 }
 
 // Logic of three inputs shortens a path by a quarter at most. That may show that one lane in vector registers
@@ -168,12 +187,13 @@ std::vector<Ranked> choices_for(const Job& job, Backend backend, unsigned max_la
         continue;
       }
       if (!std::exchange(is_of_vectors, form.units == Units::words && form.width > 1))
-        profile.emplace(codegen::profile(job.spec, job.shape, form, target));
+        profile.emplace(codegen::profile(job.spec, job.shape, with_loop(form), target));
       for (Plan plan = form; plan.copies <= most_copies(*row, form, purpose) && plan.lanes() <= lane_limit;
            ++plan.copies) {
-        const codegen::Estimate estimate = profile.value().estimate(plan, job.spec.word_size());
+        const Plan best = rolled_if_faster(plan, profile.value(), job.spec.word_size());
+        const codegen::Estimate estimate = profile.value().estimate(best, job.spec.word_size());
         if (plan == Plan{}) scalar = estimate;
-        Choice choice = {row->backend, target, plan, 1, reason_for(job, plan, estimate.cycles)};
+        Choice choice = {row->backend, target, best, 1, reason_for(job, best, estimate.cycles)};
         choose_order(choice.plan, job.spec, job.shape, target, estimate);
         if (codegen::obstacle(job.spec, job.shape, choice.plan, target).empty())
           choices.push_back(ranked(std::move(choice), estimate));
@@ -229,6 +249,7 @@ std::vector<Plan> neighbours(const Plan& plan, const spec::Spec& spec) {
   if (codegen::compression_of(spec)->has_schedule)
     vary(&Plan::lead, {plan.lead / 2, plan.lead + 2, plan.lead + 4});
   if (plan.rounds_unit() != Unit::hardware) vary(&Plan::balance, {false});
+  if (plan.loop != 0) vary(&Plan::loop, {0U, 2 * plan.loop});
   vary(&Plan::lookahead, {0U, 16U, 32U, 64U});
   if (plan.lookahead != 0) vary(&Plan::slack, {plan.slack / 2, plan.slack + 2});
   return plans;

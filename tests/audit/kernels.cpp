@@ -2,6 +2,7 @@
 #include <doctest/doctest.h>
 
 #include <cstdlib>
+#include <cstring>
 
 #include "engine/planning/planner.hpp"
 #include "tests/audit/binutils.hpp"
@@ -107,6 +108,47 @@ TEST_CASE("relays pass, though their streams trade pointers") {
   if (!test::readable_or_skip(Arch::x86_64, "the audit of relays")) return;
   test::Random random(200 + scale());
   for (unsigned i = 0; i < 30 * scale(); ++i) check_passes(test::random_relay(random), i % 2 == 0);
+}
+
+TEST_CASE("loops of rounds pass") {
+  test::Random random(400 + scale());
+  for (const Arch arch : architectures) {
+    if (!test::readable_or_skip(arch, "the audit of x86-64 loops of rounds")) continue;
+    unsigned loops = 0;
+    for (unsigned i = 0; i < 40 * scale(); ++i) {
+      const KernelCase kernel = test::random_loop_case(random, full_target(arch));
+      check_passes(kernel, i % 2 == 0);
+      loops += test::has_loop_of_rounds(kernel) ? 1 : 0;
+    }
+    CHECK(loops >= 5 * scale());
+  }
+}
+
+TEST_CASE("a loop of rounds fails once it counts a secret") {
+  struct Damage {
+    Arch arch;
+    uint32_t count_down, mask;  // It subtracts one from any register.
+    uint32_t spoilt;            // It compares the caller's frame pointer, which may hold anything, with one.
+  };
+  for (const auto& [arch, count_down, mask, spoilt] :
+       {Damage{Arch::x86_64, 0x01E88348, 0xFFF8FFFE, 0x01FD8348},
+        Damage{Arch::aarch64, 0xF1000400, 0xFFFFFC00, 0xF10007BF}}) {
+    if (!test::readable_or_skip(arch, "a damaged x86-64 loop of rounds")) continue;
+    const Plan plan = {.width = 2, .loop = 2};
+    Code code = KernelCase{spec::parse("sha3-256"), Shape::blocks(), plan, full_target(arch)}.compile();
+    std::vector<size_t> offsets;
+    for (size_t offset = 0; offset + 4 <= code.code_size; offset += arch == Arch::aarch64 ? 4 : 1) {
+      uint32_t word = 0;
+      std::memcpy(&word, &code.bytes[offset], sizeof word);
+      if ((word & mask) == count_down) offsets.push_back(offset);
+    }
+    REQUIRE(offsets.size() == 2);  // of the rounds, and then of the blocks
+    std::memcpy(&code.bytes[offsets[0]], &spoilt, sizeof spoilt);
+    const audit::Report report = audit::check(arch, code.bytes, code.code_size, plan.lanes());
+    REQUIRE(report.findings.size() == 1);
+    CHECK(report.findings[0].cause == "the branch depends on a secret");
+    CHECK(report.findings[0].offset < offsets[1]);
+  }
 }
 
 TEST_CASE("a kernel that outgrows short branches and offsets passes") {

@@ -135,6 +135,40 @@ TEST_CASE("random programs, shapes and plans compile for every target, and run n
   }
 }
 
+TEST_CASE("random loops of rounds run natively") {
+  test::Random random(6);
+  unsigned cases = 0, loops = 0;
+  for (const Target& target : host_targets()) {
+    for (unsigned i = 0; i < scaled(24); ++i, ++cases) {
+      const KernelCase kernel = test::random_loop_case(random, target);
+      check_native(kernel, i);
+      loops += test::has_loop_of_rounds(kernel) ? 1 : 0;
+    }
+  }
+  CHECK(8 * (loops + 1) > cases);
+}
+
+TEST_CASE("a loop of rounds runs natively, and its length doesn't grow with their count") {
+  for (const Target& target : host_targets()) {
+    for (const char* plan : {"loop=1", "loop=2,registers=4", "loop=2,width=2,streams=2,stagger=on,lag=1"}) {
+      KernelCase kernel{spec::parse("sha3-256"), Shape::blocks(), parse_plan(plan), target};
+      if (!kernel.compiles()) continue;  // The target has no vectors.
+      check_native(kernel, 1);
+      const size_t usual = kernel.compile().loop_instructions;
+      kernel.spec = spec::parse("sha3-256,rounds=48");
+      check_native(kernel, 4);
+      CHECK(kernel.compile().loop_instructions < usual + usual / 10);
+    }
+  }
+}
+
+TEST_CASE("a plan's text names its loop only where it has one") {
+  CHECK(to_string(Plan{}).find("loop") == std::string::npos);
+  CHECK(parse_plan(to_string(Plan{.loop = 2})) == Plan{.loop = 2});
+  CHECK(obstacle(spec::parse("sha3-256"), Shape::blocks(), {.loop = 257}, {}) ==
+        "a plan's loop has at most 256 rounds");
+}
+
 TEST_CASE("hardware rounds, vector rounds and packed schedules run natively at every round count") {
   const Target host = test::host_target();
   if (each_round_count(host, Units::hardware, check_native) == 0) {

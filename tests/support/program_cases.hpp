@@ -1,6 +1,8 @@
 // Seeded kernels of random programs.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <string>
 
 #include "tests/support/kernel_cases.hpp"
@@ -29,6 +31,33 @@ inline KernelCase random_program_case(Random& random, const codegen::Target& tar
     found.plan = random_plan(random, found.spec);
   } while (!found.compiles());
   return found;
+}
+
+// Few random hashes have rounds that repeat, so half of these are sponges of the catalogue.
+inline KernelCase random_loop_case(Random& random, const codegen::Target& target) {
+  constexpr std::array sponges = {"sha3-256", "shake128", "keccak512", "ascon-hash256"};
+  KernelCase found{.target = target};
+  do {
+    if (random.one_in(2)) {
+      found = random_program_case(random, target);
+    } else {
+      found.source = sponges[random.between(0, sponges.size() - 1)];
+      found.source += ",rounds=" + std::to_string(random.between(3, 12));
+      found.spec = spec::parse(found.source);
+      found.shape = random_shape(random, found.spec);
+      found.plan = random_plan(random, found.spec);
+    }
+    found.plan.copies = std::min(found.plan.copies, 2U);
+    found.plan.loop = random.between(1, 3);
+  } while (codegen::block_count(found.spec, found.shape) > 6 || !found.compiles());
+  return found;
+}
+
+// Whether the plan's `loop` found anything to roll.
+inline bool has_loop_of_rounds(KernelCase kernel) {
+  const codegen::Code rolled = kernel.compile();
+  kernel.plan.loop = 0;
+  return rolled.bytes != kernel.compile().bytes;
 }
 
 // Few programs have SHA-256's rounds, so this draws until one does.

@@ -131,6 +131,21 @@ TEST_CASE("Zen 4 gets the plans that won there") {
     CHECK(plan(spec, Shape::chain(), zen4)[0].plan.copies == 2);
 }
 
+TEST_CASE("rounds go into a loop only where they would outgrow the cache of decoded instructions") {
+  const auto loop = [](const char* spec, const Shape& shape, const Target& machine) {
+    return plan(spec, shape, machine)[0].plan.loop;
+  };
+  for (const Core core : {Core::zen3, Core::zen4, Core::skylake}) {
+    INFO(to_string(core));
+    CHECK(loop("shake128", Shape::blocks(), on(core, with_sha)) == 2);
+    CHECK(loop("shake256", Shape::fixed(64), on(core, with_sha)) == 2);
+    CHECK(loop("sha3-256,rounds=4", Shape::blocks(), on(core, with_sha)) == 0);
+    CHECK(loop("ascon-hash256", Shape::blocks(), on(core, with_sha)) == 0);
+    CHECK(loop("sha512,rounds=256", Shape::blocks(), on(core, with_sha)) == 0);
+  }
+  CHECK(loop("shake128", Shape::blocks(), on(Core::zen4, everything)) == 0);
+}
+
 TEST_CASE("estimates are within a fifth of what was measured on Zen 3, Zen 4 and Skylake-SP") {
   struct Measured {
     Target machine;

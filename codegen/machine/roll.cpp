@@ -1,0 +1,123 @@
+// A loop's body is the first iteration of a repeat. A constant that differs between the iterations is read
+// from a table, which has a row for each. The count and the table's address are constants too, so no data can
+// decide a branch or an address.
+#include "codegen/machine/roll.hpp"
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <utility>
+#include <vector>
+
+#include "codegen/machine/reorder.hpp"
+#include "codegen/machine/repeats.hpp"
+
+namespace hashjit::codegen {
+namespace {
+
+class Roller {
+ public:
+  Roller(MachineCode& kernel, InstructionSelector& selector, const Repeat& repeat)
+      : kernel_(kernel),
+        selector_(selector),
+        repeat_(repeat),
+        row_(kernel.add_value(pointer_form)),
+        rows_(repeat.count) {}
+
+  Loop run(const Plan& plan) {
+    // A carried value takes the name of the last iteration's result, which the rest of the body reads.
+    for (const auto& [i, initial] : repeat_.initials) {
+      loop_.carried.push_back({at(repeat_.count - 1, i).result, initial, at(0, i).result});
+      carried_.emplace(at(0, i).result, loop_.carried.back().value);
+    }
+    for (size_t i = 0; i < repeat_.length; ++i) {
+      Instruction in = at(0, i);
+      for (size_t use = 0; use < in.arity(); ++use) in.uses[use].value = operand(i, use);
+      loop_.body.push_back(in);
+    }
+    reorder(loop_.body, kernel_, plan);
+    if (!rows_[0].empty()) step_through_table();
+    count_down();
+    return std::move(loop_);
+  }
+
+ private:
+  [[nodiscard]] const Instruction& at(size_t iteration, size_t i) const {
+    return kernel_.loop.body[repeat_.start_of(iteration) + i];
+  }
+
+  Reg operand(size_t i, size_t use) {
+    const Reg first = at(0, i).uses[use].value, second = at(1, i).uses[use].value;
+    if (const auto found = carried_.find(second); found != carried_.end()) return found->second;
+    if (!kernel_.values[first].is_constant) return first;
+    for (size_t iteration = 1; iteration < repeat_.count; ++iteration) {
+      if (at(iteration, i).uses[use].value != first) return read_from_table(i, use);
+    }
+    return first;
+  }
+
+  Reg read_from_table(size_t i, size_t use) {
+    const Form form = kernel_.values[at(0, i).uses[use].value].form;
+    loop_.body.push_back(selector_.table_entry(form, row_, rows_[0].size()));
+    for (size_t iteration = 0; iteration < repeat_.count; ++iteration) {
+      const Pattern& pattern = kernel_.values[at(iteration, i).uses[use].value].pattern;
+      for (size_t byte = 0; byte < form.size; ++byte)
+        rows_[iteration].push_back(pattern[byte % pattern.size()]);
+    }
+    return loop_.body.back().result;
+  }
+
+  void step_through_table() {
+    const Reg address = add_constant(0);
+    kernel_.values[address].is_table = true;
+    std::vector<uint8_t>& table = kernel_.tables[address];
+    for (const std::vector<uint8_t>& row : rows_) table.insert(table.end(), row.begin(), row.end());
+    for (const Instruction& in : selector_.next_row(row_, rows_[0].size())) loop_.body.push_back(in);
+    loop_.carried.push_back({row_, address, loop_.body.back().result});
+  }
+
+  void count_down() {
+    const LoopValue count = {kernel_.add_value(pointer_form), add_constant(repeat_.count),
+                             kernel_.add_value(pointer_form)};
+    loop_.body.push_back(selector_.count_down(count.next, count.value));
+    loop_.carried.push_back(count);
+  }
+
+  Reg add_constant(uint64_t number) {
+    const Reg value = kernel_.add_value(pointer_form);
+    kernel_.values[value].is_constant = true;
+    for (size_t byte = 0; byte < sizeof number; ++byte)
+      kernel_.values[value].pattern[byte] = static_cast<uint8_t>(number >> (8 * byte));
+    return value;
+  }
+
+  MachineCode& kernel_;
+  InstructionSelector& selector_;
+  const Repeat& repeat_;
+  Loop loop_;
+  std::map<Reg, Reg> carried_;  // by the first iteration's result
+  Reg row_;                     // points at this iteration's row
+  std::vector<std::vector<uint8_t>> rows_;
+};
+
+}  // namespace
+
+void roll_and_reorder(MachineCode& kernel, InstructionSelector& selector, const Plan& plan) {
+  Instructions kept;
+  const auto keep = [&](size_t begin, size_t end) {
+    const auto unrolled = kernel.loop.body.begin();
+    Instructions run(unrolled + static_cast<ptrdiff_t>(begin), unrolled + static_cast<ptrdiff_t>(end));
+    reorder(run, kernel, plan);
+    kept.insert(kept.end(), run.begin(), run.end());
+  };
+  size_t done = 0;
+  for (const Repeat& repeat : find_repeats(kernel.loop, kernel, plan.loop)) {
+    keep(done, repeat.start);
+    kernel.inner_loops.push_back({kept.size(), Roller(kernel, selector, repeat).run(plan)});
+    done = repeat.end();
+  }
+  keep(done, kernel.loop.body.size());
+  kernel.loop.body = std::move(kept);
+}
+
+}  // namespace hashjit::codegen
