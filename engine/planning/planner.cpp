@@ -156,6 +156,12 @@ Plan rolled_if_faster(const Plan& plan, const codegen::Profile& profile, size_t 
   return rank(with_loop(plan)) < rank(plan) ? with_loop(plan) : plan;
 }
 
+// Rounds that a copy runs ahead of the others would stay outside a loop of rounds.
+void keep_copies_in_step(Plan& plan) {
+  plan.stagger = false;
+  plan.lag = 0;
+}
+
 // Logic of three inputs shortens a path by a quarter at most. That may show that one lane in vector registers
 // can't win, and save its profile.
 bool vectors_are_too_slow(const codegen::Estimate& scalar, const codegen::Target& target) {
@@ -195,6 +201,7 @@ std::vector<Ranked> choices_for(const Job& job, Backend backend, unsigned max_la
         if (plan == Plan{}) scalar = estimate;
         Choice choice = {row->backend, target, best, 1, reason_for(job, best, estimate.cycles)};
         choose_order(choice.plan, job.spec, job.shape, target, estimate);
+        if (choice.plan.loop != 0) keep_copies_in_step(choice.plan);
         if (codegen::obstacle(job.spec, job.shape, choice.plan, target).empty())
           choices.push_back(ranked(std::move(choice), estimate));
       }

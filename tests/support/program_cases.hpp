@@ -33,7 +33,14 @@ inline KernelCase random_program_case(Random& random, const codegen::Target& tar
   return found;
 }
 
-// Few random hashes have rounds that repeat, so half of these are sponges of the catalogue.
+// Whether the plan's `loop` finds anything to roll.
+inline bool has_loop_of_rounds(KernelCase kernel) {
+  const codegen::Code rolled = kernel.compile();
+  kernel.plan.loop = 0;
+  return rolled.bytes != kernel.compile().bytes;
+}
+
+// Few random programs have rounds that repeat, so this also draws sponges of the catalogue, until one rolls.
 inline KernelCase random_loop_case(Random& random, const codegen::Target& target) {
   constexpr std::array sponges = {"sha3-256", "shake128", "keccak512", "ascon-hash256"};
   KernelCase found{.target = target};
@@ -42,22 +49,17 @@ inline KernelCase random_loop_case(Random& random, const codegen::Target& target
       found = random_program_case(random, target);
     } else {
       found.source = sponges[random.between(0, sponges.size() - 1)];
-      found.source += ",rounds=" + std::to_string(random.between(3, 12));
+      found.source += ",rounds=" + std::to_string(random.between(8, 14));
       found.spec = spec::parse(found.source);
       found.shape = random_shape(random, found.spec);
       found.plan = random_plan(random, found.spec);
     }
     found.plan.copies = std::min(found.plan.copies, 2U);
+    found.plan.lag %= 3;
     found.plan.loop = random.between(1, 3);
-  } while (codegen::block_count(found.spec, found.shape) > 6 || !found.compiles());
+  } while (codegen::block_count(found.spec, found.shape) > 6 || !found.compiles() ||
+           !has_loop_of_rounds(found));
   return found;
-}
-
-// Whether the plan's `loop` found anything to roll.
-inline bool has_loop_of_rounds(KernelCase kernel) {
-  const codegen::Code rolled = kernel.compile();
-  kernel.plan.loop = 0;
-  return rolled.bytes != kernel.compile().bytes;
 }
 
 // Few programs have SHA-256's rounds, so this draws until one does.
