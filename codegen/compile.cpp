@@ -229,7 +229,9 @@ Code compile(const spec::Spec& spec, const Shape& shape, const Plan& plan, const
   if (const std::string why = obstacle(spec, shape, plan, target); !why.empty()) throw Unsupported(why);
   const Target usable = usable_part(target, plan);
   return within_max_frame([&](Sharing sharing) {
-    return to_machine_code(run_ir_passes(spec, shape, plan, usable, sharing), plan, usable, extras);
+    Plan fitting = plan;
+    if (sharing == Sharing::none) fitting.loop = 0;  // Each loop of rounds has stack slots of its own.
+    return to_machine_code(run_ir_passes(spec, shape, fitting, usable, sharing), fitting, usable, extras);
   });
 }
 

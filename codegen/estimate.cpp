@@ -196,7 +196,8 @@ Estimate Profile::estimate(const Plan& plan, size_t word_size) const {
   const double entries = rolled_share * instructions * std::max(code_bytes_ / length_ / entry_bytes, 1.0);
   const auto throughput = [&](double cache) {
     const double misses = std::clamp((entries / std::max(cache, 1.0) - 1) / (thrashing_size - 1), 0.0, 1.0);
-    return running + misses * std::max(decoding - running, 0.0);
+    // A loop of rounds misses only in its first iteration.
+    return running + misses * rolled_share * std::max(decoding - running, 0.0);
   };
   const double path = std::max(carried_path_, whole_path_ * (1 - std::min(overlap / instructions, 0.5)));
   // Two threads take turns at the ports, and split the cache.

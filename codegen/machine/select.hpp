@@ -49,8 +49,8 @@ class InstructionSelector {
   // Any op that touches neither memory nor the loop. A word op comes with a vector form where the plan keeps
   // words in vectors.
   virtual Reg compute(const Node& node, Form form, const Args& args) = 0;
-  // `size` is 1, 4, 8, 16 or the form's. Above it, a general register is zero, and a vector may hold
-  // anything.
+  // `size` is 1, 4, 8, 16 or that of the form. A general register is zero above it; a vector register may
+  // hold anything there.
   virtual Reg load(Form form, Reg pointer, size_t offset, size_t size) = 0;
   virtual void store(Reg value, Reg pointer, size_t offset, size_t size) = 0;
   virtual Reg advance(Reg pointer, size_t bytes) = 0;

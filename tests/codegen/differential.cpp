@@ -156,6 +156,14 @@ TEST_CASE("a loop of rounds runs natively, and its length doesn't grow with thei
   }
 }
 
+TEST_CASE("loops of rounds that would take too much stack stay unrolled") {
+  const KernelCase kernel{spec::parse("sha3-512,rounds=8"),
+                          Shape::fixed(1000),
+                          {.width = 8, .copies = 3, .loop = 2, .registers = min_registers},
+                          full_target(Arch::x86_64)};
+  CHECK_FALSE(test::has_loop_of_rounds(kernel));
+}
+
 TEST_CASE("a plan's text names its loop only where it has one") {
   CHECK(to_string(Plan{}).find("loop") == std::string::npos);
   CHECK(parse_plan(to_string(Plan{.loop = 2})) == Plan{.loop = 2});

@@ -139,6 +139,7 @@ TEST_CASE("rounds go into a loop only where they would outgrow the cache of deco
     INFO(to_string(core));
     CHECK(loop("shake128", Shape::blocks(), on(core, with_sha)) == 2);
     CHECK(loop("shake256", Shape::fixed(64), on(core, with_sha)) == 2);
+    CHECK(loop("shake256", Shape::fixed(1000), on(core, with_sha)) == 2);
     CHECK(loop("sha3-256,rounds=4", Shape::blocks(), on(core, with_sha)) == 0);
     CHECK(loop("ascon-hash256", Shape::blocks(), on(core, with_sha)) == 0);
     CHECK(loop("sha512,rounds=256", Shape::blocks(), on(core, with_sha)) == 0);
