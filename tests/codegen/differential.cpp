@@ -135,6 +135,42 @@ TEST_CASE("random programs, shapes and plans compile for every target, and run n
   }
 }
 
+TEST_CASE("random loops of rounds run natively") {
+  test::Random random(6);
+  for (const Target& target : host_targets()) {
+    for (unsigned i = 0; i < scaled(6); ++i) check_native(test::random_loop_case(random, target), i);
+  }
+}
+
+TEST_CASE("a loop of rounds runs natively, and its length doesn't grow with their count") {
+  for (const Target& target : host_targets()) {
+    for (const char* plan : {"loop=1", "loop=2,registers=4", "loop=2,width=2,streams=2,stagger=on,lag=1"}) {
+      KernelCase kernel{spec::parse("sha3-256"), Shape::blocks(), parse_plan(plan), target};
+      if (!kernel.compiles()) continue;  // The target has no vectors.
+      check_native(kernel, 1);
+      const size_t usual = kernel.compile().loop_instructions;
+      kernel.spec = spec::parse("sha3-256,rounds=48");
+      check_native(kernel, 4);
+      CHECK(kernel.compile().loop_instructions < usual + usual / 10);
+    }
+  }
+}
+
+TEST_CASE("loops of rounds that would take too much stack stay unrolled") {
+  const KernelCase kernel{spec::parse("sha3-512,rounds=8"),
+                          Shape::fixed(1000),
+                          {.width = 8, .copies = 3, .loop = 2, .registers = min_registers},
+                          full_target(Arch::x86_64)};
+  CHECK_FALSE(test::has_loop_of_rounds(kernel));
+}
+
+TEST_CASE("a plan's text names its loop only where it has one") {
+  CHECK(to_string(Plan{}).find("loop") == std::string::npos);
+  CHECK(parse_plan(to_string(Plan{.loop = 2})) == Plan{.loop = 2});
+  CHECK(obstacle(spec::parse("sha3-256"), Shape::blocks(), {.loop = 257}, {}) ==
+        "a plan's loop has at most 256 rounds");
+}
+
 TEST_CASE("hardware rounds, vector rounds and packed schedules run natively at every round count") {
   const Target host = test::host_target();
   if (each_round_count(host, Units::hardware, check_native) == 0) {
