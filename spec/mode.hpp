@@ -7,8 +7,7 @@
 //
 //   1. Run the blocks that `split` gives.
 //   2. `pad` the rest, and `close` the state. Run those blocks.
-//   3. The output is the first `output_size` bytes of the state. A sponge gives more after each block of
-//   zeros.
+//   3. The output is the first `output_size` bytes of the state. Each block of zeros gives a sponge more.
 //
 // `pad` defines the padding. Two other places spell it, and tests hold both to this: a short cut in
 // engine/drivers/tail_writer.hpp, and emitted C.
