@@ -3,17 +3,11 @@ find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 
 add_executable(hashjit_command
-  main.cpp arguments.cpp hex.cpp input.cpp json.cpp machine.cpp meter.cpp output.cpp output_file.cpp text.cpp
-  audit.cpp
-  avalanche.cpp
-  chain.cpp
-  compress.cpp
-  emit.cpp
-  explain.cpp
-  list.cpp
-  sum/algorithm.cpp sum/check.cpp sum/checksum_line.cpp sum/console.cpp sum/file_hasher.cpp sum/sum.cpp
-  tune.cpp
-  vdf.cpp)
+  main.cpp parser.cpp hex.cpp input.cpp json.cpp machine.cpp meter.cpp output.cpp output_file.cpp text.cpp
+  audit.cpp bench.cpp chain.cpp emit.cpp explain.cpp list.cpp stream.cpp tune.cpp)
+add_subdirectory(lab)
+add_subdirectory(sum)
+add_subdirectory(vdf)
 hashjit_configure(hashjit_command)
 target_link_libraries(hashjit_command PRIVATE
   hashjit_audit hashjit_contest
@@ -21,4 +15,4 @@ target_link_libraries(hashjit_command PRIVATE
 set_target_properties(hashjit_command PROPERTIES OUTPUT_NAME hashjit RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # CLI11 takes far longer to optimise than to run.
-set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(parser.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -11,6 +11,7 @@
 #include "cli/json.hpp"
 #include "cli/machine.hpp"
 #include "cli/output.hpp"
+#include "cli/parser.hpp"
 #include "cli/text.hpp"
 #include "codegen/audit/timing.hpp"
 #include "codegen/compile.hpp"
@@ -19,6 +20,15 @@
 
 namespace hashjit::cli {
 namespace {
+
+struct AuditOptions {
+  HashOptions hash;
+  std::string shape;
+  std::string arch;
+  bool timing = false;
+  uint32_t samples = 50000;
+  bool json = false;
+};
 
 using codegen::Shape;
 
@@ -128,8 +138,6 @@ std::string control_text(double t) {
                      t > audit::leak_threshold ? "caught" : "MISSED; use more --samples or an idle machine");
 }
 
-}  // namespace
-
 int run(const AuditOptions& options) {
   constexpr size_t max_samples = 10'000'000;  // each is kept until its kernel's test
   if (options.samples > max_samples)
@@ -172,6 +180,21 @@ int run(const AuditOptions& options) {
                       options.timing ? control_text(control) : ""));
   }
   return passed ? 0 : exit_check_failed;
+}
+
+}  // namespace
+
+void add_audit(const Command& program) {
+  const Command command = program.add("audit", "Check that the generated code is constant-time",
+                                      "hashjit audit -a sha512 --arch aarch64");
+  AuditOptions& options = command.runs<AuditOptions>(run);
+  command.text("--shape", "SHAPE", options.shape, std::string(shape_help) + " (default: each kind)");
+  command.text("--arch", "ARCH", options.arch, "x86-64 or aarch64, with every feature (default: this CPU)");
+  const Option timing = command.flag("--timing", options.timing, "Also time zeros against random data");
+  command.number("--samples", options.samples, 1, "Timed calls of each kernel (default: 50000)")
+      .needs(timing);
+  command.json(options.json);
+  command.code_options(options.hash);
 }
 
 }  // namespace hashjit::cli

@@ -5,10 +5,18 @@
 #include "cli/hex.hpp"
 #include "cli/input.hpp"
 #include "cli/meter.hpp"
+#include "cli/parser.hpp"
 #include "spec/text.hpp"
 
 namespace hashjit::cli {
 namespace {
+
+struct ChainOptions {
+  HashOptions hash;
+  uint64_t iterations = 0;
+  std::vector<std::string> values;
+  bool words = false;
+};
 
 Bytes read_values(HexNotation& hex, const std::vector<std::string>& arguments, size_t size) {
   Bytes values;
@@ -23,8 +31,6 @@ Bytes read_values(HexNotation& hex, const std::vector<std::string>& arguments, s
   if (values.empty()) throw std::invalid_argument("standard input holds no value");
   return values;
 }
-
-}  // namespace
 
 int run(const ChainOptions& options) {
   const Hash hash = compile(options.hash);
@@ -48,6 +54,18 @@ int run(const ChainOptions& options) {
 
   for (size_t i = 0; i < count; ++i) fmt::print("{}\n", hex.write({&values[i * size], size}));
   return 0;
+}
+
+}  // namespace
+
+void add_chain(const Command& program) {
+  const Command command = program.add("chain", "Hash each value N times",
+                                      "hashjit chain -a md5 -n 1000000 000102030405060708090a0b0c0d0e0f");
+  ChainOptions& options = command.runs<ChainOptions>(run);
+  command.texts("HEX", "", options.values, "Values of one digest each; - reads one a line").required();
+  command.number("-n,--iterations", options.iterations, 0, "Times to hash each value").required();
+  command.words(options.words);
+  command.hash_options(options.hash);
 }
 
 }  // namespace hashjit::cli

@@ -6,12 +6,23 @@
 #include "cli/input.hpp"
 #include "cli/machine.hpp"
 #include "cli/output.hpp"
+#include "cli/parser.hpp"
 #include "codegen/compile.hpp"
 #include "codegen/outputs/outputs.hpp"
 #include "spec/text.hpp"
 
 namespace hashjit::cli {
 namespace {
+
+struct EmitOptions {
+  HashOptions hash;
+  std::string form;
+  std::optional<std::string> after;
+  std::string shape = "blocks";
+  std::string arch;
+  unsigned stages = 0;
+  bool no_precompute = false;
+};
 
 codegen::Shape shape_to_emit(const spec::Spec& spec, const EmitOptions& options) {
   codegen::Shape shape = codegen::parse_shape(spec, options.shape);
@@ -62,11 +73,24 @@ std::string generate(const spec::Spec& spec, const EmitOptions& options) {
   throw std::invalid_argument("--as is asm, bin, c, ir, opencl or verilog, not " + spec::quote(options.form));
 }
 
-}  // namespace
-
 int run(const EmitOptions& options) {
   print(generate(spec::parse(spec_text(options.hash)), options));
   return 0;
+}
+
+}  // namespace
+
+void add_emit(const Command& program) {
+  const Command command = program.add("emit", "Print generated code, for this CPU or another",
+                                      "hashjit emit --as asm --shape chain --backend avx2 --lanes 8");
+  EmitOptions& options = command.runs<EmitOptions>(run);
+  command.text("--as", "FORM", options.form, "asm, bin, c, ir, opencl or verilog").required();
+  command.text("--after", "PASS", options.after, "For ir: lower, expand, balance or sink (default: sink)");
+  command.text("--shape", "SHAPE", options.shape, std::string(shape_help) + " (default: blocks)");
+  command.text("--arch", "ARCH", options.arch, "x86-64 or aarch64, with every feature (default: this CPU)");
+  command.number("--stages", options.stages, 1, "For verilog: the pipeline's stages", codegen::max_stages);
+  command.flag("--no-precompute", options.no_precompute, "For verilog: add terms in the standard's order");
+  command.code_options(options.hash);
 }
 
 }  // namespace hashjit::cli

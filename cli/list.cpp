@@ -9,10 +9,16 @@
 #include "cli/input.hpp"
 #include "cli/json.hpp"
 #include "cli/output.hpp"
+#include "cli/parser.hpp"
 #include "engine/kernels/settings.hpp"
 
 namespace hashjit::cli {
 namespace {
+
+struct ListOptions {
+  std::optional<std::string> spec;  // whose program to print
+  bool json = false;
+};
 
 std::vector<std::string> devices_of(const std::vector<std::string>& running) {
   return std::ranges::count(running, "opencl") != 0 ? devices() : std::vector<std::string>{};
@@ -54,8 +60,6 @@ void list_as_text(const runtime::Cpu& cpu, const std::vector<std::string>& runni
     fmt::print("device {:<2} {}\n", number++, device);
 }
 
-}  // namespace
-
 int run(const ListOptions& options) {
   if (options.spec) {
     HashOptions hash;
@@ -65,6 +69,16 @@ int run(const ListOptions& options) {
   }
   (options.json ? list_as_json : list_as_text)(engine::visible_cpu(), backends());
   return 0;
+}
+
+}  // namespace
+
+void add_list(const Command& program) {
+  const Command command = program.add(
+      "list", "Show the catalogue, the CPU and the backends, or a hash's program", "hashjit list sha256");
+  ListOptions& options = command.runs<ListOptions>(run);
+  const Option name = command.text("NAME", "", options.spec, "Print the program of this hash or inline spec");
+  command.json(options.json).excludes(name);
 }
 
 }  // namespace hashjit::cli

@@ -4,14 +4,51 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
+#include <charconv>
+#include <cmath>
 #include <iterator>
 #include <stdexcept>
+#include <utility>
 
 #include "spec/text.hpp"
 #include "spec/unicode.hpp"
 
 namespace hashjit::cli {
+namespace {
+
+// Digits, with single underscores between them.
+std::optional<uint64_t> from_digits(std::string_view text) {
+  if (text.starts_with('_') || text.ends_with('_') || text.find("__") != std::string_view::npos) return {};
+  std::string digits(text);
+  std::erase(digits, '_');
+  return spec::from_decimal(digits);
+}
+
+// Gives factor * base^exponent, unless that overflows.
+std::optional<uint64_t> times_power(uint64_t factor, uint64_t base, uint64_t exponent) {
+  // Any power that still changes after 64 steps has overflowed by then.
+  for (uint64_t step = 0; step < std::min<uint64_t>(exponent, 64); ++step) {
+    if (__builtin_mul_overflow(factor, base, &factor)) return {};
+  }
+  return factor;
+}
+
+std::optional<uint64_t> from_count(std::string_view text) {
+  const size_t mark = text.find_first_of("^eE");
+  if (mark == std::string_view::npos) return from_digits(text);
+  std::string front(text.substr(0, mark));
+  size_t decimals = 0;
+  if (const size_t point = front.find('.'); text[mark] != '^' && point != std::string::npos)
+    decimals = front.erase(point, 1).size() - point;
+  const auto number = spec::from_decimal(front), exponent = spec::from_decimal(text.substr(mark + 1));
+  if (!number || !exponent || *exponent < decimals) return {};
+  return text[mark] == '^' ? times_power(1, *number, *exponent)
+                           : times_power(*number, 10, *exponent - decimals);
+}
+
+}  // namespace
 
 std::vector<uint8_t> parse_hex(std::string_view what, std::string_view text, std::optional<size_t> size) {
   constexpr std::string_view separators = " \t\r\n:";
@@ -33,11 +70,24 @@ std::vector<uint8_t> parse_hex(std::string_view what, std::string_view text, std
 }
 
 uint64_t parse_number(std::string_view what, std::string_view text, uint64_t least, uint64_t most) {
-  const auto number = spec::from_decimal(text);
+  const auto number = from_count(text);
   if (number && *number >= least && *number <= most) return *number;
   throw std::invalid_argument(fmt::format("{} needs a decimal number from {} to {}, not {}", what, least,
                                           most == UINT64_MAX ? "2^64 - 1" : std::to_string(most),
                                           spec::quote(text)));
+}
+
+double parse_duration(std::string_view what, std::string_view text) {
+  constexpr auto units = std::to_array<std::pair<std::string_view, double>>(
+      {{"ms", 1e-3}, {"s", 1}, {"m", 60}, {"h", 60 * 60}, {"d", 24 * 60 * 60}});
+  double number = 0;
+  const char* const end = text.data() + text.size();
+  const std::string_view unit(std::from_chars(text.data(), end, number).ptr, end);
+  for (const auto& [name, seconds] : units) {
+    if (unit == name && number > 0 && std::isfinite(number * seconds)) return number * seconds;
+  }
+  throw std::invalid_argument(fmt::format("{} needs a number above 0 with ms, s, m, h or d, like 90s, not {}",
+                                          what, spec::quote(text)));
 }
 
 std::string with_commas(uint64_t number) {

@@ -14,8 +14,11 @@ namespace hashjit::cli {
 // Throws std::invalid_argument that names `what`, also where `size` is given and isn't met.
 std::vector<uint8_t> parse_hex(std::string_view what, std::string_view text, std::optional<size_t> size = {});
 
-// Reads a decimal number. Throws std::invalid_argument that names `what`.
+// Reads a count: 1000000, 1_000_000, 1e6 or 2^20. Throws std::invalid_argument that names `what`.
 uint64_t parse_number(std::string_view what, std::string_view text, uint64_t least, uint64_t most);
+
+// Reads a duration like 500ms or 1.5h, as seconds. Throws as `parse_number` does.
+double parse_duration(std::string_view what, std::string_view text);
 
 // 1,600,000
 std::string with_commas(uint64_t number);

@@ -7,6 +7,7 @@
 #include "cli/input.hpp"
 #include "cli/output.hpp"
 #include "cli/output_file.hpp"
+#include "cli/parser.hpp"
 #include "cli/text.hpp"
 #include "engine/lab/contest.hpp"
 #include "engine/planning/plans_file.hpp"
@@ -15,6 +16,10 @@
 
 namespace hashjit::cli {
 namespace {
+
+struct TuneOptions {
+  HashOptions hash;
+};
 
 constexpr double contest_seconds = 0.5;
 
@@ -71,8 +76,6 @@ std::string line_for(const codegen::Shape& shape, bool one_lane, const engine::C
                      contest.disturbed ? "  none: other work disturbed the timing" : changes(contest));
 }
 
-}  // namespace
-
 int run(const TuneOptions& options) {
   const spec::Spec spec = spec::parse(spec_text(options.hash));
   const engine::KernelSettings settings = native_settings(spec, options.hash.backend);
@@ -105,6 +108,15 @@ int run(const TuneOptions& options) {
   file.write(engine::tuning_text(key, winners));
   print(fmt::format("\nsaved in {}\n", quoted_name(path)));
   return status;
+}
+
+}  // namespace
+
+void add_tune(const Command& program) {
+  const Command command = program.add("tune", "Time candidate plans on this CPU, and remember the winners",
+                                      "hashjit tune -a sha256,rounds=90");
+  TuneOptions& options = command.runs<TuneOptions>(run);
+  command.spec_and_backend(options.hash);
 }
 
 }  // namespace hashjit::cli

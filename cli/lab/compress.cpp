@@ -8,10 +8,19 @@
 #include "cli/commands.hpp"
 #include "cli/hex.hpp"
 #include "cli/input.hpp"
+#include "cli/parser.hpp"
 #include "spec/draft.hpp"
 
 namespace hashjit::cli {
 namespace {
+
+struct CompressOptions {
+  HashOptions hash;
+  std::string blocks;
+  std::optional<std::string> state, state2, blocks2;
+  bool trace = false;
+  bool words = false;
+};
 
 struct Compression {
   Bytes state, blocks;
@@ -94,8 +103,6 @@ Bytes output_of(const Hash& hash, const Compression& input) {
   return state;
 }
 
-}  // namespace
-
 int run(const CompressOptions& options) {
   const Hash hash = compile(options.hash);
   const Bytes iv = hash.stream().midstate_bytes();
@@ -131,6 +138,22 @@ int run(const CompressOptions& options) {
   fmt::print("{}{}\n{}\n{}\n", describe(comparison.pair), truncated ? "; only the digest's bits agree" : "",
              hex.write(output), hex.write(output2));
   return 0;
+}
+
+}  // namespace
+
+void add_compress(const Command& program) {
+  const Command command =
+      program.add("compress", "Compress whole blocks with no padding, and print the state",
+                  "hashjit compress -a sha256,rounds=20 --trace 61626380$(printf %0118d 0)18");
+  CompressOptions& options = command.runs<CompressOptions>(run);
+  command.text("HEX", "", options.blocks, "The blocks; - is standard input").required();
+  command.text("--state", "HEX", options.state, "The state to start from (default: the IV)");
+  command.flag("--trace", options.trace, "Print each round's schedule word and variables");
+  command.text("--blocks2", "HEX", options.blocks2, "Compare with these blocks, round by round");
+  command.text("--state2", "HEX", options.state2, "Compare with this state, round by round");
+  command.words(options.words);
+  command.hash_options(options.hash);
 }
 
 }  // namespace hashjit::cli

@@ -7,6 +7,7 @@
 #include "cli/json.hpp"
 #include "cli/meter.hpp"
 #include "cli/output.hpp"
+#include "cli/parser.hpp"
 #include "cli/text.hpp"
 #include "engine/api/status.hpp"
 #include "engine/uses/explain.hpp"
@@ -14,6 +15,25 @@
 #include "spec/hints.hpp"
 
 namespace hashjit::cli {
+namespace {
+
+struct ProveOptions {
+  HashOptions hash;
+  std::string start;
+  bool words = false;
+  uint64_t iterations = 0;
+  uint64_t segments = 1;
+  uint64_t max_iterations = 0;
+};
+
+struct VerifyOptions {
+  HashOptions hash;
+  std::string file;
+  uint64_t max_iterations = 0;
+  bool json = false;
+};
+
+constexpr const char* max_iterations_help = "Refuse more iterations in all (default: 10^13)";
 
 int run(const ProveOptions& options) {
   const Hash hash = compile(options.hash);
@@ -99,6 +119,33 @@ int run(const VerifyOptions& options) {
   fmt::print("rate        {} ({:.3f} s)\nOK: every segment reaches its checkpoint\n", hash_rate(rate),
              seconds);
   return 0;
+}
+
+}  // namespace
+
+void add_vdf(const Command& program) {
+  const Command vdf = program.add("vdf", "Make or verify a proof of sequential work",
+                                  "hashjit vdf verify examples/solana-mainnet.proof");
+
+  const Command prove =
+      vdf.add("prove", "Hash a chain, and print it as a proof with checkpoints",
+              "hashjit vdf prove --start $(printf %064d 0) -n 100000000 --segments 64 > zero.proof");
+  ProveOptions& prove_options = prove.runs<ProveOptions>(run);
+  prove.text("--start", "HEX", prove_options.start, "The first value, one digest long").required();
+  prove.number("-n,--iterations", prove_options.iterations, 1, "Iterations in all").required();
+  prove.number("--segments", prove_options.segments, 1,
+               "Checkpoints, to be verified in parallel (default: 1)");
+  prove.number("--max-iterations", prove_options.max_iterations, 1, max_iterations_help);
+  prove.words(prove_options.words);
+  prove.hash_options(prove_options.hash);
+
+  const Command verify = vdf.add("verify", "Check every segment of a proof in parallel",
+                                 "hashjit vdf verify examples/solana-mainnet.proof");
+  VerifyOptions& verify_options = verify.runs<VerifyOptions>(run);
+  verify.text("FILE", "", verify_options.file, "The proof; - is standard input").required();
+  verify.number("--max-iterations", verify_options.max_iterations, 1, max_iterations_help);
+  verify.json(verify_options.json);
+  verify.hash_options(verify_options.hash);
 }
 
 }  // namespace hashjit::cli

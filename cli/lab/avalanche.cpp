@@ -8,11 +8,20 @@
 #include "cli/json.hpp"
 #include "cli/meter.hpp"
 #include "cli/output_file.hpp"
+#include "cli/parser.hpp"
 #include "cli/text.hpp"
 #include "spec/spec.hpp"
 
 namespace hashjit::cli {
 namespace {
+
+struct AvalancheOptions {
+  HashOptions hash;
+  std::optional<std::string> rounds, svg;
+  uint64_t samples = 0;
+  uint64_t seed = 0;
+  bool json = false;
+};
 
 constexpr const char* caution =
     "Passing is no proof of security: real attacks reach many more rounds than this test.";
@@ -74,8 +83,6 @@ void print_json(const std::string& spec, uint64_t seed, const Avalanche& result)
       .print();
 }
 
-}  // namespace
-
 int run(const AvalancheOptions& options) {
   const std::string text = spec_text(options.hash);
   const spec::Spec spec = spec::parse(text);
@@ -99,6 +106,20 @@ int run(const AvalancheOptions& options) {
   }
   if (picture) picture->write(result.svg);
   return 0;
+}
+
+}  // namespace
+
+void add_avalanche(const Command& program) {
+  const Command command = program.add("avalanche", "Measure diffusion by round count",
+                                      "hashjit avalanche -a sha256 --rounds 1..90 --svg sha256.svg");
+  AvalancheOptions& options = command.runs<AvalancheOptions>(run);
+  command.text("--rounds", "A..B", options.rounds, "The round counts (default: 1 to the spec's)");
+  command.number("--samples", options.samples, 1, "Random blocks for each count (default: 4096)");
+  command.number("--seed", options.seed, 0, "Chooses the blocks (default: 0)");
+  command.text("--svg", "FILE", options.svg, "Draw the curves and heat maps");
+  command.json(options.json);
+  command.hash_options(options.hash);
 }
 
 }  // namespace hashjit::cli

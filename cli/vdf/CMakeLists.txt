@@ -1,0 +1,1 @@
+target_sources(hashjit_command PRIVATE vdf.cpp)
