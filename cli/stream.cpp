@@ -1,4 +1,5 @@
 // `hashjit stream`: raw digests of very regular messages, for the batteries of statistical tests.
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -114,6 +115,8 @@ int run(const StreamOptions& options) {
   }
   if (isatty(STDOUT_FILENO) != 0)
     throw std::invalid_argument("raw digests won't be written to a terminal; pipe them to a program");
+  // A pipe that holds a whole batch lets the reader work while we hash. Other outputs refuse this.
+  fcntl(STDOUT_FILENO, F_SETPIPE_SZ, 1 << 20);
   // A battery closes the pipe when it has seen enough, and that is how an endless stream succeeds.
   std::signal(SIGPIPE, SIG_IGN);
   try {
