@@ -3,11 +3,15 @@
 
 #include <cerrno>
 #include <cstring>
+#include <span>
 #include <system_error>
+#include <utility>
+#include <vector>
 
 #include "cli/input.hpp"
 #include "cli/sum/checksum_line.hpp"
 #include "cli/sum/file_hasher.hpp"
+#include "cli/sum/names.hpp"
 #include "cli/sum/sum.hpp"
 #include "cli/text.hpp"
 #include "spec/text.hpp"
@@ -15,23 +19,23 @@
 namespace hashjit::cli {
 namespace {
 
-using Talk = SumOptions::Talk;
+using Talk = SumArguments::Talk;
 
-// A list is read, and its files are hashed, this much at a time. A longer line names no file that can be
-// opened.
+// A list is read, and its files are hashed, this much at a time. A longer line is cut off.
 constexpr size_t window_size = size_t{256} * 1024;
 
 // One list's progress and tallies.
 class ListCheck {
  public:
-  ListCheck(Algorithm& algorithm, const SumOptions& options, Console& console, ChecksumReader& reader,
-            const std::string& path)
-      : algorithm_(algorithm),
+  // There is a reader for each algorithm.
+  ListCheck(std::span<Algorithm> algorithms, std::span<ChecksumReader> readers, const SumArguments& options,
+            Console& console, const std::string& path)
+      : algorithms_(algorithms),
+        readers_(readers),
         options_(options),
         console_(console),
-        reader_(reader),
         input_(path),
-        piped_(path == "-") {}
+        piped_(path == "-" || options.names_file == "-") {}
 
   bool run() {
     std::vector<char> buffer(window_size);
@@ -45,7 +49,7 @@ class ListCheck {
           line += c;
         }
       }
-      check_files();
+      check_files(awaits_further_lines() ? 1 : 0);
     }
     take(line);
     check_files();
@@ -59,25 +63,17 @@ class ListCheck {
     if (hint_.empty() && line.find('\r') != std::string_view::npos)
       hint_ = "a lone CR: lines must end in LF or CRLF";
     if (line.empty() || line[0] == '#') return;
-    auto checksum = reader_.read(line);
-    if (checksum && !(piped_ && checksum->name == "-")) {
-      ++proper_;
-      // The files that are hashed together have one size of digest.
-      if (!digests_.empty() && digests_.back().size() != checksum->digest.size()) {
-        whole_ = false;
-        check_files();
-      }
-      names_.push_back(std::move(checksum->name));
-      digests_.push_back(std::move(checksum->digest));
-      return;
+    for (size_t i = 0; i < readers_.size(); ++i) {
+      auto checksum = readers_[i].read(line);
+      if (checksum && !(piped_ && checksum->name == "-")) return add(algorithms_[i], std::move(*checksum));
     }
     ++improper_;
-    if (hint_.empty()) hint_ = reader_.hint(line);
+    if (hint_.empty()) hint_ = readers_[0].hint(line);
     if (options_.talk == Talk::warn) {
       whole_ = false;
       check_files();
       console_.complain(fmt::format("{}: {}: improperly formatted {} checksum line", input_.name(),
-                                    line_number_, algorithm_.tags(algorithm_.size()).front()));
+                                    line_number_, algorithms_[0].tags(algorithms_[0].size()).front()));
     }
   }
 
@@ -90,29 +86,51 @@ class ListCheck {
     }
   }
 
-  void check_files() {
-    const auto advance = [&](uint64_t bytes) {
-      if (options_.talk != Talk::status)
-        console_.advance(bytes, std::span(names_).first(whole_ ? names_.size() : 0));
-    };
-    const size_t size = digests_.empty() ? algorithm_.size() : digests_.front().size();
-    hash_files(algorithm_.with_size(size), options_.hash, names_,
-               {[&](size_t index, const FileDigest& file) { judge(index, file); }, [&] { console_.flush(); },
-                advance});
-    names_.clear();
-    digests_.clear();
+  // The lines that --also wrote for one file share one read, as they must for standard input.
+  void add(Algorithm& algorithm, Checksum checksum) {
+    ++proper_;
+    if (!last_job_has_room() || jobs_.back().name != checksum.name) {
+      jobs_.push_back({std::move(checksum.name), {}});
+      expected_.emplace_back();
+    }
+    jobs_.back().hashes.push_back(&algorithm.with_size(checksum.digest.size()));
+    expected_.back().push_back(std::move(checksum.digest));
   }
 
-  void judge(size_t index, const FileDigest& file) {
-    if (file.error == ENOENT && options_.ignore_missing) return;
-    const std::string& name = names_[index];
+  [[nodiscard]] bool last_job_has_room() const {
+    return !jobs_.empty() && jobs_.back().hashes.size() < algorithms_.size();
+  }
+
+  // Whether the last file should wait for the list's next window. A pipe is answered at once where it can be.
+  [[nodiscard]] bool awaits_further_lines() const {
+    return last_job_has_room() && (input_.can_rewind() || jobs_.back().name == "-");
+  }
+
+  // Checks the files that wait, but for the last `held_back`.
+  void check_files(size_t held_back = 0) {
+    const size_t count = jobs_.size() - held_back;
+    const auto next = [&](size_t index, const FileDigests& file) {
+      for (size_t i = 0; i < expected_[index].size(); ++i)
+        judge(jobs_[index].name, file.error, file.error == 0 && file.digests[i] == expected_[index][i]);
+    };
+    const auto advance = [&](uint64_t bytes) {
+      if (options_.talk != Talk::status)
+        console_.advance(bytes, std::span(jobs_).first(whole_ ? jobs_.size() : 0));
+    };
+    hash_files(options_.hash, std::span(jobs_).first(count), {next, [&] { console_.flush(); }, advance});
+    jobs_.erase(jobs_.begin(), jobs_.begin() + count);
+    expected_.erase(expected_.begin(), expected_.begin() + count);
+  }
+
+  void judge(const std::string& name, int error, bool matches) {
+    if (error == ENOENT && options_.ignore_missing) return;
     std::string_view verdict = "OK";
-    if (file.error != 0) {
-      console_.complain(quoted_name(name) + ": " + std::strerror(file.error) +
-                        std::string(file.error == ENOENT ? missing_file_hint(name) : ""));
+    if (error != 0) {
+      console_.complain(quoted_name(name) + ": " + std::strerror(error) +
+                        std::string(error == ENOENT ? missing_file_hint(name) : ""));
       verdict = "FAILED open or read";
       ++unreadable_;
-    } else if (!std::ranges::equal(file.digest, digests_[index])) {
+    } else if (!matches) {
       verdict = "FAILED";
       ++mismatched_;
     } else {
@@ -142,33 +160,38 @@ class ListCheck {
     return matched_ != 0 && mismatched_ == 0 && unreadable_ == 0 && (improper_ == 0 || !options_.strict);
   }
 
-  Algorithm& algorithm_;
-  const SumOptions& options_;
+  std::span<Algorithm> algorithms_;
+  std::span<ChecksumReader> readers_;
+  const SumArguments& options_;
   Console& console_;
-  ChecksumReader& reader_;
   Input input_;
-  bool piped_;
-  bool whole_ = false;              // `names_` has every file of the run
-  std::vector<std::string> names_;  // of the lines that wait to be checked
-  std::vector<Bytes> digests_;
-  std::string hint_;  // why no line may have been understood
+  bool piped_;                                // Standard input is taken, so no line may name it.
+  bool whole_ = false;                        // `jobs_` has every file of the run
+  std::vector<FileJob> jobs_;                 // of the lines that wait to be checked
+  std::vector<std::vector<Bytes>> expected_;  // for each hash of each job
+  std::string hint_;                          // why no line may have been understood
   uint64_t line_number_ = 0;
   uint64_t proper_ = 0, improper_ = 0, unreadable_ = 0, mismatched_ = 0, matched_ = 0;
 };
 
 }  // namespace
 
-bool check_lists(Algorithm& algorithm, const SumOptions& options, Console& console) {
-  ChecksumReader reader(algorithm);
+bool check_lists(std::span<Algorithm> algorithms, const SumArguments& options, Console& console) {
+  std::vector<ChecksumReader> readers(algorithms.begin(), algorithms.end());
   bool success = true;
-  for (const std::string& path : options.files) {
+  const auto fail = [&](const std::string& message) {
+    console.complain(message);
+    success = false;
+  };
+  const auto check = [&](const std::string& path) {
     try {
-      success &= ListCheck(algorithm, options, console, reader, path).run();
+      success &= ListCheck(algorithms, readers, options, console, path).run();
     } catch (const std::system_error& error) {
-      console.complain(error.what());
-      success = false;
+      fail(error.what());
     }
-  }
+  };
+  for (const std::string& path : options.files) check(path);
+  if (options.names_file) read_names(*options.names_file, {check, fail}, [&] { console.flush(); });
   return success;
 }
 

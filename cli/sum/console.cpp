@@ -14,9 +14,10 @@ namespace hashjit::cli {
 namespace {
 
 // 0 where a pipe or a device leaves it unknown.
-uint64_t total_size(std::span<const std::string> files) {
+uint64_t total_size(std::span<const FileJob> files) {
   uint64_t total = 0;
-  for (const std::string& name : files) {
+  for (const FileJob& file : files) {
+    const std::string& name = file.name;
     struct stat status{};
     if ((name == "-" ? fstat(STDIN_FILENO, &status) : stat(name.c_str(), &status)) != 0) continue;
     if (S_ISDIR(status.st_mode)) continue;
@@ -56,7 +57,7 @@ void Console::flush() {
   pending_.clear();
 }
 
-void Console::advance(uint64_t bytes, std::span<const std::string> files) {
+void Console::advance(uint64_t bytes, std::span<const FileJob> files) {
   done_ += bytes;
   if (!meter_.due()) return;
   if (!total_) total_ = total_size(files);

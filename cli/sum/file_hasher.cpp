@@ -10,8 +10,10 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <climits>
 #include <condition_variable>
 #include <future>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -21,6 +23,7 @@
 #include <vector>
 
 #include "cli/input.hpp"
+#include "cli/sum/source_file.hpp"
 
 namespace hashjit::cli {
 namespace {
@@ -40,12 +43,30 @@ size_t spare_descriptors(size_t wanted) {
   return copies.size();
 }
 
-// Fills the buffer, unless the file ends.
-size_t read_turn(Input& input, std::span<char> buffer) {
-  size_t filled = 0;
-  for (size_t size = 0; filled < buffer.size() && (size = input.read(buffer.subspan(filled))) != 0;)
-    filled += size;
-  return filled;
+// Null for a file that a walk leaves out.
+std::unique_ptr<SourceFile> open_job(const FileJob& job) {
+  return job.walked ? SourceFile::walked(job.name) : SourceFile::named(job.name);
+}
+
+std::vector<Stream> start_streams(const FileJob& job) {
+  std::vector<Stream> streams;
+  for (const SizedHash* sized : job.hashes) streams.push_back(sized->hash.stream());
+  return streams;
+}
+
+FileDigests finish_streams(const FileJob& job, std::span<Stream> streams) {
+  FileDigests file;
+  for (size_t i = 0; i < streams.size(); ++i) file.digests.push_back(job.hashes[i]->finish(streams[i]));
+  return file;
+}
+
+// Our own output may not be read ahead, since it grows as we go. Nor may a long path, since opening it takes
+// a second descriptor.
+bool may_read_ahead(const FileJob& job) {
+  if (job.walked) return job.name.size() < PATH_MAX;
+  struct stat status{};
+  return job.name != "-" && stat(job.name.c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
+         !is_standard_output(status);
 }
 
 // What the threads share: the next file to take, and the results that wait for their turn.
@@ -53,29 +74,23 @@ class FileQueue {
  public:
   struct Entry {
     bool ready = false;
-    std::optional<FileDigest> result;  // none for a file that must be read in its turn
+    std::optional<FileDigests> result;  // none for a file that must be read in its turn
   };
 
-  explicit FileQueue(std::span<const std::string> names) : names_(names), entries_(names.size()) {
-    fstat(STDOUT_FILENO, &output_);
-  }
+  explicit FileQueue(std::span<const FileJob> jobs) : jobs_(jobs), entries_(jobs.size()) {}
 
-  [[nodiscard]] const std::string& name(size_t index) const { return names_[index]; }
+  [[nodiscard]] const FileJob& job(size_t index) const { return jobs_[index]; }
 
-  // The next file that may be read ahead. Our own output may not, since it grows as we go.
+  // The next file that may be read ahead.
   std::optional<size_t> take() {
-    for (size_t index = 0; (index = next_++) < names_.size();) {
-      struct stat status{};
-      if (names_[index] != "-" && stat(names_[index].c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
-          (status.st_ino != output_.st_ino || status.st_dev != output_.st_dev)) {
-        return index;
-      }
+    for (size_t index = 0; (index = next_++) < jobs_.size();) {
+      if (may_read_ahead(jobs_[index])) return index;
       post(index, std::nullopt);
     }
     return std::nullopt;
   }
 
-  void post(size_t index, std::optional<FileDigest> result) {
+  void post(size_t index, std::optional<FileDigests> result) {
     const std::lock_guard lock(mutex_);
     entries_[index] = {true, std::move(result)};
     changed_.notify_one();
@@ -101,8 +116,7 @@ class FileQueue {
   }
 
  private:
-  std::span<const std::string> names_;
-  struct stat output_{};
+  std::span<const FileJob> jobs_;
   std::atomic<size_t> next_ = 0;
   std::atomic<uint64_t> bytes_ = 0;  // hashed, and not yet reported
   std::mutex mutex_;
@@ -114,43 +128,49 @@ class FileQueue {
 // One thread's slots.
 class Reader {
  public:
-  Reader(const SizedHash& hash, FileQueue& file_queue, size_t slots)
-      : hash_(hash),
-        file_queue_(file_queue),
-        buffer_(std::make_unique_for_overwrite<char[]>(slots * turn_size)) {
+  Reader(FileQueue& file_queue, size_t slots)
+      : file_queue_(file_queue), buffer_(std::make_unique_for_overwrite<char[]>(slots * turn_size)) {
     for (size_t i = 0; i < slots; ++i)
-      slots_.push_back({hash.hash.stream(), {&buffer_[i * turn_size], turn_size}, {}, nullptr, {}});
+      slots_.push_back({{}, {&buffer_[i * turn_size], turn_size}, {}, nullptr, {}});
   }
 
   // False where nothing is left to do.
   bool step() {
-    std::vector<Stream*> streams;
-    std::vector<View> pieces;
+    std::map<const SizedHash*, Lanes> lanes_by_hash;
     uint64_t bytes = 0;
     for (Slot& slot : slots_) {
       if (slot.unhashed.empty() && !fill(slot)) continue;
       // The last piece of a turn takes the odd bytes with it.
       const size_t size = slot.unhashed.size() < 2 * piece_size ? slot.unhashed.size() : piece_size;
-      streams.push_back(&slot.stream);
-      pieces.emplace_back(slot.unhashed.data(), size);
+      for (size_t i = 0; i < slot.streams.size(); ++i) {
+        Lanes& lanes = lanes_by_hash[file_queue_.job(*slot.index).hashes[i]];
+        lanes.streams.push_back(&slot.streams[i]);
+        lanes.pieces.emplace_back(slot.unhashed.data(), size);
+      }
       slot.unhashed = slot.unhashed.subspan(size);
       bytes += size;
     }
-    Stream::update_many(streams, pieces);
+    for (const auto& [hash, lanes] : lanes_by_hash) Stream::update_many(lanes.streams, lanes.pieces);
     file_queue_.add_bytes(bytes);
     for (Slot& slot : slots_) {
       if (slot.index && !slot.input && slot.unhashed.empty())
-        file_queue_.post(*std::exchange(slot.index, {}), FileDigest{hash_.finish(slot.stream)});
+        conclude(slot, finish_streams(file_queue_.job(*slot.index), slot.streams));
     }
-    return !pieces.empty();
+    return !lanes_by_hash.empty();
   }
 
  private:
+  // What one hash takes side by side in a step.
+  struct Lanes {
+    std::vector<Stream*> streams;
+    std::vector<View> pieces;
+  };
+
   struct Slot {
-    Stream stream;
+    std::vector<Stream> streams;  // one for each of the file's hashes
     std::span<char> buffer;
-    std::span<char> unhashed;      // the part of the buffer that waits for its step
-    std::unique_ptr<Input> input;  // closed as soon as it ends
+    std::span<char> unhashed;           // the part of the buffer that waits for its step
+    std::unique_ptr<SourceFile> input;  // closed as soon as it ends
     std::optional<size_t> index;
   };
 
@@ -159,21 +179,29 @@ class Reader {
     while (slot.index || (slot.index = file_queue_.take())) {
       try {
         if (!slot.input) {
-          slot.input = std::make_unique<Input>(file_queue_.name(*slot.index));
-          slot.stream.reset();
+          const FileJob& job = file_queue_.job(*slot.index);
+          slot.input = open_job(job);
+          if (!slot.input) {
+            conclude(slot, {});
+            continue;
+          }
+          slot.streams = start_streams(job);
         }
-        slot.unhashed = slot.buffer.first(read_turn(*slot.input, slot.buffer));
+        slot.unhashed = slot.buffer.first(slot.input->fill(slot.buffer));
         if (slot.unhashed.size() < slot.buffer.size()) slot.input.reset();
         return true;
       } catch (const std::system_error& error) {
         slot.input.reset();
-        file_queue_.post(*std::exchange(slot.index, {}), FileDigest{{}, error.code().value()});
+        conclude(slot, {{}, error.code().value()});
       }
     }
     return false;
   }
 
-  const SizedHash& hash_;
+  void conclude(Slot& slot, FileDigests result) {
+    file_queue_.post(*std::exchange(slot.index, {}), std::move(result));
+  }
+
   FileQueue& file_queue_;
   std::unique_ptr<char[]> buffer_;
   std::vector<Slot> slots_;
@@ -181,7 +209,7 @@ class Reader {
 
 // Hashes the rest of a long message of a tree. One thread reads ahead, and the others share what it has read.
 Stream spread_over_threads(const SizedHash& hash, const HashOptions& options, const Stream& begun,
-                           Input& input, const std::function<void(uint64_t)>& advance) {
+                           const SourceFile& input, const std::function<void(uint64_t)>& advance) {
   constexpr unsigned most_threads = 16;  // One reader can't feed more.
   const unsigned threads = std::min(thread_count(options) - 1, most_threads);
   Options shared = library_options(options);
@@ -189,10 +217,10 @@ Stream spread_over_threads(const SizedHash& hash, const HashOptions& options, co
   Stream stream = hashjit::compile(hash.text, shared).import_state(begun.export_state());
 
   std::vector<char> ready(size_t{std::max(threads, 4U)} << 20), coming(ready.size());
-  size_t size = read_turn(input, ready);
+  size_t size = input.fill(ready);
   while (size == ready.size()) {
     // With the default policy, the read takes place in `get` where no thread can start.
-    std::future<size_t> next = std::async([&] { return read_turn(input, coming); });
+    std::future<size_t> next = std::async([&] { return input.fill(coming); });
     stream.update(ready);
     advance(size);
     size = next.get();
@@ -203,30 +231,33 @@ Stream spread_over_threads(const SizedHash& hash, const HashOptions& options, co
   return stream;
 }
 
-FileDigest hash_alone(const SizedHash& hash, const HashOptions& options, const std::string& name,
-                      const FileReport& report) {
+FileDigests hash_alone(const HashOptions& options, const FileJob& job, const FileReport& report) {
   // A shorter message doesn't repay threads and their buffers.
   constexpr uint64_t long_message = uint64_t{16} << 20;
   try {
-    Input input(name);
-    Stream stream = hash.hash.stream();
+    const std::unique_ptr<SourceFile> input = open_job(job);
+    if (!input) return {};
+    std::vector<Stream> streams = start_streams(job);
     // A tree fills its lanes from one piece.
-    const bool is_tree = spec_of(hash.hash).mode().kind() == spec::Mode::Kind::blake3_tree;
-    std::vector<char> buffer(is_tree ? 4 * piece_size : piece_size);
+    const bool has_tree = std::ranges::any_of(job.hashes, [](const SizedHash* sized) {
+      return spec_of(sized->hash).mode().kind() == spec::Mode::Kind::blake3_tree;
+    });
+    const bool is_lone_tree = has_tree && streams.size() == 1;
+    std::vector<char> buffer(has_tree ? 4 * piece_size : piece_size);
     // The terminal belongs to whoever types or pipes the input, who may show progress there too.
-    const bool shown = name != "-" || input.can_rewind();
+    const bool shown = job.name != "-" || S_ISREG(input->status().st_mode);
     const auto advance = [&](uint64_t size) {
       if (shown) report.advance(size);
     };
-    for (uint64_t done = 0; const size_t size = input.read(buffer); done += size) {
-      stream.update({buffer.data(), size});
+    for (uint64_t done = 0; const size_t size = input->read(buffer); done += size) {
+      for (Stream& stream : streams) stream.update({buffer.data(), size});
       advance(size);
-      if (is_tree && done < long_message && done + size >= long_message && thread_count(options) > 1) {
-        Stream rest = spread_over_threads(hash, options, stream, input, advance);
-        return {hash.finish(rest)};
+      if (is_lone_tree && done < long_message && done + size >= long_message && thread_count(options) > 1) {
+        streams[0] = spread_over_threads(*job.hashes[0], options, streams[0], *input, advance);
+        break;
       }
     }
-    return {hash.finish(stream)};
+    return finish_streams(job, streams);
   } catch (const std::system_error& error) {
     return {{}, error.code().value()};
   }
@@ -234,27 +265,27 @@ FileDigest hash_alone(const SizedHash& hash, const HashOptions& options, const s
 
 }  // namespace
 
-void hash_files(const SizedHash& hash, const HashOptions& options, std::span<const std::string> names,
-                const FileReport& report) {
+void hash_files(const HashOptions& options, std::span<const FileJob> jobs, const FileReport& report) {
   // Counting the cores reads several files, which would show in the time of one small sum.
   size_t readers =
-      names.size() < 2 ? 1 : std::min<size_t>({names.size(), thread_count(options), most_slots_in_all});
+      jobs.size() < 2 ? 1 : std::min<size_t>({jobs.size(), thread_count(options), most_slots_in_all});
   size_t slots = std::min({options.lanes != 0 ? options.lanes : usual_slots, most_slots,
-                           most_slots_in_all / readers, (names.size() + readers - 1) / readers});
-  // One descriptor is kept for the files that are read in their turn.
-  const size_t files = names.size() < 2 ? 0 : spare_descriptors((readers * slots) + 1);
-  if (files < 3) {
-    for (size_t index = 0; index < names.size(); ++index) {
-      report.next(index, hash_alone(hash, options, names[index], report));
+                           most_slots_in_all / readers, (jobs.size() + readers - 1) / readers});
+  // These are kept for the files that are read in their turn.
+  constexpr size_t kept_descriptors = 2;
+  const size_t files = jobs.size() < 2 ? 0 : spare_descriptors((readers * slots) + kept_descriptors);
+  if (files < kept_descriptors + 2) {
+    for (size_t index = 0; index < jobs.size(); ++index) {
+      report.next(index, hash_alone(options, jobs[index], report));
       report.pause();
     }
     return;
   }
 
-  readers = std::min(readers, files - 1);
-  slots = std::min(slots, (files - 1) / readers);
-  FileQueue file_queue(names);
-  Reader reader(hash, file_queue, slots);
+  readers = std::min(readers, files - kept_descriptors);
+  slots = std::min(slots, (files - kept_descriptors) / readers);
+  FileQueue file_queue(jobs);
+  Reader reader(file_queue, slots);
   const auto help = [&](const std::stop_token& stop, Reader own) {
     try {
       while (!stop.stop_requested() && own.step()) continue;
@@ -264,14 +295,14 @@ void hash_files(const SizedHash& hash, const HashOptions& options, std::span<con
   };
   std::vector<std::jthread> helpers;
   try {
-    while (helpers.size() + 1 < readers) helpers.emplace_back(help, Reader(hash, file_queue, slots));
+    while (helpers.size() + 1 < readers) helpers.emplace_back(help, Reader(file_queue, slots));
   } catch (const std::system_error&) {
     // No further thread can start, so those that we have do the work.
   } catch (const std::bad_alloc&) {
     // The same goes where there is no memory for a further thread's buffers.
   }
 
-  for (size_t index = 0; index < names.size(); ++index) {
+  for (size_t index = 0; index < jobs.size(); ++index) {
     FileQueue::Entry entry = file_queue.look(index, false);
     while (!entry.ready) {
       report.pause();
@@ -279,7 +310,7 @@ void hash_files(const SizedHash& hash, const HashOptions& options, std::span<con
       report.advance(file_queue.take_bytes());
     }
     if (!entry.result) report.pause();
-    report.next(index, entry.result ? *entry.result : hash_alone(hash, options, names[index], report));
+    report.next(index, entry.result ? *entry.result : hash_alone(options, jobs[index], report));
   }
   report.pause();
 }

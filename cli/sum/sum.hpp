@@ -11,24 +11,10 @@
 #include "cli/commands.hpp"
 #include "cli/meter.hpp"
 #include "cli/sum/algorithm.hpp"
+#include "cli/sum/arguments.hpp"
+#include "cli/sum/file_hasher.hpp"
 
 namespace hashjit::cli {
-
-struct SumOptions {
-  // Of --status, --quiet and --warn, the last one given counts.
-  enum class Talk : uint8_t { usual, status, quiet, warn };
-
-  HashOptions hash;
-  std::vector<std::string> files;
-  size_t size = 0;  // of a digest in bytes, or 0 for the spec's own
-  std::optional<bool> binary;
-  bool check = false;
-  bool tag = false;
-  bool zero = false;
-  bool ignore_missing = false;
-  bool strict = false;
-  Talk talk = Talk::usual;
-};
 
 // Standard output and standard error, kept in step. Output is written in whole lines, at most a pipe's atomic
 // size at a time, so that programs that share it don't mix their lines. A terminal gets the control
@@ -42,7 +28,7 @@ class Console {
   void flush();
 
   // Counts bytes that have been hashed, and shows progress. `files` is all of the run's, or empty if unknown.
-  void advance(uint64_t bytes, std::span<const std::string> files);
+  void advance(uint64_t bytes, std::span<const FileJob> files);
 
   // Flushes, and reports output that was lost. Returns the exit status.
   int finish(bool success);
@@ -57,7 +43,10 @@ class Console {
   std::optional<uint64_t> total_;  // found only once it is to be shown
 };
 
+// True where every file could be read.
+bool print_sums(std::span<Algorithm> algorithms, const SumArguments& options, Console& console);
+
 // `sum -c`. True where every list passes.
-bool check_lists(Algorithm& algorithm, const SumOptions& options, Console& console);
+bool check_lists(std::span<Algorithm> algorithms, const SumArguments& options, Console& console);
 
 }  // namespace hashjit::cli

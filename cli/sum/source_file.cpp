@@ -1,0 +1,91 @@
+// Opens and reads the files that `sum` hashes.
+#include "cli/sum/source_file.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <climits>
+#include <system_error>
+
+namespace hashjit::cli {
+namespace {
+
+[[noreturn]] void throw_errno() { throw std::system_error(errno, std::generic_category()); }
+
+// Opens `path` within `folder`, and closes the folder.
+int step_from(int folder, const std::string& path, int flags) {
+  const int opened = openat(folder, path.c_str(), flags | O_CLOEXEC | O_NOCTTY);
+  const int cause = errno;
+  if (folder != AT_FDCWD) close(folder);
+  errno = cause;
+  return opened;
+}
+
+}  // namespace
+
+// The kernel's limit is on one call's path, so we go down in stretches that end at a slash.
+int open_long_path(const std::string& path, int flags) {
+  int folder = AT_FDCWD;
+  size_t start = 0;
+  while (path.size() - start >= PATH_MAX) {
+    const size_t slash = path.rfind('/', start + PATH_MAX - 2);
+    const size_t next = path.find_first_not_of('/', slash);
+    if (slash < start || next == std::string::npos) break;  // The last step reports a name that is too long.
+    folder = step_from(folder, path.substr(start, slash + 1 - start), O_PATH | O_DIRECTORY);
+    if (folder < 0) return -1;
+    start = next;
+  }
+  return step_from(folder, path.substr(start), flags);
+}
+
+bool is_standard_output(const struct stat& status) {
+  static const struct stat output = [] {
+    struct stat found{};
+    fstat(STDOUT_FILENO, &found);
+    return found;
+  }();
+  return status.st_ino == output.st_ino && status.st_dev == output.st_dev;
+}
+
+std::unique_ptr<SourceFile> SourceFile::named(const std::string& path) {
+  return std::make_unique<SourceFile>(path == "-" ? STDIN_FILENO : open_long_path(path, O_RDONLY));
+}
+
+std::unique_ptr<SourceFile> SourceFile::walked(const std::string& path) {
+  // The flags matter where a link or a named pipe has taken the file's place.
+  auto file = std::make_unique<SourceFile>(open_long_path(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK));
+  const struct stat status = file->status();
+  if (!S_ISREG(status.st_mode) || is_standard_output(status)) return nullptr;
+  return file;
+}
+
+SourceFile::SourceFile(int descriptor) : descriptor_(descriptor) {
+  if (descriptor_ < 0) throw_errno();
+}
+
+SourceFile::~SourceFile() {
+  if (descriptor_ != STDIN_FILENO) close(descriptor_);
+}
+
+size_t SourceFile::fill(std::span<char> buffer) const {
+  size_t filled = 0;
+  for (size_t size = 0; filled < buffer.size() && (size = read(buffer.subspan(filled))) != 0;) filled += size;
+  return filled;
+}
+
+size_t SourceFile::read(std::span<char> buffer) const {
+  ssize_t size = 0;
+  while ((size = ::read(descriptor_, buffer.data(), buffer.size())) < 0) {
+    if (errno != EINTR) throw_errno();
+  }
+  return size;
+}
+
+struct stat SourceFile::status() const {
+  struct stat found{};
+  if (fstat(descriptor_, &found) != 0) throw_errno();
+  return found;
+}
+
+}  // namespace hashjit::cli

@@ -1,0 +1,43 @@
+// Opens the files that `sum` hashes. Unlike Input, it takes a path of any length, and distrusts what a walk
+// found. Failures throw std::system_error.
+#pragma once
+
+#include <sys/stat.h>
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+
+namespace hashjit::cli {
+
+// As open(2), but the path may be longer than PATH_MAX.
+int open_long_path(const std::string& path, int flags);
+
+bool is_standard_output(const struct stat& status);
+
+class SourceFile {
+ public:
+  // A file that the user named, or standard input for `-`.
+  static std::unique_ptr<SourceFile> named(const std::string& path);
+  // Null for our own output, and for what has stopped being a regular file since the walk saw it.
+  static std::unique_ptr<SourceFile> walked(const std::string& path);
+
+  // Takes over the result of open(2).
+  explicit SourceFile(int descriptor);
+  ~SourceFile();
+  SourceFile(const SourceFile&) = delete;
+  SourceFile& operator=(const SourceFile&) = delete;
+
+  // Fills the buffer, unless the file ends.
+  size_t fill(std::span<char> buffer) const;
+  // Gives what is there, and 0 only at the end.
+  size_t read(std::span<char> buffer) const;
+
+  [[nodiscard]] struct stat status() const;
+
+ private:
+  int descriptor_;
+};
+
+}  // namespace hashjit::cli

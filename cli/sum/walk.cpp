@@ -1,0 +1,124 @@
+// Walks a tree in order, in bounded memory. A folder is read whole and closed before any of its entries is
+// visited, and the way back up is a vector, so depth costs neither descriptors nor stack. A folder with too
+// many entries to hold is read several times: each pass keeps the first names after those already visited.
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "cli/sum/names.hpp"
+#include "cli/sum/source_file.hpp"
+#include "cli/text.hpp"
+
+namespace hashjit::cli {
+namespace {
+
+constexpr size_t most_folder_entries = size_t{128} * 1024;
+
+struct FolderEntry {
+  std::string name;
+  bool is_folder = false;
+};
+
+// A folder that the walk is in.
+struct Visit {
+  size_t path_size;
+  std::vector<FolderEntry> waiting;  // The next one is at the back.
+  std::string last_listed;           // The next pass takes the names after this one.
+  bool needs_pass = true;
+};
+
+// Some file systems don't tell an entry's type. One that can't be examined passes for a file, so that opening
+// it reports the cause.
+int entry_type(DIR* folder, const dirent& entry) {
+  if (entry.d_type != DT_UNKNOWN) return entry.d_type;
+  struct stat status{};
+  if (fstatat(dirfd(folder), entry.d_name, &status, AT_SYMLINK_NOFOLLOW) != 0) return DT_REG;
+  return IFTODT(status.st_mode);
+}
+
+// Makes one pass over a folder. Returns an errno value, or 0. What was listed before a failure is kept.
+int list_folder(const std::string& path, bool may_be_link, Visit& visit) {
+  visit.needs_pass = false;
+  const int descriptor = open_long_path(path, O_RDONLY | O_DIRECTORY | (may_be_link ? 0 : O_NOFOLLOW));
+  if (descriptor < 0) return errno;
+  const auto close_folder = [](DIR* open) { closedir(open); };
+  const std::unique_ptr<DIR, decltype(close_folder)> folder(fdopendir(descriptor));
+  if (!folder) {
+    const int cause = errno;
+    close(descriptor);
+    return cause;
+  }
+
+  std::vector<FolderEntry>& kept = visit.waiting;
+  std::string first_put_off;  // This name and all after it are left to a later pass.
+  const auto next_entry = [&] {
+    errno = 0;
+    return readdir(folder.get());
+  };
+  while (const dirent* entry = next_entry()) {
+    const std::string_view name = entry->d_name;
+    if (name == "." || name == ".." || name <= visit.last_listed) continue;
+    if (visit.needs_pass && name >= first_put_off) continue;
+    const int type = entry_type(folder.get(), *entry);
+    if (type != DT_REG && type != DT_DIR) continue;
+    kept.push_back({std::string(name), type == DT_DIR});
+    if (kept.size() == most_folder_entries) {
+      const auto cut = kept.end() - (most_folder_entries / 4);
+      std::ranges::nth_element(kept, cut, {}, &FolderEntry::name);
+      first_put_off = cut->name;
+      kept.erase(cut, kept.end());
+      visit.needs_pass = true;
+    }
+  }
+  const int cause = errno;
+  std::ranges::sort(kept, std::greater(), &FolderEntry::name);
+  if (!kept.empty()) visit.last_listed = kept.front().name;
+  return cause;
+}
+
+bool is_folder(const std::string& path) {
+  const int descriptor = open_long_path(path, O_PATH | O_DIRECTORY);
+  if (descriptor >= 0) close(descriptor);
+  return descriptor >= 0;
+}
+
+}  // namespace
+
+bool walk_folder(const std::string& root, const NameReport& report) {
+  if (!is_folder(root)) return false;
+  std::string path = root;
+  std::vector<Visit> visits = {{path.size(), {}, {}}};
+  while (!visits.empty()) {
+    Visit& visit = visits.back();
+    path.resize(visit.path_size);
+    if (!visit.waiting.empty()) {
+      const FolderEntry entry = std::move(visit.waiting.back());
+      visit.waiting.pop_back();
+      if (!path.ends_with('/')) path += '/';
+      path += entry.name;
+      if (entry.is_folder) {
+        visits.push_back({path.size(), {}, {}});
+      } else {
+        report.next(path);
+      }
+    } else if (!visit.needs_pass) {
+      visits.pop_back();
+    } else if (const int cause = list_folder(path, visits.size() == 1, visit); cause != 0) {
+      report.fault(quoted_name(path) + ": " + std::strerror(cause));
+    }
+  }
+  return true;
+}
+
+}  // namespace hashjit::cli
