@@ -20,8 +20,11 @@ std::string twin_of(const std::string& text, spec::Spec spec, uint32_t serial) {
   if (spec.program->catalogue_name.empty())
     return std::string(text).insert(text.find('\n') + 1, fmt::format("benchmark_serial = {}\n", serial));
   spec.iv[0] = serial;
-  return fmt::format("{},rounds={},iv={:x},digest_bits={}", spec.program->catalogue_name,
-                     spec::rounds_key(spec).value_or(spec.rounds), fmt::join(spec.iv, ":"), spec.digest_bits);
+  std::string twin = fmt::format("{},iv={:x}", spec.program->catalogue_name, fmt::join(spec.own_iv(), ":"));
+  for (const auto& [key, value] : spec.program->parameters) {
+    if (key != "iv") twin += fmt::format(",{}={}", key, value);
+  }
+  return twin;
 }
 
 // From the spec's text to the first results. The first call is the one that is compared. Each later one has

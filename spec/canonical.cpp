@@ -75,7 +75,8 @@ std::optional<std::string> spell(const Spec& spec, const Base& base) {
   if (!draft) return std::nullopt;
   const bool same_rounds = std::exchange(draft->spec.rounds, spec.rounds) == spec.rounds;
   const bool same_size = std::exchange(draft->spec.digest_bits, spec.digest_bits) == spec.digest_bits;
-  if (draft->constants == ConstantsRule::list && draft->spec.constants.size() < spec.rounds) {
+  draft->spec.first_round = spec.first_round;
+  if (draft->constants == ConstantsRule::list && draft->spec.constants.size() < spec.end_round()) {
     return std::nullopt;
   }
   const Spec inherited = resolve(std::move(*draft));
@@ -88,6 +89,8 @@ std::optional<std::string> spell(const Spec& spec, const Base& base) {
 
   std::string text = base.name;
   if (!same_rounds) text += fmt::format(",rounds={}", spec.rounds);
+  if (spec.first_round != 0) text += fmt::format(",first_round={}", spec.first_round);
+  if (!spec.feed_forward) text += ",feed_forward=0";
   if (!same_constants) text += fmt::format(",constants={}", constants_text(spec));
   if (!same_iv) text += fmt::format(",iv={}", iv_text(spec));
   if (!same_size) text += fmt::format(",digest_bits={}", spec.digest_bits);
@@ -107,8 +110,8 @@ bool same_function(const Spec& a, const Spec& b) {
 bool same_primitive(const Spec& a, const Spec& b) {
   if (a.program && b.program) return a.program->canonical_text == b.program->canonical_text;
   const auto values = [](const Spec& s) {
-    return std::tie(s.family, s.word_bits, s.rounds, s.constants, s.big_sigma0, s.big_sigma1, s.small_sigma0,
-                    s.small_sigma1);
+    return std::tie(s.family, s.word_bits, s.rounds, s.first_round, s.feed_forward, s.constants, s.big_sigma0,
+                    s.big_sigma1, s.small_sigma0, s.small_sigma1);
   };
   return values(a) == values(b);
 }

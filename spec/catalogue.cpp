@@ -58,6 +58,12 @@ void assign(std::string& text, std::string_view name, std::string_view value) {
   replace_value(text, fmt::format("\n{} = ", name), value);
 }
 
+void replace_all(std::string& text, std::string_view old_part, std::string_view new_part) {
+  for (size_t at = text.find(old_part); at != std::string::npos;
+       at = text.find(old_part, at + new_part.size()))
+    text.replace(at, old_part.size(), new_part);
+}
+
 // A list whose opening bracket stands in the column `indent`.
 std::string word_list(std::span<const uint64_t> words, unsigned word_bits, size_t indent) {
   const size_t in_a_line = 256 / word_bits;
@@ -80,7 +86,7 @@ void set_known_answer(std::string& text, const Spec& spec) {
   replace_value(text, R"(known("616263", )", '"' + to_hex(answer) + '"');
 }
 
-// Returns the most rounds that the constants then allow.
+// Returns how many rounds, from round 0, the constants then serve.
 unsigned set_constants_line(std::string& text, const Spec& spec, const Spec& standard) {
   const auto follow = [&](ConstantsRule rule) {
     return resolve({.spec = spec, .constants = rule}).constants == spec.constants;
@@ -96,7 +102,29 @@ unsigned set_constants_line(std::string& text, const Spec& spec, const Spec& sta
     return most;
   }
   assign(text, "K", word_list(spec.constants, spec.word_bits, std::string_view("K = ").size()));
-  return one_a_round ? spec.rounds : most;
+  return one_a_round ? spec.end_round() : most;
+}
+
+// A standard hash's program says nothing of a late start, so that it reads as its standard does.
+void start_late(std::string& text, unsigned first_round, unsigned most_rounds) {
+  replace_all(text, "each_round(rounds)", "each_round(first_round, end)");
+  replace_all(text, ", rounds)", ", end)");
+  replace_all(text, "(rounds //", "(end //");
+  replace_all(text, "\ndigest_bits = ",
+              fmt::format("\nfirst_round = param(\"first_round\", {}, 0, {} - rounds)"
+                          "\nend = first_round + rounds\ndigest_bits = ",
+                          first_round, most_rounds));
+  // RIPEMD permutes its words after each stage, so it does after those that are skipped.
+  replace_all(
+      text, "% 16 for i in range(16)]\n",
+      "% 16 for i in range(16)]\n"
+      "    for skipped in range(first_round // 16):\n"
+      "        left_order, right_order = [RHO[i] for i in left_order], [RHO[i] for i in right_order]\n");
+}
+
+void drop_feed_forward(std::string& text) {
+  replace_all(text, " + state[i]", "");
+  replace_all(text, " + state[(i + 1) % N]", "");
 }
 
 std::string family_program(const Spec& spec) {
@@ -111,6 +139,8 @@ std::string family_program(const Spec& spec) {
   assign(text, "rounds", fmt::format(R"(param("rounds", {}, 1, {}))", spec.rounds, most_rounds));
   assign(text, "digest_bits",
          fmt::format(R"(param("digest_bits", {}, 1, {}))", spec.digest_bits, 8 * spec.state_size()));
+  if (spec.first_round != 0) start_late(text, spec.first_round, most_rounds);
+  if (!spec.feed_forward) drop_feed_forward(text);
   if (spec.iv != standard.iv) set_default_iv(text, spec);
   if (is_ripemd(spec.family)) assign(text, "N", std::to_string(spec.constants.size() / 2));
   for (const auto& [key, field] : sigma_keys) {
@@ -124,10 +154,16 @@ std::string named_program(const Spec& spec) {
   const HashProgram& program = *spec.program;
   if (program.catalogue_name.empty()) throw std::invalid_argument("this spec is a program already");
   std::string text = text_of_file(program.catalogue_name);
-  for (const auto& [key, value] : program.parameters) {
-    if (key != "iv") replace_value(text, fmt::format(R"(param("{}", )", key), value);
+  // A default may follow from other keys, as Keccak's first round does. Where it holds, its formula stays.
+  const Definition definition = define(text, program.parameters);
+  for (const auto& [key, value, is_default] : definition.parameters) {
+    if (is_default) continue;
+    if (key == "iv") {
+      set_default_iv(text, spec);
+    } else {
+      replace_value(text, fmt::format(R"(param("{}", )", key), value);
+    }
   }
-  if (!std::ranges::equal(spec.own_iv(), define(text).iv)) set_default_iv(text, spec);
   return text;
 }
 

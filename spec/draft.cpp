@@ -136,7 +136,7 @@ unsigned standard_rounds(Family family, unsigned word_bits) {
 
 size_t constant_count(const Spec& spec) {
   if (is_ripemd(spec.family)) return 2 * size_t{ripemd_stages(spec.family)};
-  return spec.family == Family::sha1 ? 4 : spec.rounds;
+  return spec.family == Family::sha1 ? 4 : spec.end_round();
 }
 
 Draft standard_draft(Family family, unsigned word_bits) {

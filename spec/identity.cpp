@@ -37,6 +37,11 @@ Sha256 fingerprint(const Spec& spec) {
   for (const SigmaKey& key : sigma_keys) std::ranges::for_each(spec.*key.field, append);
   std::ranges::for_each(spec.iv, append);
   std::ranges::for_each(spec.constants, append);
+  // The first three numbers fix the length so far. So no spec that starts and ends as usual has these bytes.
+  if (spec.first_round != 0 || !spec.feed_forward) {
+    append(spec.first_round);
+    append(spec.feed_forward ? 1 : 0);
+  }
   return sha256_of(values);
 }
 
@@ -50,7 +55,8 @@ std::string user_program_identity(const Definition& definition) {
 
 std::string catalogue_identity(std::string_view name, const Definition& definition) {
   // These come first, in the order that the families have them.
-  constexpr std::array<std::string_view, 3> leading = {"rounds", "iv", "digest_bits"};
+  constexpr std::array<std::string_view, 5> leading = {"rounds", "first_round", "feed_forward", "iv",
+                                                       "digest_bits"};
   std::vector<Parameter> parameters = definition.parameters;
   std::ranges::stable_sort(parameters, {},
                            [&](const Parameter& each) { return std::ranges::find(leading, each.key); });

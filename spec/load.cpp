@@ -99,6 +99,10 @@ Spec load_user_program(std::string_view text, std::span<const Setting> overrides
 
 Spec load_catalogue_program(const CatalogueEntry& entry, std::span<const Setting> overrides) {
   for (const auto& [key, value] : overrides) {
+    if (key == "feed_forward" && define(entry.text).mode.kind == ModeCall::Kind::sponge) {
+      throw std::invalid_argument(
+          fmt::format("feed_forward: {} is a sponge, and its permutation has none to drop", entry.name));
+    }
     if (key == "digest_bits" && from_decimal(value).value_or(0) > 8 * max_digest_size &&
         has_long_output(mode_of(define(entry.text)))) {
       throw std::invalid_argument(

@@ -13,6 +13,7 @@
 #include "spec/catalogue.hpp"
 #include "spec/draft.hpp"
 #include "spec/hints.hpp"
+#include "spec/keys.hpp"
 #include "spec/load.hpp"
 #include "spec/settings.hpp"
 #include "spec/source.hpp"
@@ -22,9 +23,28 @@
 namespace hashjit::spec {
 namespace {
 
-constexpr std::array<std::string_view, 12> known_keys = {
-    "base", "name",        "family",     "word_bits",  "rounds",       "constants",
-    "iv",   "digest_bits", "big_sigma0", "big_sigma1", "small_sigma0", "small_sigma1"};
+constexpr auto key_table = std::to_array<KeyHelp>({
+    {"base", "the catalogue hash that the other keys change"},
+    {"name", "a label for output, which is no part of the function"},
+    {"family", "sha2, sha1, md5 or ripemd128/160/256/320, if there is no base"},
+    {"word_bits", "32, or for the family sha2 also 64"},
+    {"rounds", "how many rounds run"},
+    {"first_round", "the round to start at, counted from 0"},
+    {"feed_forward", "0 leaves the old state out of a compression's result"},
+    {"constants", "primes, wrap or hex words joined by ':'; families only"},
+    {"iv", "hex words joined by ':'; for sha2 also primes-N, fips or gjw"},
+    {"digest_bits", "how many bits the digest has"},
+    {"big_sigma0", "sha2: three right rotations of a, as in 2:13:22"},
+    {"big_sigma1", "sha2: three right rotations of e, as in 6:11:25"},
+    {"small_sigma0", "sha2: two rotations and a shift of W[t-15], as in 7:18:3"},
+    {"small_sigma1", "sha2: two rotations and a shift of W[t-2], as in 17:19:10"},
+});
+
+constexpr auto known_keys = [] {
+  std::array<std::string_view, key_table.size()> names;
+  std::ranges::transform(key_table, names.begin(), &KeyHelp::name);
+  return names;
+}();
 
 template <typename... Args>
 [[noreturn]] void refuse(fmt::format_string<Args...> message, Args&&... args) {
@@ -55,10 +75,10 @@ struct Keys {
   }
 };
 
-unsigned read_number(std::string_view key, std::string_view text, unsigned most) {
+unsigned read_number(std::string_view key, std::string_view text, unsigned most, unsigned least = 1) {
   const auto number = from_decimal(text);
-  if (!number || *number < 1 || *number > most) {
-    refuse("{}: {} is not a decimal number from 1 to {}", key, quote(text), most);
+  if (!number || *number < least || *number > most) {
+    refuse("{}: {} is not a decimal number from {} to {}", key, quote(text), least, most);
   }
   return static_cast<unsigned>(*number);
 }
@@ -165,6 +185,10 @@ void check_constant_list(const Spec& spec) {
   const size_t given = spec.constants.size();
   const size_t needed = constant_count(spec);
   if (spec.family == Family::sha2 || spec.family == Family::md5) {
+    if (given < needed && spec.first_round != 0) {
+      refuse("constants: the list starts at round 0, so round {} needs {} words, and it has {}", needed - 1,
+             needed, given);
+    }
     if (given < needed) refuse("constants: {} rounds need a word each, and the list has {}", needed, given);
   } else if (given != needed) {
     refuse("constants: {} takes exactly {} words, and the list has {}", family_name(spec), needed, given);
@@ -215,12 +239,24 @@ std::string read_name(const Spec& spec, std::string_view name) {
   return std::string(name);
 }
 
+void set_rounds(Spec& spec, const Keys& keys) {
+  const unsigned most = is_ripemd(spec.family) ? standard_rounds(spec.family, 32) : max_rounds;
+  if (const auto text = keys["rounds"]; !text.empty()) spec.rounds = read_number("rounds", text, most);
+  if (const auto text = keys["first_round"]; !text.empty()) {
+    spec.first_round = read_number("first_round", text, most - 1, 0);
+  }
+  if (spec.end_round() > most) {
+    refuse("rounds: {} has no round past {}, so from first_round={} it runs at most {}, not {}",
+           family_name(spec), most - 1, spec.first_round, most - spec.first_round, spec.rounds);
+  }
+}
+
 Spec build_family_member(const Keys& keys) {
   Draft draft = read_base(keys);
   Spec& values = draft.spec;
-  if (const auto text = keys["rounds"]; !text.empty()) {
-    const unsigned most = is_ripemd(values.family) ? standard_rounds(values.family, 32) : max_rounds;
-    values.rounds = read_number("rounds", text, most);
+  set_rounds(values, keys);
+  if (const auto text = keys["feed_forward"]; !text.empty()) {
+    values.feed_forward = read_number("feed_forward", text, 1, 0) == 1;
   }
   if (const auto text = keys["digest_bits"]; !text.empty()) {
     values.digest_bits = read_number("digest_bits", text, state_words(values.family) * values.word_bits);
@@ -253,7 +289,17 @@ void split_sized_name(std::vector<Setting>& settings) {
   }
 }
 
+// Programs know only integers, so `true` and `false` become those.
+void number_truth_values(std::vector<Setting>& settings) {
+  for (auto& [key, value] : settings) {
+    if (key != "feed_forward") continue;
+    const std::string word = lower_case(value);
+    if (word == "true" || word == "false") value.assign(1, word == "true" ? '1' : '0');
+  }
+}
+
 Spec build_function(Source source) {
+  number_truth_values(source.settings);
   if (!source.program.empty()) return load_user_program(source.program, source.settings);
   split_sized_name(source.settings);
   const Keys keys{source.settings};
@@ -272,6 +318,8 @@ Spec build(Source source) {
 }
 
 }  // namespace
+
+std::span<const KeyHelp> key_help() { return key_table; }
 
 Spec parse(std::string_view text) { return build(read_source(text)); }
 

@@ -9,7 +9,6 @@
 #include <tuple>
 #include <utility>
 
-
 namespace hashjit::spec {
 namespace {
 
@@ -23,8 +22,24 @@ Word majority(Word x, Word y, Word z) {
   return (x & y) | (z & (x | y));
 }
 
+// All ones where the old state enters the new one.
+template <typename Word>
+Word feed_forward_mask(const Spec& spec) {
+  return spec.feed_forward ? ~Word{0} : 0;
+}
+
+template <typename Word>
+void end_block(const Spec& spec, Word* state, std::initializer_list<Word> variables) {
+  const Word kept = feed_forward_mask<Word>(spec);
+  for (const Word variable : variables) {
+    *state = (*state & kept) + variable;
+    ++state;
+  }
+}
+
 // Each family compresses the block in `w` onto `state`, and calls `seen` after each round with the message
-// words that it took and the working variables. Word t of a schedule replaces word t - 16.
+// words that it took and the working variables. Word t of a schedule replaces word t - 16, and the
+// schedule also runs through the rounds that are skipped.
 template <typename Word>
 void sha2(const Spec& spec, Word* state, Word* w, auto seen) {
   const auto rotate = [](Word x, unsigned amount) { return std::rotr(x, static_cast<int>(amount)); };
@@ -32,24 +47,26 @@ void sha2(const Spec& spec, Word* state, Word* w, auto seen) {
   const auto small = [&](Word x, Sigma s) { return rotate(x, s[0]) ^ rotate(x, s[1]) ^ (x >> s[2]); };
   Word a = state[0], b = state[1], c = state[2], d = state[3];
   Word e = state[4], f = state[5], g = state[6], h = state[7];
-  for (unsigned t = 0; t < spec.rounds; ++t) {
+  for (unsigned t = 0; t < spec.end_round(); ++t) {
     if (t >= 16) {
       w[t % 16] += small(w[(t - 2) % 16], spec.small_sigma1) + w[(t - 7) % 16] +
                    small(w[(t - 15) % 16], spec.small_sigma0);
     }
+    if (t < spec.first_round) continue;
     const auto k = static_cast<Word>(spec.constants[t]);
     const Word t1 = h + big(e, spec.big_sigma1) + choose(e, f, g) + k + w[t % 16];
     const Word t2 = big(a, spec.big_sigma0) + majority(a, b, c);
     h = g, g = f, f = e, e = d + t1, d = c, c = b, b = a, a = t1 + t2;
     seen({w[t % 16]}, {a, b, c, d, e, f, g, h});
   }
-  for (const Word variable : {a, b, c, d, e, f, g, h}) *state++ += variable;
+  end_block(spec, state, {a, b, c, d, e, f, g, h});
 }
 
 void sha1(const Spec& spec, uint32_t* state, uint32_t* w, auto seen) {
   uint32_t a = state[0], b = state[1], c = state[2], d = state[3], e = state[4];
-  for (unsigned t = 0; t < spec.rounds; ++t) {
+  for (unsigned t = 0; t < spec.end_round(); ++t) {
     if (t >= 16) w[t % 16] = std::rotl(w[(t - 3) % 16] ^ w[(t - 8) % 16] ^ w[(t - 14) % 16] ^ w[t % 16], 1);
+    if (t < spec.first_round) continue;
     const unsigned stage = t / 20 % 4;
     uint32_t f = b ^ c ^ d;
     if (stage == 0) f = choose(b, c, d);
@@ -58,14 +75,14 @@ void sha1(const Spec& spec, uint32_t* state, uint32_t* w, auto seen) {
     e = d, d = c, c = std::rotl(b, 30), b = a, a = sum;
     seen({w[t % 16]}, {a, b, c, d, e});
   }
-  for (const uint32_t variable : {a, b, c, d, e}) *state++ += variable;
+  end_block(spec, state, {a, b, c, d, e});
 }
 
 void md5(const Spec& spec, uint32_t* state, const uint32_t* w, auto seen) {
   static constexpr std::array<int, 16> rotations = {7, 12, 17, 22, 5, 9,  14, 20,
                                                     4, 11, 16, 23, 6, 10, 15, 21};
   uint32_t a = state[0], b = state[1], c = state[2], d = state[3];
-  for (unsigned t = 0; t < spec.rounds; ++t) {
+  for (unsigned t = spec.first_round; t < spec.end_round(); ++t) {
     const unsigned stage = t / 16 % 4;
     uint32_t f = 0, word = 0;
     switch (stage) {
@@ -78,7 +95,7 @@ void md5(const Spec& spec, uint32_t* state, const uint32_t* w, auto seen) {
     a = d, d = c, c = b, b += std::rotl(sum, rotations[4 * stage + t % 4]);
     seen({word}, {a, b, c, d});
   }
-  for (const uint32_t variable : {a, b, c, d}) *state++ += variable;
+  end_block(spec, state, {a, b, c, d});
 }
 
 // By stage and message word, for both lines.
@@ -127,7 +144,7 @@ void ripemd(const Spec& spec, uint32_t* state, const uint32_t* w, auto seen) {
   std::array<uint32_t, N> left{}, right{};
   std::copy_n(state, N, left.begin());
   std::copy_n(state + (wide ? N : 0), N, right.begin());
-  for (unsigned t = 0; t < spec.rounds; ++t) {
+  for (unsigned t = spec.first_round; t < spec.end_round(); ++t) {
     const size_t stage = t / 16;
     const unsigned l = ripemd_words[t].first, r = ripemd_words[t].second;
     const auto& rotations = ripemd_rotations[stage];
@@ -141,6 +158,7 @@ void ripemd(const Spec& spec, uint32_t* state, const uint32_t* w, auto seen) {
     const auto report = [&](auto... variables) { seen({w[l], w[r]}, {variables...}); };
     std::apply(report, std::tuple_cat(left, right));
   }
+  for (size_t i = 0; i < spec.iv.size(); ++i) state[i] &= feed_forward_mask<uint32_t>(spec);
   if (wide) {
     for (size_t i = 0; i < N; ++i) state[i] += left[i], state[N + i] += right[i];
   } else {

@@ -45,7 +45,10 @@ struct Spec {
   unsigned word_bits = 32;
   unsigned rounds = 0;
   unsigned digest_bits = 0;
-  // sha2 and md5: exactly one a round. sha1: one a stage. RIPEMD: one a stage, left line first.
+  // These two are the families' alone. A program has them as parameters, if at all.
+  unsigned first_round = 0;
+  bool feed_forward = true;
+  // sha2 and md5: one a round, from 0 to `end_round`. sha1: one a stage. RIPEMD: the same, left line first.
   std::vector<uint64_t> constants;
   std::vector<uint64_t> iv;                                          // the whole state, with any mode words
   Sigma big_sigma0{}, big_sigma1{}, small_sigma0{}, small_sigma1{};  // zero outside sha2
@@ -54,6 +57,7 @@ struct Spec {
   // rounds of its primitive.
   std::shared_ptr<const HashProgram> program;
 
+  [[nodiscard]] unsigned end_round() const { return first_round + rounds; }  // one past the last that runs
   [[nodiscard]] size_t word_size() const { return word_bits / 8; }
   [[nodiscard]] size_t block_size() const { return program ? program->mode.block_size() : 16 * word_size(); }
   [[nodiscard]] size_t state_size() const { return iv.size() * word_size(); }

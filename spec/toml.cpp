@@ -1,4 +1,4 @@
-// Reads the TOML form of a spec: top-level keys that hold strings, integers or flat arrays.
+// Reads the TOML form of a spec: top-level keys that hold strings, integers, booleans or flat arrays.
 #include <fmt/format.h>
 #include <toml++/toml.h>
 
@@ -49,10 +49,11 @@ size_t string_end(std::string_view text, size_t start) {
   refuse_byte(text, start, "a string with no closing quote");
 }
 
-// The offset of the last byte of the unquoted value at `start`, which must look like an integer.
-size_t integer_end(std::string_view text, size_t start) {
+// The offset of the last byte of the unquoted value at `start`, which must look like an integer or a boolean.
+size_t unquoted_end(std::string_view text, size_t start) {
   const size_t end = std::min(text.find_first_of(" \t\r\n,]#", start), text.size());
   const std::string digits = lower_case(text.substr(start, end - start));
+  if (digits == "true" || digits == "false") return end - 1;
   const size_t first = digits.starts_with('+') || digits.starts_with('-') ? 1 : 0;
   if (digits.find_first_of("0123456789") != first ||
       digits.find_first_not_of("0123456789abcdefox_", first) != std::string::npos) {
@@ -84,13 +85,14 @@ void check_flat(std::string_view text) {
     } else if (!in_value) {
       in_value = c == '=';
     } else if (c != ' ' && c != '\t' && c != '\r' && c != ',') {
-      i = integer_end(text, i);
+      i = unquoted_end(text, i);
     }
   }
 }
 
 std::string item_text(const std::string& key, const toml::node& node) {
   if (const auto* text = node.as_string()) return std::string(trim(text->get()));
+  if (key == "feed_forward" && node.is_boolean()) return node.value_or(true) ? "1" : "0";
   const auto* number = node.as_integer();
   if (number == nullptr) {
     throw std::invalid_argument(fmt::format("{}: expected a string or an integer", quote(key)));

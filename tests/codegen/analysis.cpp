@@ -230,6 +230,18 @@ TEST_CASE("a near miss names its round and its cause") {
   for (const char* other : {"ripemd160", "ripemd256", "sm3", "md5"}) CHECK(miss(spec::parse(other)).empty());
 }
 
+TEST_CASE("middle rounds fit the SHA instructions, with or without the feed-forward") {
+  for (const std::string start : {"sha256,first_round=13", "sha512,first_round=40", "sha1,first_round=12"}) {
+    for (const bool feeds_forward : {true, false}) {
+      CAPTURE(start);
+      const std::string text = start + ",rounds=30,feed_forward=" + (feeds_forward ? "1" : "0");
+      const ShaRounds sha = compression_of(spec::parse(text))->sha.value_or(ShaRounds{});
+      CHECK(sha.rounds.size() == 30);
+      CHECK(sha.feeds_forward == feeds_forward);
+    }
+  }
+}
+
 TEST_CASE("plain formulas fuse into sigmas and logic of three inputs") {
   const Graph sha256 = compression_of(sha256_with({}))->graph;
   CHECK(count_of(sha256, Op::sigma) == 2 * 64 + 2 * 48);

@@ -53,8 +53,8 @@ TEST_CASE("a near miss gets the likely spelling, and nothing else does") {
 
 TEST_CASE("a key that is like none gets the list of keys") {
   CHECK(refusal("sha256,colour=1") ==
-        "unknown key 'colour'; the keys are base, name, family, word_bits, rounds, constants, iv, "
-        "digest_bits, big_sigma0, big_sigma1, small_sigma0, small_sigma1");
+        "unknown key 'colour'; the keys are base, name, family, word_bits, rounds, first_round, "
+        "feed_forward, constants, iv, digest_bits, big_sigma0, big_sigma1, small_sigma0, small_sigma1");
 }
 
 TEST_CASE("a file's name is told from a file's text") {

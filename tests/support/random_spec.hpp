@@ -14,7 +14,7 @@ namespace hashjit::test {
 struct SpecChoices {
   std::string_view base = {};  // a catalogue name; empty for any
   unsigned max_rounds = 140;   // past two wraps of SHA-256's and MD5's tables
-  bool sigmas = true;          // false keeps the rotations that the SHA instructions have built in
+  bool sigmas = true;          // false keeps to rounds that the SHA instructions can run
 };
 
 inline std::string random_words(Random& random, size_t count, size_t word_size) {
@@ -54,12 +54,20 @@ inline std::string random_spec(Random& random, const SpecChoices& choices = {}) 
   const spec::Spec base = spec::parse(text);
 
   unsigned rounds = base.rounds;
+  const bool ripemd = text.starts_with("ripemd");
   if (rounds > choices.max_rounds || !random.one_in(4)) {
-    const bool ripemd = text.starts_with("ripemd");
     rounds = random.between(1, ripemd ? std::min(rounds, choices.max_rounds) : choices.max_rounds);
     text += ",rounds=" + std::to_string(rounds);
   }
-  if (random.one_in(2)) text += ",constants=" + random_constants(random, base, rounds);
+  unsigned first_round = 0;
+  if (random.one_in(4)) {
+    first_round = random.between(0, ripemd ? base.rounds - rounds : base.rounds - 1);
+    // One SHA-1 instruction runs four rounds of one stage.
+    if (!choices.sigmas && base.family == spec::Family::sha1) first_round -= first_round % 4;
+    text += ",first_round=" + std::to_string(first_round);
+  }
+  if (random.one_in(5)) text += ",feed_forward=0";
+  if (random.one_in(2)) text += ",constants=" + random_constants(random, base, first_round + rounds);
   if (random.one_in(2)) text += ",iv=" + random_iv(random, base);
   if (random.one_in(3)) {
     text += ",digest_bits=" + std::to_string(random.between(1, static_cast<unsigned>(8 * base.state_size())));
