@@ -5,7 +5,9 @@ import os
 import random
 import resource
 import subprocess
+import tempfile
 from collections.abc import Iterable
+from pathlib import Path
 
 from support import HASHJIT, CommandTest
 
@@ -101,6 +103,8 @@ class Walks(TreeTest):
         self.assertEqual(self.hashjit("sum", "-c", stdin=result.stdout).count(": OK\n"), depth)
 
     def test_a_folder_too_large_for_one_pass(self) -> None:
+        if os.access("/dev/shm", os.W_OK):  # So many names take seconds to make on a disk.
+            self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(dir="/dev/shm")))
         (self.folder / "t").mkdir()
         names = [f"t/{number}" for number in range(128 * 1024 + 100)]
         root = os.open(self.folder, os.O_RDONLY)
