@@ -14,9 +14,10 @@
 namespace hashjit::cli {
 namespace {
 
-constexpr double interval = 0.2;
+constexpr double interval = 0.2, log_interval = 10;
 
 std::string duration(double seconds) {
+  if (seconds < 10) return fmt::format("{:.1f} s", seconds);
   if (seconds < 120) return fmt::format("{:.0f} s", seconds);
   if (seconds < 7200) return fmt::format("{:.0f} min", seconds / 60);
   return fmt::format("{:.1f} h", seconds / 3600);
@@ -39,26 +40,39 @@ bool in_background() {
 Meter::Meter(std::string activity, Unit unit)
     : activity_(std::move(activity)), unit_(unit), next_showing_(interval), terminal_(can_draw()) {}
 
+std::string Meter::describe(uint64_t done, uint64_t total) const {
+  constexpr uint64_t megabyte = 1'000'000;
+  const double now = seconds(), rate = static_cast<double>(done - done_before_) / now;
+  const bool has_total = total != 0 && total >= done;
+  std::string line = activity_ + ": ";
+  if (has_total)
+    line += fmt::format("{:.0f}%, ", 100 * static_cast<double>(done) / static_cast<double>(total));
+  if (unit_ == Unit::hashes) {
+    line += fmt::format("{} hashes, {}, {}", with_commas(done), duration(now), hash_rate(rate));
+  } else {
+    if (!has_total) line += with_commas(done / megabyte) + " MB, ";
+    line += fmt::format("{:.1f} MB/s", rate / megabyte);
+  }
+  if (has_total) line += fmt::format(", {} left", duration(static_cast<double>(total - done) / rate));
+  return line;
+}
+
 void Meter::show(uint64_t done, uint64_t total) {
-  if (done == 0 || !due()) return;
-  const double now = seconds();
-  next_showing_ = now + interval;
-  if (in_background()) {
-    visible_ = false;
+  if (done == done_before_ || !due()) return;
+  next_showing_ = seconds() + (terminal_ ? interval : log_interval);
+  if (!terminal_) {
+    std::fputs((describe(done, total) + "\n").c_str(), stderr);
     return;
   }
-  constexpr uint64_t megabyte = 1'000'000;
-  const double rate = static_cast<double>(done) / now;
-  const std::string speed =
-      unit_ == Unit::bytes ? fmt::format("{:.1f} MB/s", rate / megabyte) : hash_rate(rate);
-  std::string line = unit_ == Unit::bytes ? fmt::format("{} MB, {}", with_commas(done / megabyte), speed)
-                                          : fmt::format("{} hashes, {}", with_commas(done), speed);
-  if (total >= done) {
-    line = fmt::format("{:.0f}%, {}, {} left", 100 * static_cast<double>(done) / static_cast<double>(total),
-                       speed, duration(static_cast<double>(total - done) / rate));
-  }
-  std::fputs(fmt::format("\r{}: {}\x1b[K", activity_, line).c_str(), stderr);
-  visible_ = true;
+  visible_ = !in_background();
+  if (!visible_) return;
+  std::fputs(fmt::format("\r{}\x1b[K", describe(done, total)).c_str(), stderr);
+  ever_shown_ = true;
+}
+
+void Meter::finish(uint64_t done) {
+  clear();
+  if (log_ || (ever_shown_ && !in_background())) std::fputs((describe(done, 0) + "\n").c_str(), stderr);
 }
 
 void Meter::clear() {

@@ -1,4 +1,4 @@
-// A line of progress on standard error. It shows only on a terminal, and only once work has taken a while.
+// A line of progress on standard error. It shows once work has taken a while, on a terminal or on request.
 #pragma once
 
 #include <cstdint>
@@ -17,8 +17,14 @@ class Meter {
   Meter(const Meter&) = delete;
   Meter& operator=(const Meter&) = delete;
 
+  // Where standard error is no terminal, prints a whole line now and then. `finish` then always prints.
+  void also_log() { log_ = true; }
+
+  // The counts to come include so much earlier work, which the rate leaves out.
+  void resume_from(uint64_t done) { done_before_ = done; }
+
   // Whether `show` would draw now.
-  [[nodiscard]] bool due() const { return terminal_ && seconds() >= next_showing_; }
+  [[nodiscard]] bool due() const { return (terminal_ || log_) && seconds() >= next_showing_; }
 
   // A total of 0 is unknown.
   void show(uint64_t done, uint64_t total);
@@ -31,6 +37,9 @@ class Meter {
     };
   }
 
+  // Leaves a last line with the count, the time and the rate, if any progress has been shown.
+  void finish(uint64_t done);
+
   // Wipes the line, so that other output can take its place.
   void clear();
 
@@ -40,12 +49,16 @@ class Meter {
   [[nodiscard]] double seconds() const { return timer_.seconds(); }
 
  private:
+  [[nodiscard]] std::string describe(uint64_t done, uint64_t total) const;
+
   std::string activity_;
   Unit unit_;
   runtime::Timer timer_;
   double next_showing_;
   bool terminal_;
-  bool visible_ = false;
+  bool log_ = false;
+  bool visible_ = false, ever_shown_ = false;
+  uint64_t done_before_ = 0;
 };
 
 }  // namespace hashjit::cli

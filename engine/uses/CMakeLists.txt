@@ -1,2 +1,3 @@
 target_sources(hashjit_objects PRIVATE
-  explain.cpp hmac.cpp pbkdf2.cpp merkle.cpp proof.cpp proof_text.cpp saved_state.cpp stream.cpp)
+  explain.cpp hmac.cpp pbkdf2.cpp merkle.cpp proof.cpp proof_text.cpp prover.cpp saved_state.cpp stream.cpp
+  table.cpp)

@@ -6,8 +6,9 @@
 #include <algorithm>
 #include <atomic>
 #include <cstring>
+#include <optional>
+#include <span>
 #include <stdexcept>
-#include <string>
 #include <vector>
 
 #include "engine/drivers/output.hpp"
@@ -17,19 +18,7 @@ namespace hashjit::engine {
 namespace {
 
 constexpr size_t batch_segments = 4096;
-constexpr uint64_t iterations_between_reports = 32768;
 constexpr uint64_t most_iterations_unwatched = 64;  // a segment, on average
-
-[[noreturn, gnu::noinline]] void refuse_iterations(uint64_t line, const ProofLimits& limits) {
-  throw std::invalid_argument((line != 0 ? "line " + std::to_string(line) + ": " : "") +
-                              "the proof has more than " + std::to_string(limits.max_iterations) +
-                              " iterations; max-iterations moves that limit");
-}
-
-void add_within_limit(uint64_t& total, uint64_t iterations, uint64_t line, const ProofLimits& limits) {
-  if (iterations > limits.max_iterations - total) refuse_iterations(line, limits);
-  total += iterations;
-}
 
 // A call to the C library would take longer than the copy.
 [[gnu::always_inline]] inline void copy_digest(const uint8_t* from, size_t size, uint8_t* to) {
@@ -47,34 +36,10 @@ size_t lanes_in_all(const Effort& effort) {
   return effort.kernel != nullptr ? effort.threads * effort.kernel->lanes : 0;
 }
 
-// Counts iterations from any thread, and reports them from the caller's.
-class Progress {
- public:
-  Progress(const ProofLimits& limits, uint64_t total) : limits_(limits), total_(total) { report(); }
-
-  void add(uint64_t iterations) { done_.fetch_add(iterations, std::memory_order_relaxed); }
-  void report_if_due() {
-    if (done_.load(std::memory_order_relaxed) - reported_ >= iterations_between_reports) report();
-  }
-  void report_the_rest() {
-    if (done_.load(std::memory_order_relaxed) != reported_) report();
-  }
-
- private:
-  void report() {
-    reported_ = done_.load(std::memory_order_relaxed);
-    if (limits_.progress) limits_.progress(reported_, total_);
-  }
-
-  const ProofLimits& limits_;
-  uint64_t total_, reported_ = 0;
-  std::atomic<uint64_t> done_ = 0;
-};
-
 // The segments that are checked together. Once one is bad, those after it are given up.
 class SegmentBatch final : ChainWatcher {
  public:
-  SegmentBatch(const Hasher& hasher, Progress& progress)
+  SegmentBatch(const Hasher& hasher, ProofProgress& progress)
       : hasher_(hasher), progress_(progress), size_(hasher.spec().digest_size()) {
     make_room();
   }
@@ -200,7 +165,7 @@ class SegmentBatch final : ChainWatcher {
   }
 
   const Hasher& hasher_;
-  Progress& progress_;
+  ProofProgress& progress_;
   const Kernel* mixer_ = nullptr;
   size_t size_;  // of a digest
   size_t count_ = 0, mixins_ = 0;
@@ -213,6 +178,50 @@ class SegmentBatch final : ChainWatcher {
   std::atomic<size_t> first_bad_ = 0;
 };
 
+// Takes a proof's segments in order, and checks them whenever a batch is full or it is asked to.
+class SegmentChecker {
+ public:
+  SegmentChecker(const Hasher& hasher, const DigestBytes& start, uint64_t total, const ProofLimits& limits)
+      : limits_(limits),
+        verdict_{.start = start, .end = start},
+        progress_(limits, total),
+        batch_(hasher, progress_) {
+    batch_.begin_at(start);
+  }
+
+  // Both return false once a segment is found to be bad, and must not be called again.
+  bool add(const ProofSegment& segment) {
+    add_within_limit(claimed_, segment.iterations, segment.line, limits_);
+    batch_.add(segment);
+    return batch_.size() < batch_segments || check_batch();
+  }
+  bool catch_up() {
+    if (batch_.size() != 0 && !check_batch()) return false;
+    progress_.report_the_rest();
+    return true;
+  }
+
+  [[nodiscard]] const Verdict& verdict() const { return verdict_; }
+
+ private:
+  bool check_batch() {
+    const Effort effort = batch_.check();
+    if (lanes_in_all(effort) > lanes_in_all(verdict_.effort)) verdict_.effort = effort;
+    batch_.report(verdict_);
+    batch_.begin_at(verdict_.end);
+    return verdict_.bad_segment == 0;
+  }
+
+  const ProofLimits& limits_;
+  Verdict verdict_;
+  ProofProgress progress_;
+  SegmentBatch batch_;
+  uint64_t claimed_ = 0;
+};
+
+// Ends the reading, where a bad segment is found while the reader waits for more text.
+struct BadSegmentFound {};
+
 }  // namespace
 
 uint64_t total_iterations(const NextSegment& next, const ProofLimits& limits) {
@@ -224,65 +233,68 @@ uint64_t total_iterations(const NextSegment& next, const ProofLimits& limits) {
 
 Verdict verify(const Hasher& hasher, const DigestBytes& start, const NextSegment& next, uint64_t total,
                const ProofLimits& limits) {
-  Verdict verdict{.start = start, .end = start};
-  Progress progress(limits, total);
-  SegmentBatch batch(hasher, progress);
-  uint64_t claimed = 0;
-  for (bool more = true; more;) {
-    batch.begin_at(verdict.end);
-    for (ProofSegment segment; batch.size() < batch_segments && (more = next(segment));) {
-      add_within_limit(claimed, segment.iterations, segment.line, limits);
-      batch.add(segment);
-    }
-    const Effort effort = batch.check();
-    if (lanes_in_all(effort) > lanes_in_all(verdict.effort)) verdict.effort = effort;
-    batch.report(verdict);
-    if (verdict.bad_segment != 0) return verdict;
+  SegmentChecker checker(hasher, start, total, limits);
+  for (ProofSegment segment; next(segment);) {
+    if (!checker.add(segment)) return checker.verdict();
   }
-  progress.report_the_rest();
+  checker.catch_up();
+  Verdict verdict = checker.verdict();
+  verdict.finished = verdict.bad_segment == 0;
   return verdict;
 }
 
-Verdict verify_text(const Hasher& hasher, const ReadText& read, const std::function<void()>& rewind,
-                    const ProofLimits& limits) {
+Verdict verify_text(const Hasher& hasher, const ProofSource& source, const ProofLimits& limits) {
   uint64_t total = 0;
-  if (rewind) {
-    ProofReader reader(hasher, read);
+  if (source.rewind) {
+    ProofReader reader(hasher, source.read, source.partial);
     total = total_iterations([&](ProofSegment& segment) { return reader.skim(segment); }, limits);
-    rewind();
+    source.rewind();
   }
-  ProofReader reader(hasher, read);
-  return verify(
-      hasher, reader.start(), [&](ProofSegment& segment) { return reader.next(segment); }, total, limits);
+
+  // Both are empty while the header is read.
+  std::optional<ProofReader> reader;
+  std::optional<SegmentChecker> checker;
+  const auto use_the_pause = [&] {
+    if (checker && !checker->catch_up()) throw BadSegmentFound();
+  };
+  const auto read = [&](std::span<char> buffer) -> size_t {
+    // A prover may since have put more segments in the place of this `end`.
+    if (source.wait && checker && reader->finished()) return 0;
+    if (source.idle && source.idle()) use_the_pause();
+    for (;; source.wait()) {
+      if (const size_t size = source.read(buffer); size != 0 || !source.wait) return size;
+      use_the_pause();
+    }
+  };
+  reader.emplace(hasher, read, source.partial);
+  if (source.check_start) source.check_start(reader->start());
+  checker.emplace(hasher, reader->start(), total, limits);
+  try {
+    for (ProofSegment segment; reader->next(segment);) {
+      if (!checker->add(segment)) return checker->verdict();
+    }
+  } catch (const BadSegmentFound&) {
+    return checker->verdict();
+  }
+  if (!checker->catch_up()) return checker->verdict();
+
+  Verdict verdict = checker->verdict();
+  if (verdict.segments == 0) throw std::invalid_argument("the proof has no segment yet");
+  verdict.finished = reader->finished();
+  verdict.resume_at = reader->resume_at();
+  return verdict;
 }
 
-void prove(const Hasher& hasher, const uint8_t* start, uint64_t iterations, uint64_t segments,
-           const ProofLimits& limits, const std::function<void(std::string_view)>& write) {
-  if (segments == 0 || segments > iterations) {
-    throw std::invalid_argument("segments must be from 1 to the " + std::to_string(iterations) +
-                                " iterations, not " + std::to_string(segments));
+Verdict scan_text(const Hasher& hasher, const ReadText& read, bool partial, const ProofLimits& limits) {
+  ProofReader reader(hasher, read, partial);
+  Verdict claim{.start = reader.start(), .end = reader.start()};
+  for (ProofSegment segment; reader.next(segment); ++claim.segments) {
+    add_within_limit(claim.iterations, segment.iterations, segment.line, limits);
+    copy_digest(segment.checkpoint, hasher.spec().digest_size(), claim.end.data());
   }
-  uint64_t total = 0;
-  add_within_limit(total, iterations, 0, limits);
-  DigestBytes value{};
-  std::copy_n(required(start, "start"), hasher.spec().digest_size(), value.data());
-  const Kernel& kernel = hasher.ladder(Hasher::Use::chain).for_jobs(1);
-  const codegen::Lane lane{.output = value.data()};
-
-  Progress progress(limits, total);
-  write(proof_header(hasher, value.data()));
-  for (uint64_t segment = 1; segment <= segments; ++segment) {
-    const uint64_t length = iterations / segments + (segment == segments ? iterations % segments : 0);
-    for (uint64_t left = length, slice = 0; left != 0; left -= slice) {
-      slice = std::min(left, iterations_between_reports);
-      kernel(&lane, slice);
-      progress.add(slice);
-      progress.report_if_due();
-    }
-    write(proof_line(hasher, length, value.data()));
-  }
-  progress.report_the_rest();
-  write(proof_end);
+  claim.finished = reader.finished();
+  claim.resume_at = reader.resume_at();
+  return claim;
 }
 
 }  // namespace hashjit::engine

@@ -1,27 +1,22 @@
-// Makes and verifies proofs of sequential work.
+// Verifies proofs of sequential work.
 #pragma once
 
 #include <cstdint>
 #include <functional>
-#include <string_view>
 
 #include "engine/drivers/chains.hpp"
+#include "engine/uses/proof_limits.hpp"
 #include "engine/uses/proof_text.hpp"
 
 namespace hashjit::engine {
-
-inline constexpr uint64_t default_max_iterations = 10'000'000'000'000;
-
-struct ProofLimits {
-  uint64_t max_iterations = default_max_iterations;
-  std::function<void(uint64_t done, uint64_t total)> progress;  // may throw, to cancel
-};
 
 // The figures cover the segments before the first bad one.
 struct Verdict {
   DigestBytes start{}, end{};
   uint64_t iterations = 0, segments = 0;
   uint64_t bad_segment = 0, bad_line = 0;
+  bool finished = false;
+  uint64_t resume_at = 0;
   Effort effort = {};  // of the part that took the most threads and lanes
 };
 
@@ -35,11 +30,23 @@ uint64_t total_iterations(const NextSegment& next, const ProofLimits& limits);
 Verdict verify(const Hasher& hasher, const DigestBytes& start, const NextSegment& next, uint64_t total,
                const ProofLimits& limits);
 
-// With `rewind`, the text is read twice, and a malformed or too long proof is refused before any hashing.
-Verdict verify_text(const Hasher& hasher, const ReadText& read, const std::function<void()>& rewind,
-                    const ProofLimits& limits);
+// Where a proof's text comes from. Only `read` is needed.
+struct ProofSource {
+  ReadText read = nullptr;
+  // With this the text is read twice, and a malformed or too long proof is refused before any hashing.
+  std::function<void()> rewind = nullptr;
+  // Whether `read` would have to wait. The segments so far are then checked first.
+  std::function<bool()> idle = nullptr;
+  // For text that is still being written: a pause after `read` has given nothing, before it is asked again.
+  std::function<void()> wait = nullptr;
+  // Sees the start before any hashing, and may throw.
+  std::function<void(const DigestBytes&)> check_start = nullptr;
+  bool partial = false;
+};
 
-void prove(const Hasher& hasher, const uint8_t* start, uint64_t iterations, uint64_t segments,
-           const ProofLimits& limits, const std::function<void(std::string_view)>& write);
+Verdict verify_text(const Hasher& hasher, const ProofSource& source, const ProofLimits& limits);
+
+// What the text claims, with no hashing.
+Verdict scan_text(const Hasher& hasher, const ReadText& read, bool partial, const ProofLimits& limits);
 
 }  // namespace hashjit::engine

@@ -18,10 +18,11 @@ std::string hex_digest(const Hasher& hasher, const uint8_t* digest) {
 
 }  // namespace
 
-ProofReader::ProofReader(const Hasher& hasher, ReadText read)
+ProofReader::ProofReader(const Hasher& hasher, ReadText read, bool partial)
     : hasher_(hasher),
       read_(std::move(read)),
       buffer_(max_line_size + 1),
+      partial_(partial),
       digest_size_(hasher.spec().digest_size()) {
   expect_keyword("hashjit-proof", "hashjit-proof 1");
   if (const std::string_view version = take_word(); version != "1") {
@@ -33,6 +34,7 @@ ProofReader::ProofReader(const Hasher& hasher, ReadText read)
   expect_keyword("start", "start HEX");
   take_digest("the start", start_);
   expect_line_end();
+  has_start_ = true;
 }
 
 // A short cut for a segment as programs write it: in the buffer already, with one space between its words. It
@@ -71,7 +73,10 @@ bool ProofReader::skim(ProofSegment& segment) {
 }
 
 [[gnu::noinline]] bool ProofReader::next_in_any_form(ProofSegment& segment) {
-  if (!next_line()) refuse_line("the proof was cut short: it has no 'end'");
+  if (!next_line()) {
+    if (partial_) return false;
+    refuse_line("the proof was cut short: it has no 'end'");
+  }
   const std::string_view first = take_word();
   const auto iterations = spec::from_decimal(first);
   if (!iterations) {
@@ -80,6 +85,7 @@ bool ProofReader::skim(ProofSegment& segment) {
     }
     expect_line_end();
     if (!has_segment_) refuse_line("the proof has no segment");
+    finished_ = true;
     if (next_line()) refuse_line("there is text after 'end': " + spec::quote(line_));
     return false;
   }
@@ -99,11 +105,13 @@ bool ProofReader::next_raw_line(std::string_view& line) {
     const size_t newline = unread.find('\n', searched);
     if (newline != std::string_view::npos || exhausted_ || unread.size() > max_line_size) {
       line = unread.substr(0, newline);
+      lacks_newline_ = newline == std::string_view::npos;
+      if (!finished_) resume_at_ = buffer_at_ + begin_;
       begin_ = std::min(begin_ + line.size() + 1, end_);
       return !unread.empty();
     }
     if (begin_ != 0) std::memmove(buffer_.data(), unread.data(), unread.size());
-    begin_ = 0;
+    buffer_at_ += std::exchange(begin_, 0);
     searched = end_ = unread.size();
     const size_t size = read_(std::span(buffer_).subspan(end_));
     exhausted_ = size == 0;
@@ -125,9 +133,19 @@ bool ProofReader::next_line() {
     line_ = spec::trim(line);
     if (line_.find('\r') != std::string_view::npos) refuse_line("a lone CR: lines must end in LF or CRLF");
     if (too_long) refuse_line("the line is longer than " + std::to_string(max_line_size / 1024) + " KiB");
+    if (partial_ && line_was_cut_short()) return false;
     if (!line_.empty() && line_.front() != '#') return true;
   }
   return false;
+}
+
+// A segment with no newline may look whole and yet have lost its mixin. Text that could begin no line is
+// left to be refused, so that a prover who resumes doesn't write over it.
+bool ProofReader::line_was_cut_short() const {
+  if (!lacks_newline_ || finished_) return false;
+  const std::string text = spec::lower_case(line_);
+  return !has_start_ || text.starts_with('#') || text == "en" ||
+         text.find_first_not_of("0123456789abcdefx \t") == std::string::npos;
 }
 
 std::string_view ProofReader::take_word() {

@@ -157,16 +157,25 @@ typedef enum hashjit_tree {
 int hashjit_merkle_root(const hashjit_hash* hash, hashjit_tree tree, const void* leaves, const size_t* sizes,
                         size_t count, uint8_t* out);
 
-/* ---- Proofs of sequential work. "Proofs" in docs/library.md has the format.
+/* ---- Proofs of sequential work. docs/proofs.md has the format.
  *
  * `options` and `result` may be NULL. Zero either struct, then set its `size` to its sizeof, so that later
  * versions can add fields. */
+
+typedef enum hashjit_proof_flag {
+  HASHJIT_PROOF_PARTIAL = 1,   /* verify text that has no `end` as far as its last whole line */
+  HASHJIT_PROOF_KEEP_WORK = 2, /* where `progress` cancels proving, first write a checkpoint */
+  HASHJIT_PROOF_RESUME = 4     /* prove with no header, since `start` is the last value of a proof */
+} hashjit_proof_flag;
 
 typedef struct hashjit_proof_options {
   size_t size;
   uint64_t max_iterations; /* more in all is refused; 0 means 10^13 */
   hashjit_progress progress;
-  void* context; /* for `progress` */
+  void* context;          /* for `progress` */
+  uint64_t flags;         /* a sum of hashjit_proof_flag */
+  double seconds;         /* unless 0, proving ends after so long, and its `iterations` may be 0 */
+  double segment_seconds; /* unless 0, proving also ends any segment that has taken so long */
 } hashjit_proof_options;
 
 /* Set for a valid proof, and for a wrong one (HASHJIT_CHECK_FAILED), whose figures cover its good start. */
@@ -179,6 +188,8 @@ typedef struct hashjit_proof_result {
   uint64_t segments;
   uint64_t bad_segment; /* the first, counted from 1; or 0 */
   uint64_t bad_line;    /* its line in the text; or 0 */
+  uint64_t finished;    /* 1 if the proof is good and reaches its `end` */
+  uint64_t resume_at;   /* the bytes of good text before `end`, or before a last line that was cut short */
 } hashjit_proof_result;
 
 /* Writes a proof of `iterations` in all, a line at a time. The last segment takes the remainder. */
@@ -190,6 +201,9 @@ int hashjit_verify(const hashjit_hash* hash, const char* text, size_t size,
  * before any hashing. It is NULL for a pipe. */
 int hashjit_verify_from(const hashjit_hash* hash, hashjit_read read, hashjit_rewind rewind, void* context,
                         const hashjit_proof_options* options, hashjit_proof_result* result);
+/* Checks the form and spec of a finished or partial proof, and hashes nothing: `result` is only its claim. */
+int hashjit_scan_proof(const hashjit_hash* hash, hashjit_read read, void* context,
+                       hashjit_proof_result* result);
 /* Checkpoint i must be the value before it hashed iterations[i] times. `mixins` is NULL, or holds for each
  * segment NULL or one digest, which its last iteration hashes after the value. */
 int hashjit_verify_segments(const hashjit_hash* hash, const uint8_t* start, const uint64_t* iterations,

@@ -97,7 +97,17 @@ struct Callbacks {
   }
   hashjit_proof_options adopt(const ProofOptions& options) {
     progress = options.progress;
-    return {sizeof(hashjit_proof_options), options.max_iterations, progress ? on_progress : nullptr, this};
+    uint64_t flags = 0;
+    if (options.partial) flags |= HASHJIT_PROOF_PARTIAL;
+    if (options.keep_work) flags |= HASHJIT_PROOF_KEEP_WORK;
+    if (options.resume) flags |= HASHJIT_PROOF_RESUME;
+    return {.size = sizeof(hashjit_proof_options),
+            .max_iterations = options.max_iterations,
+            .progress = progress ? on_progress : nullptr,
+            .context = this,
+            .flags = flags,
+            .seconds = options.seconds,
+            .segment_seconds = options.segment_seconds};
   }
   void finish(int status) const {
     if (thrown) std::rethrow_exception(thrown);
@@ -385,6 +395,14 @@ class Hash {
                                  adopted, result);
     });
   }
+  [[nodiscard]] ProofClaim scan_proof(std::function<size_t(std::span<char>)> read) const {
+    detail::Callbacks callbacks;
+    callbacks.read = std::move(read);
+    const ProofResult claim = verified(callbacks, {}, [&](auto*, auto* result) {
+      return hashjit_scan_proof(handle(), detail::Callbacks::on_read, &callbacks, result);
+    });
+    return {claim.start, claim.end, claim.iterations, claim.segments, claim.finished, claim.resume_at};
+  }
   ProofResult verify_segments(View start, std::span<const ProofSegment> segments,
                               const ProofOptions& options = {}) const {
     require_digest(start, "the start");
@@ -429,7 +447,9 @@ class Hash {
             .iterations = result.iterations,
             .segments = result.segments,
             .bad_segment = result.bad_segment,
-            .bad_line = result.bad_line};
+            .bad_line = result.bad_line,
+            .finished = result.finished != 0,
+            .resume_at = result.resume_at};
   }
 
   std::shared_ptr<hashjit_hash> handle_;

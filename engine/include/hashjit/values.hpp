@@ -137,6 +137,11 @@ struct ProofOptions {
   uint64_t max_iterations = 0;  // 0 means 10^13
   // Returns false to cancel. `total` is 0 where it isn't known yet.
   std::function<bool(uint64_t done, uint64_t total)> progress{};
+  bool partial = false;        // verify text that has no `end` as far as its last whole line
+  bool keep_work = false;      // where `progress` cancels proving, first write a checkpoint
+  bool resume = false;         // prove with no header, since the start is the last value of a proof
+  double seconds = 0;          // unless 0, proving ends after so long, and its iterations may be 0
+  double segment_seconds = 0;  // unless 0, proving also ends any segment that has taken so long
 };
 
 // One line of a proof.
@@ -155,8 +160,19 @@ struct [[nodiscard]] ProofResult {
   uint64_t segments = 0;
   uint64_t bad_segment = 0;  // the first, counted from 1; or 0
   uint64_t bad_line = 0;     // its line in the text; or 0
+  bool finished = false;     // whether the proof is good and reaches its `end`
+  uint64_t resume_at = 0;    // the bytes of good text before `end`, or before a last line that was cut short
 
   [[nodiscard]] bool valid() const { return segments != 0 && bad_segment == 0; }
+};
+
+// What a proof says of itself, unverified. The fields are those of a ProofResult.
+struct ProofClaim {
+  Digest start, end;
+  uint64_t iterations = 0;
+  uint64_t segments = 0;
+  bool finished = false;
+  uint64_t resume_at = 0;
 };
 
 enum class Format : uint8_t { text = HASHJIT_TEXT, json = HASHJIT_JSON };

@@ -1,0 +1,88 @@
+// Wraps each system call.
+#include "cli/vdf/descriptor.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+
+#include "cli/text.hpp"
+
+namespace hashjit::cli {
+
+// Calls again where a signal has interrupted the call.
+template <class Call>
+auto Descriptor::checked(const Call& call) const {
+  for (;;) {
+    if (const auto result = call(); result >= 0) return result;
+    if (errno != EINTR) throw std::system_error(errno, std::generic_category(), name_);
+  }
+}
+
+Descriptor::Descriptor(const std::string& path, int flags)
+    : name_(path == "-" ? "standard input" : quoted_name(path)), number_(STDIN_FILENO) {
+  if (path != "-") number_ = checked([&] { return open(path.c_str(), flags | O_CLOEXEC | O_NOCTTY, 0666); });
+}
+
+Descriptor::~Descriptor() {
+  if (number_ != STDIN_FILENO) close(number_);
+}
+
+bool Descriptor::is_regular() const {
+  struct stat status{};
+  return fstat(number_, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+uint64_t Descriptor::size() const {
+  struct stat status{};
+  checked([&] { return fstat(number_, &status); });
+  return status.st_size;
+}
+
+size_t Descriptor::read(std::span<char> buffer) {
+  return checked([&] { return ::read(number_, buffer.data(), buffer.size()); });
+}
+
+bool Descriptor::readable_within(double seconds) const {
+  pollfd wanted{.fd = number_, .events = POLLIN, .revents = 0};
+  return checked([&] { return poll(&wanted, 1, static_cast<int>(1000 * seconds)); }) != 0;
+}
+
+void Descriptor::step_back(uint64_t bytes) {
+  checked([&] { return lseek(number_, -static_cast<off_t>(bytes), SEEK_CUR); });
+}
+
+std::string Descriptor::read_at(uint64_t offset, size_t size) const {
+  std::string bytes(size, '\0');
+  bytes.resize(checked([&] { return pread(number_, bytes.data(), size, static_cast<off_t>(offset)); }));
+  return bytes;
+}
+
+void Descriptor::write_at(uint64_t offset, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const size_t size =
+        checked([&] { return pwrite(number_, bytes.data(), bytes.size(), static_cast<off_t>(offset)); });
+    bytes.remove_prefix(size);
+    offset += size;
+  }
+}
+
+void Descriptor::truncate(uint64_t size) {
+  checked([&] { return ftruncate(number_, static_cast<off_t>(size)); });
+}
+
+void Descriptor::sync() {
+  checked([&] { return fdatasync(number_); });
+}
+
+bool Descriptor::try_lock() {
+  if (flock(number_, LOCK_EX | LOCK_NB) == 0) return true;
+  if (errno != EWOULDBLOCK) throw std::system_error(errno, std::generic_category(), name_);
+  return false;
+}
+
+}  // namespace hashjit::cli

@@ -1,0 +1,47 @@
+// An open file, and the system calls that proofs need. A failure throws std::system_error with its name.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace hashjit::cli {
+
+class Descriptor {
+ public:
+  // `flags` are those of open(2). The path `-` is standard input.
+  Descriptor(const std::string& path, int flags);
+  ~Descriptor();
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] bool is_regular() const;
+  [[nodiscard]] uint64_t size() const;
+
+  // Returns 0 only at the end.
+  size_t read(std::span<char> buffer);
+  // Whether `read` would return at once, after waiting up to so long for that.
+  [[nodiscard]] bool readable_within(double seconds) const;
+  void step_back(uint64_t bytes);
+
+  // These leave the place of `read` as it is. `read_at` gives fewer bytes where the file ends.
+  [[nodiscard]] std::string read_at(uint64_t offset, size_t size) const;
+  void write_at(uint64_t offset, std::string_view bytes);
+  void truncate(uint64_t size);
+  void sync();
+
+  // False if another process holds the lock. It is let go when this process ends, however that happens.
+  bool try_lock();
+
+ private:
+  template <class Call>
+  auto checked(const Call& call) const;
+
+  std::string name_;
+  int number_;
+};
+
+}  // namespace hashjit::cli

@@ -1,0 +1,34 @@
+// Gives the verifier a proof's text from a file, from a file that is still growing, or from a pipe.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "cli/vdf/descriptor.hpp"
+#include "engine/uses/proof.hpp"
+
+namespace hashjit::cli {
+
+class ProofFeed {
+ public:
+  // The path `-` is standard input.
+  explicit ProofFeed(const std::string& path);
+
+  [[nodiscard]] const std::string& name() const { return file_.name(); }
+
+  // The source refers to this feed. A pipe is always followed.
+  engine::ProofSource source(bool follow);
+
+ private:
+  size_t read(std::span<char> buffer);
+  size_t read_whole_lines(std::span<char> buffer);
+  bool pipe_is_idle();
+
+  Descriptor file_;
+  uint64_t bytes_read_ = 0;
+  double seconds_waited_ = 0;  // since the pipe was last found idle
+};
+
+}  // namespace hashjit::cli

@@ -1,0 +1,161 @@
+// `hashjit vdf verify`: checks a proof's segments and the user's claims, and reports on them.
+#include <fmt/format.h>
+
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+
+#include "cli/hex.hpp"
+#include "cli/input.hpp"
+#include "cli/json.hpp"
+#include "cli/meter.hpp"
+#include "cli/parser.hpp"
+#include "cli/text.hpp"
+#include "cli/vdf/claims.hpp"
+#include "cli/vdf/proof_feed.hpp"
+#include "cli/vdf/vdf.hpp"
+#include "engine/api/status.hpp"
+#include "engine/uses/explain.hpp"
+#include "engine/uses/proof.hpp"
+
+namespace hashjit::cli {
+namespace {
+
+struct VerifyOptions {
+  HashOptions hash;
+  std::string file;
+  std::optional<std::string> start, end;
+  uint64_t min_iterations = 0, max_iterations = 0;
+  bool partial = false, follow = false, progress = false, words = false, json = false;
+};
+
+Claims read_claims(const VerifyOptions& options, const Hash& hash) {
+  HexNotation hex(spec_of(hash), options.words);
+  Claims claims;
+  if (options.start) claims.start = hex.read("--start", *options.start, hash.digest_size());
+  if (options.end) claims.end = hex.read("--end", *options.end, hash.digest_size());
+  claims.min_iterations = options.min_iterations;
+  return claims;
+}
+
+// Each claim is checked as early as it can be, since the hashing may take hours.
+engine::Verdict check_proof(const VerifyOptions& options, const engine::Hasher& hasher, const Claims& claims,
+                            ProofFeed& feed, Meter& meter) {
+  engine::ProofLimits limits{.progress = meter.callback()};
+  if (options.max_iterations != 0) limits.max_iterations = options.max_iterations;
+  engine::ProofSource source = feed.source(options.follow);
+  source.partial = options.partial;
+  source.check_start = [&](const engine::DigestBytes& start) { claims.check_start(start); };
+  try {
+    if (claims.any() && source.rewind) {
+      claims.check(engine::scan_text(hasher, source.read, options.partial, limits));
+      source.rewind();
+    }
+    engine::Verdict verdict = engine::verify_text(hasher, source, limits);
+    if (verdict.bad_segment == 0) claims.check(verdict);
+    return verdict;
+  } catch (const std::invalid_argument& error) {
+    refuse_proof(feed.name(), error);
+  }
+}
+
+int report_failure(const VerifyOptions& options, const engine::Hasher& hasher, const std::string& cause,
+                   const Json::Members& details) {
+  Json::Members members{{"valid", false}, {"spec", hasher.text()}};
+  for (const auto& detail : details) members.push_back(detail);
+  if (options.json) {
+    Json::object(members).print();
+  } else {
+    fmt::print("FAILED: {}\n", cause);
+  }
+  return exit_check_failed;
+}
+
+void report_success(const VerifyOptions& options, const engine::Hasher& hasher, const engine::Verdict& result,
+                    const engine::KernelReport& kernel, double seconds) {
+  const unsigned threads = result.effort.threads;
+  const std::string start = to_hex({result.start.data(), hasher.spec().digest_size()});
+  const std::string end = to_hex({result.end.data(), hasher.spec().digest_size()});
+  const double rate = static_cast<double>(result.iterations) / seconds;
+  if (options.json) {
+    Json::Members members{{"valid", true},
+                          {"spec", hasher.text()},
+                          {"start", start},
+                          {"end", end},
+                          {"iterations", result.iterations},
+                          {"segments", result.segments},
+                          {"backend", to_string(kernel.backend)},
+                          {"lanes", kernel.lanes},
+                          {"threads", threads},
+                          {"plan", kernel.plan},
+                          {"seconds", seconds},
+                          {"rate", rate}};
+    if (options.partial) members.emplace_back("finished", result.finished);
+    return Json::object(members).print();
+  }
+  fmt::print("spec        {}\nstart       {}\nend         {}\niterations  {}\nsegments    {}\n",
+             hasher.text(), start, end, result.iterations, result.segments);
+  fmt::print("backend     {}{}\n", to_string(kernel.backend),
+             kernel.on_device ? "" : fmt::format(", up to {} x {} lanes", threads, kernel.lanes));
+  fmt::print("plan        {}\n", kernel.plan.empty() ? kernel.reason : kernel.plan);
+  fmt::print("rate        {} ({:.3f} s)\n", hash_rate(rate), seconds);
+  fmt::print("{}: every segment reaches its checkpoint{}\n", result.finished ? "OK" : "OK so far",
+             result.finished ? "" : ", and the proof has no 'end'");
+}
+
+int run(const VerifyOptions& options) {
+  const Hash hash = compile(options.hash);
+  const Claims claims = read_claims(options, hash);
+  ProofFeed feed(options.file);
+  const engine::Hasher& hasher = engine::hasher_of(hash.handle());
+  // This compiles the kernels, so the rate is that of hashing.
+  const auto kernels = engine::report(hasher, codegen::Shape::chain());
+
+  Meter meter("verifying");
+  if (options.progress) meter.also_log();
+  engine::Verdict result;
+  try {
+    result = check_proof(options, hasher, claims, feed, meter);
+  } catch (const UnmetClaim& claim) {
+    meter.clear();
+    return report_failure(options, hasher, claim.what(),
+                          {{"unmet_claim", claim.option}, {"reason", claim.what()}});
+  }
+  const double seconds = meter.seconds();
+  if (result.bad_segment != 0) {
+    meter.clear();
+    return report_failure(
+        options, hasher,
+        fmt::format("segment {} (line {}) doesn't reach its checkpoint", result.bad_segment, result.bad_line),
+        {{"bad_segment", result.bad_segment}, {"bad_line", result.bad_line}});
+  }
+  // The report has the rate too, so only a log needs a last line.
+  if (options.progress) meter.finish(result.iterations);
+  meter.clear();
+  // A device has only one kernel.
+  report_success(options, hasher, result,
+                 result.effort.kernel != nullptr ? *result.effort.kernel : kernels[0], seconds);
+  return 0;
+}
+
+}  // namespace
+
+void add_verify(const Command& vdf) {
+  const Command command = vdf.add("verify", "Check every segment of a proof in parallel",
+                                  "hashjit vdf verify examples/solana-mainnet.proof");
+  VerifyOptions& options = command.runs<VerifyOptions>(run);
+  command.text("FILE", "", options.file, "The proof; - is standard input").required();
+  command.flag("--partial", options.partial, "Check a proof that has no 'end' as far as it goes");
+  command.flag("--follow", options.follow, "Keep checking a file as it grows, until its 'end'");
+  command.text("--start", "HEX", options.start, "Fail unless the proof starts at this value");
+  command.text("--end", "HEX", options.end, "Fail unless the proof ends at this value");
+  command.number("--min-iterations", options.min_iterations, 0, "Fail if the proof has fewer iterations");
+  command.number("--max-iterations", options.max_iterations, 1, max_iterations_help);
+  command.flag("--progress", options.progress, progress_help);
+  command.words(options.words);
+  command.json(options.json);
+  command.hash_options(options.hash);
+}
+
+}  // namespace hashjit::cli
