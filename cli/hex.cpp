@@ -5,8 +5,12 @@
 
 #include <algorithm>
 #include <charconv>
+#include <filesystem>
+#include <numeric>
 #include <stdexcept>
+#include <system_error>
 
+#include "cli/input.hpp"
 #include "cli/text.hpp"
 #include "spec/text.hpp"
 
@@ -22,7 +26,37 @@ std::string_view take_word(std::string_view& text) {
   return word;
 }
 
+// Gives the number of digits in each group.
+std::vector<size_t> group_lengths(std::string_view text) {
+  std::vector<size_t> lengths;
+  for (std::string_view item; !(item = take_word(text)).empty();)
+    lengths.push_back(spec::without_0x(item).size());
+  return lengths;
+}
+
+// Groups that are all short are more likely to be bytes, or pairs of them as xxd prints.
+bool is_word_list(const std::vector<size_t>& lengths, size_t word_size) {
+  if (lengths.size() < 2) return false;
+  const size_t longest = std::ranges::max(lengths);
+  return longest > word_size && longest <= 2 * word_size;
+}
+
+// Hex stays hex even if a file has that name. Mistyped hex isn't taken for a missing file.
+bool names_a_file(const std::string& argument) {
+  if (argument.find_first_not_of("0123456789abcdefABCDEFxX \t\r\n:,") == std::string::npos) return false;
+  std::error_code ignored;
+  return std::filesystem::exists(argument, ignored) ||
+         (argument.find_first_of("./") != std::string::npos && group_lengths(argument).size() == 1);
+}
+
 }  // namespace
+
+HexArgument hex_argument(std::string_view what, const std::string& argument) {
+  if (!names_a_file(argument)) return {std::string(what), argument_or_input(argument)};
+  constexpr size_t most = size_t{64} << 20;
+  Input file(argument);
+  return {fmt::format("{} in {}", what, file.name()), std::string(spec::without_bom(file.read_all(most)))};
+}
 
 HexNotation::HexNotation(const spec::Spec& spec, bool words)
     : word_size_(spec.word_size()),
@@ -30,10 +64,34 @@ HexNotation::HexNotation(const spec::Spec& spec, bool words)
       big_endian_(spec.big_endian()),
       words_(words) {}
 
+void HexNotation::allow_lists(const HexArgument& argument, std::optional<size_t> size) {
+  commas_ = true;
+  const std::vector<size_t> lengths = group_lengths(argument.text);
+  if (words_ || lists_are_words_ || !is_word_list(lengths, word_size_)) return;
+  const size_t bytes = std::reduce(lengths.begin(), lengths.end()) / 2;
+  const bool can_be_bytes = argument.text.find(',') == std::string::npos &&
+                            std::ranges::all_of(lengths, [](size_t length) { return length % 2 == 0; }) &&
+                            (size ? bytes == *size : bytes % block_size_ == 0);
+  lists_are_words_ = !can_be_bytes;
+  if (lists_are_words_ && !big_endian_) {
+    fmt::print(
+        stderr,
+        "hashjit: note: {} is read as little-endian words. Add --words to print words too, or join the "
+        "groups if you mean bytes.\n",
+        argument.what);
+  }
+}
+
+bool HexNotation::reads_words(std::string_view text) const {
+  return words_ || (lists_are_words_ && is_word_list(group_lengths(text), word_size_));
+}
+
 std::vector<uint8_t> HexNotation::read(std::string_view what, std::string_view text,
                                        std::optional<size_t> size) {
-  if (!words_) {
-    std::vector<uint8_t> bytes = parse_hex(what, text, size);
+  if (!reads_words(text)) {
+    std::string groups(text);
+    if (commas_) std::ranges::replace(groups, ',', ' ');
+    std::vector<uint8_t> bytes = parse_hex(what, groups, size);
     if (!big_endian_ && !warned_) warn_of_words(what, text, bytes);
     return bytes;
   }
@@ -52,9 +110,10 @@ std::vector<uint8_t> HexNotation::read(std::string_view what, std::string_view t
 std::vector<uint8_t> HexNotation::read_blocks(std::string_view what, std::string_view text) {
   std::vector<uint8_t> blocks = read(what, text);
   if (blocks.empty() || blocks.size() % block_size_ != 0) {
-    const auto count = [&](size_t size) { return words_ ? size / word_size_ : 2 * size; };
+    const bool words = reads_words(text);
+    const auto count = [&](size_t size) { return words ? size / word_size_ : 2 * size; };
     throw std::invalid_argument(fmt::format("{} has {} {}, and needs whole blocks of {} each", what,
-                                            count(blocks.size()), words_ ? "words" : "hex digits",
+                                            count(blocks.size()), words ? "words" : "hex digits",
                                             count(block_size_)));
   }
   return blocks;
@@ -76,8 +135,8 @@ std::vector<uint8_t> HexNotation::read_words(std::string_view what, std::string_
     const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), word, 16);
     if (error != std::errc() || end != digits.data() + digits.size() || word >> (8 * word_size_ - 1) > 1) {
       throw std::invalid_argument(
-          fmt::format("{}: {} is not a hex word of {} bits; with --words, put colons or spaces between words",
-                      what, spec::quote(item), 8 * word_size_));
+          fmt::format("{}: {} is not a hex word of {} bits; put colons, commas or spaces between words", what,
+                      spec::quote(item), 8 * word_size_));
     }
     for (size_t i = 0; i < word_size_; ++i)
       bytes.push_back(static_cast<uint8_t>(word >> (8 * (big_endian_ ? word_size_ - 1 - i : i))));

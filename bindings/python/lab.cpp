@@ -39,9 +39,18 @@ Comparison comparison_of(const CompiledHash& hash, nb::handle state, nb::handle 
 
 Avalanche avalanche_of(std::string_view spec, unsigned first_rounds, unsigned last_rounds, uint64_t samples,
                        uint64_t seed, bool svg, bool flips, const Progress& progress,
-                       const std::string& backend, unsigned lanes, unsigned threads) {
+                       const std::string& backend, unsigned lanes, unsigned threads, unsigned first_input_bit,
+                       unsigned input_bits, nb::handle difference) {
+  Bytes block;
+  if (!difference.is_none()) {
+    const Buffer given(difference);
+    detail::require(given.size() != 0, "the difference must be one block");
+    block.assign(given.data(), given.data() + given.size());
+  }
   return without_gil([&] {
-    return avalanche(spec, {first_rounds, last_rounds, samples, seed, svg, flips, watcher(progress)},
+    return avalanche(spec,
+                     {first_rounds, last_rounds, samples, seed, svg, flips, watcher(progress),
+                      first_input_bit, input_bits, block},
                      {backend, lanes, threads});
   });
 }
@@ -89,6 +98,7 @@ void bind_lab(nb::module_& module) {
   nb::class_<Avalanche>(module, "Avalanche")
       .def_ro("counts", &Avalanche::counts)
       .def_ro("svg", &Avalanche::svg)
+      .def_prop_ro("last_biased", &Avalanche::last_biased)
       .def_prop_ro("first_random", &Avalanche::first_random);
 
   module.def(
@@ -98,7 +108,8 @@ void bind_lab(nb::module_& module) {
   module.def("compare", comparison_of, "hash"_a, "state"_a, "blocks"_a, "state2"_a, "blocks2"_a);
   module.def("avalanche", avalanche_of, "spec"_a, nb::kw_only(), "first_rounds"_a = 1, "last_rounds"_a = 0,
              "samples"_a = 0, "seed"_a = 0, "svg"_a = false, "flips"_a = false, "progress"_a = nb::none(),
-             "backend"_a = "", "lanes"_a = 0, "threads"_a = 1);
+             "backend"_a = "", "lanes"_a = 0, "threads"_a = 1, "first_input_bit"_a = 0, "input_bits"_a = 0,
+             "difference"_a = nb::none());
 }
 
 }  // namespace hashjit::python

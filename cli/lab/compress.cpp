@@ -8,6 +8,7 @@
 #include "cli/commands.hpp"
 #include "cli/hex.hpp"
 #include "cli/input.hpp"
+#include "cli/json.hpp"
 #include "cli/parser.hpp"
 #include "spec/draft.hpp"
 
@@ -20,6 +21,7 @@ struct CompressOptions {
   std::optional<std::string> state, state2, blocks2;
   bool trace = false;
   bool words = false;
+  bool json = false;
 };
 
 struct Compression {
@@ -103,33 +105,102 @@ Bytes output_of(const Hash& hash, const Compression& input) {
   return state;
 }
 
+// The second compression, if there is one, takes from the first whatever it isn't given.
+std::vector<Compression> read_compressions(const CompressOptions& options, const Hash& hash,
+                                           HexNotation& hex) {
+  const Bytes iv = hash.stream().midstate_bytes();
+  const size_t mode_words = spec_of(hash).mode().mode_words();
+  const std::string note = mode_words == 0 ? "" : fmt::format(", which ends in {} mode words,", mode_words);
+  const auto load = [&](std::string_view what, const std::optional<std::string>& given,
+                        std::optional<size_t> size) {
+    std::optional<HexArgument> argument;
+    if (given) hex.allow_lists(argument.emplace(hex_argument(what, *given)), size);
+    return argument;
+  };
+  const auto blocks = load("the message", options.blocks, {}),
+             blocks2 = load("--blocks2", options.blocks2, {});
+  const auto state = load("--state", options.state, iv.size()),
+             state2 = load("--state2", options.state2, iv.size());
+
+  const Compression first = {state ? hex.read(state->what + note, state->text, iv.size()) : iv,
+                             hex.read_blocks(blocks->what, blocks->text)};
+  if (!state2 && !blocks2) return {first};
+  const Compression second = {state2 ? hex.read(state2->what + note, state2->text, iv.size()) : first.state,
+                              blocks2 ? hex.read_blocks(blocks2->what, blocks2->text) : first.blocks};
+  return {first, second};
+}
+
+// Words are hex strings, since many readers of JSON would round a number of 64 bits.
+Json rounds_json(const Hash& hash, const std::vector<Round>& rounds) {
+  const auto words = [digits = spec_of(hash).word_bits / 4](const std::vector<uint64_t>& values) {
+    std::vector<Json> texts;
+    for (const uint64_t word : values) texts.emplace_back(fmt::format("{:0{}x}", word, digits));
+    return Json::array(texts);
+  };
+  std::vector<Json> items;
+  for (const Round& round : rounds) {
+    items.push_back(Json::object({{"block", round.block},
+                                  {"round", round.round},
+                                  {"schedule", words(round.schedule)},
+                                  {"variables", words(round.variables)}}));
+  }
+  return Json::array(items);
+}
+
+std::string_view json_name(Pair pair) {
+  switch (pair) {
+    case Pair::identical: return "identical";
+    case Pair::collision: return "collision";
+    case Pair::semi_free_start: return "semi_free_start";
+    case Pair::free_start: return "free_start";
+    case Pair::different: break;
+  }
+  return "different";
+}
+
+Json compressions_json(const Hash& hash, const HexNotation& hex, const std::vector<Compression>& inputs,
+                       bool traced) {
+  std::vector<Json> compressions;
+  for (const Compression& input : inputs) {
+    Json::Members members = {{"state", hex.write(input.state)},
+                             {"blocks", hex.write(input.blocks)},
+                             {"output", hex.write(output_of(hash, input))}};
+    if (traced) members.emplace_back("trace", rounds_json(hash, trace(hash, input.state, input.blocks)));
+    compressions.push_back(Json::object(members));
+  }
+  Json::Members report = {{"spec", spec::canonical_text(spec_of(hash))},
+                          {"compressions", Json::array(compressions)}};
+  if (inputs.size() == 2) {
+    const Comparison comparison =
+        compare(hash, inputs[0].state, inputs[0].blocks, inputs[1].state, inputs[1].blocks);
+    report.emplace_back("verdict", json_name(comparison.pair));
+    report.emplace_back("differences", rounds_json(hash, comparison.differences));
+  }
+  return Json::object(report);
+}
+
 int run(const CompressOptions& options) {
   const Hash hash = compile(options.hash);
-  const Bytes iv = hash.stream().midstate_bytes();
   HexNotation hex(spec_of(hash), options.words);
-  const auto read_state = [&](std::string_view option, const std::string& text) {
-    const size_t mode_words = spec_of(hash).mode().mode_words();
-    const std::string note = mode_words == 0 ? "" : fmt::format(", which ends in {} mode words,", mode_words);
-    return hex.read(std::string(option) + note, text, iv.size());
-  };
-  const Compression first = {options.state ? read_state("--state", *options.state) : iv,
-                             hex.read_blocks("the message", argument_or_input(options.blocks))};
+  const std::vector<Compression> inputs = read_compressions(options, hash, hex);
+  if (options.json) {
+    compressions_json(hash, hex, inputs, options.trace).print();
+    return 0;
+  }
+  const Compression &first = inputs.front(), &second = inputs.back();
   const Bytes output = output_of(hash, first);
-  if (!options.state2 && !options.blocks2) {
+  if (inputs.size() == 1) {
     if (options.trace) print_rounds(hash, trace(hash, first.state, first.blocks), false);
     fmt::print("{}\n", hex.write(output));
     return 0;
   }
 
-  const Compression second = {
-      options.state2 ? read_state("--state2", *options.state2) : first.state,
-      options.blocks2 ? hex.read_blocks("--blocks2", argument_or_input(*options.blocks2)) : first.blocks};
   const Comparison comparison = compare(hash, first.state, first.blocks, second.state, second.blocks);
   const Bytes output2 = output_of(hash, second);
   if (options.trace) {
-    for (const Compression* input : {&first, &second}) {
-      fmt::print("{}\n", input == &first ? "first" : "second");
-      print_rounds(hash, trace(hash, input->state, input->blocks), false);
+    for (const Compression& input : inputs) {
+      fmt::print("{}\n", &input == &first ? "first" : "second");
+      print_rounds(hash, trace(hash, input.state, input.blocks), false);
     }
   }
   fmt::print("differences (xor)\n");
@@ -147,12 +218,14 @@ void add_compress(const Command& program) {
       program.add("compress", "Compress whole blocks with no padding, and print the state",
                   "hashjit compress -a sha256,rounds=20 --trace 61626380$(printf %0118d 0)18");
   CompressOptions& options = command.runs<CompressOptions>(run);
-  command.text("HEX", "", options.blocks, "The blocks; - is standard input").required();
+  command.text("HEX", "", options.blocks, "The blocks. Any HEX may be a file, or - for standard input")
+      .required();
   command.text("--state", "HEX", options.state, "The state to start from (default: the IV)");
   command.flag("--trace", options.trace, "Print each round's schedule word and variables");
   command.text("--blocks2", "HEX", options.blocks2, "Compare with these blocks, round by round");
   command.text("--state2", "HEX", options.state2, "Compare with this state, round by round");
   command.words(options.words);
+  command.json(options.json);
   command.hash_options(options.hash);
 }
 

@@ -1,2 +1,2 @@
 target_sources(hashjit_objects PRIVATE
-  flips.cpp picture.cpp statistics.cpp)
+  findings.cpp flips.cpp picture.cpp statistics.cpp)

@@ -1,4 +1,4 @@
-// Compresses groups of samples on the widest `blocks` kernel, once for each flipped input bit. The flips are
+// Compresses groups of samples on the widest `blocks` kernel, once for each input difference. The flips are
 // summed in vertical counters: one byte for each output bit, sixteen to an addition.
 #include "engine/lab/flips.hpp"
 
@@ -37,11 +37,12 @@ Chunk chunk_at(const std::vector<uint8_t>& states, size_t offset) {
 // One thread's buffers and counts.
 class Counter {
  public:
-  Counter(const Hasher& hasher, const Kernel& kernel)
+  Counter(const Hasher& hasher, const Kernel& kernel, const Differences& differences)
       : spec_(hasher.spec()),
         kernel_(kernel),
+        differences_(differences),
         blocks_(room * spec_.block_size()),
-        cells_(8 * spec_.block_size() * spec_.digest_bits),
+        cells_(differences.size() * spec_.digest_bits),
         pitch_(hasher.state_pitch()),
         outputs_(room * pitch_) {
     for (size_t i = 0; i < room; ++i)
@@ -53,11 +54,11 @@ class Counter {
     for (size_t i = 0; i < size_; ++i) sample_block(seed, samples.begin + i, block(i));
     compress();
     plain_ = outputs_;
-    for (size_t bit = 0; bit < 8 * spec_.block_size(); ++bit) {
-      flip(bit);
+    for (size_t row = 0; row < differences_.size(); ++row) {
+      flip(differences_[row]);
       compress();
-      flip(bit);
-      tally(&cells_[bit * spec_.digest_bits]);
+      flip(differences_[row]);
+      tally(&cells_[row * spec_.digest_bits]);
     }
   }
 
@@ -69,11 +70,12 @@ class Counter {
 
   std::span<uint8_t> block(size_t i) { return {&blocks_[i * spec_.block_size()], spec_.block_size()}; }
 
-  void flip(size_t bit) {
+  void flip(const Difference& difference) {
     const size_t stride = spec_.block_size();
-    const auto mask = static_cast<uint8_t>(0x80 >> (bit % 8));
-    for (uint8_t *byte = &blocks_[bit / 8], *end = byte + (size_ * stride); byte != end; byte += stride)
-      *byte ^= mask;
+    for (const auto [offset, mask] : difference) {
+      for (uint8_t *byte = &blocks_[offset], *end = byte + (size_ * stride); byte != end; byte += stride)
+        *byte ^= mask;
+    }
   }
 
   // The fastest pass is the one that nothing interrupted.
@@ -102,6 +104,7 @@ class Counter {
 
   const spec::Spec& spec_;
   const Kernel& kernel_;
+  const Differences& differences_;
   std::vector<uint8_t> blocks_;
   std::vector<uint32_t> cells_;
   size_t pitch_;  // of the states in the next two
@@ -124,22 +127,37 @@ void sample_block(uint64_t seed, uint64_t sample, std::span<uint8_t> block) {
   }
 }
 
-Flips count_flips(const Hasher& hasher, uint64_t samples, uint64_t seed,
+Difference difference_of(std::span<const uint8_t> block) {
+  Difference difference;
+  for (size_t offset = 0; offset < block.size(); ++offset) {
+    if (block[offset] != 0) difference.push_back({offset, block[offset]});
+  }
+  return difference;
+}
+
+Differences single_bits(size_t first, size_t end) {
+  Differences differences;
+  for (size_t bit = first; bit < end; ++bit)
+    differences.emplace_back(1, ByteChange{bit / 8, static_cast<uint8_t>(0x80 >> (bit % 8))});
+  return differences;
+}
+
+Flips count_flips(const Hasher& hasher, const Differences& differences, uint64_t samples, uint64_t seed,
                   const std::function<void(uint64_t)>& progress) {
   const spec::Spec& spec = hasher.spec();
   if (const size_t state_bits = spec.own_iv().size() * spec.word_bits; spec.digest_bits > state_bits) {
     throw codegen::Unsupported(fmt::format(
         "digest_bits: the avalanche test measures one compression, which gives at most {} bits", state_bits));
   }
-  const size_t input_bits = 8 * spec.block_size();
+  const auto compressions = static_cast<double>(samples * (differences.size() + 1));
   const Ladder& ladder = hasher.ladder(Hasher::Use::blocks);
-  ladder.expect(static_cast<double>(samples * input_bits));
+  ladder.expect(compressions);
   const Kernel& kernel = ladder.for_jobs(group_size);
   const size_t groups = (samples + group_size - 1) / group_size;
-  JobQueue queue(hasher.settings().threads, groups, static_cast<double>(samples * input_bits));
+  JobQueue queue(hasher.settings().threads, groups, compressions);
   queue.set_grain(1);
 
-  Flips flips{std::vector<uint32_t>(input_bits * spec.digest_bits)};
+  Flips flips{std::vector<uint32_t>(differences.size() * spec.digest_bits)};
   std::mutex merging;
   std::atomic<uint64_t> done = 0;
   std::atomic<bool> cancelled = false;
@@ -152,7 +170,7 @@ Flips count_flips(const Hasher& hasher, uint64_t samples, uint64_t seed,
     }
   };
   const auto work = [&] {
-    Counter counter(hasher, kernel);
+    Counter counter(hasher, kernel, differences);
     for (JobRange group; !cancelled && (group = queue.take()).size() != 0; poll()) {
       const JobRange range = {group.begin * group_size, std::min(group.end * group_size, samples)};
       counter.count(seed, range);

@@ -12,15 +12,24 @@ namespace hashjit::engine {
 
 class AvalanchePicture {
  public:
+  explicit AvalanchePicture(const hashjit_sweep& sweep)
+      : seed_(sweep.seed),
+        first_input_bit_(sweep.first_input_bit),
+        one_difference_(sweep.difference != nullptr) {}
+
   // Round counts come in order, with no gap.
   void add(const hashjit_diffusion& count, std::span<const uint32_t> flips);
 
-  [[nodiscard]] std::string svg(const std::string& title, uint64_t seed) const;
+  [[nodiscard]] std::string svg(const std::string& title) const;
 
  private:
+  uint64_t seed_;
+  unsigned first_input_bit_;
+  bool one_difference_;
   std::vector<hashjit_diffusion> counts_;
-  std::vector<uint8_t> shades_by_count_;  // of each input bit's worst cell, a count at a time
-  // Every cell's shade, an input bit at a time, at the one count that is nearest to half mixed.
+  // A count at a time, the shade of each input bit's worst cell. For one difference, that of each output bit.
+  std::vector<uint8_t> shades_by_count_;
+  // Every cell's shade, an input bit at a time, at the last biased count. Without one, at the first count.
   std::vector<uint8_t> shades_by_cell_;
   size_t shown_ = 0;
 };

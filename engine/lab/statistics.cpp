@@ -12,9 +12,15 @@ namespace {
 // Of calling a random function biased, shared equally by the worst cell and the mean.
 constexpr double false_alarm_risk = 1e-4;
 
-// A normal variable lies beyond this many deviations with half of that risk. The mean sums at least 512
-// tosses, where the normal tail is close to the binomial one and on the safe side of it.
-constexpr double mean_deviations = 4.0556;
+// Few tosses get the binomial's own limit, and half a toss more so that rounding can't decide. With many, the
+// normal tail is close to the binomial one and on the safe side of it.
+double limit_of_mean(uint64_t tosses) {
+  constexpr uint64_t few = 512;
+  constexpr double deviations = 4.0556;  // A normal variable lies beyond these with half of the risk.
+  const auto all = static_cast<double>(tosses);
+  return tosses < few ? (worst_distance(tosses, 1, false_alarm_risk / 2) + 0.5) / all
+                      : deviations / (2 * std::sqrt(all));
+}
 
 }  // namespace
 
@@ -49,7 +55,7 @@ hashjit_diffusion judge(std::span<const uint32_t> flips, unsigned output_bits, u
   result.input_bits = static_cast<unsigned>(flips.size() / output_bits);
   result.output_bits = output_bits;
   result.mean = static_cast<double>(std::accumulate(flips.begin(), flips.end(), uint64_t{0})) / all_tosses;
-  result.mean_limit = mean_deviations / (2 * std::sqrt(all_tosses));
+  result.mean_limit = limit_of_mean(samples * flips.size());
   result.worst_bias = bias_of(*worst, samples);
   result.worst_input_bit = cell / output_bits;
   result.worst_output_bit = cell % output_bits;

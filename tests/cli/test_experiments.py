@@ -127,8 +127,9 @@ class Avalanche(CommandTest):
         picture = ElementTree.parse(self.folder / "plot.svg").getroot()
         self.assertEqual(len(picture.findall(".//{*}circle")), 2 * 9)
         for text in [table, "".join(picture.itertext())]:
-            self.assertIn(f"can't be told from random: {report['first_random']}", text)
-            self.assertIn("no proof of security", text)
+            self.assertIn(f"Bias found at 18 to {report['last_biased']} rounds.", text)
+            self.assertIn(f"no bias above 0.2 in 240 samples at {report['first_random']} to 26 rounds.", text)
+            self.assertRegex(text, r"no\sproof\sof\ssecurity")
         self.assertEqual(os.listdir(self.folder), ["plot.svg"])
 
     def test_a_sweep_with_no_passing_count(self) -> None:

@@ -2,8 +2,10 @@
 #include <doctest/doctest.h>
 
 #include <cmath>
+#include <cstddef>
 #include <hashjit/lab.hpp>
 
+#include "engine/lab/findings.hpp"
 #include "engine/lab/flips.hpp"
 #include "engine/lab/statistics.hpp"
 #include "tests/support/bytes.hpp"
@@ -61,6 +63,64 @@ TEST_CASE("backends, lanes and threads don't change the counts, and the seed doe
   }
   CHECK(measure(text, 500, {.lanes = 1}).flips == expected);
   CHECK(measure(text, 500, {}, uint64_t{1} << 32).flips != expected);
+}
+
+TEST_CASE("a range of input bits gives those rows of the whole") {
+  const std::vector<uint32_t> whole = measure("md5,rounds=18", 29).flips;
+  const Sweep sweep = {
+      .first_rounds = 18, .samples = 29, .flips = true, .first_input_bit = 477, .input_bits = 5};
+  const Diffusion part = avalanche("md5,rounds=18", sweep).counts.at(0);
+  CHECK(part.flips == std::vector(&whole[477 * 128], &whole[482 * 128]));
+  CHECK((part.input_bits == 5 && part.worst_input_bit >= 477 && part.worst_input_bit < 482));
+}
+
+TEST_CASE("a given difference is xored in whole") {
+  Bytes difference(64);
+  difference[0] = 0x81;
+  difference[63] = 0x10;
+  const spec::Spec spec = spec::parse("md5,rounds=18");
+  std::vector<uint32_t> expected(128);
+  for (size_t sample = 0; sample < 300; ++sample) {
+    Bytes block(64), plain(16);
+    engine::sample_block(0, sample, block);
+    spec::initial_state(spec, plain.data());
+    Bytes changed = plain;
+    spec::compress(spec, plain.data(), block.data(), 1);
+    for (size_t i = 0; i < 64; ++i) block[i] ^= difference[i];
+    spec::compress(spec, changed.data(), block.data(), 1);
+    for (size_t j = 0; j < 128; ++j) expected[j] += ((plain[j / 8] ^ changed[j / 8]) >> (7 - (j % 8))) & 1;
+  }
+  const Sweep sweep = {.first_rounds = 18, .samples = 300, .flips = true, .difference = difference};
+  CHECK(avalanche("md5,rounds=18", sweep).counts.at(0).flips == expected);
+}
+
+TEST_CASE("each count is handed over before the next one starts") {
+  uint64_t done = 0;
+  std::vector<uint64_t> done_at_count;
+  const Sweep sweep = {.last_rounds = 3,
+                       .samples = 100,
+                       .progress =
+                           [&](uint64_t now, uint64_t) {
+                             done = now;
+                             return true;
+                           },
+                       .input_bits = 4,
+                       .on_count = [&](const Diffusion&) { done_at_count.push_back(done); }};
+  CHECK(avalanche("md5", sweep).last_biased() == 3);
+  CHECK(done_at_count == std::vector<uint64_t>{500, 1000, 1500});
+}
+
+TEST_CASE("findings list every count under its own verdict") {
+  std::vector<hashjit_diffusion> counts;
+  for (const int passes : {0, 0, 1, 0, 1, 1}) {
+    hashjit_diffusion& count =
+        counts.emplace_back(engine::judge(std::vector<uint32_t>(65536, 2048), 128, 4096));
+    count.rounds = static_cast<unsigned>(counts.size());
+    count.looks_random = passes;
+  }
+  CHECK(engine::findings(counts) ==
+        std::vector<std::string>{"Bias found at 1 to 2, 4 rounds.",
+                                 "Found no bias above 0.048 in 4,096 samples at 3, 5 to 6 rounds."});
 }
 
 // The chance that flipping bit `from` of a random x flips bit `to` of x + constant. The carry out of `from`
@@ -176,18 +236,28 @@ TEST_CASE("a sweep that can't finish is refused before it starts") {
   CHECK(refusal("sha256,rounds=2,constants=1:2", {.last_rounds = 3}).starts_with("constants"));
   CHECK(refusal("sha256", {.first_rounds = 9, .last_rounds = 8}).starts_with("rounds"));
   CHECK(refusal("sha256", {.samples = (1U << 31) + 1}).starts_with("samples"));
+  CHECK(refusal("md5", {.first_input_bit = 512}).starts_with("input bits: there is no bit 512"));
+  CHECK(refusal("md5", {.first_input_bit = 2, .input_bits = ~0U}).starts_with("input bits"));
+  CHECK(refusal("md5", {.difference = Bytes(63, 1)}).starts_with("difference: it has 63 bytes"));
+  CHECK(refusal("md5", {.difference = Bytes(64)}).starts_with("difference: it is zero"));
+  CHECK(refusal("md5", {.input_bits = 1, .difference = Bytes(64, 1)}).ends_with("not both"));
 }
 
 TEST_CASE("a later release's sweep is read, unless it sets a field that this one lacks") {
   struct {
     hashjit_sweep known;
     uint64_t added;
-  } later = {{sizeof later, 1, 1, 8, 0, nullptr, nullptr}, 0};
+  } later = {{sizeof later, 1, 1, 8, 0, nullptr, nullptr, 0, 0, nullptr, 0}, 0};
   const auto run = [&] {
     const auto ignore = [](void*, const hashjit_diffusion*, const uint32_t*) { return 0; };
     return hashjit_avalanche("md5", nullptr, &later.known, ignore, nullptr, nullptr);
   };
   CHECK(run() == HASHJIT_OK);
+  later.known.input_bits = 513;
+  CHECK(run() == HASHJIT_BAD_INPUT);
+  later.known.size = offsetof(hashjit_sweep, first_input_bit);  // The first release's sweep ends here.
+  CHECK(run() == HASHJIT_OK);
+  later.known.size = sizeof later;
   later.added = 1;
   CHECK(run() == HASHJIT_UNSUPPORTED);
   for (const size_t size : {size_t{0}, sizeof later.known - 1, SIZE_MAX}) {

@@ -134,6 +134,9 @@ def avalanche(
     backend: str = "",
     lanes: int = 0,
     threads: int = 1,
+    first_input_bit: int = 0,
+    input_bits: int = 0,
+    difference: _Bytes | None = None,
 ) -> Avalanche: ...
 
 @final
@@ -176,4 +179,5 @@ class Diffusion:
 class Avalanche:
     counts: Final[list[Diffusion]]
     svg: Final[str]
+    last_biased: Final[int | None]
     first_random: Final[int | None]

@@ -63,12 +63,18 @@ typedef struct hashjit_sweep {
   uint64_t seed;
   hashjit_progress progress; /* in compressions */
   void* context;             /* for `progress` */
+  unsigned first_input_bit;  /* only `input_bits` bits from this one on are flipped */
+  unsigned input_bits;       /* 0 means the rest of the block */
+  /* NULL, or one block that is xored into each sample in place of single bits. The results then have one
+   * input bit, numbered 0, which stands for the whole difference. */
+  const uint8_t* difference;
+  size_t difference_size;
 } hashjit_sweep;
 
 /* The result for one round count. A random function is within both limits 9,999 times in 10,000. */
 typedef struct hashjit_diffusion {
   unsigned rounds;
-  int looks_random; /* within both limits, which is no proof of security */
+  int looks_random; /* within both limits; more samples may still find a bias */
   uint64_t samples;
   unsigned input_bits, output_bits;
   double mean;       /* the share of output bits that flip */
@@ -80,11 +86,12 @@ typedef struct hashjit_diffusion {
   double speed; /* compressions a second on one thread, without the counting */
 } hashjit_diffusion;
 
-/* `flips[i * output_bits + j]` samples flipped output bit j with input bit i. Valid during the callback. */
+/* `flips[i * output_bits + j]` samples flipped output bit j with input bit `first_input_bit + i`. Valid
+ * during the callback, which comes as soon as its count is finished. */
 typedef int (*hashjit_on_diffusion)(void* context, const hashjit_diffusion* diffusion, const uint32_t* flips);
 
-/* Measures `spec` with its `rounds` key set to each count in turn. All but `speed` depends on the spec, the
- * samples and the seed alone. `svg` gets a picture at the end. `options`, `sweep` and `svg` may be NULL. */
+/* Measures `spec` with its `rounds` key set to each count in turn. All but `speed` depends on the spec and
+ * the sweep alone. `svg` gets a picture at the end. `options`, `sweep` and `svg` may be NULL. */
 int hashjit_avalanche(const char* spec, const char* options, const hashjit_sweep* sweep,
                       hashjit_on_diffusion on_diffusion, hashjit_write svg, void* context);
 

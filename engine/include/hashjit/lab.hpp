@@ -2,7 +2,7 @@
 // does.
 //
 //   const hashjit::Avalanche result = hashjit::avalanche("sha256", {.first_rounds = 1, .last_rounds = 90});
-//   std::cout << result.first_random().value();
+//   std::cout << result.last_biased().value();
 #pragma once
 
 #include <hashjit/lab.h>
@@ -32,6 +32,10 @@ struct Comparison {
   std::vector<Round> differences;
 };
 
+struct Diffusion : hashjit_diffusion {
+  std::vector<uint32_t> flips;  // where the sweep asked for them
+};
+
 // NOLINTBEGIN(readability-redundant-member-init): `{}` lets designated initialisers leave a field out.
 struct Sweep {
   unsigned first_rounds = 1;
@@ -42,18 +46,28 @@ struct Sweep {
   bool flips = false;  // keep every cell's count
   // Returns false to cancel.
   std::function<bool(uint64_t done, uint64_t total)> progress{};
+  unsigned first_input_bit = 0;
+  unsigned input_bits = 0;  // 0 is the rest of the block
+  Bytes difference{};       // one block to xor in, in place of single bits
+  // Gets each count as soon as it is finished.
+  std::function<void(const Diffusion&)> on_count{};
 };
 // NOLINTEND(readability-redundant-member-init)
-
-struct Diffusion : hashjit_diffusion {
-  std::vector<uint32_t> flips;  // where the sweep asked for them
-};
 
 struct Avalanche {
   std::vector<Diffusion> counts;
   std::string svg;  // where the sweep asked for it
 
-  // The first round count that can't be told from random.
+  // The highest round count at which these samples show a bias.
+  [[nodiscard]] std::optional<unsigned> last_biased() const {
+    std::optional<unsigned> last;
+    for (const Diffusion& count : counts) {
+      if (count.looks_random == 0) last = count.rounds;
+    }
+    return last;
+  }
+
+  // The lowest of the measured counts at which they show none. It may be no more than the start of the range.
   [[nodiscard]] std::optional<unsigned> first_random() const {
     for (const Diffusion& count : counts) {
       if (count.looks_random != 0) return count.rounds;
@@ -68,6 +82,7 @@ struct LabCallbacks : Callbacks {
   std::vector<Round> rounds;
   std::vector<Diffusion> counts;
   bool keep_flips = false;
+  std::function<void(const Diffusion&)> on_count;
 
   Callbacks* context() { return this; }
   static int on_round(void* context, const hashjit_round* round) {
@@ -84,6 +99,7 @@ struct LabCallbacks : Callbacks {
       auto& self = static_cast<LabCallbacks&>(base);
       const size_t cells = self.keep_flips ? size_t{diffusion->input_bits} * diffusion->output_bits : 0;
       self.counts.push_back({*diffusion, {flips, flips + cells}});
+      if (self.on_count) self.on_count(self.counts.back());
     });
   }
 };
@@ -124,11 +140,19 @@ inline Avalanche avalanche(std::string_view spec, const Sweep& sweep = {}, const
   detail::LabCallbacks callbacks;
   callbacks.keep_flips = sweep.flips;
   callbacks.progress = sweep.progress;
+  callbacks.on_count = sweep.on_count;
   callbacks.write = [&](std::string_view piece) { result.svg += piece; };
-  const hashjit_sweep adopted = {
-      sizeof(hashjit_sweep), sweep.first_rounds, sweep.last_rounds,
-      sweep.samples,         sweep.seed,         sweep.progress ? detail::Callbacks::on_progress : nullptr,
-      callbacks.context()};
+  const hashjit_sweep adopted = {sizeof(hashjit_sweep),
+                                 sweep.first_rounds,
+                                 sweep.last_rounds,
+                                 sweep.samples,
+                                 sweep.seed,
+                                 sweep.progress ? detail::Callbacks::on_progress : nullptr,
+                                 callbacks.context(),
+                                 sweep.first_input_bit,
+                                 sweep.input_bits,
+                                 sweep.difference.empty() ? nullptr : sweep.difference.data(),
+                                 sweep.difference.size()};
   callbacks.finish(hashjit_avalanche(detail::c_string(spec).c_str(), detail::to_text(options).c_str(),
                                      &adopted, detail::LabCallbacks::on_diffusion,
                                      sweep.svg ? detail::Callbacks::on_write : nullptr, callbacks.context()));
