@@ -8,6 +8,7 @@ add_executable(hashjit_command
 add_subdirectory(lab)
 add_subdirectory(sum)
 add_subdirectory(vdf)
+add_subdirectory(manual)
 hashjit_configure(hashjit_command)
 target_link_libraries(hashjit_command PRIVATE
   hashjit_audit hashjit_contest

@@ -16,6 +16,7 @@
 #include "codegen/audit/timing.hpp"
 #include "codegen/compile.hpp"
 #include "engine/kernels/settings.hpp"
+#include "engine/uses/table.hpp"
 #include "runtime/executable.hpp"
 
 namespace hashjit::cli {
@@ -37,8 +38,8 @@ struct Result {
   engine::Choice choice;
   bool wipe = false;
   bool is_root = false;  // A tree's long output has a block function of its own.
-  audit::Report report;
-  std::optional<double> t;
+  audit::Report report = {};
+  std::optional<double> t = {};
 
   [[nodiscard]] std::string job() const { return is_root ? "root output" : to_string(shape); }
   [[nodiscard]] bool leaks_time() const { return t > audit::leak_threshold; }
@@ -106,13 +107,37 @@ Result audit_kernel(const spec::Spec& spec, Result result, const AuditOptions& o
   return result;
 }
 
-std::string as_text(const Result& result) {
-  std::string text =
-      fmt::format("{:<6}  {:<7} x{:<2} {:<4} {:>7} instructions  ", result.passed() ? "passed" : "FAILED",
-                  to_string(result.choice.backend), result.choice.plan.lanes(), result.wipe ? "wipe" : "",
-                  with_commas(result.report.instructions));
-  if (result.t) text += fmt::format("|t| {:4.1f}  ", *result.t);
-  text += result.job() + "\n";
+// Rows are printed as they finish, so the columns have fixed widths. `t` is empty without --timing.
+std::string audit_row(std::string_view verdict, std::string_view backend, std::string_view lanes,
+                      std::string_view keyed, std::string_view instructions, std::string_view t,
+                      std::string_view job) {
+  return fmt::format("{:<6}  {:<7}  {:>5}  {:<5}  {:>12}  {}{}\n", verdict, backend, lanes, keyed,
+                     instructions, t.empty() ? "" : fmt::format("{:>6}  ", t), job);
+}
+
+std::string audit_headings(bool timing) {
+  return audit_row("result", "backend", "lanes", "keyed", "instructions", timing ? "|t|" : "", "job");
+}
+
+std::string audit_legend(bool timing) {
+  std::vector<engine::TableRow> terms = {
+      {"passed",
+       "No branch or address depends on the data, and every instruction is on the list of fixed-time ones"},
+      {"lanes", "Hashes that one kernel, a piece of code, computes side by side"},
+      {"keyed", "The form for HMAC and PBKDF2, which also wipes its stack and registers"}};
+  if (timing) {
+    terms.push_back({"|t|", fmt::format("How far times on zeros and on random data differ; above {} fails",
+                                        audit::leak_threshold)});
+  }
+  return "\nWhat the words mean\n" + engine::table({{""}, {""}}, terms) + "\n";
+}
+
+std::string as_text(const Result& result, bool timing) {
+  const std::string untimed = timing ? "-" : "";
+  std::string text = audit_row(result.passed() ? "passed" : "FAILED", to_string(result.choice.backend),
+                               std::to_string(result.choice.plan.lanes()), result.wipe ? "yes" : "no",
+                               with_commas(result.report.instructions),
+                               result.t ? fmt::format("{:.1f}", *result.t) : untimed, result.job());
   for (const audit::Finding& finding : result.report.findings) text += "  " + to_string(finding) + "\n";
   if (result.leaks_time()) text += "  it takes a different time on zeros than on random data\n";
   return text;
@@ -161,7 +186,13 @@ int run(const AuditOptions& options) {
   std::vector<Json> kernels;
   for (Result& result : results) {
     result = audit_kernel(result.is_root ? *root : spec, result, options);
-    options.json ? kernels.push_back(as_json(result)) : print(as_text(result), true);
+    if (options.json) {
+      kernels.push_back(as_json(result));
+    } else {
+      // The headings wait for the first row, so that a refusal leaves standard output empty.
+      if (&result == &results.front()) print(audit_headings(options.timing));
+      print(as_text(result, options.timing), true);
+    }
   }
   const double control = options.timing ? audit::time_planted_leak(options.samples) : 0;
   const size_t good = std::ranges::count_if(results, &Result::passed);
@@ -175,6 +206,7 @@ int run(const AuditOptions& options) {
                   {"passed", passed}})
         .print();
   } else {
+    print(audit_legend(options.timing));
     print(fmt::format("{} of {} kernels passed for {} on {}\n{}", good, results.size(),
                       spec::canonical_text(spec), to_string(arch),
                       options.timing ? control_text(control) : ""));

@@ -77,7 +77,8 @@ void add_list(const Command& program) {
   const Command command = program.add(
       "list", "Show the catalogue, the CPU and the backends, or a hash's program", "hashjit list sha256");
   ListOptions& options = command.runs<ListOptions>(run);
-  const Option name = command.text("NAME", "", options.spec, "Print the program of this hash or inline spec");
+  const Option name =
+      command.text("NAME", "SPEC", options.spec, "Print the program of this hash or inline spec");
   command.json(options.json).excludes(name);
 }
 

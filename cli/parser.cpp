@@ -5,7 +5,12 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <algorithm>
+#include <set>
+#include <stdexcept>
 
+#include "cli/manual/outline.hpp"
+#include "cli/output.hpp"
 #include "cli/text.hpp"
 #include "spec/text.hpp"
 #include "spec/unicode.hpp"
@@ -16,8 +21,9 @@ Option Option::required() const { return Option(option_->required()); }
 Option Option::needs(Option other) const { return Option(option_->needs(other.option_)); }
 Option Option::excludes(Option other) const { return Option(option_->excludes(other.option_)); }
 
+// The footer holds the example until `outline_of` reads it.
 Command Command::add(const std::string& name, const std::string& purpose, const std::string& example) const {
-  return {*app_->add_subcommand(name, purpose)->footer("Example:\n  " + example), *chosen_};
+  return {*app_->add_subcommand(name, purpose)->footer(example), *chosen_};
 }
 
 void Command::set_action(const Action& action) const {
@@ -56,7 +62,8 @@ Option Command::flag(const std::string& name, bool& value, const std::string& he
 }
 
 void Command::spec_and_backend(HashOptions& hash) const {
-  text("-a,--algorithm", "SPEC", hash.spec, "An inline spec, or a .toml or .hj file (default: sha256)");
+  text("-a,--algorithm", "SPEC", hash.spec,
+       "An inline spec, or a .toml or .hj file; `hashjit help` lists the keys (default: sha256)");
   text("--backend", "NAME", hash.backend, "See `hashjit list` (default: HASHJIT_BACKEND, else auto)");
 }
 
@@ -73,25 +80,91 @@ void Command::hash_options(HashOptions& hash) const {
 
 namespace {
 
-// CLI11 would call a misspelt command an unexpected argument.
-void require_command(CLI::App& app, const std::string& path, char** words) {
-  const auto commands = app.get_subcommands([](CLI::App*) { return true; });
-  if (commands.empty()) return;
-  const std::string_view word = *words == nullptr ? "" : *words;
-  if (word == "-h" || word == "--help" || word == "--version") return;
+// CLI11 keeps these in the order of their addresses, which differs from run to run.
+std::vector<std::string> sorted_names(const std::set<CLI::Option*>& options) {
+  std::vector<std::string> names;
+  for (const CLI::Option* option : options) names.push_back(option->get_name());
+  std::ranges::sort(names);
+  return names;
+}
+
+manual::Parameter parameter_of(const CLI::Option& option) {
+  std::vector<std::string> names;
+  for (const std::string& letter : option.get_snames()) names.push_back("-" + letter);
+  for (const std::string& word : option.get_lnames()) names.push_back("--" + word);
+  if (names.empty()) names.push_back(option.get_name());
+  return {.names = names,
+          .kind = option.get_items_expected_max() == 0 ? "" : option.get_type_name(),
+          .help = option.get_description(),
+          .required = option.get_required(),
+          .repeats = option.get_expected_max() > 1,
+          .needs = sorted_names(option.get_needs()),
+          .excludes = sorted_names(option.get_excludes())};
+}
+
+std::string path_of(const CLI::App& app) {
+  return app.get_parent() == nullptr ? app.get_name() : path_of(*app.get_parent()) + " " + app.get_name();
+}
+
+manual::Outline outline_of(const CLI::App& app) {
+  manual::Outline outline = {path_of(app), app.get_description(), app.get_footer(), {}, {}};
+  for (const CLI::Option* option : app.get_options()) outline.parameters.push_back(parameter_of(*option));
+  if (app.get_name() == "sum") outline.parameters = manual::sum_parameters();
+  for (const CLI::App* command : app.get_subcommands([](const CLI::App*) { return true; }))
+    outline.commands.push_back(outline_of(*command));
+  return outline;
+}
+
+// Finds the command that a word names. CLI11 would call a misspelt one an unexpected argument.
+const CLI::App& command_named(const CLI::App& parent, std::string_view word) {
   std::vector<std::string_view> names;
   std::string list;
-  for (CLI::App* command : commands) {
-    if (command->get_name() == word)
-      return require_command(*command, path + " " + command->get_name(), words + 1);
+  for (const CLI::App* command : parent.get_subcommands([](const CLI::App*) { return true; })) {
+    if (command->get_name() == word) return *command;
     names.emplace_back(command->get_name());
     list += " " + command->get_name();
   }
+  if (names.empty())
+    throw std::invalid_argument("'" + path_of(parent) + "' has no command " + spec::quote(word));
   const std::string cause = word.empty() || word[0] == '-'
                                 ? "a command must come first"
                                 : "unknown command " + spec::quote(word) + spec::did_you_mean(word, names);
-  throw std::invalid_argument(cause + "\nThe commands are:" + list + "\nTry '" + path +
+  throw std::invalid_argument(cause + "\nThe commands are:" + list + "\nTry '" + path_of(parent) +
                               " --help' for more information.");
+}
+
+void require_command(const CLI::App& app, char** words) {
+  if (app.get_subcommands([](const CLI::App*) { return true; }).empty()) return;
+  const std::string_view word = *words == nullptr ? "" : *words;
+  if (word == "-h" || word == "--help" || word == "--version") return;
+  require_command(command_named(app, word), words + 1);
+}
+
+struct HelpOptions {
+  const CLI::App* program = nullptr;
+  std::vector<std::string> path;
+  bool man = false;
+};
+
+int run_help(const HelpOptions& options) {
+  const CLI::App* topic = options.program;
+  for (const std::string& word : options.path) topic = &command_named(*topic, word);
+  if (topic->get_name() == "sum") {
+    std::string name = "sum", flag = "--help";
+    std::vector<char*> words = {name.data(), flag.data(), nullptr};
+    return run_sum(path_of(*topic), {}, 2, words.data());
+  }
+  print(options.man ? manual::man_page(outline_of(*topic)) : manual::help_text(outline_of(*topic)));
+  return 0;
+}
+
+void add_help(const Command& program, const CLI::App& app) {
+  const Command command = program.add("help", "Show the commands and the spec keys, or one command's options",
+                                      "hashjit help vdf prove");
+  HelpOptions& options = command.runs<HelpOptions>(run_help);
+  options.program = &app;
+  const Option path = command.texts("COMMAND", "", options.path, "The command to describe");
+  command.flag("--man", options.man, "Print the man page, in roff").excludes(path);
 }
 
 }  // namespace
@@ -100,15 +173,20 @@ int run_command(int argc, char** argv) {
   CLI::App app("Compiles a hash function's spec to machine code, and runs it", "hashjit");
   app.set_version_flag("--version", std::string("hashjit ") + hashjit_version(),
                        "Print the version and exit");
-  app.footer("Example:\n  hashjit sum -a sha256,rounds=90 README.md\n\nEach command has its own --help.");
+  app.footer("printf abc | hashjit sum -a sha256,rounds=90");
+  app.formatter_fn([](const CLI::App* command, const std::string&, CLI::AppFormatMode) {
+    return manual::help_text(outline_of(*command));
+  });
   app.require_subcommand(0, 1);
   app.failure_message([](const CLI::App*, const CLI::Error& error) {
     return "hashjit: " + spec::for_terminal(error.what()) + "\nAdd --help for more information.\n";
   });
 
   Command::Action action;
-  app.add_subcommand("sum", "Print or check checksums, as sha256sum does");  // main.cpp runs it
   const Command program(app, action);
+  // main.cpp runs `sum` without coming here, so that it starts fast.
+  (void)program.add("sum", "Print or check checksums, as sha256sum does",
+                    "hashjit sum -a sha256,rounds=90 *.iso > SUMS\nhashjit sum -a sha256,rounds=90 -c SUMS");
   add_chain(program);
   add_vdf(program);
   add_bench(program);
@@ -120,8 +198,14 @@ int run_command(int argc, char** argv) {
   add_audit(program);
   add_tune(program);
   add_list(program);
+  add_help(program, app);
 
-  require_command(app, "hashjit", argv + 1);
+  // The words of a half-typed command line mustn't be parsed.
+  if (argc > 1 && std::string_view(argv[1]) == "--complete") {
+    print(manual::completions(outline_of(app), std::vector<std::string_view>(argv + 2, argv + argc)));
+    return 0;
+  }
+  require_command(app, argv + 1);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -40,9 +40,24 @@ install(DIRECTORY engine/include/hashjit TYPE INCLUDE)
 install(DIRECTORY bindings/dropins/include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/hashjit/dropins)
 target_include_directories(hashjit_dropins INTERFACE
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/hashjit/dropins>)
-install(DIRECTORY docs/ TYPE DOC)
+# These lie as they do in the source tree, so that the manual's links and paths hold.
+install(FILES README.md TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC PATTERN CMakeLists.txt EXCLUDE)
 if(TARGET hashjit_command)
   install(TARGETS hashjit_command)
+  install(FILES cli/manual/completion.sh RENAME hashjit
+          DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+  # Debian's zsh has its own name for this folder under /usr. The prefix is known only while installing.
+  install(CODE [[
+    set(zsh_functions site-functions)
+    if(CMAKE_INSTALL_PREFIX MATCHES "/usr$" AND EXISTS /etc/debian_version)
+      set(zsh_functions vendor-completions)
+    endif()]])
+  install(FILES cli/manual/completion.zsh RENAME _hashjit
+          DESTINATION "${CMAKE_INSTALL_DATADIR}/zsh/\${zsh_functions}")
+endif()
+if(TARGET hashjit_man_page)
+  install(FILES ${PROJECT_BINARY_DIR}/hashjit.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 endif()
 
 set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/hashjit)

@@ -3,9 +3,14 @@
 
 #include <fmt/format.h>
 
+#include <array>
+#include <span>
+
 #include "codegen/analysis/analyse.hpp"
 #include "engine/kernels/cache.hpp"
 #include "engine/uses/json_string.hpp"
+#include "engine/uses/table.hpp"
+#include "spec/text.hpp"
 #include "spec/unicode.hpp"
 
 namespace hashjit::engine {
@@ -20,21 +25,125 @@ std::string joined(const Items& items, std::string_view separator, const Write& 
   return text;
 }
 
-std::string kernel_text(const KernelReport& kernel) {
-  std::string text = fmt::format("  {}, {} {}", to_string(kernel.backend), kernel.lanes,
-                                 kernel.lanes == 1 ? "lane" : "lanes");
-  if (kernel.min_jobs > 1) text += fmt::format(", for {} jobs or more", kernel.min_jobs);
-  if (kernel.on_device) {
-    text =
-        fmt::format("  {}: compiled in {:.2f} ms", to_string(kernel.backend), kernel.compile_seconds * 1000);
-  } else if (kernel.code_size != 0) {
-    text += fmt::format(": {} bytes of code, compiled in {:.2f} ms\n    plan      {}", kernel.code_size,
-                        kernel.compile_seconds * 1000, kernel.plan);
+struct Term {
+  std::string_view name, meaning;
+};
+
+constexpr auto shape_terms = std::to_array<Term>({
+    {"blocks", "whole blocks of any message"},
+    {"fixed", "messages of this many bytes"},
+    {"chain", "a digest, hashed again and again"},
+    {"pbkdf2", "PBKDF2's inner loop"},
+    {"layout", "messages of this form"},
+});
+
+constexpr auto kernel_terms = std::to_array<Term>({
+    {"lanes", "Hashes that one kernel, a piece of code, computes side by side"},
+    {"fewest jobs", "With fewer hashes left to do, a kernel further down takes over"},
+});
+
+// These two keys of a plan say which instructions do the work.
+constexpr auto unit_terms = std::to_array<Term>({
+    {"rounds",
+     "What computes the rounds: word is ordinary instructions, hardware is the SHA instructions, and vector "
+     "is "
+     "vector instructions on one lane"},
+    {"schedule", "What expands the message: the same, or packed, which is one lane's words in one vector"},
+});
+
+// The other keys say how the instructions are arranged.
+constexpr auto order_terms = std::to_array<Term>({
+    {"width", "Lanes that each copy of the code holds side by side"},
+    {"streams", "Interleaved copies of the code; lanes are width times streams"},
+    {"stagger", "Whether every second copy runs half a hash behind"},
+    {"balance", "Whether a sum adds last the term that is ready last"},
+    {"lag", "Rounds that each copy runs behind the one before"},
+    {"lead", "Rounds that the message is expanded ahead of its use"},
+    {"window", "How many instructions ahead the compiler looks to reorder them"},
+    {"slack", "Registers that it may spend on starting instructions early"},
+    {"loop", "Rounds in each pass of a loop; without it, all are written out"},
+});
+
+constexpr auto right_aligned = TableColumn::Align::right;
+
+// It is empty where the plan lacks the key.
+std::string plan_value(const KernelReport& kernel, std::string_view key) {
+  for (const std::string_view setting : spec::split(kernel.plan, ',')) {
+    if (setting.starts_with(std::string(key) + "=")) return std::string(setting.substr(key.size() + 1));
   }
-  text += fmt::format("\n    reason    {}\n", kernel.reason);
-  return kernel.fallback.empty()
-             ? text
-             : text + fmt::format("    fallback  {}\n", spec::for_terminal(kernel.fallback));
+  return "";
+}
+
+std::string lanes_cell(const KernelReport& kernel) {
+  return kernel.on_device ? "" : std::to_string(kernel.lanes);
+}
+
+std::string kernel_table(const std::vector<KernelReport>& kernels) {
+  std::vector<TableRow> rows;
+  for (const KernelReport& kernel : kernels) {
+    const bool has_code = kernel.code_size != 0;
+    rows.push_back(
+        {std::string(to_string(kernel.backend)), lanes_cell(kernel), std::to_string(kernel.min_jobs),
+         plan_value(kernel, "rounds"), plan_value(kernel, "schedule"),
+         has_code ? std::to_string(kernel.code_size) : "",
+         has_code || kernel.on_device ? fmt::format("{:.2f}", kernel.compile_seconds * 1000) : ""});
+  }
+  return table({{"backend"},
+                {"lanes", right_aligned},
+                {"fewest jobs", right_aligned},
+                {"rounds"},
+                {"schedule"},
+                {"bytes of code", right_aligned},
+                {"compile ms", right_aligned}},
+               rows);
+}
+
+// A fallback may quote the system's own message, which stays on one line so that it can be searched for.
+std::string reason_table(const std::vector<KernelReport>& kernels) {
+  std::vector<TableRow> rows;
+  std::string fallbacks;
+  for (const KernelReport& kernel : kernels) {
+    rows.push_back({lanes_cell(kernel), kernel.reason});
+    if (kernel.fallback.empty()) continue;
+    fallbacks += fmt::format("  fallback to {}, {} {}: {}\n", to_string(kernel.backend), kernel.lanes,
+                             kernel.lanes == 1 ? "lane" : "lanes", spec::for_terminal(kernel.fallback));
+  }
+  return table({{"lanes", right_aligned}, {"reason for the plan"}}, rows) + fallbacks;
+}
+
+// It is empty where no kernel has a plan.
+std::string order_table(const std::vector<KernelReport>& kernels) {
+  std::vector<TableColumn> columns = {{"lanes", right_aligned}};
+  for (const Term& term : order_terms) columns.push_back({term.name, right_aligned});
+  std::vector<TableRow> rows;
+  for (const KernelReport& kernel : kernels) {
+    if (plan_value(kernel, "width").empty()) continue;
+    TableRow row = {lanes_cell(kernel)};
+    for (const Term& term : order_terms) row.push_back(plan_value(kernel, term.name));
+    rows.push_back(row);
+  }
+  return table(columns, rows);
+}
+
+std::string shape_heading(const Shape& shape) {
+  const std::string name = to_string(shape);
+  for (const Term& term : shape_terms) {
+    if (name.starts_with(term.name)) return fmt::format("{} ({})", name, term.meaning);
+  }
+  return to_string(shape);
+}
+
+std::string legend(bool with_plans) {
+  std::vector<TableRow> rows;
+  const auto add = [&](std::span<const Term> terms) {
+    for (const Term& term : terms) rows.push_back({std::string(term.name), std::string(term.meaning)});
+  };
+  add(kernel_terms);
+  if (with_plans) {
+    add(unit_terms);
+    add(order_terms);
+  }
+  return "\nWhat the headings mean\n" + table({{""}, {""}}, rows);
 }
 
 std::string kernel_json(const KernelReport& kernel) {
@@ -79,10 +188,16 @@ std::string explain_as_text(const Hasher& hasher, const std::vector<Shape>& shap
     text += fmt::format("tuning    {}\n", spec::for_terminal(hasher.settings().tuning));
   if (const std::string miss = near_miss(hasher); !miss.empty())
     text += fmt::format("near miss {}, so no SHA instructions fit\n", miss);
+  bool has_plans = false;
   for (const Shape& shape : shapes) {
-    text += fmt::format("\n{}\n{}", to_string(shape), joined(report(hasher, shape), "", kernel_text));
+    const std::vector<KernelReport> kernels = report(hasher, shape);
+    text += fmt::format("\n{}\n{}\n{}", shape_heading(shape), kernel_table(kernels), reason_table(kernels));
+    if (const std::string order = order_table(kernels); !order.empty()) {
+      text += "\n" + order;
+      has_plans = true;
+    }
   }
-  return text;
+  return text + legend(has_plans);
 }
 
 std::string explain_as_json(const Hasher& hasher, const std::vector<Shape>& shapes) {

@@ -51,7 +51,7 @@ class Audit(unittest.TestCase):
         finding = {"offset": 0, "instruction": "planted", "cause": "the branch depends on a secret"}
         result = run(*words, program=LEAKY_HASHJIT)
         self.assertEqual(result.returncode, 1, result.stderr)
-        self.assertRegex(result.stdout, rf"^FAILED .*\n  0x0: planted: {finding['cause']}\npassed ")
+        self.assertRegex(result.stdout, rf"^result .*\nFAILED .*\n  0x0: planted: {finding['cause']}\npassed ")
         result = run(*words, "--json", program=LEAKY_HASHJIT)
         report = json.loads(result.stdout)
         self.assertEqual((result.returncode, report["passed"]), (1, False))

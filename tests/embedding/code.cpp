@@ -64,7 +64,7 @@ TEST_CASE("where executable memory is refused, auto is portable and says why") {
   host.refuses_execution = false;
 
   INFO(report);
-  CHECK(report.find("portable, 1 lane") != std::string::npos);
+  CHECK(report.find("\n  portable  ") != std::string::npos);
   CHECK(report.find("the system refuses executable memory (mprotect: Permission denied)") !=
         std::string::npos);
   CHECK(std::ranges::count(running, "scalar") == 0);
@@ -132,7 +132,7 @@ TEST_CASE("a kernel that fails its check is never used") {
     const std::string report = explain_as_text(hasher, {codegen::Shape::chain()});
     INFO(report);
     CHECK(report.find("it disagrees with the portable implementation") != std::string::npos);
-    CHECK((report.find("portable, 1 lane") != std::string::npos) == all_wrong);
+    CHECK((report.find("\n  portable  ") != std::string::npos) == all_wrong);
     wrong_calls = 0;
     Bytes values = start;
     chain(hasher, values);

@@ -91,8 +91,8 @@ TEST_CASE("HASHJIT_DISABLE hides features and those that build on them") {
 TEST_CASE("explain covers the usual shapes") {
   const Hash hash = compile("SHA-256,rounds=90");
   const std::string text = hash.explain();
-  for (const char* part : {"sha256,rounds=90", "\nblocks\n", "\nfixed:64\n", "\nchain\n", "\npbkdf2\n",
-                           "plan", "reason", "bytes of code, compiled in"}) {
+  for (const char* part : {"sha256,rounds=90", "\nblocks (", "\nfixed:64 (", "\nchain (", "\npbkdf2 (",
+                           "reason for the plan", "bytes of code  compile ms"}) {
     CHECK(mentions(text, part));
   }
   CHECK(failure([&] { (void)hash.explain("tree"); }).starts_with("2: 'tree': expected the shape"));

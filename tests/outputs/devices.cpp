@@ -209,7 +209,7 @@ TEST_CASE("OpenCL hashes chains and batches") {
   Random random(2);
   check_every_job(hasher_on("sha256,rounds=17,digest_bits=61", "backend=opencl"), random);
   const Hash hash = compile("sha256,rounds=17,digest_bits=61", {.backend = "opencl"});
-  CHECK(mentions(hash.explain("chain"), "of the device " + devices().front()));
+  CHECK(mentions(hash.explain("chain", Format::json), "of the device " + devices().front()));
   CHECK(!mentions(hash.explain("blocks"), "opencl"));
   CHECK(hash("abc") == compile(hash.spec())("abc"));
 }

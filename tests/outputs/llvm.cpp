@@ -116,8 +116,9 @@ TEST_CASE("the backend llvm serves the library, within `lanes`") {
   hash.pbkdf2("password", "salt", 5, key);
   judge.pbkdf2("password", "salt", 5, expected);
   CHECK((key == expected));
-  CHECK(hash.explain("chain").find("  llvm, 4 lanes") == hash.explain("chain").find("  llvm, "));
-  CHECK(mentions(hash.explain("chain"), "  llvm, 1 lane"));
+  const std::string report = hash.explain("chain", Format::json);
+  CHECK(report.find(R"("llvm", "lanes": 4,)") == report.find(R"("llvm", )"));
+  CHECK(mentions(report, R"("llvm", "lanes": 1,)"));
   CHECK(!mentions(compile("sha1,rounds=20").explain(), "llvm"));
 }
 
@@ -150,6 +151,6 @@ TEST_CASE("the stack that is wiped after a keyed kernel covers all that the kern
 TEST_CASE("the command audits LLVM's kernels") {
   if (!has_llvm("hashjit audit --backend llvm") || !audit::can_read(host().arch)) return;
   const std::string report = Folder().run("hashjit audit --backend llvm -a sha256,rounds=18 --shape chain");
-  CHECK(report.starts_with("passed  llvm"));
+  CHECK(mentions(report, "\npassed  llvm"));
   CHECK(!mentions(report, "FAILED"));
 }

@@ -125,10 +125,11 @@ TEST_CASE("the library uses saved plans only when asked") {
       key, {{Shape::blocks(), true, Backend::scalar, {.lookahead = 7}}});
 
   const Hash tuned = hashjit::compile("MD5", {.backend = "scalar", .tuned = true});
-  CHECK(tuned.explain("blocks").find("window=7") != std::string::npos);
+  CHECK(tuned.explain("blocks", hashjit::Format::json).find("window=7") != std::string::npos);
   CHECK(tuned("abc").hex() == "900150983cd24fb0d6963f7d28e17f72");
-  CHECK(hashjit::compile("md5", {.backend = "scalar"}).explain("blocks").find("window=7") ==
-        std::string::npos);
+  CHECK(hashjit::compile("md5", {.backend = "scalar"})
+            .explain("blocks", hashjit::Format::json)
+            .find("window=7") == std::string::npos);
   CHECK_THROWS_WITH(settle(key.spec, "tuned=yes"), Contains("tuned: expected a number from 0 to 1"));
   std::filesystem::remove_all(folder);
 }
