@@ -38,7 +38,7 @@ class EveryCommand(CommandTest):
         self.refuses("is required", "chain", ZERO)
         self.refuses("warp", "explain", "--backend", "warp")
         self.refuses("longer than 64 KiB", "explain", "-a", self.write("big.toml", b"#" * 70_000))
-        for number in ["-1", "1e6", "0x10", "1.5", "", str(2**64)]:
+        for number in ["-1", "1e-6", "0x10", "1.5", "", str(2**64)]:
             self.refuses("-n needs a decimal number", "chain", "-n", number, ZERO)
 
     def test_lost_output_is_an_error(self) -> None:
