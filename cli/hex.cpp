@@ -4,15 +4,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <filesystem>
 #include <numeric>
 #include <stdexcept>
 #include <system_error>
+#include <utility>
 
 #include "cli/input.hpp"
 #include "cli/text.hpp"
 #include "spec/text.hpp"
+#include "spec/unicode.hpp"
 
 namespace hashjit::cli {
 namespace {
@@ -49,13 +52,44 @@ bool names_a_file(const std::string& argument) {
          (argument.find_first_of("./") != std::string::npos && group_lengths(argument).size() == 1);
 }
 
+// Text that is copied from a PDF or a web page may have no-break, narrow or thin spaces, and "ff" as one
+// ligature.
+std::string without_typesetting(std::string_view text) {
+  constexpr auto plain_forms = std::to_array<std::pair<std::string_view, std::string_view>>(
+      {{"\u00a0", " "}, {"\u202f", " "}, {"\u2009", " "}, {"\ufb00", "ff"}});
+  std::string plain;
+  while (!text.empty()) {
+    const std::string_view character = spec::take_character(text).bytes;
+    const auto* const found =
+        std::ranges::find_if(plain_forms, [&](const auto& forms) { return forms.first == character; });
+    plain += found == plain_forms.end() ? character : found->second;
+  }
+  return plain;
+}
+
+// Only a pair around the whole list is dropped. Any other may hold an index, which is no word.
+std::string_view without_brackets(std::string_view text) {
+  const size_t first = text.find_first_not_of(" \t\r\n"), last = text.find_last_not_of(" \t\r\n;");
+  if (last == std::string_view::npos) return text;
+  const std::string ends = {text[first], text[last]};
+  return ends == "{}" || ends == "[]" || ends == "()" ? text.substr(first + 1, last - first - 1) : text;
+}
+
+std::string plain_hex(std::string_view text) {
+  return std::string(without_brackets(without_typesetting(text)));
+}
+
 }  // namespace
 
 HexArgument hex_argument(std::string_view what, const std::string& argument) {
-  if (!names_a_file(argument)) return {std::string(what), argument_or_input(argument)};
+  if (!names_a_file(argument)) return {std::string(what), plain_hex(argument_or_input(argument))};
   constexpr size_t most = size_t{64} << 20;
   Input file(argument);
-  return {fmt::format("{} in {}", what, file.name()), std::string(spec::without_bom(file.read_all(most)))};
+  const std::string name = fmt::format("{} in {}", what, file.name()), content = file.read_all(most);
+  const std::string_view text = spec::without_bom(content);
+  if (spec::for_terminal(text, "\t\r\n") != text)
+    throw std::invalid_argument(name + " is not UTF-8 text; `xxd -p` writes a binary file as hex");
+  return {name, plain_hex(text)};
 }
 
 HexNotation::HexNotation(const spec::Spec& spec, bool words)
@@ -65,7 +99,7 @@ HexNotation::HexNotation(const spec::Spec& spec, bool words)
       words_(words) {}
 
 void HexNotation::allow_lists(const HexArgument& argument, std::optional<size_t> size) {
-  commas_ = true;
+  allows_lists_ = true;
   const std::vector<size_t> lengths = group_lengths(argument.text);
   if (words_ || lists_are_words_ || !is_word_list(lengths, word_size_)) return;
   const size_t bytes = std::reduce(lengths.begin(), lengths.end()) / 2;
@@ -89,8 +123,14 @@ bool HexNotation::reads_words(std::string_view text) const {
 std::vector<uint8_t> HexNotation::read(std::string_view what, std::string_view text,
                                        std::optional<size_t> size) {
   if (!reads_words(text)) {
+    const std::vector<size_t> lengths = group_lengths(text);
+    if (allows_lists_ && lengths.size() > 1 && std::ranges::max(lengths) <= word_size_ &&
+        std::ranges::any_of(lengths, [](size_t length) { return length % 2 != 0; })) {
+      throw std::invalid_argument(fmt::format(
+          "{} has a group with an odd number of hex digits; add --words if the groups are words", what));
+    }
     std::string groups(text);
-    if (commas_) std::ranges::replace(groups, ',', ' ');
+    if (allows_lists_) std::ranges::replace(groups, ',', ' ');
     std::vector<uint8_t> bytes = parse_hex(what, groups, size);
     if (!big_endian_ && !warned_) warn_of_words(what, text, bytes);
     return bytes;

@@ -18,7 +18,8 @@ struct HexArgument {
   std::string what, text;
 };
 
-// An argument is hex itself, `-` for standard input, or the name of a file of hex.
+// An argument is hex itself, `-` for standard input, or the name of a file of hex. Brackets around it, and
+// what typesetting has put in, are taken out.
 HexArgument hex_argument(std::string_view what, const std::string& argument);
 
 class HexNotation {
@@ -50,7 +51,7 @@ class HexNotation {
   size_t block_size_;
   bool big_endian_;
   bool words_;
-  bool commas_ = false;
+  bool allows_lists_ = false;
   bool lists_are_words_ = false;
   bool warned_ = false;
 };

@@ -83,7 +83,6 @@ size_t Input::read(std::span<char> buffer) {
   while ((size = ::read(descriptor_, buffer.data(), buffer.size())) < 0) {
     if (errno != EINTR) fail();
   }
-  position_ += size;
   return size;
 }
 
@@ -98,13 +97,9 @@ std::string Input::read_all(size_t most) {
   return text;
 }
 
-bool Input::can_rewind() const {
+bool Input::is_regular() const {
   struct stat status{};
   return fstat(descriptor_, &status) == 0 && S_ISREG(status.st_mode);
-}
-
-void Input::rewind() {
-  if (lseek(descriptor_, -static_cast<off_t>(std::exchange(position_, 0)), SEEK_CUR) < 0) fail();
 }
 
 std::string argument_or_input(const std::string& argument) {

@@ -23,9 +23,7 @@ class Input {
   size_t read(std::span<char> buffer);
   std::string read_all(size_t most);
 
-  // Only a regular file can go back to where reading began.
-  [[nodiscard]] bool can_rewind() const;
-  void rewind();
+  [[nodiscard]] bool is_regular() const;
 
   // For messages.
   [[nodiscard]] const std::string& name() const { return name_; }
@@ -35,7 +33,6 @@ class Input {
 
   std::string name_;
   int descriptor_;
-  uint64_t position_ = 0;
 };
 
 // The text of an argument, or of standard input for `-`.

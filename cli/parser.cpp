@@ -179,7 +179,11 @@ int run_command(int argc, char** argv) {
   });
   app.require_subcommand(0, 1);
   app.failure_message([](const CLI::App*, const CLI::Error& error) {
-    return "hashjit: " + spec::for_terminal(error.what()) + "\nAdd --help for more information.\n";
+    const bool extra_words = dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr &&
+                             std::string_view(error.what()).find(" -") == std::string_view::npos;
+    return "hashjit: " + spec::for_terminal(error.what()) +
+           (extra_words ? "\nA value with spaces needs quotes." : "") +
+           "\nAdd --help for more information.\n";
   });
 
   Command::Action action;

@@ -7,6 +7,7 @@
 #include <array>
 #include <cctype>
 #include <charconv>
+#include <climits>
 #include <cmath>
 #include <iterator>
 #include <stdexcept>
@@ -72,9 +73,11 @@ std::vector<uint8_t> parse_hex(std::string_view what, std::string_view text, std
 uint64_t parse_number(std::string_view what, std::string_view text, uint64_t least, uint64_t most) {
   const auto number = from_count(text);
   if (number && *number >= least && *number <= most) return *number;
-  throw std::invalid_argument(fmt::format("{} needs a decimal number from {} to {}, not {}", what, least,
-                                          most == UINT64_MAX ? "2^64 - 1" : std::to_string(most),
-                                          spec::quote(text)));
+  const bool shows_forms = !number && most > UINT_MAX;
+  throw std::invalid_argument(
+      fmt::format("{} needs a decimal number from {} to {}, not {}{}", what, least,
+                  most == UINT64_MAX ? "2^64 - 1" : std::to_string(most), spec::quote(text),
+                  shows_forms ? "; write it like 1000000, 1_000_000, 1e6 or 2^20" : ""));
 }
 
 double parse_duration(std::string_view what, std::string_view text) {

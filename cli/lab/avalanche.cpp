@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include <hashjit/lab.hpp>
-#include <sstream>
 #include <stdexcept>
 #include <tuple>
 #include <utility>
@@ -17,6 +16,7 @@
 #include "cli/parser.hpp"
 #include "cli/text.hpp"
 #include "engine/lab/findings.hpp"
+#include "engine/uses/table.hpp"
 #include "spec/spec.hpp"
 #include "spec/text.hpp"
 
@@ -33,9 +33,8 @@ struct AvalancheOptions {
 };
 
 constexpr const char* caution =
-    "More samples may find smaller biases at more rounds. Passing is no proof of security: real attacks "
-    "reach "
-    "many more rounds than this test.";
+    "More samples may find smaller biases at more rounds. Passing is no proof of security: "
+    "real attacks reach many more rounds than this test.";
 
 // Reads A..B, or A alone, and gives both ends.
 std::pair<unsigned, unsigned> read_range(std::string_view option, std::string_view text, unsigned least,
@@ -70,21 +69,16 @@ Sweep sweep_for(const AvalancheOptions& options, const spec::Spec& spec) {
   return sweep;
 }
 
-void print_paragraph(const std::string& paragraph) {
-  constexpr size_t width = 80;
-  std::istringstream words(paragraph);
-  std::string line;
-  for (std::string word; words >> word; line += (line.empty() ? "" : " ") + word) {
-    if (!line.empty() && line.size() + 1 + word.size() > width) print(std::exchange(line, "") + "\n");
-  }
-  print(line + "\n");
+void print_paragraph(std::string_view paragraph) { print(engine::wrapped("", paragraph)); }
+
+std::string inputs_text(const Sweep& sweep, size_t input_bits) {
+  if (!sweep.difference.empty()) return "the given difference";
+  if (input_bits == 1) return fmt::format("input bit {}", sweep.first_input_bit);
+  return fmt::format("input bits {} to {}", sweep.first_input_bit, sweep.first_input_bit + input_bits - 1);
 }
 
 void print_table_heading(const std::string& title, const Sweep& sweep, const Diffusion& any) {
-  const std::string inputs = sweep.difference.empty()
-                                 ? fmt::format("input bits {} to {}", sweep.first_input_bit,
-                                               sweep.first_input_bit + any.input_bits - 1)
-                                 : "the given difference";
+  const std::string inputs = inputs_text(sweep, any.input_bits);
   print_paragraph(fmt::format("{}: {} by {} output bits, {} samples, seed {}", engine::short_title(title),
                               inputs, any.output_bits, with_commas(any.samples), sweep.seed));
   print("\nrounds      mean  worst bias    in -> out   chance    limit       speed  verdict\n");
@@ -187,7 +181,9 @@ void add_avalanche(const Command& program) {
   command.text("--rounds", "A..B", options.rounds, "The round counts (default: 1 to the spec's)");
   const Option bits =
       command.text("--bits", "A..B", options.bits, "Flip only these input bits (default: all)");
-  command.text("--difference", "HEX", options.difference, "Xor this block in, in place of single bits")
+  command
+      .text("--difference", "HEX", options.difference,
+            "A block to xor in, in place of single bits; it may be a file")
       .excludes(bits);
   command.words(options.words);
   command.number("--samples", options.samples, 1, "Random blocks for each count (default: 4096)");

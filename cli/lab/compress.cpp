@@ -2,8 +2,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <hashjit/lab.hpp>
+#include <stdexcept>
 
 #include "cli/commands.hpp"
 #include "cli/hex.hpp"
@@ -108,6 +110,10 @@ Bytes output_of(const Hash& hash, const Compression& input) {
 // The second compression, if there is one, takes from the first whatever it isn't given.
 std::vector<Compression> read_compressions(const CompressOptions& options, const Hash& hash,
                                            HexNotation& hex) {
+  const std::array<std::optional<std::string>, 4> all = {options.blocks, options.blocks2, options.state,
+                                                         options.state2};
+  if (std::ranges::count(all, std::optional<std::string>("-")) > 1)
+    throw std::invalid_argument("standard input can be read only once, so only one HEX may be -");
   const Bytes iv = hash.stream().midstate_bytes();
   const size_t mode_words = spec_of(hash).mode().mode_words();
   const std::string note = mode_words == 0 ? "" : fmt::format(", which ends in {} mode words,", mode_words);

@@ -41,7 +41,7 @@ class ListCheck {
     std::vector<char> buffer(window_size);
     std::string line;
     while (const size_t size = input_.read(buffer)) {
-      whole_ = line_number_ == 0 && size < window_size && options_.files.size() == 1 && input_.can_rewind();
+      whole_ = line_number_ == 0 && size < window_size && options_.files.size() == 1 && input_.is_regular();
       for (const char c : std::span(buffer).first(size)) {
         if (c == '\n') {
           take(std::exchange(line, {}));
@@ -103,7 +103,7 @@ class ListCheck {
 
   // Whether the last file should wait for the list's next window. A pipe is answered at once where it can be.
   [[nodiscard]] bool awaits_further_lines() const {
-    return last_job_has_room() && (input_.can_rewind() || jobs_.back().name == "-");
+    return last_job_has_room() && (input_.is_regular() || jobs_.back().name == "-");
   }
 
   // Checks the files that wait, but for the last `held_back`.

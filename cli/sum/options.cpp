@@ -13,6 +13,7 @@
 #include "cli/sum/algorithm.hpp"
 #include "cli/sum/arguments.hpp"
 #include "cli/text.hpp"
+#include "engine/uses/table.hpp"
 #include "spec/unicode.hpp"
 
 namespace hashjit::cli {
@@ -22,7 +23,7 @@ using Talk = SumArguments::Talk;
 using Request = SumArguments::Request;
 
 constexpr auto option_table = std::to_array<SumOption>({
-    {'a', "algorithm", "SPEC", "An inline spec, or a .toml or .hj file (default: sha256)"},
+    {'a', "algorithm", "SPEC", "A spec, or a .toml or .hj file (default: sha256)"},
     {0, "also", "SPEC", "A further digest from the same read; implies --tag"},
     {'c', "check", "", "Read the files as checksum lists, and check them"},
     {'r', "recursive", "", "Hash the regular files in folders, following no links"},
@@ -51,7 +52,7 @@ constexpr auto kept_abbreviations = std::to_array<std::pair<const char*, std::st
 constexpr std::string_view help_page = R"(Print or check checksums, as sha256sum does
 Usage: {0} [OPTIONS] [FILE...]
 
-With no FILE, or for -, standard input is read. With -r and no FILE, . is walked.
+With no FILE, or for -, standard input is read. With -r, no FILE means `.`.
 
 Options:
 {1}
@@ -191,16 +192,17 @@ SumArguments read_sum_arguments(const HashOptions& hash, int argc, char** argv) 
 }
 
 std::string sum_help(const std::string& program, const std::string& default_spec) {
-  std::string general, for_check;
+  std::vector<engine::TableRow> general, for_check;
   for (const SumOption& known : option_table) {
     const std::string letter = known.letter != 0 ? fmt::format("-{},", known.letter) : "";
     std::string help(known.help);
     // A link such as md5sum has a default of its own.
     if (known.letter == 'a') help.replace(help.rfind(' ') + 1, std::string::npos, default_spec + ")");
-    (known.only_with_check ? for_check : general) +=
-        fmt::format("  {:<27} {}\n", fmt::format("{}--{} {}", letter, known.name, known.kind), help);
+    (known.only_with_check ? for_check : general)
+        .push_back({fmt::format("{}--{} {}", letter, known.name, known.kind), help});
   }
-  return fmt::format(help_page, program, general, for_check);
+  const std::vector<engine::TableColumn> columns = {{""}, {""}};
+  return fmt::format(help_page, program, engine::table(columns, general), engine::table(columns, for_check));
 }
 
 }  // namespace hashjit::cli

@@ -107,10 +107,9 @@ void prove_stretch(const ProveOptions& options, const Hash& hash, const Stretch&
   if (file) file->sync();
   meter.finish(reached);
   if (!stopped) return;
-  std::fputs(fmt::format("hashjit: stopped with all {} iterations written; --resume goes on from there\n",
-                         with_commas(reached))
-                 .c_str(),
-             stderr);
+  const std::string notice = fmt::format(
+      "hashjit: stopped with all {} iterations written; --resume goes on from there\n", with_commas(reached));
+  std::fputs(notice.c_str(), stderr);  // fmt::print would throw where the terminal has hung up.
   die_of_stop_signal();
 }
 
@@ -143,14 +142,13 @@ int run(const ProveOptions& options) {
 }  // namespace
 
 void add_prove(const Command& vdf) {
-  const Command command =
-      vdf.add("prove", "Hash a chain, and write it as a proof with checkpoints",
-              "hashjit vdf prove --start $(printf %064d 0) -n 100000000 --segments 64 > zero.proof");
+  const Command command = vdf.add("prove", "Hash a chain, and write it as a proof with checkpoints",
+                                  "hashjit vdf prove --start $(printf %064d 0) -n 1e8 --output zero.proof");
   ProveOptions& options = command.runs<ProveOptions>(run);
   command.text("--start", "HEX", options.start, "The first value, one digest long");
   const Option count = command.number("-n,--iterations", options.iterations, 1, "Iterations in all");
-  const Option segments = command.number("--segments", options.segments, 1,
-                                         "Checkpoints, to be verified in parallel (default: 1)");
+  const Option segments =
+      command.number("--segments", options.segments, 1, "So many equal parts, to be verified in parallel");
   command.duration("--for", options.seconds, "Stop after so long, like 90s or 2h")
       .excludes(count)
       .excludes(segments);

@@ -5,13 +5,26 @@
 #include <string_view>
 
 #include "cli/parser.hpp"
+#include "engine/uses/proof_text.hpp"
 #include "spec/hints.hpp"
 
 namespace hashjit::cli {
+namespace {
+
+// The library knows nothing of the command's options.
+const char* advice_on(std::string_view refusal) {
+  if (refusal.ends_with(spec::program_hint)) return ": -a FILE.hj[,KEY=VALUE]";
+  if (refusal.ends_with(engine::no_end_cause))
+    return "; --partial checks it as far as it goes, and --follow waits for more";
+  if (refusal.find(engine::other_spec_cause) != std::string_view::npos)
+    return "; give -a the spec that you expect";
+  return "";
+}
+
+}  // namespace
 
 void refuse_proof(const std::string& name, const std::exception& error) {
-  const bool lacks_program = std::string_view(error.what()).ends_with(spec::program_hint);
-  throw std::invalid_argument(name + ": " + error.what() + (lacks_program ? ": -a FILE.hj[,KEY=VALUE]" : ""));
+  throw std::invalid_argument(name + ": " + error.what() + advice_on(error.what()));
 }
 
 void add_vdf(const Command& program) {

@@ -14,7 +14,7 @@ void add_verify(const Command& vdf);
 inline constexpr const char* max_iterations_help = "Refuse more iterations in all (default: 10^13)";
 inline constexpr const char* progress_help = "Print progress also where standard error is no terminal";
 
-// Throws the library's refusal of a proof again, with the file's name.
+// Throws the library's refusal of a proof again, with the file's name and any option that would help.
 [[noreturn]] void refuse_proof(const std::string& name, const std::exception& error);
 
 }  // namespace hashjit::cli

@@ -75,7 +75,7 @@ bool ProofReader::skim(ProofSegment& segment) {
 [[gnu::noinline]] bool ProofReader::next_in_any_form(ProofSegment& segment) {
   if (!next_line()) {
     if (partial_) return false;
-    refuse_line("the proof was cut short: it has no 'end'");
+    refuse_line(std::string(no_end_cause));
   }
   const std::string_view first = take_word();
   const auto iterations = spec::from_decimal(first);
@@ -185,7 +185,7 @@ void ProofReader::read_spec() {
   const std::string lowered = spec::lower_case(line_);
   if (lowered == hasher_.text()) return;
   const std::string mismatch =
-      "the proof is for " + spec::quote(line_) + ", not for " + spec::quote(hasher_.text());
+      std::string(other_spec_cause) + spec::quote(line_) + ", not for " + spec::quote(hasher_.text());
   if (lowered.starts_with(spec::program_prefix)) refuse_line(mismatch + std::string(spec::program_hint));
   spec::Spec claimed;
   try {

@@ -13,6 +13,10 @@
 
 namespace hashjit::engine {
 
+// Parts of two refusals, to which the command adds advice of its own.
+inline constexpr std::string_view no_end_cause = "the proof was cut short: it has no 'end'";
+inline constexpr std::string_view other_spec_cause = "the proof is for ";
+
 // Room for the longest spec, twice over.
 inline constexpr size_t max_line_size = 2 * spec::max_text_size;
 

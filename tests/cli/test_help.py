@@ -58,9 +58,8 @@ class Help(ManualTest):
 
     def test_all_but_the_examples_fit_80_columns(self) -> None:
         for path in [(), *self.commands()]:
-            if path != ("sum",):  # which lays out its own
-                lines = self.hashjit("help", *path).partition("\nExample")[0].splitlines()
-                self.assertLessEqual(max(map(len, lines)), 80, path)
+            lines = self.hashjit("help", *path).partition("\nExample")[0].splitlines()
+            self.assertLessEqual(max(map(len, lines)), 80, path)
 
     def test_usage_shows_what_is_required(self) -> None:
         self.assertIn("\nUsage: hashjit chain [OPTIONS] -n N HEX...\n", self.hashjit("help", "chain"))
@@ -119,6 +118,7 @@ class Completion(ManualTest):
             ("sum", "--", "-a"): "(files)",
             ("sum", "-amd5"): "(files)",
             ("compress", "--blocks2"): "(files)",
+            ("avalanche", "--difference"): "(files)",
             ("chain", "-n"): "",
             ("nonsense",): "",
         }.items():

@@ -43,6 +43,18 @@ class Papers(CommandTest):
         for block in [ABC, ABC.replace(",", ""), ABC.replace(", 0", " 00").replace(",", "")]:
             self.assertEqual(self.hashjit("compress", block), ABC_DIGEST + "\n")
 
+    def test_pasted_from_a_pdf_or_a_program(self) -> None:
+        listed = ", ".join(WANG.split())
+        typeset = WANG.replace("ff", "\N{LATIN SMALL LIGATURE FF}")
+        for text in [
+            *(typeset.replace(" ", space) for space in "\u00a0\u202f\u2009"),
+            f"{{\n  {listed},\n}};\n",
+            f"[{listed}]",
+            f"({listed})",
+        ]:
+            for argument in [text, self.write("m.txt", text.encode())]:
+                self.assertEqual(self.hashjit("compress", "-a", "md5", "--words", argument), STATE + "\n")
+
     def test_bytes_stay_bytes(self) -> None:
         block = little_endian(WANG)
         state = little_endian(STATE).hex() + "\n"
@@ -74,6 +86,12 @@ class Papers(CommandTest):
         self.refuses("Is a directory", "compress", ".")
         self.refuses("the message in m.txt has 2 words", "compress", self.write("m.txt", b"61626380, 0"))
         self.refuses("'1g' is not a hex word", "compress", ABC[:-1] + "g")
+        self.refuses("'[0]' is not a hex word", "compress", "--words", "[0] 1 " * 8)
+        self.refuses("add --words", "compress", "1" + ",0" * 15)
+        self.refuses("needs quotes", "compress", *WANG.split())
+        self.refuses("only one HEX may be -", "compress", "-", "--blocks2", "-", stdin=ABC.encode())
+        self.refuses("xxd -p", "compress", self.write("m.bin", little_endian(WANG)))
+        self.refuses("UTF-16", "compress", self.write("m.txt", WANG.encode("utf-16")))
 
     def test_json_of_one_compression(self) -> None:
         report = json.loads(self.hashjit("compress", "--json", "--trace", ABC))

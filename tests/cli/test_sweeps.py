@@ -39,6 +39,10 @@ class Sweeps(CommandTest):
         self.assertEqual((count["mean"], count["worst_input_bit"]), (0, 256))
         self.assertGreater(self.report("--rounds 8 --samples 64 --bits 255")["counts"][0]["mean"], 0)
 
+    def test_the_heading_names_the_inputs(self) -> None:
+        for bits, words in [("5", "input bit 5 by"), ("5..6", "input bits 5 to 6 by")]:
+            self.assertIn(words, self.hashjit(*MD5, "--rounds", "3", "--samples", "64", "--bits", bits))
+
     def test_a_difference_of_one_bit_is_that_bit(self) -> None:
         [bit] = self.report("--rounds 6 --bits 24")["counts"]
         self.write("delta.txt", b"80000000" + b", 0" * 15)

@@ -77,6 +77,7 @@ class Proving(ProofTest):
         for cause, options in [
             ("--start is required", "-n 1"),
             ("--iterations is required", f"--start {START}"),
+            ("write it like 1000000", "-n 1,000,000"),
             ("excludes", "-n 1 --for 1s"),
             ("excludes", "--segments 1 --every 1s"),
             ("excludes", "--output a --resume b"),
@@ -139,7 +140,7 @@ class Proving(ProofTest):
             ("more than 25", PROOF, "-n 30 --max-iterations 25"),
             ("allows no more", PROOF, "--for 1s --max-iterations 20"),
             ("not at --start", PROOF, f"-n 30 --start {value(1)}"),
-            ("the proof is for 'md4'", PROOF.replace(b"md5", b"md4"), "-n 30"),
+            ("is for 'md4', not for 'md5'; give -a", PROOF.replace(b"md5", b"md4"), "-n 30"),
             ("line 4", HEADER + b"10 zz\n" + LINES[1], "-n 30"),
             ("line 6", PARTIAL + b"my notes", "-n 30"),
             ("after 'end'", PROOF + b"12", "-n 30"),
@@ -186,6 +187,10 @@ class Verifying(ProofTest):
         self.write("p", PARTIAL + WRONG)
         self.assertEqual(self.report("--partial", status=1)["bad_segment"], 3)
         self.refuses("no segment yet", *VERIFY, "--partial", "-", stdin=HEADER)
+
+    def test_a_refusal_names_the_option_that_helps(self) -> None:
+        self.refuses("no 'end'; --partial checks it", *VERIFY, "-", stdin=PARTIAL)
+        self.refuses("not for 'sha256'; give -a", "vdf", "verify", "-", stdin=PROOF)
 
     def test_claims(self) -> None:
         self.write("p", PROOF)
