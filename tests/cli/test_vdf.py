@@ -143,6 +143,7 @@ class Proving(ProofTest):
             ("is for 'md4', not for 'md5'; give -a", PROOF.replace(b"md5", b"md4"), "-n 30"),
             ("line 4", HEADER + b"10 zz\n" + LINES[1], "-n 30"),
             ("line 6", PARTIAL + b"my notes", "-n 30"),
+            ("line 6: a zero byte", PARTIAL + bytes(99), "-n 30"),  # as after a power failure
             ("after 'end'", PROOF + b"12", "-n 30"),
             ("hashjit-proof 1", b"my notes", f"-n 30 --start {START}"),
             ("give --start", HEADER[:-5], "-n 30"),
