@@ -55,22 +55,24 @@ std::string source_text(const spec::Spec& spec, const EmitOptions& options) {
   if (options.form == "c") return codegen::emit_c(spec, shape);
   if (options.form == "opencl") return codegen::emit_opencl(spec, shape);
   if (shape != codegen::Shape::blocks())
-    throw std::invalid_argument("--as verilog has only the shape blocks");
-  if (options.stages == 0) throw std::invalid_argument("--as verilog needs --stages N");
-  return codegen::emit_verilog(spec, options.stages, !options.no_precompute);
+    throw std::invalid_argument("--as " + options.form + " has only the shape blocks");
+  if (options.form == "cnf") return codegen::emit_cnf(spec);
+  const unsigned stages = options.stages != 0 ? options.stages : codegen::default_stages(spec);
+  return codegen::emit_verilog(spec, stages, !options.no_precompute);
 }
 
 std::string generate(const spec::Spec& spec, const EmitOptions& options) {
   if (options.form != "verilog" && (options.stages != 0 || options.no_precompute))
     throw std::invalid_argument("--stages and --no-precompute are for --as verilog");
   if (options.form != "ir" && options.after) throw std::invalid_argument("--after is for --as ir");
-  if (options.form == "c" || options.form == "opencl" || options.form == "verilog")
+  if (options.form == "c" || options.form == "cnf" || options.form == "opencl" || options.form == "verilog")
     return source_text(spec, options);
   if (options.form == "bin" && isatty(STDOUT_FILENO) != 0)
     throw std::invalid_argument("binary code won't be written to a terminal; redirect it to a file");
   if (options.form == "asm" || options.form == "bin" || options.form == "ir")
     return native_kernel(spec, options);
-  throw std::invalid_argument("--as is asm, bin, c, ir, opencl or verilog, not " + spec::quote(options.form));
+  throw std::invalid_argument("--as is asm, bin, c, cnf, ir, opencl or verilog, not " +
+                              spec::quote(options.form));
 }
 
 int run(const EmitOptions& options) {
@@ -84,11 +86,12 @@ void add_emit(const Command& program) {
   const Command command = program.add("emit", "Print generated code, for this CPU or another",
                                       "hashjit emit --as asm --shape chain --backend avx2 --lanes 8");
   EmitOptions& options = command.runs<EmitOptions>(run);
-  command.text("--as", "FORM", options.form, "asm, bin, c, ir, opencl or verilog").required();
+  command.text("--as", "FORM", options.form, "asm, bin, c, cnf, ir, opencl or verilog").required();
   command.text("--after", "PASS", options.after, "For ir: lower, expand, balance or sink (default: sink)");
   command.text("--shape", "SHAPE", options.shape, std::string(shape_help) + " (default: blocks)");
   command.text("--arch", "ARCH", options.arch, "x86-64 or aarch64, with every feature (default: this CPU)");
-  command.number("--stages", options.stages, 1, "For verilog: the pipeline's stages", codegen::max_stages);
+  command.number("--stages", options.stages, 1, "For verilog: the pipeline's stages (default: rounds + 1)",
+                 codegen::max_stages);
   command.flag("--no-precompute", options.no_precompute, "For verilog: add terms in the standard's order");
   command.code_options(options.hash);
 }

@@ -1,12 +1,16 @@
 // C and OpenCL C. One printer gives both their functions; they differ in type names and in what calls them.
 #include <algorithm>
+#include <array>
 #include <span>
 #include <stdexcept>
+#include <string>
+#include <vector>
 
 #include "codegen/outputs/c_digest.hpp"
 #include "codegen/outputs/common.hpp"
+#include "codegen/outputs/listing.hpp"
 #include "codegen/outputs/outputs.hpp"
-#include "spec/portable.hpp"
+#include "codegen/outputs/rewrites.hpp"
 
 namespace hashjit::codegen {
 namespace {
@@ -20,52 +24,62 @@ struct Dialect {
 constexpr Dialect c11 = {"uint8_t", "uint32_t", "uint64_t", "ull", "", "uint64_t"};
 constexpr Dialect opencl = {"uchar", "uint", "ulong", "ul", "__global ", "uint"};
 
-class CPrinter {
- public:
-  CPrinter(Text& text, const Dialect& dialect, const spec::Spec& spec)
-      : text_(text),
-        dialect_(dialect),
-        prefix_(identifier(spec)),
-        bits_(spec.word_bits),
-        word_(bits_ == 32 ? dialect.word32 : dialect.word64) {}
+// The helpers that a file's functions call, and the names and types that they all use.
+struct CFile {
+  CFile(Text& into, const Dialect& language, const spec::Spec& spec)
+      : text(into),
+        dialect(language),
+        prefix(identifier(spec)),
+        bits(spec.word_bits),
+        word(bits == 32 ? language.word32 : language.word64) {}
+
+  // The helper that loads or stores a word. No suffix may complete a standard name, as `_load` would with the
+  // name `atomic`.
+  [[nodiscard]] std::string accessor(Op op, bool big_endian) const {
+    return fmt::format("{}_{}_{}", prefix, op == Op::load ? "get" : "put", big_endian ? "be" : "le");
+  }
 
   // Only the helpers in use are printed, since compilers warn of the others. They go by bytes, which suits
   // any alignment and byte order.
-  // No suffix may complete a standard name, as `_load` would with the name `atomic`.
-  void helpers(std::span<const Program> programs) {
-    const auto uses = [&](Op op) {
+  void helpers(std::span<const Program> programs) const {
+    const auto uses = [&](Op op, bool big_endian = false) {
       return std::ranges::any_of(programs, [&](const Program& program) {
         return std::ranges::any_of(program.nodes, [&](const Node& node) {
-          return node.op == op && ((op != Op::load && op != Op::store) || node.size() != 1);
+          const bool is_access = op == Op::load || op == Op::store;
+          return node.op == op && (!is_access || (node.size() != 1 && is_big_endian(node) == big_endian));
         });
       });
     };
     const auto for_bytes = [&](const auto& print) {
-      for (unsigned i = 0; i < bits_ / 8; ++i)
-        print(i, i == 0 ? "return" : "     |", 8 * i + 8 == bits_ ? ";\n}\n" : "");
+      for (unsigned i = 0; i < bits / 8; ++i)
+        print(i, i == 0 ? "return" : "     |", 8 * i + 8 == bits ? ";\n}\n" : "");
     };
-    if (uses(Op::load)) {
-      text_.line("static inline {} {}_get({}const {} *p) {{", word_, prefix_, dialect_.space, dialect_.byte);
-      for_bytes([&](unsigned i, const char* start, const char* end) {
-        text_.line("  {} ({})p[{}] << {}{}", start, word_, i, 8 * i, end);
-      });
-    }
-    if (uses(Op::store)) {
-      text_.line("static inline void {}_put({}{} *p, {} x) {{", prefix_, dialect_.space, dialect_.byte,
-                 word_);
-      for (unsigned i = 0; i < bits_ / 8; ++i)
-        text_.line("  p[{}] = ({})(x >> {});", i, dialect_.byte, 8 * i);
-      text_.line("}}\n");
+    for (const bool big_endian : {false, true}) {
+      const auto shift = [&](unsigned byte) { return big_endian ? bits - 8 - 8 * byte : 8 * byte; };
+      if (uses(Op::load, big_endian)) {
+        text.line("static inline {} {}({}const {} *p) {{", word, accessor(Op::load, big_endian),
+                  dialect.space, dialect.byte);
+        for_bytes([&](unsigned i, const char* start, const char* end) {
+          text.line("  {} ({})p[{}] << {}{}", start, word, i, shift(i), end);
+        });
+      }
+      if (uses(Op::store, big_endian)) {
+        text.line("static inline void {}({}{} *p, {} x) {{", accessor(Op::store, big_endian), dialect.space,
+                  dialect.byte, word);
+        for (unsigned i = 0; i < bits / 8; ++i)
+          text.line("  p[{}] = ({})(x >> {});", i, dialect.byte, shift(i));
+        text.line("}}\n");
+      }
     }
     if (uses(Op::bswap)) {
-      text_.line("static inline {0} {1}_swap({0} x) {{", word_, prefix_);
+      text.line("static inline {0} {1}_swap({0} x) {{", word, prefix);
       for_bytes([&](unsigned i, const char* start, const char* end) {
-        text_.line("  {} (x >> {} & 255) << {}{}", start, 8 * i, bits_ - 8 - 8 * i, end);
+        text.line("  {} (x >> {} & 255) << {}{}", start, 8 * i, bits - 8 - 8 * i, end);
       });
     }
     if (uses(Op::rotr)) {
-      text_.line("static inline {0} {1}_rotr({0} x, int n) {{ return x >> n | x << ({2} - n); }}\n", word_,
-                 prefix_, bits_);
+      text.line("static inline {0} {1}_rotr({0} x, int n) {{ return x >> n | x << ({2} - n); }}\n", word,
+                prefix, bits);
     }
   }
 
@@ -74,86 +88,147 @@ class CPrinter {
     std::string parameters;
     for (const Field field : all_fields) {
       if (program.region(field).size == 0) continue;
-      parameters += fmt::format("{}{}{} *{}, ", dialect_.space, field == Field::output ? "" : "const ",
-                                dialect_.byte, to_string(field));
+      parameters += fmt::format("{}{}{} *{}, ", dialect.space, field == Field::output ? "" : "const ",
+                                dialect.byte, to_string(field));
     }
-    return fmt::format("void {}({}{} count)", name, parameters, dialect_.count);
+    return fmt::format("void {}({}{} count)", name, parameters, dialect.count);
   }
 
-  void function(const Program& program, std::string_view head) {
+  Text& text;
+  const Dialect& dialect;
+  std::string prefix;
+  unsigned bits;
+  std::string_view word;
+};
+
+class CFunction {
+ public:
+  CFunction(const CFile& file, const spec::Spec& spec, const Shape& shape, const Program& program)
+      : file_(file), text_(file.text), program_(program), listing_(spec, shape, program) {}
+
+  void print(std::string_view head) {
     text_.line("{} {{", head);
     for (const Field field : all_fields) {
-      if (program.region(field).size != 0 && !touches(program, field))
+      if (program_.region(field).size != 0 && !touches(program_, field))
         text_.line("  (void){};", to_string(field));
     }
-    statements(program, Phase::prologue, "  ");
-    for (const Carry& carry : program.carries)
-      text_.line("  {} v{} = {};", word_, carry.value, operand(program, program.nodes[carry.value].args[0]));
+    statements(Phase::prologue);
+    for (const Carry& carry : program_.carries) {
+      const Value first = program_.nodes[carry.value].args[0];
+      text_.statement(
+          2, fmt::format("{} {} = {};", file_.word, listing_.name(carry.value), operand(first).text));
+    }
 
-    text_.line("  for (; count != 0; --count) {{");
-    statements(program, Phase::body, "    ");
-    // All are read before any is written, since one's next value may be another.
-    for (const Carry& carry : program.carries)
-      text_.line("    const {} next{} = {};", word_, carry.value, operand(program, carry.next));
-    for (const Carry& carry : program.carries) text_.line("    v{0} = next{0};", carry.value);
+    text_.line("\n  for (; count != 0; --count) {{");
+    statements(Phase::body);
+    text_.line("\n    // Hand on to the next iteration");
+    advance_carries();
     for (const Field field : all_fields) {
-      const size_t stride = program.region(field).stride(1);
-      if (stride != 0 && touches(program, field)) text_.line("    {} += {};", to_string(field), stride);
+      const size_t stride = program_.region(field).stride(1);
+      if (stride != 0 && touches(program_, field)) text_.line("    {} += {};", to_string(field), stride);
     }
     text_.line("  }}");
-    statements(program, Phase::epilogue, "  ");
+    statements(Phase::epilogue);
     text_.line("}}\n");
   }
 
  private:
-  void statements(const Program& program, Phase phase, std::string_view indent) {
-    for (const Value value : in_time_order(program, phase)) {
-      const Node& node = program.nodes[value];
-      if (node.op == Op::constant || node.op == Op::carried) continue;
-      if (node.op != Op::store) {
-        text_.line("{}const {} v{} = {};", indent, word_, value, expression(program, node));
-      } else if (const std::string x = operand(program, node.args[0]); node.size() == 1) {
-        text_.line("{}output[{}] = ({})({} & 255);", indent, node.offset(), dialect_.byte, x);
-      } else {
-        text_.line("{}{}_put(output + {}, {});", indent, prefix_, node.offset(), x);
+  void statements(Phase phase) {
+    const size_t indent = phase == Phase::body ? 4 : 2;
+    std::string heading;
+    for (const Value value : in_time_order(program_, phase)) {
+      const Node& node = program_.nodes[value];
+      if (node.op == Op::carried || node.op == Op::last) continue;
+      if (node.op != Op::store && listing_.name(value).empty()) continue;
+      const std::string next = phase == Phase::epilogue ? "The result" : listing_.heading(value);
+      if (next != heading) {
+        if (!heading.empty() || phase == Phase::epilogue) text_.line("");
+        heading = next;
+        text_.statement(indent,
+                        "// " + heading + (phase == Phase::prologue ? ": what the loop doesn't change" : ""));
       }
+      text_.statement(indent,
+                      node.op == Op::store ? store(node) : definition(listing_.name(value), formula(node)));
     }
   }
 
-  [[nodiscard]] std::string operand(const Program& program, Value value) const {
-    if (value == no_value) return "";
-    const Node& node = program.nodes[value];
-    if (node.op != Op::constant) return fmt::format("v{}", value);
-    return fmt::format("0x{:0{}x}{}", node.imm[0], bits_ / 4, bits_ == 32 ? "u" : dialect_.suffix64);
+  // The variables are assigned in turn. A value that needs an earlier one's old word is set aside first.
+  void advance_carries() {
+    std::vector<Value> assigned;
+    std::vector<std::string> assignments;
+    for (const Carry& carry : program_.carries) {
+      if (carry.next == carry.value) continue;
+      const std::string& name = listing_.name(carry.value);
+      Phrase next = operand(carry.next);
+      if (reads_any(carry.next, assigned)) {
+        text_.statement(4, definition(name + "_next", next));
+        next = {name + "_next"};
+      }
+      assignments.push_back(fmt::format("{} = {};", name, next.text));
+      assigned.push_back(carry.value);
+    }
+    for (const std::string& assignment : assignments) text_.statement(4, assignment);
   }
 
-  [[nodiscard]] std::string expression(const Program& program, const Node& node) const {
-    std::string x = operand(program, node.args[0]);
-    const std::string y = operand(program, node.args[1]);
+  [[nodiscard]] bool reads_any(Value value, const std::vector<Value>& variables) const {
+    if (!listing_.name(value).empty()) return std::ranges::count(variables, value) != 0;
+    return std::ranges::any_of(program_.nodes[value].operands(),
+                               [&](Value arg) { return reads_any(arg, variables); });
+  }
+
+  [[nodiscard]] std::string definition(const std::string& name, const Phrase& value) const {
+    return fmt::format("const {} {} = {};", file_.word, name, value.text);
+  }
+
+  [[nodiscard]] std::string store(const Node& node) const {
+    const Phrase x = operand(node.args[0]);
+    if (node.size() == 1)
+      return fmt::format("output[{}] = ({})({});", node.offset(), file_.dialect.byte,
+                         infix(x, "&", {"255"}).text);
+    return fmt::format("{}(output + {}, {});", file_.accessor(Op::store, is_big_endian(node)), node.offset(),
+                       x.text);
+  }
+
+  [[nodiscard]] Phrase operand(Value value) const {
+    if (value == no_value) return {};
+    return listing_.name(value).empty() ? formula(program_.nodes[value]) : Phrase{listing_.name(value)};
+  }
+
+  [[nodiscard]] Phrase formula(const Node& node) const {
+    const Phrase x = operand(node.args[0]), y = operand(node.args[1]);
+    constexpr std::array gates = {"&", "|", "^"};
     switch (node.op) {
+      case Op::constant:
+        return {fmt::format("0x{:0{}x}{}", node.imm[0], file_.bits / 4,
+                            file_.bits == 32 ? "u" : file_.dialect.suffix64)};
       case Op::load:
-        if (node.size() == 1) return fmt::format("{}[{}]", to_string(node.field()), node.offset());
-        return fmt::format("{}_get({} + {})", prefix_, to_string(node.field()), node.offset());
-      case Op::last: return x;
-      case Op::add: return x + " + " + y;
-      case Op::sub: return x + " - " + y;
-      case Op::shl: return fmt::format("{} << {}", x, node.imm[0]);
-      case Op::shr: return fmt::format("{} >> {}", x, node.imm[0]);
-      case Op::rotr: return fmt::format("{}_rotr({}, {})", prefix_, x, node.imm[0]);
-      case Op::bswap: return fmt::format("{}_swap({})", prefix_, x);
+        if (node.size() == 1) return {fmt::format("{}[{}]", to_string(node.field()), node.offset())};
+        return {fmt::format("{}({} + {})", file_.accessor(Op::load, is_big_endian(node)),
+                            to_string(node.field()), node.offset())};
+      case Op::add: return infix(x, "+", y);
+      case Op::sub: return infix(x, "-", y);
+      case Op::shl: return infix(x, "<<", {std::to_string(node.imm[0])});
+      case Op::shr: return infix(x, ">>", {std::to_string(node.imm[0])});
+      case Op::rotr: return {fmt::format("{}_rotr({}, {})", file_.prefix, x.text, node.imm[0])};
+      case Op::bswap: return {fmt::format("{}_swap({})", file_.prefix, x.text)};
       case Op::logic:
-        if (gate_of(node) == Gate::invert) return "~" + x;
-        return fmt::format("{} {} {}", x, "&|^"[static_cast<size_t>(gate_of(node))], y);
+        if (gate_of(node) == Gate::invert) return complement(x);
+        return infix(x, gates[static_cast<size_t>(gate_of(node))], y);
       default: throw std::logic_error("C has no " + std::string(to_string(node.op)));
     }
   }
 
+  const CFile& file_;
   Text& text_;
-  const Dialect& dialect_;
-  std::string prefix_;
-  unsigned bits_;
-  std::string_view word_;
+  const Program& program_;
+  Listing listing_;
 };
+
+constexpr std::string_view c_legend =
+    R"(// Words of the state are h0, h1 and so on. Those of the input are m, and those of a chain's digest d. A name
+// such as r7_t0 is a temporary of round 7, counting from 0. One such as r7_a or r7_w is a variable or a
+// message word of that round, as `hashjit compress --trace` shows them.
+)";
 
 std::string_view purpose(const Shape& shape) {
   switch (shape.kind) {
@@ -173,38 +248,39 @@ std::string emit_c(const spec::Spec& spec, const Shape& shape) {
   std::vector<Shape> shapes = {Shape::blocks()};
   if (shape != shapes[0]) shapes.push_back(shape);
   Text text;
-  CPrinter printer(text, c11, spec);
+  const CFile file(text, c11, spec);
   text.heading(spec, "A hash function in C11");
   text.line("#include <stddef.h>\n#include <stdint.h>\n");
   const std::string digest = fmt::format("void {}_digest(const void *data, size_t size, uint8_t out[{}])",
                                          identifier(spec), spec.digest_size());
-  text.line("{};\n", digest);
+  text.line("// Hashes a whole message.\n{};\n", digest);
 
   std::vector<Program> programs;
   std::vector<std::string> heads;
   for (const Shape& each : shapes) {
-    programs.push_back(plain_program(spec, each));
-    heads.push_back(printer.signature(programs.back(), function_name(spec, each)));
+    programs.push_back(fold_swaps(plain_program(spec, each)));
+    heads.push_back(file.signature(programs.back(), function_name(spec, each)));
     text.fact("shape", to_string(each));
     text.line("// {}\n{};\n", purpose(each), heads.back());
   }
-  printer.helpers(programs);
-  for (size_t i = 0; i < programs.size(); ++i) printer.function(programs[i], heads[i]);
+  file.helpers(programs);
+  text.line("{}", c_legend);
+  for (size_t i = 0; i < programs.size(); ++i) CFunction(file, spec, shapes[i], programs[i]).print(heads[i]);
   write_c_digest(text, spec, digest);
   return text.take();
 }
 
 std::string emit_opencl(const spec::Spec& spec, const Shape& shape) {
-  const Program program = plain_program(spec, shape);
+  const Program program = fold_swaps(plain_program(spec, shape));
   const std::string job = identifier(spec) + "_job";
   Text text;
-  CPrinter printer(text, opencl, spec);
+  const CFile file(text, opencl, spec);
   text.heading(spec, "A kernel in OpenCL C 1.2");
   text.fact("shape", to_string(shape));
   text.line("");
-  printer.helpers({&program, 1});
-  text.line("// {}", purpose(shape));
-  printer.function(program, "static " + printer.signature(program, job));
+  file.helpers({&program, 1});
+  text.line("{}\n// {}", c_legend, purpose(shape));
+  CFunction(file, spec, shape, program).print("static " + file.signature(program, job));
 
   const bool shares_state = shape.kind == Shape::Kind::batch || shape.kind == Shape::Kind::chain;
   std::string arguments;

@@ -32,6 +32,7 @@ std::string set_mode_word(const spec::Spec& spec, size_t index, std::string_view
 // Runs the blocks that `split` gives, and leaves the rest in `tail`.
 void write_body(Text& text, const spec::Spec& spec) {
   const size_t block = spec.block_size();
+  text.line("\n  // Hash the blocks that need no ending, and keep the rest.");
   text.line("  uint8_t tail[2 * {}] = {{0}};", block);
   text.line("  const size_t blocks = {} / {}, rest = size - blocks * {};",
             spec.mode().closes() ? "(size - (size != 0))" : "size", block, block);
@@ -44,6 +45,7 @@ std::string write_ending(Text& text, const spec::Spec& spec) {
   const spec::Mode mode = spec.mode();
   const size_t block = mode.block_size();
   if (mode.kind() == spec::Mode::Kind::haifa) {
+    text.line("\n  // Set the counter, which the last block will move on to `size`, and mark that block.");
     const std::string before = fmt::format("(uint64_t)size - {}", block);
     text.line("{}", set_mode_word(spec, 0, before));
     text.line("{}", set_mode_word(spec, 1,
@@ -52,6 +54,7 @@ std::string write_ending(Text& text, const spec::Spec& spec) {
     text.line("{}", set_mode_word(spec, 2, "-1"));
     return "1";
   }
+  text.line("\n  // Pad the rest.");
   text.line("  tail[rest] = {:#x};", mode.first_pad());
   if (mode.kind() == spec::Mode::Kind::sponge) {
     text.line("  tail[{}] ^= {:#x};", block - 1, mode.last_pad());
@@ -73,7 +76,8 @@ void write_subtree(Text& text, const spec::Spec& spec) {
     throw Unsupported("emitted C gives at most 256 bits of a tree's output");
   const std::string blocks = function_name(spec, Shape::blocks());
   text.line(
-      R"(static void {0}_subtree(const uint8_t *bytes, size_t size, uint64_t chunk, unsigned root, uint8_t *value) {{
+      R"(// Gives the value of a subtree that starts at chunk number `chunk`. `root` is the root's flag, or 0.
+static void {0}_subtree(const uint8_t *bytes, size_t size, uint64_t chunk, unsigned root, uint8_t *value) {{
 {1}
   if (size > {2}) {{
     uint8_t children[64];
@@ -90,6 +94,7 @@ void write_subtree(Text& text, const spec::Spec& spec) {
       set_mode_word(spec, 3, fmt::format("{} | root", tree::parent)), blocks);
   text.line("{}\n{}", set_mode_word(spec, 0, "chunk"), set_mode_word(spec, 1, "chunk >> 32"));
   write_body(text, spec);
+  text.line("\n  // The last block has its own length and flags.");
   text.line(
       "{}\n{}", set_mode_word(spec, 2, "rest"),
       set_mode_word(spec, 3,

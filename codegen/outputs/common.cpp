@@ -55,6 +55,31 @@ void Text::fact(std::string_view label, std::string_view value) {
     line("// {:8}{}", at == 0 ? label : "", value.substr(at, width));
 }
 
+// A line ends before the last of its operators that are inside the fewest parentheses. The next is indented
+// further for each of those.
+void Text::statement(size_t indent, std::string_view code) {
+  constexpr size_t width = 110, hanging = 4, per_parenthesis = 3;
+  size_t margin = indent, cut_depth = 0;
+  while (margin + code.size() > width) {
+    size_t cut = 0, depth = cut_depth;
+    for (size_t at = 1; margin + at <= width && at + 1 < code.size(); ++at) {
+      if (code[at - 1] == '(') ++depth;
+      if (code[at - 1] == ')') --depth;
+      const bool precedes_operator =
+          code[at] == ' ' && std::string_view("+-^&|").find(code[at + 1]) != std::string_view::npos;
+      if (precedes_operator && (cut == 0 || depth <= cut_depth)) {
+        cut = at;
+        cut_depth = depth;
+      }
+    }
+    if (cut == 0) break;
+    line("{}{}", std::string(margin, ' '), code.substr(0, cut));
+    code.remove_prefix(cut + 1);
+    margin = indent + hanging + per_parenthesis * cut_depth;
+  }
+  line("{}{}", std::string(margin, ' '), code);
+}
+
 Program plain_program(const spec::Spec& spec, const Shape& shape, Sharing sharing) {
   if (const std::string why = obstacle(spec, shape, {}, {}); !why.empty()) throw Unsupported(why);
   constexpr Abilities plain = {.rotate = true, .keeps_sources = true};
@@ -74,15 +99,20 @@ Gate gate_of(const Node& logic) {
   }
 }
 
-std::vector<Value> in_time_order(const Program& program, Phase phase) {
+std::vector<float> due_times(const Program& program) {
   std::vector<float> times;
   for (const Node& node : program.nodes) times.push_back(node.time);
+  for (size_t value = times.size(); value-- > 0;) {
+    for (const Value arg : program.nodes[value].operands()) times[arg] = std::min(times[arg], times[value]);
+  }
+  return times;
+}
+
+std::vector<Value> in_time_order(const Program& program, Phase phase) {
+  const std::vector<float> times = due_times(program);
   std::vector<Value> values;
-  for (auto value = static_cast<Value>(program.nodes.size()); value-- > 0;) {
-    const Node& node = program.nodes[value];
-    for (size_t i = 0; i < node.arity(); ++i)
-      times[node.args[i]] = std::min(times[node.args[i]], times[value]);
-    if (node.phase == phase) values.push_back(value);
+  for (Value value = 0; value < program.nodes.size(); ++value) {
+    if (program.nodes[value].phase == phase) values.push_back(value);
   }
   std::ranges::sort(values, {}, [&](Value value) { return std::pair(times[value], value); });
   return values;

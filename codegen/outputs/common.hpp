@@ -3,7 +3,9 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -25,6 +27,9 @@ class Text {
   // A `//` comment, folded where it is long.
   void fact(std::string_view label, std::string_view value);
 
+  // A statement, folded before an operator where it is long.
+  void statement(size_t indent, std::string_view code);
+
   std::string take() { return std::move(text_); }
 
  private:
@@ -35,6 +40,9 @@ class Text {
 Program plain_program(const spec::Spec& spec, const Shape& shape, Sharing sharing = Sharing::schedules);
 enum class Gate : uint8_t { both, either, differ, invert };
 Gate gate_of(const Node& logic);
+
+// Gives each value's time, or that of its first user if that is earlier.
+std::vector<float> due_times(const Program& program);
 
 // Lists a phase's values round by round. As built, the whole message schedule comes first, and a compiler
 // that keeps that order spills all of it.

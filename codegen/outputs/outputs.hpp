@@ -27,7 +27,13 @@ std::string emit_llvm(const spec::Spec& spec, const Shape& shape, const Plan& pl
 
 inline constexpr unsigned max_stages = 4096;
 
+// One stage for each round, and one for the work after them.
+unsigned default_stages(const spec::Spec& spec);
+
 // A pipelined compression core in Verilog-2001. Throws std::invalid_argument for a count out of range.
 std::string emit_verilog(const spec::Spec& spec, unsigned stages, bool precompute);
+
+// One compression as a formula for a SAT solver, in DIMACS.
+std::string emit_cnf(const spec::Spec& spec);
 
 }  // namespace hashjit::codegen

@@ -4,26 +4,24 @@
 
 #include <algorithm>
 
+#include "codegen/outputs/rewrites.hpp"
+
 namespace hashjit::codegen {
 namespace {
 
-unsigned adders(const Node& node) { return node.op == Op::add || node.op == Op::sub ? 1 : 0; }
+bool is_adder(const Node& node) { return node.op == Op::add || node.op == Op::sub; }
 
-std::vector<Node> without_loop(const Program& program) {
-  std::vector<Node> nodes = program.nodes;
-  for (Node& node : nodes) {
-    if (node.op == Op::last)
-      node.args[0] = std::ranges::find(program.carries, node.args[0], &Carry::value)->next;
-  }
-  return nodes;
+unsigned levels_of(const Node& node, const Pipeline& pipeline) {
+  return (pipeline.counts_adders ? is_adder(node) : node.op == Op::logic || node.op == Op::sigma) ? 1 : 0;
 }
 
-// The most adders from each value's operands to an output.
-std::vector<unsigned> find_heights(const std::vector<Node>& nodes) {
+// The most levels from each value's operands to an output.
+std::vector<unsigned> find_heights(const Pipeline& pipeline) {
+  const std::vector<Node>& nodes = pipeline.program.nodes;
   std::vector<unsigned> heights(nodes.size());
   for (size_t value = nodes.size(); value-- > 0;) {
     const Node& node = nodes[value];
-    heights[value] += adders(node);
+    heights[value] += levels_of(node, pipeline);
     for (size_t i = 0; i < node.arity(); ++i)
       heights[node.args[i]] = std::max(heights[node.args[i]], heights[value]);
   }
@@ -33,12 +31,13 @@ std::vector<unsigned> find_heights(const std::vector<Node>& nodes) {
 }  // namespace
 
 Pipeline cut_into_stages(const Program& program, unsigned stages) {
-  Pipeline pipeline{without_loop(program)};
-  const std::vector<unsigned> heights = find_heights(pipeline.nodes);
+  Pipeline pipeline{fold_swaps(without_loop(program))};
+  pipeline.counts_adders = std::ranges::any_of(pipeline.program.nodes, is_adder);
+  const std::vector<unsigned> heights = find_heights(pipeline);
   pipeline.depth = std::max(1U, std::ranges::max(heights));
 
-  std::vector<unsigned> arrivals;  // in adders, from the start of the value's stage
-  for (const Node& node : pipeline.nodes) {
+  std::vector<unsigned> arrivals;  // in levels, from the start of the value's stage
+  for (const Node& node : pipeline.program.nodes) {
     const unsigned level = pipeline.depth - heights[arrivals.size()];
     const unsigned stage = node.op == Op::load ? 0 : std::min(level * stages / pipeline.depth, stages - 1);
     unsigned latest = 0;
@@ -47,7 +46,7 @@ Pipeline cut_into_stages(const Program& program, unsigned stages) {
       pipeline.last_read[arg] = std::max(pipeline.last_read[arg], stage);
       if (pipeline.stage[arg] == stage) latest = std::max(latest, arrivals[arg]);
     }
-    arrivals.push_back(latest + adders(node));
+    arrivals.push_back(latest + levels_of(node, pipeline));
     pipeline.stage.push_back(stage);
     pipeline.last_read.push_back(stage);
   }

@@ -1,6 +1,7 @@
 // Cuts one pass through a program into pipeline stages of equal depth.
 //
-// Depth is counted in adders: beside a carry chain, logic is short and a rotation is only wire.
+// Depth is counted in adders: beside a carry chain, logic is short and a rotation is only wire. A hash with
+// no adder, such as Keccak, is cut by its levels of logic.
 #pragma once
 
 #include <vector>
@@ -10,10 +11,11 @@
 namespace hashjit::codegen {
 
 struct Pipeline {
-  std::vector<Node> nodes;      // the program's, with a `last` reading its carry's next value
+  Program program;  // without its loop, and with its swaps folded
+  bool counts_adders = true;
   std::vector<unsigned> stage;  // that computes each value. Loads are in the first and stores in the last.
   std::vector<unsigned> last_read;  // the last stage that needs each value
-  unsigned depth = 0;               // adders on the longest path, from end to end
+  unsigned depth = 0;               // levels on the longest path, from end to end
   unsigned stage_depth = 0;         // and within any one stage
 };
 

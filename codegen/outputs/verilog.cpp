@@ -1,18 +1,26 @@
-// The `blocks` program as a pipeline. Value 7 in stage 3 is v7_3: a wire where it is computed, and a register
-// in each later stage that needs it.
+// The `blocks` program as a pipeline. A stage is its wires, round by round, and then one block of registers
+// that hands on whatever later stages need.
+#include <algorithm>
+#include <array>
+#include <map>
 #include <stdexcept>
+#include <string>
+#include <vector>
 
 #include "codegen/lower/lower.hpp"
 #include "codegen/outputs/common.hpp"
+#include "codegen/outputs/listing.hpp"
 #include "codegen/outputs/outputs.hpp"
 #include "codegen/outputs/pipeline.hpp"
+#include "codegen/outputs/rewrites.hpp"
 #include "codegen/passes/passes.hpp"
 
 namespace hashjit::codegen {
 namespace {
 
 // A truth table as an xor of products. Its coefficients are the table's Moebius transform.
-std::string logic_formula(uint64_t table, const std::array<std::string, 3>& inputs) {
+std::string logic_formula(uint64_t table) {
+  constexpr std::string_view inputs = "xyz";
   table ^= (table & ~uint64_t{input_x}) << 4;
   table ^= (table & ~uint64_t{input_y}) << 2;
   table ^= (table & ~uint64_t{input_z}) << 1;
@@ -21,7 +29,7 @@ std::string logic_formula(uint64_t table, const std::array<std::string, 3>& inpu
     if ((table >> row & 1) == 0) continue;
     std::string product;
     for (size_t i = 0; i < inputs.size(); ++i) {
-      if ((row & 4U >> i) != 0) product += (product.empty() ? "" : " & ") + inputs[i];
+      if ((row & 4U >> i) != 0) product += fmt::format("{}{}", product.empty() ? "" : " & ", inputs[i]);
     }
     formula += (formula.empty() ? "" : " ^ ") + ((row & (row - 1)) != 0 ? "(" + product + ")" : product);
   }
@@ -30,86 +38,163 @@ std::string logic_formula(uint64_t table, const std::array<std::string, 3>& inpu
 
 class VerilogPrinter {
  public:
-  VerilogPrinter(Text& text, const Program& program, const Pipeline& pipeline)
-      : text_(text), program_(program), pipeline_(pipeline), bits_(program.word_bits) {}
-
-  void stage(unsigned stage) {
-    text_.line("\n  // Stage {}", stage);
-    for (Value value = 0; value < pipeline_.nodes.size(); ++value) {
-      if (is_constant(value) || stage <= pipeline_.stage[value] || stage > pipeline_.last_read[value])
-        continue;
-      text_.line("  reg [{0}:0] {1}; always @(posedge clk) {1} <= {2};", bits_ - 1, operand(value, stage),
-                 operand(value, stage - 1));
-    }
-    for (Value value = 0; value < pipeline_.nodes.size(); ++value) {
-      const Node& node = pipeline_.nodes[value];
-      if (is_constant(value) || pipeline_.stage[value] != stage) continue;
-      if (node.op == Op::store) {
-        text_.line("  always @(posedge clk) {} <= swap({});", port_bits(node), operand(node.args[0], stage));
-      } else {
-        text_.line("  wire [{}:0] {} = {};", bits_ - 1, operand(value, stage), expression(node, stage));
-      }
-    }
+  VerilogPrinter(const spec::Spec& spec, const Pipeline& pipeline, unsigned stages)
+      : pipeline_(pipeline),
+        nodes_(pipeline.program.nodes),
+        listing_(spec, Shape::blocks(), pipeline.program, pipeline.stage),
+        order_(in_time_order(pipeline.program, Phase::body)),
+        stages_(stages),
+        bits_(spec.word_bits) {
+    std::ranges::stable_partition(order_, [&](Value value) { return nodes_[value].op == Op::load; });
   }
 
-  void swap_function() {
-    std::string bytes;
-    for (unsigned low = 0; low < bits_; low += 8)
-      bytes += fmt::format("{}x[{}:{}]", low == 0 ? "" : ", ", low + 7, low);
-    text_.line("  function [{0}:0] swap(input [{0}:0] x);\n    swap = {{{1}}};\n  endfunction", bits_ - 1,
-               bytes);
+  // The stages are written first, since they decide which functions there are.
+  std::string body() {
+    for (unsigned stage = 0; stage < stages_; ++stage) {
+      text_.line("\n  // ======== Stage {} ========", stage);
+      wires(stage);
+      registers(stage);
+    }
+    std::string functions;
+    for (const auto& [name, definition] : functions_) functions += definition;
+    return functions + text_.take();
   }
 
  private:
-  [[nodiscard]] bool is_constant(Value value) const { return pipeline_.nodes[value].op == Op::constant; }
-
-  [[nodiscard]] std::string operand(Value value, unsigned stage) const {
-    if (value == no_value) return "";
-    if (!is_constant(value)) return fmt::format("v{}_{}", value, stage);
-    return fmt::format("{}'h{:0{}x}", bits_, pipeline_.nodes[value].imm[0], bits_ / 4);
+  void wires(unsigned stage) {
+    std::string heading;
+    for (const Value value : order_) {
+      if (pipeline_.stage[value] != stage || listing_.name(value).empty()) continue;
+      const std::string next =
+          nodes_[value].op == Op::load ? "The inputs, as words" : listing_.heading(value);
+      if (next != heading) text_.line("\n  // {}", next);
+      heading = next;
+      text_.statement(2, fmt::format("wire [{}:0] {} = {};", bits_ - 1, listing_.name(value),
+                                     formula(nodes_[value], stage).text));
+    }
   }
 
-  // A port has its first byte highest, so a little-endian load or store is a swap of these bits.
+  void registers(unsigned stage) {
+    const bool is_last = stage + 1 == stages_;
+    const std::string valid = is_last ? "out_valid" : fmt::format("valid_s{}", stage + 1);
+    std::vector<std::string> assignments = {fmt::format(
+        "{} <= rst ? 1'b0 : {};", valid, stage == 0 ? "in_valid" : fmt::format("valid_s{}", stage))};
+    std::vector<std::string> declared;
+    for (const Value value : order_) {
+      const Node& node = nodes_[value];
+      if (node.op == Op::store && is_last) {
+        assignments.push_back(fmt::format("{} <= {};", port_bits(node),
+                                          in_port_order(node, operand(node.args[0], stage)).text));
+      } else if (node.op != Op::constant && pipeline_.stage[value] <= stage &&
+                 stage < pipeline_.last_read[value]) {
+        declared.push_back(operand(value, stage + 1).text);
+        assignments.push_back(fmt::format("{} <= {};", declared.back(), operand(value, stage).text));
+      }
+    }
+    text_.line("\n  // {}", is_last ? "The outputs" : fmt::format("Registers for stage {}", stage + 1));
+    if (!is_last) text_.line("  reg {};", valid);
+    constexpr size_t names_a_line = 6;
+    for (size_t first = 0; first < declared.size(); first += names_a_line) {
+      std::string names = declared[first];
+      for (size_t i = first + 1; i < std::min(first + names_a_line, declared.size()); ++i)
+        names += ", " + declared[i];
+      text_.line("  reg [{}:0] {};", bits_ - 1, names);
+    }
+    text_.line("  always @(posedge clk) begin");
+    for (const std::string& assignment : assignments) text_.statement(4, assignment);
+    text_.line("  end");
+  }
+
+  Phrase operand(Value value, unsigned stage) {
+    const std::string& name = listing_.name(value);
+    if (name.empty()) return formula(nodes_[value], stage);
+    return {stage == pipeline_.stage[value] ? name : fmt::format("{}_s{}", name, stage)};
+  }
+
   [[nodiscard]] std::string port_bits(const Node& node) const {
-    const size_t top = 8 * (program_.region(node.field()).size - node.offset());
+    const size_t top = 8 * (pipeline_.program.region(node.field()).size - node.offset());
     const char* port = node.field() == Field::state   ? "in_state"
                        : node.field() == Field::input ? "in_block"
                                                       : "out_state";
     return fmt::format("{}[{}:{}]", port, top - 1, top - bits_);
   }
 
-  [[nodiscard]] std::string expression(const Node& node, unsigned stage) const {
-    const std::array in = {operand(node.args[0], stage), operand(node.args[1], stage),
-                           operand(node.args[2], stage)};
-    const auto rotr = [&](uint64_t amount) {
-      return fmt::format("{{{0}[{1}:0], {0}[{2}:{3}]}}", in[0], amount - 1, bits_ - 1, amount);
+  // A port has its first byte highest, so only a little-endian word is swapped on its way in or out.
+  Phrase in_port_order(const Node& access, const Phrase& word) {
+    return is_big_endian(access) ? word : swapped(word);
+  }
+
+  Phrase swapped(const Phrase& word) {
+    std::string bytes;
+    for (unsigned low = 0; low < bits_; low += 8)
+      bytes += fmt::format("{}x[{}:{}]", low == 0 ? "" : ", ", low + 7, low);
+    return call("swap_bytes", "{" + bytes + "}", {word});
+  }
+
+  // Calls a function of x, y and z, or of fewer, and defines it if it is new.
+  Phrase call(const std::string& name, const std::string& result, const std::vector<Phrase>& args) {
+    std::string inputs, texts;
+    for (size_t i = 0; i < args.size(); ++i) {
+      inputs += fmt::format("{}input [{}:0] {}", i == 0 ? "" : ", ", bits_ - 1, "xyz"[i]);
+      texts += (i == 0 ? "" : ", ") + args[i].text;
+    }
+    functions_.emplace(name, fmt::format("\n  function [{0}:0] {1}({2});\n    {1} = {3};\n  endfunction\n",
+                                         bits_ - 1, name, inputs, result));
+    return {fmt::format("{}({})", name, texts)};
+  }
+
+  Phrase gate(uint64_t table, const std::vector<Phrase>& in) {
+    constexpr uint8_t x = input_x, y = input_y, z = input_z;
+    switch (table) {
+      case x ^ 0xFF: return complement(in[0]);
+      case x& y: return infix(in[0], "&", in[1]);
+      case x | y: return infix(in[0], "|", in[1]);
+      case x ^ y: return infix(in[0], "^", in[1]);
+      case x ^ y ^ z: return infix(infix(in[0], "^", in[1]), "^", in[2]);
+      case (x & y) | (~x & z): return call("choose", "(x & y) | (~x & z)", in);
+      case (x & y) | (x & z) | (y & z): return call("majority", logic_formula(table), in);
+      default: return call(fmt::format("logic_{:02x}", table), logic_formula(table), in);
+    }
+  }
+
+  Phrase formula(const Node& node, unsigned stage) {
+    std::vector<Phrase> in;
+    for (const Value arg : node.operands()) in.push_back(operand(arg, stage));
+    const Words& imm = node.imm;
+    const auto rotated = [&](uint64_t by) {
+      return fmt::format("{{x[{}:0], x[{}:{}]}}", by - 1, bits_ - 1, by);
     };
-    const auto shr = [&](uint64_t amount) { return fmt::format("({} >> {})", in[0], amount); };
     switch (node.op) {
-      case Op::load: return "swap(" + port_bits(node) + ")";
-      case Op::carried:
-      case Op::last: return in[0];
-      case Op::add: return in[0] + " + " + in[1];
-      case Op::sub: return in[0] + " - " + in[1];
-      case Op::shl: return fmt::format("{} << {}", in[0], node.imm[0]);
-      case Op::shr: return shr(node.imm[0]);
-      case Op::rotr: return rotr(node.imm[0]);
-      case Op::bswap: return "swap(" + in[0] + ")";
-      case Op::logic: return logic_formula(node.imm[0], in);
+      case Op::constant: return {fmt::format("{}'h{:0{}x}", bits_, imm[0], bits_ / 4)};
+      case Op::load: return in_port_order(node, {port_bits(node)});
+      case Op::add: return infix(in[0], "+", in[1]);
+      case Op::sub: return infix(in[0], "-", in[1]);
+      case Op::shl: return infix(in[0], "<<", {std::to_string(imm[0])});
+      case Op::shr: return infix(in[0], ">>", {std::to_string(imm[0])});
+      case Op::rotr: return call(fmt::format("rotr_{}", imm[0]), rotated(imm[0]), in);
+      case Op::bswap: return swapped(in[0]);
+      case Op::logic: return gate(imm[0], in);
       case Op::sigma:
-        return fmt::format("{} ^ {} ^ {}", rotr(node.imm[0]), rotr(node.imm[1]),
-                           node.imm[3] != 0 ? shr(node.imm[2]) : rotr(node.imm[2]));
+        return call(fmt::format("sigma_{}_{}_{}{}", imm[0], imm[1], imm[3] != 0 ? "shr" : "", imm[2]),
+                    fmt::format("{} ^ {} ^ {}", rotated(imm[0]), rotated(imm[1]),
+                                imm[3] != 0 ? fmt::format("(x >> {})", imm[2]) : rotated(imm[2])),
+                    in);
       default: throw std::logic_error("a compression core has no " + std::string(to_string(node.op)));
     }
   }
 
-  Text& text_;
-  const Program& program_;
   const Pipeline& pipeline_;
-  unsigned bits_;
+  const std::vector<Node>& nodes_;
+  Listing listing_;
+  std::vector<Value> order_;
+  unsigned stages_, bits_;
+  Text text_;
+  std::map<std::string, std::string> functions_;
 };
 
 }  // namespace
+
+unsigned default_stages(const spec::Spec& spec) { return std::min(spec.rounds + 1, max_stages); }
 
 std::string emit_verilog(const spec::Spec& spec, unsigned stages, bool precompute) {
   if (stages < 1 || stages > max_stages)
@@ -121,30 +206,27 @@ std::string emit_verilog(const spec::Spec& spec, unsigned stages, bool precomput
   Text text;
   text.heading(spec, "A pipelined compression core");
   text.fact("stages", fmt::format("{}, {} pre-computation", stages, precompute ? "with" : "without"));
-  text.fact("adders",
+  text.fact(pipeline.counts_adders ? "adders" : "logic",
             fmt::format("{} levels in the deepest stage, {} in all", pipeline.stage_depth, pipeline.depth));
   text.line(R"(//
 // It takes a state and a block on every clock, and gives the next state {0} clocks later. Each port has its
 // first byte highest. `rst` is synchronous, and clears only the valid bits.
+//
+// Words of the state are h0, h1 and so on, and those of the block are m. A name such as r7_t0 is a temporary
+// of round 7, counting from 0. One such as r7_a or r7_w is a variable or a message word of that round, as
+// `hashjit compress --trace` shows them. With _s9 after it, it is the register that holds it in stage 9.
 module {1}_core (
   input wire clk,
   input wire rst,
   input wire in_valid,
   input wire [{2}:0] in_state,
   input wire [{3}:0] in_block,
-  output wire out_valid,
+  output reg out_valid,
   output reg [{2}:0] out_state
 );
-  reg [{4}:0] valid;
-  always @(posedge clk) valid <= rst ? {0}'d0 : {5};
-  assign out_valid = valid[{4}];
-)",
-            stages, identifier(spec), 8 * spec.state_size() - 1, 8 * spec.block_size() - 1, stages - 1,
-            stages == 1 ? "in_valid" : fmt::format("{{valid[{}:0], in_valid}}", stages - 2));
-  VerilogPrinter printer(text, program, pipeline);
-  printer.swap_function();
-  for (unsigned stage = 0; stage < stages; ++stage) printer.stage(stage);
-  text.line("endmodule");
+{4}endmodule)",
+            stages, identifier(spec), 8 * spec.state_size() - 1, 8 * spec.block_size() - 1,
+            VerilogPrinter(spec, pipeline, stages).body());
   return text.take();
 }
 

@@ -188,8 +188,9 @@ SLOW_TEST_CASE("emitted C computes the catalogue, and long random specs") {
 
 TEST_CASE("emitted C computes each mode") {
   std::vector<KernelCase> kernels;
-  for (const char* text : {"sha3-256,rounds=2", "ascon-hash256,rounds=2,digest_bits=201", "blake2s,rounds=1",
-                           "blake2b,rounds=1", "blake3,rounds=1"})
+  for (const char* text :
+       {"sha3-256,rounds=2", "ascon-hash256,rounds=2,digest_bits=201", "blake2s,rounds=1", "blake2b,rounds=1",
+        "blake3,rounds=1", "sha512-224,rounds=2", "sha1,first_round=19,rounds=2,feed_forward=0"})
     kernels.push_back({spec::parse(text), Shape::chain()});
   check_c(kernels, "-O0");
   CHECK(mentions(failure([] { (void)emit_c(spec::parse("blake3,digest_bits=264")); }), "at most 256 bits"));
@@ -211,6 +212,8 @@ TEST_CASE("a core takes a block on every clock") {
   check_verilog("sha512", 40, true);
   check_verilog("sha3-256,rounds=2", 2, true);
   check_verilog("blake2s,rounds=2", 4, true);
+  check_verilog("blake3,rounds=2", 3, false);
+  check_verilog("sm3,first_round=14,rounds=4,feed_forward=0", 5, true);
 }
 
 SLOW_TEST_CASE("random specs make right cores, also with more stages than adders") {
@@ -257,7 +260,10 @@ TEST_CASE("emit prints each text, and refuses flags that it would ignore") {
   CHECK(emit("opencl --shape chain") == emit_opencl(md5, Shape::chain()));
   CHECK(emit("verilog --stages 4") == emit_verilog(md5, 4, true));
   CHECK(emit("verilog --stages 4 --no-precompute") == emit_verilog(md5, 4, false));
-  CHECK(emit("verilog") == "status 2: hashjit: --as verilog needs --stages N\n");
+  CHECK(emit("verilog") == emit_verilog(md5, 65, true));
+  CHECK(emit("cnf") == emit_cnf(md5));
+  CHECK(emit("cnf --shape chain") == "status 2: hashjit: --as cnf has only the shape blocks\n");
+  CHECK(emit("cnf --stages 4") == "status 2: hashjit: --stages and --no-precompute are for --as verilog\n");
   const std::string range = "status 2: hashjit: --stages needs a decimal number from 1 to 4096, not ";
   CHECK(emit("verilog --stages 0") == range + "'0'\n");
   CHECK(emit("verilog --stages 4097") == range + "'4097'\n");
