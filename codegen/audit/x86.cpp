@@ -32,7 +32,7 @@ constexpr std::string_view fixed_time =
     "shuff64x2"
     " punpcklbw punpcklwd punpckldq punpcklqdq punpckhbw punpckhwd punpckhdq punpckhqdq"
     " unpcklps unpcklpd unpckhps unpckhpd packuswb packusdw"
-    " pblendw pblendd blendps blendpd pblendmd pblendmq"
+    " pblendvb pblendw pblendd blendps blendpd pblendmd pblendmq"
     " permb permw permd permq permps permpd permilps permilpd perm2i128 perm2f128"
     " permi2b permi2w permi2d permi2q permi2ps permi2pd permt2b permt2w permt2d permt2q permt2ps permt2pd"
     " pinsrb pinsrw pinsrd pinsrq insertps inserti128 inserti32x4 inserti64x2 inserti32x8 inserti64x4"
@@ -46,11 +46,12 @@ constexpr std::string_view fixed_time =
     " pmovdb pmovdw pmovqb pmovqw pmovqd"
     " sha1rnds4 sha1nexte sha1msg1 sha1msg2 sha256rnds2 sha256msg1 sha256msg2 ";
 
-// Of those, the ones that Intel's list of data operand independent timing lacks, in at least one encoding.
+// Of those, the ones that are not known to be in Intel's list of data operand independent timing in every
+// encoding.
 constexpr std::string_view unpromised =
     " movbe bextr movss movaps movapd movups movupd movlps movhps movlhps movhlps"
     " andps andpd andnps andnpd orps orpd xorps xorpd shufps shufpd unpcklps unpcklpd unpckhps unpckhpd"
-    " blendps blendpd insertps extractps permb permi2b permt2b ";
+    " pblendvb blendps blendpd insertps extractps permb permi2b permt2b ";
 
 template <const std::string_view& list>
 bool is_in(ZydisMnemonic mnemonic) {
