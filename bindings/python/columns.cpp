@@ -1,0 +1,1 @@
+// Hashes each row of a column.
