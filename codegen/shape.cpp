@@ -53,6 +53,8 @@ Segment parse_segment(std::string_view item) {
   if (item == "digest") return segment(Item::digest);
   if (take_prefix(value, "const=")) return parse_constant(item, value);
   if (take_prefix(value, "input=")) return segment(Item::input, parse_size(item, value, 1, max_shape_bytes));
+  if (take_prefix(value, "secret="))
+    return segment(Item::secret, parse_size(item, value, 1, max_shared_bytes));
   if (take_prefix(value, "counter=")) {
     const bool little = value.ends_with("le");
     if (little || value.ends_with("be")) value.remove_suffix(2);
@@ -60,7 +62,7 @@ Segment parse_segment(std::string_view item) {
   }
   if (item.empty()) throw std::invalid_argument("the layout has an empty item");
   if (item.starts_with("midstate=")) refuse(item, "a midstate comes first in its message");
-  refuse(item, "expected midstate=BYTES, const=HEX, input=BYTES, counter=BYTES or digest");
+  refuse(item, "expected midstate=BYTES, const=HEX, input=BYTES, secret=BYTES, counter=BYTES or digest");
 }
 
 Message parse_message(const spec::Spec& spec, std::string_view text) {
@@ -91,6 +93,14 @@ size_t size_of(const spec::Spec& spec, const Message& message) {
     } else {
       size += part.kind == Item::constant ? part.bytes.size() : part.size;
     }
+  }
+  return size;
+}
+
+size_t size_of_all(const Shape& shape, Item kind) {
+  size_t size = 0;
+  for (const Message& message : shape.messages) {
+    for (const Segment& part : message.segments) size += part.kind == kind ? part.size : 0;
   }
   return size;
 }
@@ -132,6 +142,11 @@ Shape parse_layout(const spec::Spec& spec, std::string_view text) {
   if (size > max_shape_bytes)
     throw std::invalid_argument("the layout's messages have " + std::to_string(size) +
                                 " bytes, and 64 KiB is the most");
+  if (const size_t shared = shape.midstates_size(spec) + shape.secret_size();
+      shape.secret_size() != 0 && shared > max_shared_bytes) {
+    throw std::invalid_argument("the layout's secrets and midstates have " + std::to_string(shared) +
+                                " bytes, and 1,024 is the most");
+  }
   shape.kind = has(shape.messages.front(), Item::digest) ? Shape::Kind::chain : Shape::Kind::batch;
   return shape;
 }
@@ -139,6 +154,7 @@ Shape parse_layout(const spec::Spec& spec, std::string_view text) {
 std::string to_string(const Segment& part) {
   if (part.kind == Item::digest) return "digest";
   if (part.kind == Item::input) return "input=" + std::to_string(part.size);
+  if (part.kind == Item::secret) return "secret=" + std::to_string(part.size);
   if (part.kind == Item::counter)
     return "counter=" + std::to_string(part.size) + (part.big_endian ? "" : "le");
   return "const=" + spec::to_hex(part.bytes);
@@ -157,13 +173,9 @@ Shape Shape::pbkdf2(const spec::Spec& spec) {
   return {Kind::pbkdf2, {keyed, keyed}};
 }
 
-size_t Shape::input_size() const {
-  size_t size = 0;
-  for (const Message& message : messages) {
-    for (const Segment& part : message.segments) size += part.kind == Item::input ? part.size : 0;
-  }
-  return size;
-}
+size_t Shape::input_size() const { return size_of_all(*this, Item::input); }
+
+size_t Shape::secret_size() const { return size_of_all(*this, Item::secret); }
 
 size_t Shape::midstates() const {
   return std::ranges::count_if(messages, [](const Message& message) { return message.midstate.has_value(); });
@@ -180,7 +192,7 @@ Regions regions_of(const spec::Spec& spec, const Shape& shape) {
         .state = {spec.state_size()}, .input = {spec.block_size(), Step::own}, .output = {spec.state_size()}};
   const Step step = shape.kind == Shape::Kind::batch ? Step::shared : Step::none;
   const size_t outputs = shape.kind == Shape::Kind::pbkdf2 ? 2 : 1;
-  return {.state = {shape.midstates() * spec.state_size()},
+  return {.state = {shape.midstates_size(spec) + shape.secret_size()},
           .input = {shape.input_size(), step},
           .counter = {shape.has_counter() ? sizeof(uint64_t) : 0, step},
           .output = {outputs * spec.digest_size(), step}};

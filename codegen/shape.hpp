@@ -17,11 +17,12 @@ struct Segment {
   enum class Kind : uint8_t {
     constant,
     input,    // the next `size` bytes of the lane's input
+    secret,   // the next `size` bytes of those that all lanes share
     counter,  // the low `size` bytes of the lane's counter
     digest,   // of the message before; in the first message, of the iteration before
   };
   Kind kind = Kind::constant;
-  size_t size = 0;             // of an input or a counter
+  size_t size = 0;             // of an input, a secret or a counter
   bool big_endian = true;      // of a counter
   std::vector<uint8_t> bytes;  // of a constant
 
@@ -39,7 +40,7 @@ struct Message {
 // One lane's arguments. They hold bytes as users see them, at any alignment, and a kernel touches no
 // byte beyond those named below. A field that a shape doesn't use is never read.
 struct Lane {
-  const uint8_t* state = nullptr;  // one state for each message with a midstate, back to back
+  const uint8_t* state = nullptr;  // one state for each message with a midstate, and then the secret
   const uint8_t* input = nullptr;
   const uint64_t* counter = nullptr;
   uint8_t* output = nullptr;
@@ -98,7 +99,12 @@ struct Shape {
   static Shape pbkdf2(const spec::Spec& spec);
 
   [[nodiscard]] size_t input_size() const;  // of all input segments together
+  [[nodiscard]] size_t secret_size() const;
   [[nodiscard]] size_t midstates() const;
+  // Where the secret starts behind a lane's `state`.
+  [[nodiscard]] size_t midstates_size(const spec::Spec& spec) const {
+    return midstates() * spec.state_size();
+  }
   [[nodiscard]] bool has_counter() const;
 
   bool operator==(const Shape&) const = default;
@@ -106,6 +112,8 @@ struct Shape {
 
 // The most bytes in all of a shape's messages, without their padding.
 inline constexpr size_t max_shape_bytes = size_t{64} * 1024;
+// The most bytes of a shape's midstates and secret together, if it has a secret.
+inline constexpr size_t max_shared_bytes = 1024;
 // The compiler unrolls all the blocks of a kernel, and takes no more than these.
 inline constexpr size_t max_shape_blocks = 16;
 

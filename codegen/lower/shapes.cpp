@@ -102,6 +102,7 @@ class ShapeBuilder {
   Bytes hash_messages(Bytes digest, const Bytes& counter) {
     size_t inputs = 0;
     size_t midstates = 0;
+    size_t secrets = shape_.midstates_size(spec_);
     for (const Message& message : shape_.messages) {
       Bytes bytes;
       for (const Segment& segment : message.segments) {
@@ -112,6 +113,10 @@ class ShapeBuilder {
           case Segment::Kind::input:
             append(bytes, memory_bytes(Field::input, inputs, segment.size));
             inputs += segment.size;
+            break;
+          case Segment::Kind::secret:
+            append(bytes, memory_bytes(Field::state, secrets, segment.size));
+            secrets += segment.size;
             break;
           case Segment::Kind::counter:
             for (size_t i = 0; i < segment.size; ++i) {

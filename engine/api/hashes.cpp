@@ -1,4 +1,4 @@
-// The C interface to hashes, keys, layouts and trees.
+// The C interface to hashes and keys.
 #include <algorithm>
 #include <cstring>
 #include <string>
@@ -11,31 +11,13 @@
 #include "engine/kernels/opencl_provider.hpp"
 #include "engine/uses/explain.hpp"
 #include "engine/uses/hmac.hpp"
-#include "engine/uses/merkle.hpp"
+#include "engine/uses/hmac_many.hpp"
 #include "engine/uses/pbkdf2.hpp"
 
 using namespace hashjit;
 using namespace hashjit::engine;
 
-struct hashjit_layout {
-  std::shared_ptr<const Hasher> hasher;
-  std::shared_ptr<const Ladder> ladder;
-
-  [[nodiscard]] const codegen::Shape& shape() const { return ladder->key().shape; }
-};
-
 namespace {
-
-const uint8_t* as_bytes(const void* data) { return static_cast<const uint8_t*>(data); }
-
-// Stops just past the longest text that any parser takes, which then refuses it.
-std::string_view bounded(const char* text) { return {text, strnlen(text, spec::max_text_size + 1)}; }
-
-codegen::Shape shape_of_layout(const Hasher& hasher, const char* text) {
-  const std::string_view layout = bounded(required(text, "text"));
-  const std::string name = (layout.starts_with("layout:") ? "" : "layout:") + std::string(layout);
-  return codegen::parse_shape(hasher.spec(), name);
-}
 
 [[gnu::always_inline]] inline void compress(const Hasher& hasher, uint8_t* state, const void* blocks,
                                             size_t count) {
@@ -184,6 +166,11 @@ int hashjit_digest_fixed(const hashjit_hash* hash, const void* data, size_t size
   return checked_digest_fixed(hash, data, size, count, out);
 }
 
+int hashjit_digest_packed(const hashjit_hash* hash, const void* data, const uint64_t* offsets, size_t count,
+                          uint8_t* out) {
+  return guarded([&] { digest_packed(hasher_of(hash), as_bytes(data), offsets, count, out); });
+}
+
 int hashjit_xof(const hashjit_hash* hash, const void* data, size_t size, uint8_t* out, size_t out_size) {
   return guarded([&] {
     const Hasher& hasher = hasher_of(hash);
@@ -226,6 +213,11 @@ int hashjit_hmac(const hashjit_hash* hash, const void* key, size_t key_size, con
   return guarded([&] { hmac(hasher_of(hash), as_bytes(key), key_size, as_bytes(data), size, out); });
 }
 
+int hashjit_hmac_many(const hashjit_hash* hash, const void* key, size_t key_size, const void* const* data,
+                      const size_t* sizes, size_t count, uint8_t* out) {
+  return guarded([&] { hmac_many(hasher_of(hash), as_bytes(key), key_size, data, sizes, count, out); });
+}
+
 int hashjit_pbkdf2(const hashjit_hash* hash, const void* password, size_t password_size, const void* salt,
                    size_t salt_size, uint64_t iterations, uint8_t* out, size_t out_size) {
   return guarded([&] {
@@ -241,61 +233,4 @@ int hashjit_pbkdf2_many(const hashjit_hash* hash, const void* const* passwords, 
   return guarded([&] {
     pbkdf2(hasher_of(hash), {passwords, password_sizes, salts, salt_sizes, count, iterations, out, out_size});
   });
-}
-
-int hashjit_layout_compile(const hashjit_hash* hash, const char* text, hashjit_layout** out) {
-  return guarded([&] {
-    *required(out, "out") = nullptr;
-    const Hasher& hasher = hasher_of(hash);
-    const codegen::Shape shape = shape_of_layout(hasher, text);
-    if (shape.midstates() != 0) require_small_state(hasher, "hashjit_layout_compile_sized");
-    *out = new hashjit_layout{hash->hasher, hasher.layout_ladder(shape)};
-  });
-}
-
-int hashjit_layout_compile_sized(const hashjit_hash* hash, const char* text, size_t state_size,
-                                 hashjit_layout** out) {
-  return guarded([&] {
-    *required(out, "out") = nullptr;
-    const Hasher& hasher = hasher_of(hash);
-    require_state_size(hasher, state_size);
-    *out = new hashjit_layout{hash->hasher, hasher.layout_ladder(shape_of_layout(hasher, text))};
-  });
-}
-
-void hashjit_layout_free(hashjit_layout* layout) { delete layout; }
-
-size_t hashjit_layout_input_size(const hashjit_layout* layout) {
-  return layout ? layout->shape().input_size() : 0;
-}
-
-size_t hashjit_layout_midstate_size(const hashjit_layout* layout) {
-  return layout ? layout->shape().midstates() * layout->hasher->spec().state_size() : 0;
-}
-
-int hashjit_layout_digest(const hashjit_layout* layout, const uint8_t* midstates, const void* inputs,
-                          const uint64_t* counters, size_t count, uint8_t* out) {
-  return guarded([&] {
-    if (required(layout, "layout")->shape().kind != codegen::Shape::Kind::batch) {
-      refuse("the layout", "is a chain, since its first message has `digest`");
-    }
-    digest_layout(*layout->hasher, *layout->ladder, {midstates, as_bytes(inputs), counters}, count, out);
-  });
-}
-
-int hashjit_layout_chain(const hashjit_layout* layout, const uint8_t* midstates, const void* inputs,
-                         const uint64_t* counters, uint8_t* values, const uint64_t* iterations,
-                         size_t count) {
-  return guarded([&] {
-    if (required(layout, "layout")->shape().kind != codegen::Shape::Kind::chain) {
-      refuse("the layout", "is no chain, since its first message has no `digest`");
-    }
-    run_chains(*layout->hasher, *layout->ladder,
-               {values, iterations, count, {midstates, as_bytes(inputs), counters}});
-  });
-}
-
-int hashjit_merkle_root(const hashjit_hash* hash, hashjit_tree tree, const void* leaves, const size_t* sizes,
-                        size_t count, uint8_t* out) {
-  return guarded([&] { merkle_root(hasher_of(hash), tree, as_bytes(leaves), sizes, count, out); });
 }

@@ -3,6 +3,7 @@
 
 #include <hashjit/hashjit.h>
 
+#include <cstring>
 #include <memory>
 #include <string_view>
 
@@ -30,6 +31,11 @@ int guarded(const Body& body) {
 }
 
 inline const Hasher& hasher_of(const hashjit_hash* hash) { return *required(hash, "hash")->hasher; }
+
+inline const uint8_t* as_bytes(const void* data) { return static_cast<const uint8_t*>(data); }
+
+// Stops just past the longest text that any parser takes, which then refuses it.
+inline std::string_view bounded(const char* text) { return {text, strnlen(text, spec::max_text_size + 1)}; }
 
 // Callers of a function that takes no size may have made room for HASHJIT_MAX_DIGEST_SIZE bytes of state and
 // no more. `sized_call` names the function to use for a larger one.

@@ -12,6 +12,16 @@ namespace {
 
 using codegen::Shape;
 
+// The layout item for the state after an HMAC key's block.
+std::string key_state(const spec::Spec& spec) {
+  return "midstate=" + std::to_string(spec.block_size()) + ",";
+}
+
+Shape hmac_shape(const spec::Spec& spec, size_t size) {
+  return codegen::parse_shape(
+      spec, "layout:" + key_state(spec) + "input=" + std::to_string(size) + "/" + key_state(spec) + "digest");
+}
+
 Shape shape_for(const spec::Spec& spec, Hasher::Use use) {
   const std::string pair = "input=" + std::to_string(2 * spec.digest_size());
   switch (use) {
@@ -21,6 +31,9 @@ Shape shape_for(const spec::Spec& spec, Hasher::Use use) {
     case Hasher::Use::keyed_root: break;
     case Hasher::Use::chain: return Shape::chain();
     case Hasher::Use::pbkdf2: return Shape::pbkdf2(spec);
+    case Hasher::Use::hmac_outer:
+      return codegen::parse_shape(
+          spec, "layout:" + key_state(spec) + "input=" + std::to_string(spec.digest_size()));
     case Hasher::Use::bitcoin_nodes: return codegen::parse_shape(spec, "layout:" + pair + "/digest");
     case Hasher::Use::tagged_nodes: return codegen::parse_shape(spec, "layout:const=01," + pair);
     case Hasher::Use::plain_nodes: return codegen::parse_shape(spec, "layout:" + pair);
@@ -47,11 +60,14 @@ Hasher::Hasher(spec::Spec spec, Settings settings)
   text_ = spec::canonical_text(spec_);
 }
 
-std::shared_ptr<const Ladder> Hasher::ladder_for(Shape shape, bool wipe) const {
-  return find_ladder({spec_, std::move(shape), settings_.kernels, wipe});
+std::shared_ptr<const Ladder> Hasher::ladder_for(const Shape& shape) const {
+  const bool keyed = shape.kind == Shape::Kind::pbkdf2 || shape.secret_size() != 0;
+  return find_ladder({spec_, shape, settings_.kernels, keyed});
 }
 
 std::shared_ptr<const Ladder> Hasher::layout_ladder(const Shape& shape) const {
+  if (settings_.device != nullptr && shape.secret_size() != 0)
+    throw codegen::Unsupported("a device can't keep a layout's secret: nothing wipes its memory");
   if (settings_.device != nullptr) codegen::require_unrollable(spec_, shape, "a kernel on a device");
   std::shared_ptr<const Ladder> ladder = ladder_for(shape);
   if (!settings_.kernels.may_fall_back()) (void)ladder->lanes_for(1);  // This plans one lane.
@@ -76,7 +92,8 @@ std::shared_ptr<const DeviceKernel> Hasher::device_kernel(const Shape& shape) co
 
 const Ladder& Hasher::first_use(Use use) const {
   Held& held = uses_[static_cast<size_t>(use)];
-  const bool keyed = use == Use::keyed_blocks || use == Use::keyed_root || use == Use::pbkdf2;
+  const bool keyed =
+      use == Use::keyed_blocks || use == Use::keyed_root || use == Use::pbkdf2 || use == Use::hmac_outer;
   const spec::Spec& function =
       use == Use::root || use == Use::keyed_root ? *spec_.program->root_output : spec_;
   const std::shared_ptr<const Ladder> found =
@@ -109,20 +126,24 @@ bool Hasher::repays(size_t size, size_t count) const {
   return total >= needed;
 }
 
-const Ladder* Hasher::fixed_ladder(size_t size, size_t count, std::shared_ptr<const Ladder>& keep) const {
-  if (mode_.padded_blocks(size) + mode_.squeezes(spec_.digest_size()) > most_fixed_blocks ||
+const Ladder* Hasher::fixed_ladder(size_t size, size_t count, std::shared_ptr<const Ladder>& keep,
+                                   bool hmac) const {
+  const auto blocks_of = [&](size_t bytes) {
+    return mode_.padded_blocks(bytes) + mode_.squeezes(spec_.digest_size());
+  };
+  if (blocks_of(size) + (hmac ? blocks_of(spec_.digest_size()) : 0) > most_fixed_blocks ||
       spec::tree::is_needed(mode_, size, spec_.digest_size()) || !settings_.kernels.provider.generates_code())
     return nullptr;
   for (const Held& held : fixed_) {
     const Ladder* ladder = held.ladder.load(std::memory_order_acquire);
     if (ladder == nullptr) break;
-    if (ladder->key().shape.input_size() == size) return ladder;
+    if (ladder->key().shape.input_size() == size && ladder->key().wipe == hmac) return ladder;
   }
   if (!repays(size, count)) return nullptr;
 
   KernelSettings repaid = settings_.kernels;
   repaid.lazy = false;
-  keep = find_ladder({spec_, Shape::fixed(size), std::move(repaid)});
+  keep = find_ladder({spec_, hmac ? hmac_shape(spec_, size) : Shape::fixed(size), std::move(repaid), hmac});
   const runtime::ProcessLock lock;
   for (Held& held : fixed_) {
     if (held.owner && held.owner != keep) continue;

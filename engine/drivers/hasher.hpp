@@ -35,6 +35,7 @@ class Hasher {
     keyed_root,
     chain,
     pbkdf2,
+    hmac_outer,
     bitcoin_nodes,
     tagged_nodes,
     plain_nodes
@@ -67,14 +68,16 @@ class Hasher {
     const Ladder* ladder = uses_[static_cast<size_t>(use)].ladder.load(std::memory_order_acquire);
     return ladder != nullptr ? *ladder : first_use(use);
   }
-  // From the cache, and held by the caller alone.
-  [[nodiscard]] std::shared_ptr<const Ladder> ladder_for(codegen::Shape shape, bool wipe = false) const;
+  // From the cache, and held by the caller alone. PBKDF2's kernels, and those with a secret, are keyed.
+  [[nodiscard]] std::shared_ptr<const Ladder> ladder_for(const codegen::Shape& shape) const;
   // The same for a user's layout. Throws codegen::Unsupported now where a named backend can't serve it.
   [[nodiscard]] std::shared_ptr<const Ladder> layout_ladder(const codegen::Shape& shape) const;
 
   // The kernels for messages of one size, once enough of them have been hashed to repay compiling; or null.
-  // If this hasher can hold no more, `keep` holds them.
-  const Ladder* fixed_ladder(size_t size, size_t count, std::shared_ptr<const Ladder>& keep) const;
+  // If this hasher can hold no more, `keep` holds them. With `hmac` they compute that, from a key's two
+  // states.
+  const Ladder* fixed_ladder(size_t size, size_t count, std::shared_ptr<const Ladder>& keep,
+                             bool hmac = false) const;
 
   // The kernel on the settings' device. The hasher keeps those of its last 16 shapes.
   [[nodiscard]] std::shared_ptr<const DeviceKernel> device_kernel(const codegen::Shape& shape) const;

@@ -6,7 +6,7 @@
 
 namespace hashjit::engine {
 
-// What a layout's jobs read. All share the midstates.
+// What a layout's jobs read. All share the midstates, and any secret that lies behind them.
 struct JobInputs {
   const uint8_t* midstates = nullptr;
   const uint8_t* inputs = nullptr;

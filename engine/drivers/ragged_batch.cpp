@@ -3,6 +3,8 @@
 // kernel call each, and short ones share a call. A few short messages repay none of this, and go one by one.
 #include "engine/drivers/ragged_batch.hpp"
 
+#include <fmt/format.h>
+
 #include <utility>
 
 #include "engine/drivers/lanes.hpp"
@@ -74,9 +76,10 @@ class Tails {
 class MessageJobs {
  public:
   MessageJobs(const Hasher& hasher, const Ladder& ladder, const Kernel& widest, const Messages& messages,
-              Cut cut, uint8_t* out)
+              Cut cut, uint8_t* out, const State* key_state)
       : hasher_(hasher),
-        iv_(hasher.iv().data()),
+        start_((key_state != nullptr ? *key_state : hasher.iv()).data()),
+        bytes_before_(key_state != nullptr ? hasher.mode().block_size() : 0),
         mode_(hasher.mode()),
         tail_writer_(hasher.tail_writer()),
         messages_(messages),
@@ -98,9 +101,9 @@ class MessageJobs {
     if (spec::tree::is_needed(mode_, size, cut_.size)) [[unlikely]] {
       cut_output(hasher_, messages_.data_of(index), size, cut_, out, Spread::lanes);
     } else if (size < one_block_room_) {
-      short_tails_.add(iv_, messages_.data_of(index), size, size, out);
+      short_tails_.add(start_, messages_.data_of(index), size, bytes_before_ + size, out);
     } else if (tail_writer_.body_blocks(size) == 0) {
-      long_tails_.add(iv_, messages_.data_of(index), size, size, out);
+      long_tails_.add(start_, messages_.data_of(index), size, bytes_before_ + size, out);
     } else {
       return false;
     }
@@ -110,7 +113,7 @@ class MessageJobs {
   [[gnu::always_inline]] uint64_t start(size_t index, Lane& lane, size_t slot) {
     if (take_if_short(index)) return 0;
     indices_[slot] = index;
-    lane = {iv_, messages_.data_of(index), nullptr, states_[slot]};
+    lane = {start_, messages_.data_of(index), nullptr, states_[slot]};
     return mode_.split(messages_.size_of(index)).blocks;
   }
 
@@ -123,9 +126,9 @@ class MessageJobs {
     const size_t rest = mode_.split(size).rest;
     uint8_t* const out = out_ + index * cut_.size;
     if (rest < one_block_room_) {
-      short_tails_.add(short_tails_.adopt(states_[slot]), lane.input, rest, size, out);
+      short_tails_.add(short_tails_.adopt(states_[slot]), lane.input, rest, bytes_before_ + size, out);
     } else {
-      long_tails_.add(long_tails_.adopt(states_[slot]), lane.input, rest, size, out);
+      long_tails_.add(long_tails_.adopt(states_[slot]), lane.input, rest, bytes_before_ + size, out);
     }
     return 0;
   }
@@ -137,7 +140,8 @@ class MessageJobs {
 
  private:
   const Hasher& hasher_;
-  const uint8_t* iv_;
+  const uint8_t* start_;  // the state that every message starts from
+  size_t bytes_before_;
   spec::Mode mode_;
   TailWriter tail_writer_;
   Messages messages_;
@@ -152,12 +156,29 @@ class MessageJobs {
   Tails<2> long_tails_;
 };
 
+// `bytes` is of all the messages together.
+void digest_batch(const Hasher& hasher, const Messages& messages, size_t count, double bytes, uint8_t* out) {
+  if (count == 0) return;
+  if (count == 1) return digest_one_by_one(hasher, messages, count, out);
+  const Ladder& ladder = hasher.ladder(Hasher::Use::blocks);
+  // This takes all messages to be of the average size.
+  const auto blocks =
+      static_cast<double>(count * hasher.mode().padded_blocks(static_cast<uint64_t>(bytes) / count));
+  JobQueue queue(hasher.settings().threads, count, blocks, &ladder);
+  if (queue.threads() == 1 && !hasher.break_even().lanes_pay(ladder, count, blocks))
+    return digest_one_by_one(hasher, messages, count, out);
+  const Kernel& widest = ladder.for_jobs(queue.share());
+  queue.run(
+      [&] { digest_messages(hasher, widest, messages, JobCursor(queue), digest_cut(hasher.spec()), out); });
+}
+
 }  // namespace
 
 void digest_messages(const Hasher& hasher, const Kernel& widest, const Messages& messages, JobCursor cursor,
-                     Cut cut, uint8_t* out) {
-  const Ladder& ladder = hasher.ladder(Hasher::Use::blocks);
-  MessageJobs jobs(hasher, ladder, widest, messages, cut, out);
+                     Cut cut, uint8_t* out, const State* key_state) {
+  const Ladder& ladder =
+      hasher.ladder(key_state != nullptr ? Hasher::Use::keyed_blocks : Hasher::Use::blocks);
+  MessageJobs jobs(hasher, ladder, widest, messages, cut, out, key_state);
   // Many batches have only short messages, which gain nothing from being sorted.
   for (size_t index = 0; cursor.take(index);) {
     if (jobs.take_if_short(index)) continue;
@@ -169,6 +190,11 @@ void digest_messages(const Hasher& hasher, const Kernel& widest, const Messages&
     break;
   }
   jobs.flush();
+}
+
+size_t digest_messages_stack() {
+  constexpr size_t sorting = 4096;  // LongestFirst and its counts
+  return sizeof(MessageJobs) + sizeof(LaneRunner<JobCursor, MessageJobs>) + sizeof(LaneTable<>) + sorting;
 }
 
 [[gnu::flatten]] void digest_one_by_one(const Hasher& hasher, const Messages& messages, size_t count,
@@ -190,19 +216,29 @@ void digest_many(const Hasher& hasher, const void* const* data, const size_t* si
                  uint8_t* out) {
   const double bytes = require_messages(data, sizes, count, "data");
   require_array(out, count, hasher.spec().digest_size(), "out");
+  digest_batch(hasher, {data, sizes}, count, bytes, out);
+}
+
+void digest_packed(const Hasher& hasher, const uint8_t* data, const uint64_t* offsets, size_t count,
+                   uint8_t* out) {
   if (count == 0) return;
-  if (count == 1) return digest_one_by_one(hasher, {data, sizes}, count, out);
-  const Ladder& ladder = hasher.ladder(Hasher::Use::blocks);
-  // This takes all messages to be of the average size.
-  const auto blocks =
-      static_cast<double>(count * hasher.mode().padded_blocks(static_cast<uint64_t>(bytes) / count));
-  JobQueue queue(hasher.settings().threads, count, blocks, &ladder);
-  if (queue.threads() == 1 && !hasher.break_even().lanes_pay(ladder, count, blocks))
-    return digest_one_by_one(hasher, {data, sizes}, count, out);
-  const Kernel& widest = ladder.for_jobs(queue.share());
-  queue.run([&] {
-    digest_messages(hasher, widest, {data, sizes}, JobCursor(queue), digest_cut(hasher.spec()), out);
-  });
+  const size_t digest_size = hasher.spec().digest_size();
+  require_array(offsets, count, sizeof *offsets, "offsets");
+  require_array(out, count, digest_size, "out");
+  const Messages messages{.first = data, .offsets = offsets};
+  for (size_t i = 0; i < count; ++i) {
+    if (offsets[i + 1] < offsets[i]) {
+      throw std::invalid_argument(
+          fmt::format("the offsets fall: number {} is {}, and the one before it is {}", i + 1, offsets[i + 1],
+                      offsets[i]));
+    }
+  }
+  require_bytes(data, offsets[count], "data");
+  const size_t bytes = offsets[count] - offsets[0];
+  if (overlap(messages.data_of(0), bytes, out, count * digest_size)) refuse("out", "overlaps the data");
+  if (overlap(offsets, (count + 1) * sizeof *offsets, out, count * digest_size))
+    refuse("out", "overlaps the offsets");
+  digest_batch(hasher, messages, count, static_cast<double>(bytes), out);
 }
 
 void xof_many(const Hasher& hasher, const void* const* data, const size_t* sizes, size_t count, uint8_t* out,

@@ -26,13 +26,14 @@ bool changes_along_a_chain(const LayoutPiece& piece) {
 
 class StepCutter {
  public:
-  StepCutter(const spec::Spec& spec, bool is_chain, size_t room, LayoutSteps& out)
+  StepCutter(const spec::Spec& spec, const codegen::Shape& shape, size_t room, LayoutSteps& out)
       : spec_(spec),
         block_size_(spec.block_size()),
         first_block_(LayoutSteps::least_room(state_pitch(spec), 0)),
-        is_chain_(is_chain),
+        is_chain_(shape.kind == codegen::Shape::Kind::chain),
         room_(room),
-        out_(out) {}
+        out_(out),
+        secrets_(shape.midstates_size(spec)) {}
 
   void add(const codegen::Message& message) {
     MessageSteps& steps = out_.messages.emplace_back();
@@ -103,6 +104,10 @@ class StepCutter {
           list({part.kind, inputs_, part.size});
           inputs_ += part.size;
           break;
+        case PieceKind::secret:
+          list({part.kind, secrets_, part.size});
+          secrets_ += part.size;
+          break;
       }
     }
     const spec::Mode mode = spec_.mode();
@@ -144,7 +149,8 @@ class StepCutter {
     std::vector<LayoutStep> steps;
     while (blocks != 0) {
       const LayoutPiece front = pieces_.front();
-      const size_t whole = changes_along_a_chain(front) ? 0 : std::min(front.size / block_size_, blocks);
+      const bool has_a_place = front.kind == PieceKind::input || front.kind == PieceKind::constant;
+      const size_t whole = has_a_place ? std::min(front.size / block_size_, blocks) : 0;
       if (whole >= least_blocks_in_place || (whole == blocks && steps.empty())) {
         steps.push_back(
             {front.kind == PieceKind::input ? Place::input : Place::constants, front.from, whole, {}});
@@ -183,6 +189,7 @@ class StepCutter {
   bool is_chain_;
   size_t room_;
   LayoutSteps& out_;
+  size_t secrets_;                  // where the next secret bytes lie behind the lane's state
   std::deque<LayoutPiece> pieces_;  // what is left of the message
   size_t size_left_ = 0, inputs_ = 0, midstates_ = 0, heads_ = 0;
 };
@@ -190,7 +197,7 @@ class StepCutter {
 }  // namespace
 
 LayoutSteps::LayoutSteps(const spec::Spec& spec, const codegen::Shape& shape, size_t room) {
-  StepCutter cutter(spec, shape.kind == codegen::Shape::Kind::chain, room, *this);
+  StepCutter cutter(spec, shape, room, *this);
   for (const codegen::Message& message : shape.messages) cutter.add(message);
   cutter.place_steps();
 }

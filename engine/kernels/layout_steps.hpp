@@ -13,7 +13,7 @@ namespace hashjit::engine {
 // Bytes of one kind that are copied into a lane's scratch memory.
 struct LayoutPiece {
   codegen::Segment::Kind kind = codegen::Segment::Kind::constant;
-  size_t from = 0;  // in the constants, the lane's input, the digest, or the counter's eight bytes
+  size_t from = 0;  // in the constants, the lane's input or state, the digest, or the counter's eight bytes
   size_t size = 0;
   bool big_endian = false;  // of a counter
   size_t to = 0;

@@ -9,6 +9,7 @@
 #include <functional>
 #include <span>
 
+#include "engine/kernels/lane_copies.hpp"
 #include "engine/kernels/lane_outputs.hpp"
 #include "engine/kernels/lane_room.hpp"
 #include "runtime/traces.hpp"
@@ -22,16 +23,6 @@ constexpr size_t layout_scratch_size =
     max_lanes * LayoutSteps::least_room(usual_state_size, usual_block_size);
 static_assert(layout_scratch_size >= lane_states_size / spec::max_state_size *
                                          LayoutSteps::least_room(spec::max_state_size, spec::max_block_size));
-
-// Copies `size` bytes in moves of `width`, the last of which may overlap the one before.
-template <size_t width>
-void copy_to_lanes(uint8_t* to, size_t pitch, size_t lanes, size_t size, const auto& source_of) {
-  for (size_t i = 0; i < lanes; ++i, to += pitch) {
-    const uint8_t* const from = source_of(i);
-    for (size_t at = 0; at + width < size; at += width) std::memcpy(to + at, from + at, width);
-    std::memcpy(to + size - width, from + size - width, width);
-  }
-}
 
 }  // namespace
 
@@ -144,6 +135,7 @@ class LongLayout::Call {
     switch (piece.kind) {
       case Item::constant: return copy(piece, [bytes = &steps_.constants[from]](size_t) { return bytes; });
       case Item::input: return copy(piece, [&](size_t i) { return jobs_[i].input + from; });
+      case Item::secret: return copy(piece, [&](size_t i) { return jobs_[i].state + from; });
       case Item::digest: return copy(piece, [&](size_t i) { return jobs_[i].output + from; });
       case Item::counter: break;
     }
@@ -155,13 +147,8 @@ class LongLayout::Call {
     copy(piece, [&](size_t i) { return reinterpret_cast<const uint8_t*>(&counters[i]) + from; });
   }
 
-  // A call of memcpy would take longer than most pieces do.
   void copy(const LayoutPiece& piece, const auto& source_of) {
-    uint8_t* const to = &scratch_[piece.to];
-    if (piece.size >= 64) return copy_to_lanes<64>(to, pitch_, lanes_, piece.size, source_of);
-    if (piece.size >= 16) return copy_to_lanes<16>(to, pitch_, lanes_, piece.size, source_of);
-    if (piece.size >= 4) return copy_to_lanes<4>(to, pitch_, lanes_, piece.size, source_of);
-    copy_to_lanes<1>(to, pitch_, lanes_, piece.size, source_of);
+    copy_to_lanes(&scratch_[piece.to], pitch_, lanes_, piece.size, source_of);
   }
 
   const LongLayout& layout_;

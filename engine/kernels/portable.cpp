@@ -15,6 +15,7 @@ using codegen::Shape;
 // Hashes the shape's messages in turn. `digest` holds the previous iteration's, and then this one's.
 void hash_messages(const spec::Spec& spec, const Shape& shape, const uint8_t* midstates, const uint8_t* input,
                    uint64_t counter, uint8_t* digest, const spec::BlockRunner* runner) {
+  const uint8_t* secret = midstates + shape.midstates_size(spec);
   for (const codegen::Message& message : shape.messages) {
     spec::PortableMessage hash(spec, message.midstate ? midstates : nullptr, message.midstate.value_or(0),
                                runner);
@@ -26,6 +27,10 @@ void hash_messages(const spec::Spec& spec, const Shape& shape, const uint8_t* mi
         case Segment::Kind::input:
           hash.add({input, segment.size});
           input += segment.size;
+          break;
+        case Segment::Kind::secret:
+          hash.add({secret, segment.size});
+          secret += segment.size;
           break;
         case Segment::Kind::counter:
           for (size_t i = 0; i < segment.size; ++i) {

@@ -172,7 +172,7 @@ std::vector<KernelReport> report(const Hasher& hasher, const Shape& shape) {
   }
   // A host that has explained its shapes may forbid compiling, and a tree's long output has its own kernels.
   if (hasher.is_tree() && shape.kind == Shape::Kind::blocks) (void)hasher.ladder(Hasher::Use::root).report();
-  return hasher.ladder_for(shape, shape.kind == Shape::Kind::pbkdf2)->report();
+  return hasher.ladder_for(shape)->report();
 }
 
 std::vector<Shape> usual_shapes(const spec::Spec& spec) {

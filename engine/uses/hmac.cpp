@@ -76,6 +76,14 @@ void finish_hmac(const Hasher& hasher, const Kernel& kernel, const HmacKey& key,
   finish_any(hasher, kernel, true, outer, out);
 }
 
+void hmac_with(const Hasher& hasher, const Kernel& kernel, const HmacKey& key, const uint8_t* data,
+               size_t size, uint8_t* out, Interruption& interruption) {
+  PartialHash inner(hasher);
+  start_hmac(hasher, key, inner);
+  update_keyed(hasher, kernel, inner, data, size, interruption);
+  finish_hmac(hasher, kernel, key, inner, out);
+}
+
 void hmac(const Hasher& hasher, const uint8_t* key, size_t key_size, const uint8_t* data, size_t size,
           uint8_t* out) {
   require_bytes(key, key_size, "key");
@@ -87,10 +95,7 @@ void hmac(const Hasher& hasher, const uint8_t* key, size_t key_size, const uint8
     Interruption interruption;
     HmacKey states;
     prepare_key(hasher, kernel, key, key_size, states, interruption);
-    PartialHash inner(hasher);
-    start_hmac(hasher, states, inner);
-    update_keyed(hasher, kernel, inner, data, size, interruption);
-    finish_hmac(hasher, kernel, states, inner, out);
+    hmac_with(hasher, kernel, states, data, size, out, interruption);
   });
 }
 

@@ -55,6 +55,9 @@ void update_keyed(const Hasher& hasher, const Kernel& kernel, PartialHash& messa
                   size_t size, Interruption& interruption);
 void finish_hmac(const Hasher& hasher, const Kernel& kernel, const HmacKey& key, const PartialHash& inner,
                  uint8_t* out);
+// Those three steps, for a whole message.
+void hmac_with(const Hasher& hasher, const Kernel& kernel, const HmacKey& key, const uint8_t* data,
+               size_t size, uint8_t* out, Interruption& interruption);
 
 void hmac(const Hasher& hasher, const uint8_t* key, size_t key_size, const uint8_t* data, size_t size,
           uint8_t* out);

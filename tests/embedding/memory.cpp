@@ -92,13 +92,17 @@ TEST_CASE("after first use, hashing takes no lock and allocates nothing") {
     const std::vector<const void*> pointers(1001, data.data());
     const std::vector<size_t> sizes(1001, 300);
     const std::vector<uint64_t> iterations(11, 100);
+    const std::vector<uint64_t> offsets = {0, 5, 5, 300, 301, 999};
     const auto work = [&] {
+      hash.digest_packed(data, offsets, std::span(out).first(5 * 28));
       stream.update(hash(data)).update(hash.hmac("key", stream.digest()));
       hash.digest_fixed(data, 28, out);
       hash.digest_fixed(out, 28, out);
       hash.chain(std::span(out).first(11 * 28), iterations);
       hash.pbkdf2("password", "salt", 5, std::span(out).first(100));
-      return hashjit_digest_many(hash.handle(), pointers.data(), sizes.data(), sizes.size(), out.data());
+      return hashjit_digest_many(hash.handle(), pointers.data(), sizes.data(), sizes.size(), out.data()) |
+             hashjit_hmac_many(hash.handle(), "key", 3, pointers.data(), sizes.data(), sizes.size(),
+                               out.data());
     };
     const int64_t locks_at_first = host.locks;
     work();

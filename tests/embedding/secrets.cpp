@@ -109,6 +109,19 @@ TEST_CASE("keys are wiped from the stack and the registers") {
         std::optional<Stream> stream, copy;
         CHECK(!leaves_traces([&] { (void)hash.hmac(key, message); }, secrets));
         CHECK(!leaves_traces([&] { hash.pbkdf2(key, "salt", 3, out); }, secrets));
+        for (const size_t count : {1, 67}) {
+          const std::vector<View> messages(count, message);
+          Bytes macs(count * hash.digest_size());
+          CHECK(!leaves_traces([&] { hash.hmac_many(key, messages, macs); }, secrets));
+        }
+        // The second is too long for a kernel of its own.
+        for (const std::string items : {"midstate=0,input=1", "input=300"}) {
+          const Layout bare = hash.layout(items + ",secret=48");
+          std::optional<Layout> layout;
+          const Bytes state(bare.midstate_size()), inputs(5 * bare.input_size());
+          CHECK(!leaves_traces([&] { layout = bare.with_secret({key.data(), 48}); }, secrets));
+          CHECK(!leaves_traces([&] { layout->digest({state, inputs}, out); }, secrets));
+        }
         CHECK(!leaves_traces([&] { stream = hash.hmac_stream(key); }, secrets));
         CHECK(!leaves_traces([&] { copy = stream; }, secrets));
         CHECK(!leaves_traces([&] { stream->reset(), stream->update(message); }, secrets));
@@ -129,6 +142,16 @@ TEST_CASE("keys are wiped from the stack and the registers") {
     const Bytes key = Random(blocks).bytes(48);
     Bytes out(blocks * hash.digest_size());
     CHECK(!first_run_leaves_traces([&] { hash.pbkdf2(key, "salt", 3, out); },
+                                   secrets_of(spec::parse(name), key)));
+  }
+  // So many messages of one size compile a kernel for it.
+  {
+    const std::string name = fresh_spec(20);
+    const Hash hash = compile(name);
+    const Bytes key = Random(3).bytes(48);
+    const std::vector<View> messages(32771, "token");
+    Bytes macs(messages.size() * hash.digest_size());
+    CHECK(!first_run_leaves_traces([&] { hash.hmac_many(key, messages, macs); },
                                    secrets_of(spec::parse(name), key)));
   }
   // A lazy hash runs portable code on a short message, and compiles in the middle of a long one.

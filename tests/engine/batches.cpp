@@ -66,6 +66,47 @@ TEST_CASE("messages of any lengths") {
   });
 }
 
+TEST_CASE("packed messages") {
+  const auto check = [](const Subject& s, size_t count) {
+    INFO(count, " messages");
+    Random random(count);
+    std::vector<uint64_t> offsets = {random.between(0, 9)};
+    for (size_t i = 0; i < count; ++i)
+      offsets.push_back(offsets.back() + (random.one_in(8) ? 0 : random.between(0, 3 * s.hash.block_size())));
+    const Guarded data(random.bytes(offsets.back())), out(count * s.hash.digest_size(), edge_for(count));
+    Bytes expected;
+    for (size_t i = 0; i < count; ++i)
+      append(expected, s.expected(data.bytes().subspan(offsets[i], offsets[i + 1] - offsets[i])));
+    s.hash.digest_packed(data.bytes(), offsets, out.bytes());
+    CHECK(copy_of(out.bytes()) == expected);
+  };
+  on_every_backend(varied_specs, "blocks", [&](const Subject& s) {
+    for (size_t count = 0; count <= 2 * s.lanes + 1; ++count) check(s, count);
+  });
+  check(subject("blake3", "blocks"), 100);
+  check(subject("sha1,rounds=20", "blocks", {.threads = 2}), 17001);
+}
+
+TEST_CASE("packed messages with bad offsets leave the output alone") {
+  const Hash hash = compile("md5");
+  Bytes out(32, 7);
+  const auto refusal = [&](View data, std::vector<uint64_t> offsets) {
+    return failure([&] { hash.digest_packed(data, offsets, out); });
+  };
+  CHECK(refusal("abcd", {0, 3, 2}) == "2: the offsets fall: number 2 is 2, and the one before it is 3");
+  CHECK(refusal("abcd", {0, 3, 5}) == "2: the last offset is beyond the data");
+  CHECK(refusal("abcd", {0, 3}) == "2: the output must hold one digest for each job");
+  CHECK(refusal(out, {0, 3, 4}) == "2: out overlaps the data");
+  const std::array<uint64_t, 3> endless = {0, 1, UINT64_MAX}, empty = {};
+  CHECK(failure(hashjit_digest_packed(hash.handle(), "a", endless.data(), 2, out.data())) ==
+        "2: data has a size that overflows");
+  CHECK(failure(hashjit_digest_packed(hash.handle(), "a", nullptr, 2, out.data())) == "2: offsets is null");
+  CHECK(out == Bytes(32, 7));
+  CHECK(hashjit_digest_packed(hash.handle(), nullptr, nullptr, 0, nullptr) == HASHJIT_OK);
+  CHECK(hashjit_digest_packed(hash.handle(), nullptr, empty.data(), 2, out.data()) == HASHJIT_OK);
+  CHECK(out == joined({hash(""), hash("")}));
+}
+
 TEST_CASE("a batch of every length, with its output at every alignment") {
   const Bytes data = Random(2).bytes(400);
   on_every_backend(varied_specs, "blocks", [&](const Subject& s) {

@@ -1,4 +1,6 @@
 // HMAC and PBKDF2 against their definitions, and the standard hashes against OpenSSL.
+#include <optional>
+
 #include "tests/engine/support.hpp"
 #include "tests/support/guarded.hpp"
 
@@ -41,7 +43,57 @@ void check_pbkdf2(const Subject& s, size_t count, uint64_t iterations, size_t si
   CHECK(copy_of(out.bytes()) == expected);
 }
 
+// With `size`, all messages have that one, and lie back to back if their count is even.
+void check_hmac_many(const Subject& s, size_t count, std::optional<size_t> size = {}, size_t longest = 400) {
+  INFO(count, " messages of ", size.value_or(0), " bytes");
+  Random random(count);
+  const Bytes key = random.bytes(random.between(0, 200));
+  const Guarded data(random.bytes(size ? *size * count : longest));
+  std::vector<View> messages;
+  Bytes expected;
+  for (size_t i = 0; i < count; ++i) {
+    messages.push_back(size ? item(data.bytes(), count % 2 == 0 ? i : count - 1 - i, *size)
+                            : View(data.bytes().last(random.one_in(8) ? 0 : random.between(0, longest))));
+    append(expected, s.expected_hmac(key, messages.back()));
+  }
+  const Guarded out(expected.size());
+  s.hash.hmac_many(key, messages, out.bytes());
+  CHECK(copy_of(out.bytes()) == expected);
+}
+
 }  // namespace
+
+TEST_CASE("HMAC of many messages under one key") {
+  on_every_backend(varied_specs, "blocks", [](const Subject& s) {
+    for (size_t count = 0; count <= 2 * s.lanes + 1; ++count) check_hmac_many(s, count);
+  });
+  // Some of these mark their last block, and the longer messages are trees to BLAKE3.
+  for (const char* name : {"sha3-256,rounds=3", "blake2b,rounds=2", "blake2s", "blake3",
+                           "blake3,digest_bits=512", "ascon-hash256,digest_bits=64"}) {
+    INFO(name);
+    check_hmac_many(subject(name, "blocks"), 300, {}, 1200);
+  }
+  check_hmac_many(subject("sha1,rounds=20", "blocks", {.threads = 2}), 9001);
+}
+
+TEST_CASE("HMAC of many messages of one size gets a kernel") {
+  for (const char* name : {"sha256", "md5,digest_bits=61", "sha512,rounds=20", "blake2s,rounds=2", "blake3",
+                           "sha3-256,rounds=2"}) {
+    const Subject s = subject(name, "blocks");
+    for (const size_t size : {3, 32, 70}) {
+      INFO(name);
+      const Bytes message(size);
+      const std::vector<View> enough(65536, message);
+      Bytes out(enough.size() * s.hash.digest_size());
+      s.hash.hmac_many("key", enough, out);
+      CHECK(copy_of(item(out, enough.size() - 1, s.hash.digest_size())) == s.expected_hmac("key", message));
+      for (const size_t count : {600, 601}) check_hmac_many(s, count, size);
+      // The plain kernel for that size is another.
+      s.hash.digest_fixed(Bytes(enough.size() * size), size, out);
+      CHECK(copy_of(item(out, 9, s.hash.digest_size())) == s.expected(message));
+    }
+  }
+}
 
 TEST_CASE("HMAC, at once and as a stream") {
   on_every_backend(varied_specs, "blocks", [](const Subject& s) {

@@ -1,4 +1,4 @@
-// Layouts against messages put together by hand, and Merkle roots against their rules.
+// Layouts against messages put together by hand.
 #include <utility>
 
 #include "codegen/shape.hpp"
@@ -24,11 +24,15 @@ Bytes big_endian(uint64_t number, size_t size) {
 using Iteration =
     std::function<Bytes(const Subject&, View input, uint64_t counter, View digest, View prefix)>;
 
+// Every layout here takes its secret from the start of these bytes.
+const Bytes shared_secret = Random(1).bytes(codegen::max_shared_bytes);
+
 void check_layout(const Subject& s, const std::string& text, bool chain, size_t count,
                   const Iteration& iteration) {
   INFO(count, " jobs");
   Random random(count);
-  const Layout layout = s.hash.layout(text);
+  const size_t secret_size = codegen::parse_shape(s.spec, "layout:" + text).secret_size();
+  const Layout layout = s.hash.layout(text).with_secret(View(shared_secret).first(secret_size));
   const size_t size = s.hash.digest_size();
   const auto edge = count % 2 == 0 ? Guarded::Edge::back : Guarded::Edge::front;
   const Bytes prefix = random.bytes(128);
@@ -64,7 +68,7 @@ void check_layout(const std::string& text, bool chain, const Iteration& iteratio
 // A layout's text, and an Iteration that puts its messages together by hand. It has more than three blocks.
 struct RandomLayout {
   struct Item {
-    enum Kind : uint8_t { midstate, constant, input, counter, little_counter, digest } kind;
+    enum Kind : uint8_t { midstate, constant, input, secret, counter, little_counter, digest } kind;
     Bytes bytes;  // of a constant; otherwise only their number counts
   };
   std::vector<std::vector<Item>> messages;
@@ -77,9 +81,9 @@ struct RandomLayout {
       for (size_t left = random.between(1, random.one_in(5) ? 60 : 4); left != 0; --left) {
         const auto kind = static_cast<Item::Kind>(
             random.between(Item::constant, has_digest ? Item::digest : Item::little_counter));
-        const size_t size = kind >= Item::counter ? random.between(1, 8)
-                            : random.one_in(3)    ? 64 * random.between(1, 5)
-                                                  : random.between(1, 200);
+        const size_t size = kind >= Item::secret ? random.between(1, 8)
+                            : random.one_in(3)   ? 64 * random.between(1, 5)
+                                                 : random.between(1, 200);
         items.push_back({kind, random.bytes(size)});
       }
       const auto insert = [&](const Item& item) {
@@ -98,13 +102,15 @@ struct RandomLayout {
 
   static std::string spelt(const Item& item) {
     const std::string size = std::to_string(item.bytes.size());
-    return std::array<std::string, 6>{"midstate=128",           "const=" + spec::to_hex(item.bytes),
-                                      "input=" + size,          "counter=" + size,
-                                      "counter=" + size + "le", "digest"}[item.kind];
+    return std::array<std::string, 7>{"midstate=128",    "const=" + spec::to_hex(item.bytes),
+                                      "input=" + size,   "secret=" + size,
+                                      "counter=" + size, "counter=" + size + "le",
+                                      "digest"}[item.kind];
   }
 
   Bytes operator()(const Subject& s, View input, uint64_t counter, View previous, View prefix) const {
     Bytes digest = copy_of(previous);
+    std::span<const uint8_t> secret = shared_secret;
     for (const std::vector<Item>& items : messages) {
       Bytes message;
       for (const auto& [kind, bytes] : items) {
@@ -113,6 +119,9 @@ struct RandomLayout {
           case Item::constant: append(message, bytes); break;
           case Item::input:
             append(message, std::exchange(input, input.subspan(bytes.size())).first(bytes.size()));
+            break;
+          case Item::secret:
+            append(message, std::exchange(secret, secret.subspan(bytes.size())).first(bytes.size()));
             break;
           case Item::counter: append(message, big_endian(counter, bytes.size())); break;
           case Item::little_counter: append(message, little_endian(counter, bytes.size())); break;
@@ -124,45 +133,6 @@ struct RandomLayout {
     return digest;
   }
 };
-
-Bytes expected_root(const Subject& s, Tree tree, const std::vector<Bytes>& leaves) {
-  const bool tagged = tree == Tree::rfc6962 || tree == Tree::solana;
-  std::vector<Bytes> level;
-  for (const Bytes& leaf : leaves) level.push_back(tagged ? s.expected(joined({Bytes{0}, leaf})) : leaf);
-  while (tree == Tree::ssz && (level.size() & (level.size() - 1)) != 0)
-    level.emplace_back(s.hash.digest_size());
-  while (level.size() > 1) {
-    std::vector<Bytes> above;
-    for (size_t i = 0; i < level.size(); i += 2) {
-      const size_t right = std::min(i + 1, level.size() - 1);
-      const Bytes node = s.expected(joined({tagged ? "\1" : "", level[i], level[right]}));
-      if (tree == Tree::rfc6962 && right == i) {
-        above.push_back(level[i]);
-      } else {
-        above.push_back(tree == Tree::bitcoin ? s.expected(node) : node);
-      }
-    }
-    level = above;
-  }
-  return level[0];
-}
-
-void check_trees(const Subject& s, size_t count, size_t longest_leaf = 150) {
-  Random random(count);
-  for (const Tree tree : {Tree::bitcoin, Tree::rfc6962, Tree::ssz, Tree::solana}) {
-    INFO("tree ", static_cast<int>(tree), " of ", count);
-    const bool ragged = (tree == Tree::rfc6962 || tree == Tree::solana) && count % 4 != 0;
-    std::vector<Bytes> leaves;
-    std::vector<size_t> sizes;
-    Bytes all;
-    for (size_t i = 0; i < count; ++i) {
-      append(all, leaves.emplace_back(
-                      random.bytes(ragged ? random.between(0, longest_leaf) : s.hash.digest_size())));
-      if (ragged) sizes.push_back(leaves.back().size());
-    }
-    CHECK(copy_of(s.hash.merkle_root(tree, Guarded(all).bytes(), sizes)) == expected_root(s, tree, leaves));
-  }
-}
 
 }  // namespace
 
@@ -202,6 +172,42 @@ TEST_CASE("a long layout from a midstate, like SLH-DSA's") {
                });
 }
 
+TEST_CASE("a secret that all jobs share, like SLH-DSA's seed") {
+  const View secret = shared_secret;
+  check_layout("midstate=128,input=22,secret=16", false,
+               [&](const Subject& s, View input, uint64_t, View, View prefix) {
+                 return s.expected(joined({prefix, input, secret.first(16)}));
+               });
+  check_layout("secret=3,digest/input=5,secret=9,digest", true,
+               [&](const Subject& s, View input, uint64_t, View digest, View) {
+                 return s.expected(
+                     joined({input, secret.subspan(3, 9), s.expected(joined({secret.first(3), digest}))}));
+               });
+  check_layout("secret=1024,counter=1,digest", true,
+               [&](const Subject& s, View, uint64_t counter, View digest, View) {
+                 return s.expected(joined({secret, big_endian(counter, 1), digest}));
+               });
+}
+
+TEST_CASE("a layout hashes only with a secret of the right size") {
+  const Hash hash = compile("sha256");
+  const Layout bare = hash.layout("secret=4,input=1");
+  Bytes out(32, 7);
+  CHECK(failure([&] {
+          bare.digest({.inputs = "e"}, out);
+        }).starts_with("2: the layout has no bytes for its `secret`"));
+  CHECK(failure([&] { (void)bare.with_secret("abc"); }) ==
+        "2: the secret has 3 bytes, and the layout's `secret` items have 4");
+  CHECK(failure([&] { (void)hash.layout("midstate=64,secret=993"); }) ==
+        "2: the layout's secrets and midstates have 1025 bytes, and 1,024 is the most");
+  CHECK(out == Bytes(32, 7));
+  const Layout first = bare.with_secret("abcd"), second = first.with_secret("wxyz");
+  first.digest({.inputs = "e"}, out);
+  CHECK(out == copy_of(hash("abcde")));
+  second.digest({.inputs = "e"}, out);
+  CHECK(out == copy_of(hash("wxyze")));
+}
+
 TEST_CASE("a long chain, whose input comes before and after its digest") {
   check_layout(
       "input=700,counter=2,digest,input=200", true,
@@ -234,6 +240,7 @@ TEST_CASE("random long layouts") {
 TEST_CASE("a shape's text reads back") {
   const spec::Spec sha256 = spec::parse("sha256");
   for (const char* text : {"blocks", "chain", "pbkdf2", "fixed:0", "fixed:65536", "layout:input=64/digest",
+                           "layout:secret=16,input=3",
                            "layout:midstate=64,const=00ff,counter=8le,digest/midstate=0,counter=1,digest"}) {
     CHECK(to_string(codegen::parse_shape(sha256, text)) == text);
   }
@@ -271,32 +278,6 @@ TEST_CASE("impossible layouts") {
   CHECK(failure([&] { hash.layout("input=32").digest({.inputs = out}, out); }) ==
         "2: out overlaps the inputs");
   CHECK(out == Bytes(32, 7));
-}
-
-TEST_CASE("Merkle roots") {
-  on_every_backend({"sha256"}, "layout:const=01,input=64", [](const Subject& s) {
-    for (size_t count = 1; count <= 18; ++count) check_trees(s, count);
-  });
-  for (const size_t count : {1023, 1024, 1025, 2049})
-    check_trees(subject("sha1,digest_bits=61", "blocks"), count);
-  check_trees(subject("sha512", "blocks"), 5, 400000);  // leaves too long to be staged
-  check_trees(subject("md5", "blocks", {.threads = 2}), 9001);
-}
-
-TEST_CASE("a tree whose subtrees outgrow a buffer" * doctest::test_suite("slow") * doctest::skip()) {
-  check_trees(subject("md5,digest_bits=64", "blocks", {.threads = 2}), (1 << 20) + 1025, 9);
-}
-
-TEST_CASE("trees without leaves, and with wrong ones") {
-  const Hash hash = compile("sha256");
-  CHECK(hash.merkle_root(Tree::rfc6962, {}) == hash(""));
-  CHECK(hash.merkle_root(Tree::ssz, {}) == Digest(Bytes(32)));
-  CHECK(failure([&] { (void)hash.merkle_root(Tree::bitcoin, {}); }) ==
-        "2: this tree has no root without leaves");
-  CHECK(failure([&] { (void)hash.merkle_root(Tree::ssz, Bytes(33)); }) ==
-        "2: bytes are left over after the last leaf");
-  CHECK(failure([&] { (void)hash.merkle_root(Tree::bitcoin, Bytes(63), {{32, 31}}); }) ==
-        "2: leaf 1 has 31 bytes, and this tree's leaves are one digest long");
 }
 
 }  // namespace hashjit::test

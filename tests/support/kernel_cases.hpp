@@ -40,6 +40,7 @@ inline std::string random_layout(Random& random, const spec::Spec& spec) {
                                       std::to_string(random.between(1, random.one_in(2) ? 9 : 50))};
     if (message > 0 || random.one_in(2)) items.emplace_back("digest");
     if (random.one_in(2)) items.push_back("const=" + to_hex(random.bytes(random.between(1, 9))));
+    if (random.one_in(4)) items.push_back("secret=" + std::to_string(random.between(1, 20)));
     if (message == 0 && random.one_in(2)) {
       items.push_back("counter=" + std::to_string(random.between(1, 8)) + (random.one_in(2) ? "le" : "be"));
     }
@@ -134,7 +135,7 @@ class Workload {
     const size_t lanes = kernel.plan.lanes();
     const bool blocks = shape.kind == Kind::blocks;
     const size_t items = shape.kind == Kind::batch ? count : 1;
-    const size_t state = spec.state_size() * (blocks ? 1 : shape.midstates());
+    const size_t state = blocks ? spec.state_size() : shape.midstates_size(spec) + shape.secret_size();
     const size_t input = blocks ? spec.block_size() * count : shape.input_size();
     const size_t output =
         blocks ? spec.state_size() : spec.digest_size() * (shape.kind == Kind::pbkdf2 ? 2 : 1);

@@ -74,6 +74,10 @@ int hashjit_digest_many(const hashjit_hash* hash, const void* const* data, const
                         uint8_t* out);
 /* `count` messages of `size` bytes, back to back. */
 int hashjit_digest_fixed(const hashjit_hash* hash, const void* data, size_t size, size_t count, uint8_t* out);
+/* Message i is data[offsets[i]] up to data[offsets[i + 1]], as in an Arrow column. Falling offsets are
+ * refused. */
+int hashjit_digest_packed(const hashjit_hash* hash, const void* data, const uint64_t* offsets, size_t count,
+                          uint8_t* out);
 /* Any amount of output, from a sponge or BLAKE3. Others give HASHJIT_UNSUPPORTED. The second writes
  * `out_size` bytes for each message. */
 int hashjit_xof(const hashjit_hash* hash, const void* data, size_t size, uint8_t* out, size_t out_size);
@@ -90,6 +94,9 @@ int hashjit_compress_sized(const hashjit_hash* hash, uint8_t* state, size_t stat
 
 int hashjit_hmac(const hashjit_hash* hash, const void* key, size_t key_size, const void* data, size_t size,
                  uint8_t* out);
+/* Many messages under one key. */
+int hashjit_hmac_many(const hashjit_hash* hash, const void* key, size_t key_size, const void* const* data,
+                      const size_t* sizes, size_t count, uint8_t* out);
 int hashjit_pbkdf2(const hashjit_hash* hash, const void* password, size_t password_size, const void* salt,
                    size_t salt_size, uint64_t iterations, uint8_t* out, size_t out_size);
 /* Writes `out_size` bytes for each of `count` pairs of a password and a salt. */
@@ -133,6 +140,10 @@ int hashjit_layout_compile(const hashjit_hash* hash, const char* text, hashjit_l
 /* `state_size` is that of each midstate that the layout's calls will be given. */
 int hashjit_layout_compile_sized(const hashjit_hash* hash, const char* text, size_t state_size,
                                  hashjit_layout** out);
+/* A copy of the layout that holds the bytes of its `secret` items, back to back, and wipes them when it is
+ * freed. Nothing is compiled. Without them, a layout that has such items refuses to hash. */
+int hashjit_layout_with_secret(const hashjit_layout* layout, const void* secret, size_t size,
+                               hashjit_layout** out);
 void hashjit_layout_free(hashjit_layout* layout);
 size_t hashjit_layout_input_size(const hashjit_layout* layout);    /* bytes for one job */
 size_t hashjit_layout_midstate_size(const hashjit_layout* layout); /* bytes for one call */
@@ -144,7 +155,7 @@ int hashjit_layout_digest(const hashjit_layout* layout, const uint8_t* midstates
 int hashjit_layout_chain(const hashjit_layout* layout, const uint8_t* midstates, const void* inputs,
                          const uint64_t* counters, uint8_t* values, const uint64_t* iterations, size_t count);
 
-/* ---- Merkle trees */
+/* ---- Merkle trees. docs/trees.md has their rules. */
 
 typedef enum hashjit_tree {
   HASHJIT_TREE_BITCOIN = 0, /* leaves are transaction ids */
@@ -156,6 +167,37 @@ typedef enum hashjit_tree {
 /* The leaves lie back to back. `sizes` is NULL where each is one digest long, as ids and chunks must be. */
 int hashjit_merkle_root(const hashjit_hash* hash, hashjit_tree tree, const void* leaves, const size_t* sizes,
                         size_t count, uint8_t* out);
+
+/* Makes an SSZ tree a list. Where a call takes one, NULL means a vector, or a tree of another kind. */
+typedef struct hashjit_ssz_list {
+  uint64_t limit;  /* in chunks; the tree is as high as so many need */
+  uint64_t length; /* in the list's own elements; it is mixed into the root */
+} hashjit_ssz_list;
+
+/* The roots of `trees` trees, whose leaves lie back to back. Tree i has counts[i] leaves. `lists` is NULL, or
+ * has one for each tree. */
+int hashjit_merkle_roots(const hashjit_hash* hash, hashjit_tree tree, const void* leaves, const size_t* sizes,
+                         const size_t* counts, const hashjit_ssz_list* lists, size_t trees, uint8_t* out);
+
+/* A tree that keeps its nodes. Any number of threads may read one, while none updates it. */
+typedef struct hashjit_merkle_tree hashjit_merkle_tree;
+
+#define HASHJIT_MAX_PATH_DIGESTS 65
+
+int hashjit_merkle_tree_new(const hashjit_hash* hash, hashjit_tree tree, const void* leaves,
+                            const size_t* sizes, size_t count, const hashjit_ssz_list* list,
+                            hashjit_merkle_tree** out);
+void hashjit_merkle_tree_free(hashjit_merkle_tree* merkle);
+int hashjit_merkle_tree_root(const hashjit_merkle_tree* merkle, uint8_t* out);
+/* A leaf's inclusion proof: the siblings on its way up, back to back. `*size` is the room in `out`, and then
+ * the bytes written. */
+int hashjit_merkle_tree_path(const hashjit_merkle_tree* merkle, size_t index, uint8_t* out, size_t* size);
+/* Replaces a leaf, and hashes only the nodes above it. */
+int hashjit_merkle_tree_update(hashjit_merkle_tree* merkle, size_t index, const void* leaf, size_t leaf_size);
+/* HASHJIT_CHECK_FAILED unless `path` shows that `leaf` is number `index`, from 0, of `count` under `root`. */
+int hashjit_merkle_verify(const hashjit_hash* hash, hashjit_tree tree, const uint8_t* root, const void* leaf,
+                          size_t leaf_size, uint64_t index, uint64_t count, const uint8_t* path,
+                          size_t path_size, const hashjit_ssz_list* list);
 
 /* ---- Proofs of sequential work. docs/proofs.md has the format.
  *

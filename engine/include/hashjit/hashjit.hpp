@@ -6,125 +6,13 @@
 
 #include <hashjit/hashjit.h>
 
-#include <exception>
+#include <hashjit/detail.hpp>
 #include <hashjit/values.hpp>
 #include <memory>
+#include <optional>
 #include <utility>
 
 namespace hashjit {
-namespace detail {
-
-inline void check(int status) {
-  if (status != HASHJIT_OK) throw Error(static_cast<hashjit_status>(status), hashjit_last_error());
-}
-
-inline void require(bool holds, const char* cause) {
-  if (!holds) throw Error(HASHJIT_BAD_INPUT, cause);
-}
-
-// Without multiplying, which could overflow.
-inline bool is_product(size_t total, size_t count, size_t each) {
-  return each == 0 ? total == 0 : total % each == 0 && total / each == count;
-}
-
-inline std::string c_string(std::string_view text) {
-  require(text.find('\0') == std::string_view::npos, "the text holds a zero byte; is it UTF-16?");
-  return std::string(text);
-}
-
-inline std::vector<std::string> split(const std::string& text, char separator) {
-  std::vector<std::string> items;
-  for (size_t at = 0; at < text.size(); at += items.back().size() + 1)
-    items.push_back(text.substr(at, text.find(separator, at) - at));
-  return items;
-}
-
-inline std::string to_text(const Options& options) {
-  std::string text = "threads=" + std::to_string(options.threads);
-  if (!options.backend.empty()) text += ",backend=" + c_string(options.backend);
-  if (options.lanes != 0) text += ",lanes=" + std::to_string(options.lanes);
-  if (options.tuned) text += ",tuned=1";
-  if (options.device != 0) text += ",device=" + std::to_string(options.device);
-  if (!options.compile.empty()) text += ",compile=" + c_string(options.compile);
-  return text;
-}
-
-// Views, as the two arrays that C takes.
-struct Table {
-  explicit Table(std::span<const View> views) {
-    for (const View view : views) {
-      data.push_back(view.data());
-      sizes.push_back(view.size());
-    }
-  }
-  std::vector<const void*> data;
-  std::vector<size_t> sizes;
-};
-
-// One call's callbacks. What they throw cancels the call, and is thrown again once C has returned.
-struct Callbacks {
-  std::function<void(std::string_view)> write;
-  std::function<size_t(std::span<char>)> read;
-  std::function<void()> rewind;
-  std::function<bool(uint64_t, uint64_t)> progress;
-  std::exception_ptr thrown;
-
-  template <class Body>
-  static int guard(void* context, Body body) {
-    auto& self = *static_cast<Callbacks*>(context);
-    try {
-      body(self);
-      return 0;
-    } catch (...) {
-      self.thrown = std::current_exception();
-      if (!self.thrown) throw;  // pthread_cancel is unwinding the thread, and stopping it aborts the process
-      return 1;
-    }
-  }
-  static int on_write(void* context, const char* text, size_t size) {
-    return guard(context, [&](Callbacks& self) { self.write({text, size}); });
-  }
-  static int on_read(void* context, char* buffer, size_t* size) {
-    return guard(context, [&](Callbacks& self) { *size = self.read({buffer, *size}); });
-  }
-  static int on_rewind(void* context) {
-    return guard(context, [](Callbacks& self) { self.rewind(); });
-  }
-  static int on_progress(void* context, uint64_t done, uint64_t total) {
-    bool go_on = false;
-    guard(context, [&](Callbacks& self) { go_on = self.progress(done, total); });
-    return go_on ? 0 : 1;
-  }
-  hashjit_proof_options adopt(const ProofOptions& options) {
-    progress = options.progress;
-    uint64_t flags = 0;
-    if (options.partial) flags |= HASHJIT_PROOF_PARTIAL;
-    if (options.keep_work) flags |= HASHJIT_PROOF_KEEP_WORK;
-    if (options.resume) flags |= HASHJIT_PROOF_RESUME;
-    return {.size = sizeof(hashjit_proof_options),
-            .max_iterations = options.max_iterations,
-            .progress = progress ? on_progress : nullptr,
-            .context = this,
-            .flags = flags,
-            .seconds = options.seconds,
-            .segment_seconds = options.segment_seconds};
-  }
-  void finish(int status) const {
-    if (thrown) std::rethrow_exception(thrown);
-    check(status);
-  }
-};
-
-template <class Call>
-std::string written_by(Call call) {
-  std::string text;
-  Callbacks callbacks;
-  callbacks.write = [&](std::string_view piece) { text += piece; };
-  callbacks.finish(call(Callbacks::on_write, &callbacks));
-  return text;
-}
-
-}  // namespace detail
 
 // A message that arrives in pieces. A copy goes on by itself.
 class Stream {
@@ -203,24 +91,29 @@ class Layout {
   [[nodiscard]] size_t input_size() const { return hashjit_layout_input_size(handle_.get()); }
   [[nodiscard]] size_t midstate_size() const { return hashjit_layout_midstate_size(handle_.get()); }
 
+  // A copy that holds the bytes of the layout's `secret` items, and wipes them when its last copy goes.
+  [[nodiscard]] Layout with_secret(View secret) const {
+    hashjit_layout* layout = nullptr;
+    detail::check(hashjit_layout_with_secret(handle_.get(), secret.data(), secret.size(), &layout));
+    return {layout, digest_size_};
+  }
+
   // There is one job for each digest that `out` or `values` holds.
   void digest(const Jobs& jobs, std::span<uint8_t> out) const {
     detail::check(hashjit_layout_digest(handle_.get(), jobs.midstates.data(), jobs.inputs.data(),
-                                        counters(jobs), count(jobs, out), out.data()));
+                                        detail::data_or_null(jobs.counters), count(jobs, out), out.data()));
   }
   void chain(const Jobs& jobs, std::span<uint8_t> values, std::span<const uint64_t> iterations) const {
     detail::require(count(jobs, values) == iterations.size(), "each value needs one iteration count");
     detail::check(hashjit_layout_chain(handle_.get(), jobs.midstates.data(), jobs.inputs.data(),
-                                       counters(jobs), values.data(), iterations.data(), iterations.size()));
+                                       detail::data_or_null(jobs.counters), values.data(), iterations.data(),
+                                       iterations.size()));
   }
 
  private:
   friend class Hash;
   Layout(hashjit_layout* handle, size_t digest_size)
       : handle_(handle, hashjit_layout_free), digest_size_(digest_size) {}
-  static const uint64_t* counters(const Jobs& jobs) {
-    return jobs.counters.empty() ? nullptr : jobs.counters.data();
-  }
   [[nodiscard]] size_t count(const Jobs& jobs, View digests) const {
     const size_t count = digests.size() / digest_size_;
     detail::require(digests.size() % digest_size_ == 0, "the output must hold whole digests");
@@ -231,6 +124,35 @@ class Layout {
   }
 
   std::shared_ptr<hashjit_layout> handle_;
+  size_t digest_size_;
+};
+
+// A Merkle tree that keeps its nodes. It can be moved, and not copied.
+class MerkleTree {
+ public:
+  [[nodiscard]] Digest root() const {
+    Digest out(digest_size_);
+    detail::check(hashjit_merkle_tree_root(handle_.get(), out.data()));
+    return out;
+  }
+  // The leaf's inclusion proof, for Hash::merkle_verify.
+  [[nodiscard]] Bytes path(size_t index) const {
+    Bytes siblings(HASHJIT_MAX_PATH_DIGESTS * digest_size_);
+    size_t size = siblings.size();
+    detail::check(hashjit_merkle_tree_path(handle_.get(), index, siblings.data(), &size));
+    siblings.resize(size);
+    return siblings;
+  }
+  void update(size_t index, View leaf) {
+    detail::check(hashjit_merkle_tree_update(handle_.get(), index, leaf.data(), leaf.size()));
+  }
+
+ private:
+  friend class Hash;
+  MerkleTree(hashjit_merkle_tree* handle, size_t digest_size)
+      : handle_(handle, hashjit_merkle_tree_free), digest_size_(digest_size) {}
+
+  std::unique_ptr<hashjit_merkle_tree, void (*)(hashjit_merkle_tree*)> handle_;
   size_t digest_size_;
 };
 
@@ -260,13 +182,17 @@ class Hash {
     return out;
   }
   void digest_many(std::span<const View> messages, std::span<uint8_t> out) const {
-    require_digests(out, messages.size());
-    constexpr size_t slice = 65536;  // bounds the table's memory
-    for (size_t at = 0; at < messages.size(); at += slice) {
-      const detail::Table table(messages.subspan(at, std::min(slice, messages.size() - at)));
-      detail::check(hashjit_digest_many(handle(), table.data.data(), table.sizes.data(), table.sizes.size(),
-                                        &out[at * digest_size()]));
-    }
+    in_tables(messages, out, [&](const detail::Table& table, uint8_t* digests) {
+      return hashjit_digest_many(handle(), table.data.data(), table.sizes.data(), table.sizes.size(),
+                                 digests);
+    });
+  }
+  // Message i is data[offsets[i]] up to data[offsets[i + 1]].
+  void digest_packed(View data, std::span<const uint64_t> offsets, std::span<uint8_t> out) const {
+    const size_t count = offsets.empty() ? 0 : offsets.size() - 1;
+    detail::require(offsets.empty() || offsets.back() <= data.size(), "the last offset is beyond the data");
+    require_digests(out, count);
+    detail::check(hashjit_digest_packed(handle(), data.data(), offsets.data(), count, out.data()));
   }
   // `data` is messages of `size` bytes, one for each digest that `out` holds.
   void digest_fixed(View data, size_t size, std::span<uint8_t> out) const {
@@ -308,6 +234,12 @@ class Hash {
     detail::check(hashjit_hmac(handle(), key.data(), key.size(), data.data(), data.size(), out.data()));
     return out;
   }
+  void hmac_many(View key, std::span<const View> messages, std::span<uint8_t> out) const {
+    in_tables(messages, out, [&](const detail::Table& table, uint8_t* digests) {
+      return hashjit_hmac_many(handle(), key.data(), key.size(), table.data.data(), table.sizes.data(),
+                               table.sizes.size(), digests);
+    });
+  }
   void pbkdf2(View password, View salt, uint64_t iterations, std::span<uint8_t> out) const {
     detail::check(hashjit_pbkdf2(handle(), password.data(), password.size(), salt.data(), salt.size(),
                                  iterations, out.data(), out.size()));
@@ -347,19 +279,49 @@ class Hash {
         hashjit_layout_compile_sized(handle(), detail::c_string(text).c_str(), state_size(), &layout));
     return {layout, digest_size()};
   }
-  // The leaves lie back to back. Without `sizes` each is one digest long.
-  [[nodiscard]] Digest merkle_root(Tree tree, View leaves, std::span<const size_t> sizes = {}) const {
-    const size_t count = sizes.empty() ? leaves.size() / std::max<size_t>(digest_size(), 1) : sizes.size();
-    size_t left = leaves.size() - (sizes.empty() ? count * digest_size() : 0);
-    for (const size_t size : sizes) {
-      detail::require(size <= left, "the sizes add up to more than the leaves' bytes");
-      left -= size;
-    }
-    detail::require(left == 0, "bytes are left over after the last leaf");
+
+  // In each of these the leaves lie back to back. Without `sizes` each is one digest long.
+  [[nodiscard]] Digest merkle_root(Tree tree, View leaves, std::span<const size_t> sizes = {},
+                                   const std::optional<SszList>& list = {}) const {
+    const size_t count = detail::leaf_count(leaves, sizes, digest_size());
     Digest out(digest_size());
-    detail::check(hashjit_merkle_root(handle(), static_cast<hashjit_tree>(tree), leaves.data(),
-                                      sizes.empty() ? nullptr : sizes.data(), count, out.data()));
+    detail::check(hashjit_merkle_roots(handle(), static_cast<hashjit_tree>(tree), leaves.data(),
+                                       detail::data_or_null(sizes), &count, detail::list_or_null(list), 1,
+                                       out.data()));
     return out;
+  }
+  // Tree i has counts[i] leaves.
+  void merkle_roots(Tree tree, View leaves, std::span<const size_t> counts, std::span<uint8_t> out,
+                    std::span<const size_t> sizes = {}, std::span<const SszList> lists = {}) const {
+    size_t left = detail::leaf_count(leaves, sizes, digest_size());
+    for (const size_t count : counts) {
+      detail::require(count <= left, "the counts add up to more than the leaves");
+      left -= count;
+    }
+    detail::require(left == 0, "leaves are left over after the last tree");
+    detail::require(lists.empty() || lists.size() == counts.size(), "each tree needs one list");
+    require_digests(out, counts.size());
+    detail::check(hashjit_merkle_roots(handle(), static_cast<hashjit_tree>(tree), leaves.data(),
+                                       detail::data_or_null(sizes), counts.data(),
+                                       detail::data_or_null(lists), counts.size(), out.data()));
+  }
+  [[nodiscard]] MerkleTree merkle_tree(Tree tree, View leaves, std::span<const size_t> sizes = {},
+                                       const std::optional<SszList>& list = {}) const {
+    hashjit_merkle_tree* merkle = nullptr;
+    detail::check(hashjit_merkle_tree_new(
+        handle(), static_cast<hashjit_tree>(tree), leaves.data(), detail::data_or_null(sizes),
+        detail::leaf_count(leaves, sizes, digest_size()), detail::list_or_null(list), &merkle));
+    return {merkle, digest_size()};
+  }
+  // Whether `path` shows that `leaf` is number `index`, from 0, of `count` under `root`.
+  [[nodiscard]] bool merkle_verify(Tree tree, View root, View leaf, uint64_t index, uint64_t count, View path,
+                                   const std::optional<SszList>& list = {}) const {
+    require_digest(root, "the root");
+    const int status = hashjit_merkle_verify(handle(), static_cast<hashjit_tree>(tree), root.data(),
+                                             leaf.data(), leaf.size(), index, count, path.data(), path.size(),
+                                             detail::list_or_null(list));
+    if (status != HASHJIT_CHECK_FAILED) detail::check(status);
+    return status == HASHJIT_OK;
   }
 
   void prove_to(std::function<void(std::string_view)> write, View start, uint64_t iterations,
@@ -433,6 +395,16 @@ class Hash {
     if (bytes.size() == digest_size()) return;
     throw Error(HASHJIT_BAD_INPUT, std::string(what) + " has " + std::to_string(bytes.size()) +
                                        " bytes, and a digest has " + std::to_string(digest_size()));
+  }
+  // Gives `call` the messages a slice at a time, which bounds the table's memory.
+  template <class Call>
+  void in_tables(std::span<const View> messages, std::span<uint8_t> out, Call call) const {
+    require_digests(out, messages.size());
+    constexpr size_t slice = 65536;
+    for (size_t at = 0; at < messages.size(); at += slice) {
+      const detail::Table table(messages.subspan(at, std::min(slice, messages.size() - at)));
+      detail::check(call(table, &out[at * digest_size()]));
+    }
   }
   template <class Call>
   ProofResult verified(detail::Callbacks& callbacks, const ProofOptions& options, Call call) const {

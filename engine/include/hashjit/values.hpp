@@ -184,4 +184,7 @@ enum class Tree : uint8_t {
   solana = HASHJIT_TREE_SOLANA,
 };
 
+// Makes an SSZ tree a list: `limit` is in chunks, and `length` in the list's own elements.
+using SszList = hashjit_ssz_list;
+
 }  // namespace hashjit

@@ -67,6 +67,9 @@ class Probe {
       const Bytes key = secret(key_size);
       run("hmac", size_,
           [&](uint8_t* out) { return hashjit_hmac(hash_, key.data(), key_size, "text", 4, out); });
+      run("hmac_many", jobs * size_, [&](uint8_t* out) {
+        return hashjit_hmac_many(hash_, key.data(), key_size, pointers_.data(), sizes_.data(), jobs, out);
+      });
       for (const uint64_t iterations : {1, 3}) {
         run("pbkdf2", 2 * size_ + 1, [&](uint8_t* out) {
           return hashjit_pbkdf2(hash_, key.data(), key_size, data_.data(), 9, iterations, out, 2 * size_ + 1);
@@ -96,8 +99,10 @@ class Probe {
   void layouts() {
     const std::vector<uint64_t> counters = secret<uint64_t>(jobs);
     const std::string text = "midstate=" + std::to_string(block_) + ",input=5,counter=4le";
-    hashjit_layout *batch = nullptr, *chain = nullptr;
-    must(hashjit_layout_compile(hash_, text.c_str(), &batch));
+    hashjit_layout *bare = nullptr, *batch = nullptr, *chain = nullptr;
+    must(hashjit_layout_compile(hash_, (text + ",secret=7").c_str(), &bare));
+    must(hashjit_layout_with_secret(bare, data_.data(), 7, &batch));
+    hashjit_layout_free(bare);
     must(hashjit_layout_compile(hash_, (text + ",digest").c_str(), &chain));
     run("layout_digest", jobs * size_, [&](uint8_t* out) {
       return hashjit_layout_digest(batch, data_.data(), data_.data(), counters.data(), jobs, out);
