@@ -1,0 +1,215 @@
+// The work is cut into jobs for the threads. A job is a group of small trees, which are folded side by side,
+// or one subtree of a large tree. At the end the roots of each large tree's subtrees are folded to its own.
+#include "engine/uses/merkle_roots.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <string>
+#include <vector>
+
+#include "engine/drivers/jobs.hpp"
+#include "engine/errors.hpp"
+#include "engine/uses/merkle_folder.hpp"
+
+namespace hashjit::engine {
+namespace {
+
+constexpr unsigned small_tree_height = 10;  // A tree or subtree this high is folded in one buffer.
+constexpr size_t small_tree_leaves = size_t{1} << small_tree_height;
+// A group ends at either of these: it should stay in the cache, and leave work for the other threads.
+constexpr size_t group_leaves = 4096, group_bytes = size_t{1} << 20;
+
+// So high that the roots of a tree's subtrees fit one buffer.
+unsigned subtree_height(size_t leaves) {
+  const unsigned height = std::bit_width(leaves - 1);
+  return std::max(height, 2 * small_tree_height) - small_tree_height;
+}
+
+size_t subtree_count(size_t leaves) { return ((leaves - 1) >> subtree_height(leaves)) + 1; }
+
+struct ForestTotals {
+  size_t leaves = 0, bytes = 0;
+  size_t levels = 0;    // Each has at most one parent that the leaves don't account for.
+  size_t subtrees = 0;  // of the large trees
+  unsigned padding_heights = 0;
+};
+
+class ForestRoots {
+ public:
+  ForestRoots(const Hasher& hasher, const MerkleRule& rule, const Forest& forest, uint8_t* out)
+      : hasher_(hasher), rule_(rule), forest_(forest), out_(out), size_(hasher.spec().digest_size()) {}
+
+  void run() {
+    const ForestTotals totals = check();
+    const double work = expect_merkle_work(hasher_, rule_, static_cast<double>(totals.leaves + totals.levels),
+                                           totals.leaves, totals.bytes);
+    const NodeHasher nodes(hasher_, rule_, totals.padding_heights);
+    subtree_roots_.resize(totals.subtrees * size_);
+    plan();
+    JobQueue queue(hasher_.settings().threads, jobs_.size(), work);
+    const auto take_jobs = [&] {
+      Worker worker{nodes, {nodes, interruption_}, TreeFolder(nodes)};
+      JobCursor cursor(queue);
+      for (size_t i = 0; cursor.take(i);) run_job(worker, jobs_[i]);
+    };
+    queue.run(take_jobs, [&] { interruption_.check(); });
+    fold_large_trees(nodes);
+  }
+
+ private:
+  struct Job {
+    Leaves leaves;
+    JobRange trees;
+    size_t subtree_leaves = 0;  // 0 for a group of small trees
+    uint8_t* subtree_root = nullptr;
+  };
+
+  struct Worker {
+    const NodeHasher& nodes;
+    LeafHasher leaves;
+    TreeFolder folder;
+  };
+
+  [[nodiscard]] MerkleShape shape_of(size_t tree) const {
+    return merkle_shape(rule_, size_, forest_.counts[tree],
+                        forest_.lists != nullptr ? &forest_.lists[tree] : nullptr);
+  }
+
+  [[nodiscard]] ForestTotals check() const {
+    require_array(forest_.counts, forest_.trees, sizeof *forest_.counts, "counts");
+    require_array(out_, forest_.trees, size_, "out");
+    ForestTotals totals;
+    for (size_t tree = 0; tree < forest_.trees; ++tree) {
+      const MerkleShape shape = checked_shape(tree);
+      if (__builtin_add_overflow(totals.leaves, shape.count, &totals.leaves))
+        refuse("counts", "has a sum that overflows");
+      totals.levels += shape.root_level();
+      totals.subtrees += shape.count > small_tree_leaves ? subtree_count(shape.count) : 0;
+      totals.padding_heights = std::max(totals.padding_heights, shape.padding_heights());
+    }
+    totals.bytes = require_leaves(rule_, size_, forest_.leaves, totals.leaves);
+    // A lone root is written once all has been read.
+    if (forest_.trees > 1) require_apart(totals);
+    return totals;
+  }
+
+  [[nodiscard]] MerkleShape checked_shape(size_t tree) const {
+    try {
+      const MerkleShape shape = shape_of(tree);
+      require_root(rule_, shape);
+      return shape;
+    } catch (const std::invalid_argument& error) {
+      if (forest_.trees == 1) throw;
+      throw std::invalid_argument("tree " + std::to_string(tree) + ": " + error.what());
+    }
+  }
+
+  void require_apart(const ForestTotals& totals) const {
+    const auto require_apart_from = [&]<class Item>(const Item* items, size_t count, const char* fault) {
+      if (items != nullptr && overlap(items, count * sizeof(Item), out_, forest_.trees * size_))
+        refuse("out", fault);
+    };
+    require_apart_from(forest_.leaves.data, totals.bytes, "overlaps the leaves");
+    require_apart_from(forest_.leaves.sizes, totals.leaves, "overlaps the sizes");
+    require_apart_from(forest_.counts, forest_.trees, "overlaps the counts");
+    require_apart_from(forest_.lists, forest_.trees, "overlaps the lists");
+  }
+
+  void plan() {
+    Leaves leaves = forest_.leaves;
+    uint8_t* subtree_root = subtree_roots_.data();
+    for (size_t tree = 0; tree < forest_.trees;) {
+      const size_t count = forest_.counts[tree];
+      if (count <= small_tree_leaves) {
+        tree = plan_group(leaves, tree);
+        continue;
+      }
+      const size_t full = size_t{1} << subtree_height(count);
+      for (size_t first = 0; first < count; first += full, subtree_root += size_) {
+        jobs_.push_back({leaves, {tree, tree + 1}, std::min(full, count - first), subtree_root});
+        leaves.skip(jobs_.back().subtree_leaves, size_);
+      }
+      large_trees_.push_back(tree++);
+    }
+  }
+
+  // Moves past the group that starts with `tree`, and returns the tree after it.
+  size_t plan_group(Leaves& leaves, size_t tree) {
+    Job job{leaves, {tree, tree}};
+    for (size_t taken = 0; tree < forest_.trees && forest_.counts[tree] <= small_tree_leaves; ++tree) {
+      if (taken >= group_leaves || static_cast<size_t>(leaves.data - job.leaves.data) >= group_bytes) break;
+      leaves.skip(forest_.counts[tree], size_);
+      taken += std::max<size_t>(forest_.counts[tree], 1);
+    }
+    job.trees.end = tree;
+    jobs_.push_back(job);
+    return tree;
+  }
+
+  void run_job(Worker& worker, Job job) {
+    interruption_.check();
+    if (job.subtree_leaves != 0) {
+      return fold_subtree(worker, job.leaves, job.subtree_leaves,
+                          subtree_height(forest_.counts[job.trees.begin]), job.subtree_root);
+    }
+    for (size_t tree = job.trees.begin; tree < job.trees.end; ++tree) {
+      const MerkleShape shape = shape_of(tree);
+      if (shape.count == 0) {
+        worker.nodes.root_without_leaves(shape, out_ + tree * size_);
+      } else {
+        worker.folder.add(shape, 0, shape.count, out_ + tree * size_);
+      }
+    }
+    fold_leaves(worker, job.leaves);
+  }
+
+  static void fold_leaves(Worker& worker, Leaves& leaves) {
+    worker.folder.fold(worker.leaves.take(leaves, worker.folder.width(), worker.folder.room()));
+  }
+
+  void fold_subtree(Worker& worker, Leaves& leaves, size_t count, unsigned height, uint8_t* root) {
+    const MerkleShape shape{count, height, std::nullopt};
+    if (height <= small_tree_height) {
+      worker.folder.add(shape, 0, count, root);
+      return fold_leaves(worker, leaves);
+    }
+    std::array<uint8_t, 2 * spec::max_digest_size> halves;
+    const size_t left = std::min(count, size_t{1} << (height - 1));
+    fold_subtree(worker, leaves, left, height - 1, halves.data());
+    if (count > left) fold_subtree(worker, leaves, count - left, height - 1, &halves[size_]);
+    worker.folder.add(shape, height - 1, shape.width(height - 1), root);
+    worker.folder.fold(halves.data());
+  }
+
+  void fold_large_trees(const NodeHasher& nodes) {
+    TreeFolder folder(nodes);
+    const uint8_t* roots = subtree_roots_.data();
+    for (const size_t tree : large_trees_) {
+      const MerkleShape shape = shape_of(tree);
+      folder.add(shape, subtree_height(shape.count), subtree_count(shape.count), out_ + tree * size_);
+      if (folder.width() < group_leaves && tree != large_trees_.back()) continue;
+      interruption_.check();
+      const uint8_t* const group = roots;
+      roots += folder.width() * size_;
+      folder.fold(group);
+    }
+  }
+
+  const Hasher& hasher_;
+  const MerkleRule& rule_;
+  const Forest& forest_;
+  uint8_t* out_;
+  size_t size_;  // of a node
+  std::vector<Job> jobs_;
+  std::vector<size_t> large_trees_;
+  std::vector<uint8_t> subtree_roots_;  // of the large trees, in order
+  Interruption interruption_;
+};
+
+}  // namespace
+
+void merkle_roots(const Hasher& hasher, const MerkleRule& rule, const Forest& forest, uint8_t* out) {
+  ForestRoots(hasher, rule, forest, out).run();
+}
+
+}  // namespace hashjit::engine
