@@ -1,0 +1,23 @@
+# What build.rs links: the static library, and the pkg-config file that says what the library needs.
+cmake_minimum_required(VERSION 3.25)
+project(hashjit_rust LANGUAGES C CXX)
+
+set(CMAKE_UNITY_BUILD ON)
+add_compile_options(-fstack-clash-protection) # As in Rust, a stack that is too small must end at its guard page.
+set(HASHJIT_INSTALL ON) # This makes the pkg-config file. EXCLUDE_FROM_ALL leaves the rules themselves out.
+add_subdirectory(../.. hashjit EXCLUDE_FROM_ALL)
+set_target_properties(hashjit_static PROPERTIES EXCLUDE_FROM_ALL OFF)
+install(FILES $<TARGET_FILE:hashjit_static> ${hashjit_BINARY_DIR}/hashjit.pc DESTINATION lib)
+
+# A user's cdylib needs the shim of codegen/asmjit.cmake, but a crate can't give its users linker options.
+# So the shim is applied here, in a copy of asmjit that takes the place of the system's.
+if(TARGET hashjit_stderr_shim)
+  find_package(asmjit CONFIG REQUIRED)
+  add_custom_command(OUTPUT asmjit.o
+    COMMAND ${CMAKE_LINKER} --relocatable --wrap=stderr -o asmjit.o $<TARGET_OBJECTS:hashjit_stderr_shim>
+            --whole-archive $<TARGET_FILE:asmjit::asmjit>
+    DEPENDS hashjit_stderr_shim $<TARGET_OBJECTS:hashjit_stderr_shim> $<TARGET_FILE:asmjit::asmjit>)
+  add_library(shimmed_asmjit STATIC asmjit.o)
+  set_target_properties(shimmed_asmjit PROPERTIES OUTPUT_NAME asmjit LINKER_LANGUAGE CXX)
+  install(TARGETS shimmed_asmjit DESTINATION lib)
+endif()

@@ -1,0 +1,71 @@
+//! A digest as a value.
+
+use std::ffi::c_int;
+use std::fmt;
+use std::ops::Deref;
+
+use subtle::ConstantTimeEq;
+
+use crate::error::{Result, check};
+use crate::ffi::HASHJIT_MAX_DIGEST_SIZE;
+
+/// Up to 64 bytes, held without allocating. It dereferences to them, and prints them in hex.
+///
+/// `digest == bytes` takes the same time wherever the two differ, so it can check an HMAC.
+#[derive(Clone, Copy)]
+pub struct Digest {
+    pub(crate) bytes: [u8; HASHJIT_MAX_DIGEST_SIZE],
+    pub(crate) size: usize,
+}
+
+impl Digest {
+    /// Gives `call` room for any digest.
+    #[inline]
+    pub(crate) fn written_by(size: usize, call: impl FnOnce(*mut u8) -> c_int) -> Result<Self> {
+        let mut digest = Self { bytes: [0; HASHJIT_MAX_DIGEST_SIZE], size };
+        check(call(digest.bytes.as_mut_ptr()))?;
+        Ok(digest)
+    }
+}
+
+impl Deref for Digest {
+    type Target = [u8];
+
+    #[inline]
+    fn deref(&self) -> &[u8] {
+        &self.bytes[..self.size]
+    }
+}
+
+impl AsRef<[u8]> for Digest {
+    #[inline]
+    fn as_ref(&self) -> &[u8] {
+        self
+    }
+}
+
+impl<T: AsRef<[u8]> + ?Sized> PartialEq<T> for Digest {
+    fn eq(&self, other: &T) -> bool {
+        self.ct_eq(other.as_ref()).into()
+    }
+}
+
+impl Eq for Digest {}
+
+impl std::hash::Hash for Digest {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self[..].hash(state);
+    }
+}
+
+impl fmt::Display for Digest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
+    }
+}
+
+impl fmt::Debug for Digest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

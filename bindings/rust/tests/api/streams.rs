@@ -1,0 +1,116 @@
+use std::io::{self, Write};
+use std::sync::LazyLock;
+
+use hashjit::digest::consts::{U32, U64};
+use hashjit::digest::{DynDigest, XofReader};
+use hashjit::{Function, Hash, Hasher, Stream};
+use hmac::{KeyInit, Mac, SimpleHmac};
+
+use crate::{assert_refused, messages, sha2_of, sha256};
+
+#[test]
+fn a_stream_outlives_its_hash_and_a_clone_goes_on_alone() {
+    let mut stream = sha256().stream().unwrap();
+    io::copy(&mut &b"ab"[..], &mut stream).unwrap();
+    let mut clone = stream.clone();
+    write!(clone, "c").unwrap();
+    assert_eq!(stream.digest().unwrap(), sha2_of(&[b"ab"]));
+    assert_eq!(clone.digest().unwrap(), sha2_of(&[b"abc"]));
+    clone.reset().unwrap();
+    assert_eq!(clone.digest().unwrap(), sha2_of(&[]));
+}
+
+#[test]
+fn streams_advance_together() {
+    let messages = messages(20);
+    let mut streams = vec![sha256().stream().unwrap(); 20];
+    for _ in 0..2 {
+        Stream::update_many(streams.iter_mut().zip(messages.clone())).unwrap();
+    }
+    for (stream, message) in streams.iter().zip(&messages) {
+        assert_eq!(stream.digest().unwrap(), sha2_of(&[message, message]));
+    }
+    streams.push(hashjit::compile("md5").unwrap().stream().unwrap());
+    assert_refused!(Stream::update_many(streams.iter_mut().map(|stream| (stream, "a"))), BadInput, "hash");
+}
+
+#[test]
+fn saved_states_of_any_size_resume() {
+    for spec in ["sha256", "sha3-256", "blake3"] {
+        let hash = hashjit::compile(spec).unwrap();
+        let mut saved = hash.stream().unwrap().update(vec![1; 130_100]).unwrap().export_state().unwrap();
+        let resumed = hash.import_state(&saved).unwrap().update([1; 900]).unwrap().digest().unwrap();
+        assert_eq!(resumed, hash.digest(vec![1; 131_000]).unwrap());
+        saved[40] ^= 1;
+        assert_refused!(hash.import_state(&saved), BadInput, "saved");
+    }
+}
+
+#[test]
+fn a_midstate_of_any_size_is_what_compress_gives() {
+    for spec in ["sha256", "sha3-256"] {
+        let hash = hashjit::compile(spec).unwrap();
+        let (mut stream, blocks) = (hash.stream().unwrap(), vec![5; 2 * hash.block_size()]);
+        let mut state = stream.midstate().unwrap();
+        hash.compress(&mut state, &blocks).unwrap();
+        assert_eq!(state, stream.update(blocks).unwrap().midstate().unwrap());
+    }
+}
+
+#[test]
+fn a_squeezed_stream_goes_on_and_takes_no_input() {
+    let shake = hashjit::compile("shake256").unwrap();
+    let (mut whole, mut pieces) = ([0; 400], [0; 400]);
+    shake.xof("seed", &mut whole).unwrap();
+    let mut stream = shake.stream().unwrap();
+    stream.update("seed").unwrap().squeeze(&mut pieces[..7]).unwrap();
+    XofReader::read(&mut stream, &mut pieces[7..]);
+    assert_eq!(pieces, whole);
+    assert!(stream.write(b"more").unwrap_err().to_string().contains("reset"));
+}
+
+#[test]
+fn a_keyed_stream_shows_nothing() {
+    let stream = sha256().hmac_stream("key").unwrap();
+    assert_eq!(format!("{stream:?}"), "Stream { .. }");
+    assert!(stream.export_state().is_err() && stream.midstate().is_err());
+}
+
+#[test]
+fn a_stream_is_a_dyn_digest() {
+    let mut hasher: Box<dyn DynDigest> = Box::new(sha256().stream().unwrap());
+    hasher.update(b"abc");
+    assert!(hasher.finalize_into_reset(&mut [0; 31]).is_err());
+    assert_eq!(*hasher.box_clone().finalize(), sha2_of(&[b"abc"]));
+    assert_eq!(*hasher.finalize_reset(), sha2_of(&[b"abc"]));
+    assert_eq!(*hasher.finalize(), sha2_of(&[]));
+}
+
+/// SHA-256, which claims this size of digest.
+struct Claiming<Size>(Size);
+
+impl<Size: hashjit::digest::array::ArraySize> Function for Claiming<Size> {
+    type OutputSize = Size;
+    type BlockSize = U64;
+
+    fn hash() -> &'static Hash {
+        static HASH: LazyLock<Hash> = LazyLock::new(sha256);
+        &HASH
+    }
+}
+
+#[test]
+fn a_hasher_serves_generic_code() {
+    type Sha256 = Hasher<Claiming<U32>>;
+    let mut hasher = <Sha256 as sha2::Digest>::new_with_prefix("abc");
+    assert_eq!(sha2::Digest::finalize_reset(&mut hasher)[..], sha2_of(&[b"abc"]));
+    assert_eq!(sha2::Digest::finalize(hasher)[..], sha2_of(&[]));
+    let tag = SimpleHmac::<Sha256>::new_from_slice(b"key").unwrap().chain_update(b"abc").finalize();
+    assert_eq!(sha256().hmac("key", "abc").unwrap(), tag.into_bytes());
+}
+
+#[test]
+#[should_panic(expected = "other sizes")]
+fn a_function_must_have_its_sizes() {
+    Hasher::<Claiming<U64>>::default();
+}
