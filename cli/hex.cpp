@@ -84,7 +84,7 @@ std::string plain_hex(std::string_view text) {
 HexArgument hex_argument(std::string_view what, const std::string& argument) {
   if (!names_a_file(argument)) return {std::string(what), plain_hex(argument_or_input(argument))};
   constexpr size_t most = size_t{64} << 20;
-  Input file(argument);
+  Descriptor file(argument);
   const std::string name = fmt::format("{} in {}", what, file.name()), content = file.read_all(most);
   const std::string_view text = spec::without_bom(content);
   if (spec::for_terminal(text, "\t\r\n") != text)

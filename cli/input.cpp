@@ -1,12 +1,8 @@
-// Reads files, standard input and specs.
+// Reads arguments that may stand for a file.
 #include "cli/input.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include <cerrno>
 #include <filesystem>
 #include <system_error>
 
@@ -66,45 +62,9 @@ std::string_view path_in(std::string_view argument) {
 
 }  // namespace
 
-Input::Input(const std::string& path)
-    : name_(path == "-" ? "standard input" : quoted_name(path)),
-      descriptor_(path == "-" ? STDIN_FILENO : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY)) {
-  if (descriptor_ < 0) fail();
-}
-
-Input::~Input() {
-  if (descriptor_ != STDIN_FILENO) close(descriptor_);
-}
-
-void Input::fail() const { throw std::system_error(errno, std::generic_category(), name_); }
-
-size_t Input::read(std::span<char> buffer) {
-  ssize_t size = 0;
-  while ((size = ::read(descriptor_, buffer.data(), buffer.size())) < 0) {
-    if (errno != EINTR) fail();
-  }
-  return size;
-}
-
-std::string Input::read_all(size_t most) {
-  std::string text;
-  std::array<char, 16384> buffer;
-  while (const size_t size = read(buffer)) {
-    text.append(buffer.data(), size);
-    if (text.size() > most)
-      throw std::invalid_argument(fmt::format("{} is longer than {} KiB", name_, most / 1024));
-  }
-  return text;
-}
-
-bool Input::is_regular() const {
-  struct stat status{};
-  return fstat(descriptor_, &status) == 0 && S_ISREG(status.st_mode);
-}
-
 std::string argument_or_input(const std::string& argument) {
   constexpr size_t most = size_t{64} << 20;
-  return argument == "-" ? std::string(spec::without_bom(Input(argument).read_all(most))) : argument;
+  return argument == "-" ? std::string(spec::without_bom(Descriptor(argument).read_all(most))) : argument;
 }
 
 std::string spec_text(const HashOptions& options) {
@@ -113,7 +73,7 @@ std::string spec_text(const HashOptions& options) {
     refuse_misnamed_file(options.spec);
     return options.spec;
   }
-  Input file(path);
+  Descriptor file(path);
   std::string text = file.read_all(spec::max_text_size);
   try {
     if (ends_in(path, ".hj") && !spec::has_program_heading(text))

@@ -164,7 +164,7 @@ class ListCheck {
   std::span<ChecksumReader> readers_;
   const SumArguments& options_;
   Console& console_;
-  Input input_;
+  Descriptor input_;
   bool piped_;                                // Standard input is taken, so no line may name it.
   bool whole_ = false;                        // `jobs_` has every file of the run
   std::vector<FileJob> jobs_;                 // of the lines that wait to be checked

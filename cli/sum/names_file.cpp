@@ -31,7 +31,7 @@ std::string_view name_fault(const std::string& name, bool ended, bool from_stand
 
 void read_names(const std::string& path, const NameReport& report, const std::function<void()>& pause) {
   try {
-    Input input(path);
+    Descriptor input(path);
     std::string name;
     uint64_t number = 0;
     const auto take_name = [&](bool ended) {

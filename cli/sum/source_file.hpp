@@ -1,5 +1,5 @@
-// Opens the files that `sum` hashes. Unlike Input, it takes a path of any length, and distrusts what a walk
-// found. Failures throw std::system_error.
+// Opens the files that `sum` hashes. Unlike Descriptor, it takes a path of any length, and distrusts what a
+// walk found. Failures throw std::system_error.
 #pragma once
 
 #include <sys/stat.h>

@@ -1,2 +1,2 @@
 target_sources(hashjit_command PRIVATE
-  claims.cpp descriptor.cpp proof_feed.cpp proof_file.cpp prove.cpp stop_signals.cpp vdf.cpp verify.cpp)
+  claims.cpp proof_feed.cpp proof_file.cpp prove.cpp stop_signals.cpp vdf.cpp verify.cpp)

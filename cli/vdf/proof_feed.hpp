@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 
-#include "cli/vdf/descriptor.hpp"
+#include "cli/descriptor.hpp"
 #include "engine/uses/proof.hpp"
 
 namespace hashjit::cli {

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "cli/vdf/descriptor.hpp"
+#include "cli/descriptor.hpp"
 
 namespace hashjit::cli {
 

@@ -4,15 +4,13 @@
 #include "codegen/analysis/analyse.hpp"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "codegen/analysis/fuse.hpp"
 #include "codegen/analysis/recurrence.hpp"
 #include "codegen/analysis/round_order.hpp"
 #include "codegen/analysis/sha_rounds.hpp"
-#include "codegen/ir/builder.hpp"
-#include "runtime/locks.hpp"
+#include "runtime/lasting.hpp"
 
 namespace hashjit::codegen {
 namespace {
@@ -76,33 +74,18 @@ struct Analysed {
   Compression compression;
 };
 
-// A union's member is never destroyed, and other threads may still compile while the process exits.
-union LastingList {
-  constexpr LastingList() : recent() {}
-  ~LastingList() {}
-  std::array<std::shared_ptr<const Analysed>, 8> recent;  // the newest first
-};
-constinit LastingList lasting;
+constinit runtime::Lasting<runtime::RecentList<Analysed, 8>> analyses;
 
 }  // namespace
 
 std::shared_ptr<const Compression> compression_of(const spec::Spec& spec) {
-  auto& recent = lasting.recent;
-  {
-    const runtime::ProcessLock lock;
-    for (auto* entry = recent.begin(); entry != recent.end() && *entry != nullptr; ++entry) {
-      if (!spec::same_primitive((*entry)->spec, spec)) continue;
-      std::rotate(recent.begin(), entry, entry + 1);
-      return {recent[0], &recent[0]->compression};
-    }
-  }
-  const auto made =
-      std::make_shared<const Analysed>(Analysed{spec, analyse(*spec::primitive_of(spec), spec.big_endian())});
-  std::shared_ptr<const Analysed> oldest;  // It is freed after the lock is.
-  const runtime::ProcessLock lock;
-  oldest = std::exchange(recent.back(), made);
-  std::ranges::rotate(recent, recent.end() - 1);
-  return {made, &made->compression};
+  const std::shared_ptr<const Analysed> found = analyses.value.find_or_make(
+      [&](const Analysed& entry) { return spec::same_primitive(entry.spec, spec); },
+      [&] {
+        return std::make_shared<const Analysed>(
+            Analysed{spec, analyse(*spec::primitive_of(spec), spec.big_endian())});
+      });
+  return {found, &found->compression};
 }
 
 }  // namespace hashjit::codegen

@@ -3,10 +3,10 @@
 #include "codegen/passes/formulas.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <memory>
 
 #include "codegen/ir/eval.hpp"
+#include "runtime/lasting.hpp"
 
 namespace hashjit::codegen {
 namespace {
@@ -46,14 +46,12 @@ std::array<std::string, 256> shortest_formulas() {
   return shortest;
 }
 
-// The search takes as long as compiling a small kernel, so its result is kept. Threads that meet here each
-// search, since a lock could be held across a `fork`.
-const std::array<std::string, 256>& known_shortest_formulas() {
-  static constinit std::atomic<const std::array<std::string, 256>*> kept = nullptr;
-  const auto* known = kept.load();
-  if (known != nullptr) return *known;
-  auto found = std::make_unique<const std::array<std::string, 256>>(shortest_formulas());
-  return kept.compare_exchange_strong(known, found.get()) ? *found.release() : *known;
+// The search takes as long as compiling a small kernel, so its result is kept.
+using FormulaTexts = std::array<std::string, 256>;
+constinit runtime::Lasting<runtime::Once<FormulaTexts>> searched;
+
+const FormulaTexts& known_shortest_formulas() {
+  return searched.value.get([] { return std::make_unique<FormulaTexts>(shortest_formulas()); });
 }
 
 // The table of a formula whose x, y and z are these inputs.

@@ -1,16 +1,13 @@
 // The cache is a short list in order of use, since comparing a few dozen keys costs little beside compiling
-// one kernel. Only the list is touched under the lock. Entries are made, compiled and destroyed outside it.
+// one kernel.
 #include "engine/kernels/cache.hpp"
-
-#include <algorithm>
-#include <array>
 
 #include "engine/errors.hpp"
 #include "engine/kernels/check.hpp"
 #include "engine/kernels/compiled_ladder.hpp"
 #include "engine/kernels/composed_ladder.hpp"
 #include "engine/kernels/lazy_ladder.hpp"
-#include "runtime/locks.hpp"
+#include "runtime/lasting.hpp"
 #include "runtime/timer.hpp"
 
 namespace hashjit::engine {
@@ -41,32 +38,11 @@ struct CacheEntry {
 };
 using SharedEntry = std::shared_ptr<const CacheEntry>;
 
-// A union's member is never destroyed, and other threads may still hash while the process exits.
-union LastingCache {
-  constexpr LastingCache() : entries() {}
-  ~LastingCache() {}
-  std::array<SharedEntry, cached_ladders> entries;
-};
-constinit LastingCache cache;
-
-// Where no entry has the key, `spare` trades places with the oldest. Another thread may have been first.
-SharedEntry bring_to_front(const KernelKey& key, SharedEntry& spare) {
-  const runtime::ProcessLock lock;
-  auto* found =
-      std::ranges::find_if(cache.entries, [&](const auto& entry) { return entry && entry->key == key; });
-  if (found == cache.entries.end()) {
-    if (!spare) return nullptr;
-    (--found)->swap(spare);
-  }
-  std::rotate(cache.entries.begin(), found, found + 1);
-  return cache.entries.front();
-}
+constinit runtime::Lasting<runtime::RecentList<CacheEntry, cached_ladders>> cache;
 
 SharedEntry find_or_make(const KernelKey& key) {
-  SharedEntry spare;
-  if (SharedEntry found = bring_to_front(key, spare)) return found;
-  spare = std::make_shared<const CacheEntry>(key);
-  return bring_to_front(key, spare);
+  return cache.value.find_or_make([&](const CacheEntry& entry) { return entry.key == key; },
+                                  [&] { return std::make_shared<const CacheEntry>(key); });
 }
 
 }  // namespace

@@ -206,13 +206,14 @@ std::string explain_as_json(const Hasher& hasher, const std::vector<Shape>& shap
     return fmt::format("    {{\"shape\": {}, \"kernels\": [\n{}\n    ]}}", json_string(to_string(shape)),
                        joined(report(hasher, shape), ",\n", kernel_json));
   };
+  const std::string miss = near_miss(hasher);
   return fmt::format(
       "{{\n  \"spec\": {},\n  \"cpu\": {},\n  \"core\": \"{}\",\n  \"features\": [{}],\n  \"tuning\": {},\n  "
       "\"near_miss\": {},\n  \"shapes\": [\n{}\n  ]\n}}\n",
       json_string(hasher.text()), json_string(cpu.name), to_string(cpu.core),
       joined(names_of(cpu.features), ", ", json_string),
       hasher.settings().tuned ? json_string(hasher.settings().tuning) : "null",
-      near_miss(hasher).empty() ? "null" : json_string(near_miss(hasher)), joined(shapes, ",\n", shape_json));
+      miss.empty() ? "null" : json_string(miss), joined(shapes, ",\n", shape_json));
 }
 
 }  // namespace hashjit::engine

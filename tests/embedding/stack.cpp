@@ -1,11 +1,11 @@
 // The calling thread's stack: how much of it a kernel takes, and how tools walk it.
 #include <execinfo.h>
-#include <pthread.h>
 #include <sys/time.h>
 
 #include <csignal>
 
 #include "tests/embedding/host.hpp"
+#include "tests/support/small_stack.hpp"
 
 namespace hashjit::test {
 namespace {
@@ -69,14 +69,9 @@ TEST_SUITE("slow" * doctest::skip()) {
       return out;
     };
     CHECK(in_child([] {
-      pthread_attr_t small;
-      pthread_attr_init(&small);
-      pthread_attr_setstacksize(&small, size_t{128} * 1024);
       Bytes found;
-      pthread_t thread{};
-      const auto run = [](void* out) -> void* { return &(*static_cast<Bytes*>(out) = digests_on("auto")); };
-      return pthread_create(&thread, &small, run, &found) == 0 && pthread_join(thread, nullptr) == 0 &&
-             found == digests_on("portable");
+      on_small_stack([&] { found = digests_on("auto"); });
+      return found == digests_on("portable");
     }));
   }
 }

@@ -1,11 +1,10 @@
 // Each limit, from both sides, and the stack that the deepest programs take.
 #include "spec/language/limits.hpp"
 
-#include <pthread.h>
-
 #include "spec/roots.hpp"
 #include "spec/spec.hpp"
 #include "tests/language/support.hpp"
+#include "tests/support/small_stack.hpp"
 
 namespace hashjit::test {
 namespace {
@@ -29,17 +28,7 @@ std::string nested_blocks(size_t depth, const std::string& innermost) {
 }
 
 std::string refusal_on_small_stack(std::string text) {
-  pthread_attr_t small;
-  pthread_attr_init(&small);
-  pthread_attr_setstacksize(&small, size_t{128} * 1024);
-  const auto run = [](void* argument) -> void* {
-    auto& program = *static_cast<std::string*>(argument);
-    return &(program = refusal(program));
-  };
-  pthread_t thread{};
-  REQUIRE(pthread_create(&thread, &small, run, &text) == 0);
-  pthread_join(thread, nullptr);
-  pthread_attr_destroy(&small);
+  on_small_stack([&] { text = refusal(text); });
   return text;
 }
 

@@ -1,10 +1,9 @@
 // The engine's rules for states, blocks and digests of sizes that no catalogue hash has.
-#include <pthread.h>
-
 #include <hashjit/lab.hpp>
 
 #include "tests/engine/support.hpp"
 #include "tests/support/sized_program.hpp"
+#include "tests/support/small_stack.hpp"
 
 namespace hashjit::test {
 namespace {
@@ -123,20 +122,15 @@ TEST_CASE("the largest state and block run on a thread of 128 KiB") {
     const Hash hash = compile(extreme_programs[0], {.backend = backend});
     const Bytes data = Random(1).bytes(70 * 1200);
     const std::vector<View> pieces(70, View(data).first(1200));
-    Bytes digests(70 * 64), keys(70 * 64);
+    Bytes digests(70 * 64), keys(70 * 64), macs(70 * 64);
     hash.digest_many(pieces, digests);
     hash.layout("input=1200,digest").chain({.inputs = data}, digests, std::vector<uint64_t>(70, 9));
     hash.pbkdf2_many(pieces, pieces, 3, keys);
-    return joined({digests, keys});
+    hash.hmac_many("key", pieces, macs);
+    return joined({digests, keys, macs});
   };
-  pthread_attr_t small;
-  pthread_attr_init(&small);
-  pthread_attr_setstacksize(&small, size_t{128} * 1024);
   Bytes found;
-  pthread_t thread{};
-  const auto run = [](void* out) -> void* { return &(*static_cast<Bytes*>(out) = results_on("auto")); };
-  REQUIRE(pthread_create(&thread, &small, run, &found) == 0);
-  REQUIRE(pthread_join(thread, nullptr) == 0);
+  on_small_stack([&] { found = results_on("auto"); });
   CHECK((found == results_on("portable")));
 }
 

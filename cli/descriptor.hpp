@@ -1,5 +1,7 @@
-// An open file, and the system calls that proofs need. A failure throws std::system_error with its name.
+// An open file, and the system calls on it. A failure throws std::system_error with its name.
 #pragma once
+
+#include <fcntl.h>
 
 #include <cstddef>
 #include <cstdint>
@@ -12,7 +14,7 @@ namespace hashjit::cli {
 class Descriptor {
  public:
   // `flags` are those of open(2). The path `-` is standard input.
-  Descriptor(const std::string& path, int flags);
+  explicit Descriptor(const std::string& path, int flags = O_RDONLY);
   ~Descriptor();
   Descriptor(const Descriptor&) = delete;
   Descriptor& operator=(const Descriptor&) = delete;
@@ -23,6 +25,8 @@ class Descriptor {
 
   // Returns 0 only at the end.
   size_t read(std::span<char> buffer);
+  // Throws std::invalid_argument beyond `most` bytes.
+  std::string read_all(size_t most);
   // Whether `read` would return at once, after waiting up to so long for that.
   [[nodiscard]] bool readable_within(double seconds) const;
   void step_back(uint64_t bytes);

@@ -1,13 +1,15 @@
 // Wraps each system call.
-#include "cli/vdf/descriptor.hpp"
+#include "cli/descriptor.hpp"
 
-#include <fcntl.h>
+#include <fmt/format.h>
 #include <poll.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
+#include <stdexcept>
 #include <system_error>
 
 #include "cli/text.hpp"
@@ -45,6 +47,17 @@ uint64_t Descriptor::size() const {
 
 size_t Descriptor::read(std::span<char> buffer) {
   return checked([&] { return ::read(number_, buffer.data(), buffer.size()); });
+}
+
+std::string Descriptor::read_all(size_t most) {
+  std::string text;
+  std::array<char, 16384> buffer;
+  while (const size_t size = read(buffer)) {
+    text.append(buffer.data(), size);
+    if (text.size() > most)
+      throw std::invalid_argument(fmt::format("{} is longer than {} KiB", name_, most / 1024));
+  }
+  return text;
 }
 
 bool Descriptor::readable_within(double seconds) const {

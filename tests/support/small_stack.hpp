@@ -1,0 +1,26 @@
+// The manual promises that a stack of 128 KiB is enough for any call.
+#pragma once
+
+#include <pthread.h>
+
+#include <cstddef>
+#include <functional>
+#include <stdexcept>
+
+namespace hashjit::test {
+
+inline void on_small_stack(std::function<void()> work) {
+  pthread_attr_t small;
+  pthread_attr_init(&small);
+  pthread_attr_setstacksize(&small, size_t{128} * 1024);
+  const auto run = [](void* argument) -> void* {
+    (*static_cast<std::function<void()>*>(argument))();
+    return nullptr;
+  };
+  pthread_t thread{};
+  if (pthread_create(&thread, &small, run, &work) != 0) throw std::runtime_error("can't start a thread");
+  pthread_join(thread, nullptr);
+  pthread_attr_destroy(&small);
+}
+
+}  // namespace hashjit::test
