@@ -13,4 +13,12 @@ target_compile_options(_native PRIVATE -Wall -Wextra $<$<BOOL:${HASHJIT_WERROR}>
 target_link_libraries(_native PRIVATE hashjit::static)
 # `now` is for the same reason as in libhashjit.so.
 target_link_options(_native PRIVATE LINKER:--exclude-libs=ALL,-z,now)
+# By this run path, build_backend.py finds the libraries to carry when they lie outside the system's folders.
+set_target_properties(_native PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS _native DESTINATION hashjit)
+
+include(../../cmake/notices.cmake)
+hashjit_library_notices()
+hashjit_notice_from_file(nanobind ${NB_DIR}-${nanobind_VERSION}.dist-info/licenses/LICENSE)
+hashjit_notice_from_file(robin_map ${NB_DIR}/ext/robin_map/include/tsl/robin_map.h)
+hashjit_install_notices(${SKBUILD_METADATA_DIR}/licenses THIRD-PARTY-NOTICES.txt)

@@ -38,3 +38,16 @@ snapshot() {
 }
 
 abc_digest() { printf abc | sha256sum | cut -d ' ' -f 1; }
+
+# check_notices FILE PACKAGE...: the file has each Debian package's whole notice, and each licence that it cites.
+check_notices() {
+  local notices package file
+  notices=$(tr -d '[:space:]' <"$1")
+  if grep 'was not found' "$1"; then fail "$1 has those gaps"; fi
+  for package in "${@:2}"; do
+    file=/usr/share/doc/$package/copyright
+    for file in "$file" $(grep -oP '/usr/share/common-licenses/[\w.+-]*\w' "$file"); do
+      [[ $notices == *"$(tr -d '[:space:]' <"$file")"* ]] || fail "$1 lacks $file"
+    done
+  done
+}
