@@ -1,89 +1,62 @@
-// Package hashjit compiles a hash spec to machine code, and runs digests, batches and chains on it. Its calls
-// mean what they do in C. The package hashjit/sha256 replaces crypto/sha256.
+// Package hashjit compiles a hash spec to machine code, and runs digests, batches, chains, trees and proofs on
+// it. Its calls mean what they do in C. A Group lets the goroutines of a server share lanes. The package
+// hashjit/sha256 replaces crypto/sha256.
 package hashjit
 
 /*
 #cgo pkg-config: hashjit
 #include <hashjit/hashjit.h>
-#include <stdlib.h>
 
-// Bytes go as uint8_t*: given a void*, cgo refuses an array that lies in a struct beside a pointer.
 static int digest(const hashjit_hash* hash, const uint8_t* data, size_t size, uint8_t* out) {
   return hashjit_digest(hash, data, size, out);
 }
 static int digest_fixed(const hashjit_hash* hash, const uint8_t* data, size_t size, size_t count, uint8_t* out) {
   return hashjit_digest_fixed(hash, data, size, count, out);
 }
-
-// Go may not pass an array of its own pointers, so the messages come back to back and C points at them.
-static int digest_packed(const hashjit_hash* hash, const uint8_t* packed, const size_t* sizes, size_t count,
+static int digest_packed(const hashjit_hash* hash, const uint8_t* data, const uint64_t* offsets, size_t count,
                          uint8_t* out) {
-  const void* messages[count];
-  for (size_t i = 0; i < count; packed += sizes[i++]) messages[i] = packed;
-  return hashjit_digest_many(hash, messages, sizes, count, out);
+  return hashjit_digest_packed(hash, data, offsets, count, out);
+}
+static int xof(const hashjit_hash* hash, const uint8_t* data, size_t size, uint8_t* out, size_t out_size) {
+  return hashjit_xof(hash, data, size, out, out_size);
 }
 */
 import "C"
 
 import (
-	"errors"
 	"fmt"
 	"runtime"
-	"strings"
-	"unsafe"
 )
 
 // Hash is a compiled hash function. Any number of goroutines may share it.
 type Hash struct {
-	handle                *C.hashjit_hash
-	spec                  string
-	digestSize, blockSize int
+	handle                           *C.hashjit_hash
+	spec                             string
+	digestSize, blockSize, stateSize int
 }
-
-// call runs a C function and keeps its handle's owner alive. The cause of a failure belongs to the thread, so
-// the goroutine stays on it.
-func call(owner any, function func() C.int) error {
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	status := function()
-	runtime.KeepAlive(owner)
-	if status != C.HASHJIT_OK {
-		return errors.New("hashjit: " + C.GoString(C.hashjit_last_error()))
-	}
-	return nil
-}
-
-func must(err error) {
-	if err != nil {
-		panic(err)
-	}
-}
-
-func first[T any](items []T) *T {
-	if len(items) == 0 {
-		return nil
-	}
-	return &items[0]
-}
-
-func pointer(data []byte) *C.uint8_t { return (*C.uint8_t)(first(data)) }
 
 // Compile takes a spec such as "sha256,rounds=90", and options that are empty or like "backend=avx2,threads=0".
 // With "compile=lazy", portable code runs until the work done repays compiling.
 func Compile(spec, options string) (*Hash, error) {
-	if strings.ContainsRune(spec+options, 0) {
-		return nil, errors.New("hashjit: the text holds a zero byte")
-	}
-	specText, optionsText := C.CString(spec), C.CString(options)
-	defer C.free(unsafe.Pointer(specText))
-	defer C.free(unsafe.Pointer(optionsText))
-	h := new(Hash)
-	if err := call(h, func() C.int { return C.hashjit_compile(specText, optionsText, &h.handle) }); err != nil {
+	specText, err := cString(spec)
+	if err != nil {
 		return nil, err
 	}
-	h.spec = C.GoString(C.hashjit_spec(h.handle))
-	h.digestSize = int(C.hashjit_digest_size(h.handle))
-	h.blockSize = int(C.hashjit_block_size(h.handle))
+	optionsText, err := cString(options)
+	if err != nil {
+		return nil, err
+	}
+	var handle *C.hashjit_hash
+	if err := call(nil, func() C.int { return C.hashjit_compile(specText, optionsText, &handle) }); err != nil {
+		return nil, err
+	}
+	h := &Hash{
+		handle:     handle,
+		spec:       C.GoString(C.hashjit_spec(handle)),
+		digestSize: int(C.hashjit_digest_size(handle)),
+		blockSize:  int(C.hashjit_block_size(handle)),
+		stateSize:  int(C.hashjit_state_size(handle)),
+	}
 	runtime.SetFinalizer(h, func(h *Hash) { C.hashjit_free(h.handle) })
 	return h, nil
 }
@@ -99,9 +72,7 @@ func (h *Hash) BlockSize() int { return h.blockSize }
 
 // Digest hashes one message.
 func (h *Hash) Digest(data []byte) ([]byte, error) {
-	return h.digests(1, func(out *C.uint8_t) C.int {
-		return C.digest(h.handle, pointer(data), C.size_t(len(data)), out)
-	})
+	return h.digests(1, func(out *C.uint8_t) C.int { return C.digest(h.handle, pointer(data), size(data), out) })
 }
 
 // DigestFixed hashes messages of one size that lie back to back, and returns their digests back to back.
@@ -115,64 +86,44 @@ func (h *Hash) DigestFixed(data []byte, size int) ([]byte, error) {
 	})
 }
 
-// DigestMany hashes messages of any lengths. It copies them, a group at a time, which DigestFixed doesn't.
-func (h *Hash) DigestMany(messages [][]byte) ([][]byte, error) {
-	digests := make([][]byte, 0, len(messages))
-	var packed []byte
-	for len(messages) > 0 {
-		count, bytes := nextGroup(messages)
-		data := messages[0]
-		if count > 1 {
-			if cap(packed) < bytes {
-				packed = make([]byte, 0, bytes)
-			}
-			data = packed
-			for _, message := range messages[:count] {
-				data = append(data, message...)
-			}
-		}
-		sizes := make([]C.size_t, count)
-		for i := range sizes {
-			sizes[i] = C.size_t(len(messages[i]))
-		}
-		out, err := h.digests(count, func(out *C.uint8_t) C.int {
-			return C.digest_packed(h.handle, pointer(data), first(sizes), C.size_t(count), out)
-		})
-		if err != nil {
-			return nil, err
-		}
-		for ; len(out) > 0; out = out[h.digestSize:] {
-			digests = append(digests, out[:h.digestSize:h.digestSize])
-		}
-		messages = messages[count:]
+// DigestPacked hashes data[offsets[i]:offsets[i+1]] for each i, and returns the digests back to back.
+func (h *Hash) DigestPacked(data []byte, offsets []uint64) ([]byte, error) {
+	if len(offsets) == 0 {
+		return []byte{}, nil
 	}
-	return digests, nil
+	count := len(offsets) - 1
+	if offsets[count] > uint64(len(data)) { // The library refuses offsets that fall.
+		return nil, fmt.Errorf("hashjit: the last offset, %d, is beyond the data's %d bytes", offsets[count], len(data))
+	}
+	return h.digests(count, func(out *C.uint8_t) C.int {
+		return C.digest_packed(h.handle, pointer(data), numbers(offsets), C.size_t(count), out)
+	})
 }
 
-// nextGroup counts the messages that go into one call. It is at least one.
-func nextGroup(messages [][]byte) (count, bytes int) {
-	const mostMessages, mostBytes = 4096, 16 << 20
-	for count < len(messages) && count < mostMessages && (count == 0 || bytes+len(messages[count]) <= mostBytes) {
-		bytes += len(messages[count])
-		count++
-	}
-	return count, bytes
+// DigestMany hashes messages of any lengths. It copies them, which DigestFixed and DigestPacked don't.
+func (h *Hash) DigestMany(messages [][]byte) ([][]byte, error) {
+	return h.inPacks(messages, h.digestSize, func(p *pack, out *C.uint8_t) C.int {
+		return C.digest_packed(h.handle, pointer(p.data), numbers(p.offsets), p.count(), out)
+	})
+}
+
+// XOF returns any amount of one message's output, from a sponge or BLAKE3.
+func (h *Hash) XOF(data []byte, outSize int) ([]byte, error) {
+	return output(h, 1, outSize, func(out *C.uint8_t) C.int {
+		return C.xof(h.handle, pointer(data), size(data), out, C.size_t(outSize))
+	})
 }
 
 // Chain works in place: value i, one digest long, is hashed iterations[i] times.
 func (h *Hash) Chain(values []byte, iterations []uint64) error {
-	if len(values) != len(iterations)*h.digestSize {
-		return fmt.Errorf("hashjit: %d bytes aren't %d values of %d", len(values), len(iterations), h.digestSize)
+	if err := requireWhole(values, len(iterations), h.digestSize, "values"); err != nil {
+		return err
 	}
 	return call(h, func() C.int {
-		return C.hashjit_chain(h.handle, pointer(values), (*C.uint64_t)(first(iterations)), C.size_t(len(iterations)))
+		return C.hashjit_chain(h.handle, pointer(values), numbers(iterations), size(iterations))
 	})
 }
 
 func (h *Hash) digests(count int, write func(out *C.uint8_t) C.int) ([]byte, error) {
-	out := make([]byte, count*h.digestSize)
-	if err := call(h, func() C.int { return write(pointer(out)) }); err != nil {
-		return nil, err
-	}
-	return out, nil
+	return output(h, count, h.digestSize, write)
 }

@@ -2,11 +2,13 @@ package hashjit_test
 
 import (
 	"bytes"
+	"crypto/hmac"
 	"crypto/sha256"
 	"encoding"
+	"encoding/hex"
 	"fmt"
 	"math/rand"
-	"strings"
+	"runtime"
 	"testing"
 
 	"hashjit"
@@ -24,6 +26,26 @@ func compile(t testing.TB, spec string) *hashjit.Hash {
 	check(t, err)
 	return h
 }
+
+// ok returns a call's result, where the call has no reason to fail.
+func ok[T any](result T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return result
+}
+
+func equal(t testing.TB, got, wanted []byte) {
+	t.Helper()
+	if !bytes.Equal(got, wanted) {
+		t.Errorf("got %.70x, not %.70x", got, wanted)
+	}
+}
+
+func join(parts ...[]byte) []byte { return bytes.Join(parts, nil) }
+
+// sha is the standard library's SHA-256 of the parts together.
+func sha(parts ...[]byte) []byte { return chained(join(parts...), 1) }
 
 func random(size int) []byte {
 	data := make([]byte, size)
@@ -78,6 +100,14 @@ func TestBytesBesidePointers(t *testing.T) {
 	if !bytes.Equal(bytes.Join([][]byte{one, fixed, stream.Sum(nil)}, nil), bytes.Repeat(chained(mixed.data[:], 1), 3)) {
 		t.Fatal("wrong digest")
 	}
+	data, list := mixed.data[:], [][]byte{mixed.data[:]}
+	equal(t, ok(h.DigestPacked(data, []uint64{0, 100})), one)
+	equal(t, ok(h.DigestMany(list))[0], one)
+	equal(t, ok(ok(h.Layout("input=100")).Digest(hashjit.Jobs{Inputs: data}, 1)), one)
+	equal(t, ok(h.HMACMany(data, list))[0], ok(h.HMAC(data, data)))
+	equal(t, ok(h.PBKDF2Many(list, list, 1, 9))[0], ok(h.PBKDF2(data, data, 1, 9)))
+	equal(t, ok(h.MerkleRoot(hashjit.TreeSSZ, data[:64], nil, nil)), sha(data[:64]))
+	ok(h.Verify(ok(h.Prove(data[:32], 1, 1, nil)), nil))
 }
 
 func TestBatches(t *testing.T) {
@@ -114,22 +144,70 @@ func TestChains(t *testing.T) {
 	}
 }
 
-func TestErrorsNameTheirCause(t *testing.T) {
-	h := compile(t, "sha256")
-	second := func(_ any, err error) error { return err }
-	for cause, err := range map[string]error{
-		"sha257":         second(hashjit.Compile("sha257", "")),
-		"zero byte":      second(hashjit.Compile("sha256\x00,rounds=1", "")),
-		"unknown option": second(hashjit.Compile("sha256", "lane=1")),
-		"eager or lazy":  second(hashjit.Compile("sha256", "compile=soon")),
-		"messages of 2":  second(h.DigestFixed(random(7), 2)),
-		"messages of 0":  second(h.DigestFixed(nil, 0)),
-		"2 values":       h.Chain(random(32), []uint64{1, 1}),
-	} {
-		if err == nil || !strings.Contains(err.Error(), cause) {
-			t.Errorf("expected %q, not %v", cause, err)
-		}
+func TestPackedMessages(t *testing.T) {
+	h, data := compile(t, "sha256"), random(300)
+	equal(t, ok(h.DigestPacked(data, []uint64{2, 5, 5, 300})), join(sha(data[2:5]), sha(), sha(data[5:])))
+	equal(t, ok(h.DigestPacked(nil, []uint64{0, 0})), sha())
+	equal(t, ok(h.DigestPacked(data, []uint64{7})), nil)
+	equal(t, ok(h.DigestPacked(data, nil)), nil)
+}
+
+func TestLongOutput(t *testing.T) {
+	shake := compile(t, "shake128")
+	long := ok(shake.XOF(nil, 500))
+	equal(t, long[:16], ok(hex.DecodeString("7f9c2ba4e88f827d616045507605853e")))
+	equal(t, join(ok(shake.XOFMany([][]byte{nil, random(9), nil}, 500))...), join(long, ok(shake.XOF(random(9), 500)), long))
+	stream, squeezed := shake.Stream().(*hashjit.Stream), make([]byte, 500)
+	check(t, stream.Squeeze(squeezed[:3]))
+	check(t, stream.Squeeze(squeezed[3:]))
+	equal(t, squeezed, long)
+}
+
+func standardHMAC(key, data []byte) []byte {
+	mac := hmac.New(sha256.New, key)
+	mac.Write(data)
+	return mac.Sum(nil)
+}
+
+func TestKeys(t *testing.T) {
+	h, data := compile(t, "sha256"), random(6000)
+	messages, salts := make([][]byte, 5000), make([][]byte, 5000) // more than one pack
+	for i := range messages {
+		messages[i], salts[i] = data[i:][:i%150], data[i+7:][:i%11]
 	}
+	key := data[:100]
+	macs, keys := ok(h.HMACMany(key, messages)), ok(h.PBKDF2Many(messages, salts, 2, 20))
+	for i, message := range messages {
+		equal(t, macs[i], standardHMAC(key, message))
+		once := standardHMAC(message, join(salts[i], []byte{0, 0, 0, 1}))
+		for at, twice := range standardHMAC(message, once) {
+			once[at] ^= twice
+		}
+		equal(t, keys[i], once[:20])
+	}
+	equal(t, ok(h.HMAC(key, messages[77])), macs[77])
+	equal(t, ok(h.HMAC(nil, nil)), standardHMAC(nil, nil))
+	equal(t, ok(h.PBKDF2(messages[77], salts[77], 2, 20)), keys[77])
+	equal(t, ok(h.PBKDF2Many(messages[77:78], salts[77:78], 2, 20))[0], keys[77])
+	equal(t, data, random(6000)) // Only copies are wiped.
+}
+
+func TestLayouts(t *testing.T) {
+	h, prefix, inputs, secret := compile(t, "sha256"), random(64), []byte("abcdef"), []byte("seed")
+	stream := h.Stream().(*hashjit.Stream)
+	stream.Write(prefix)
+	layout := ok(ok(h.Layout("midstate=64,secret=4,input=3,counter=2")).WithSecret(secret))
+	if layout.InputSize() != 3 || layout.MidstateSize() != 32 {
+		t.Error(layout.InputSize(), layout.MidstateSize())
+	}
+	runtime.GC() // The copy outlives the layout that it came from.
+	jobs := hashjit.Jobs{Midstates: ok(stream.Midstate()), Inputs: inputs, Counters: []uint64{1, 0x203}}
+	equal(t, ok(layout.Digest(jobs, 2)),
+		join(sha(prefix, secret, inputs[:3], []byte{0, 1}), sha(prefix, secret, inputs[3:], []byte{2, 3})))
+
+	values, start := random(32), random(32)
+	check(t, ok(h.Layout("counter=1,digest")).Chain(hashjit.Jobs{Counters: []uint64{5}}, values, []uint64{2}))
+	equal(t, values, sha([]byte{6}, sha([]byte{5}, start)))
 }
 
 // Each job is 4,096 digests: by a loop over crypto/sha256, and by one call.
@@ -162,6 +240,27 @@ func BenchmarkJobs(b *testing.B) {
 	run("fixed64/hashjit", func() { _, err := h.DigestFixed(data[:count*64], 64); check(b, err) })
 	run("many1024/standard", loop(1<<10))
 	run("many1024/hashjit", func() { _, err := h.DigestMany(messages); check(b, err) })
+	offsets, short := make([]uint64, count+1), make([][]byte, count)
+	for i := range short {
+		offsets[i+1] = offsets[i] + uint64(8+i%40)
+		short[i] = data[offsets[i]:offsets[i+1]]
+	}
+	run("short/standard", func() {
+		for _, message := range short {
+			sha256.Sum256(message)
+		}
+	})
+	run("short/packed", func() { ok(h.DigestPacked(data, offsets)) })
+	run("short/many", func() { ok(h.DigestMany(short)) })
+	mac, tag := hmac.New(sha256.New, data[:32]), make([]byte, 32)
+	run("hmac/standard", func() {
+		for _, message := range short {
+			mac.Reset()
+			mac.Write(message)
+			mac.Sum(tag[:0])
+		}
+	})
+	run("hmac/hashjit", func() { ok(h.HMACMany(data[:32], short)) })
 	run("chains4/standard", func() {
 		for i := 0; i < count; i++ {
 			value := (*[32]byte)(values[i%4*32:])

@@ -1,0 +1,146 @@
+// Batches of separate messages. Go may not pass C an array of its own pointers, so the messages are copied back
+// to back, a pack at a time, and C points at them there.
+
+package hashjit
+
+/*
+#include <hashjit/hashjit.h>
+
+enum { most_messages = 4096 };
+
+typedef struct {
+  const void* data[most_messages];
+  size_t sizes[most_messages];
+} table;
+
+static void point_at(table* messages, const uint8_t* data, const uint64_t* offsets, size_t count) {
+  for (size_t i = 0; i < count; ++i) {
+    messages->data[i] = data ? data + offsets[i] : NULL;
+    messages->sizes[i] = offsets[i + 1] - offsets[i];
+  }
+}
+
+static int xof_many(const hashjit_hash* hash, const uint8_t* data, const uint64_t* offsets, size_t count,
+                    uint8_t* out, size_t out_size) {
+  table messages;
+  point_at(&messages, data, offsets, count);
+  return hashjit_xof_many(hash, messages.data, messages.sizes, count, out, out_size);
+}
+
+static int hmac_many(const hashjit_hash* hash, const uint8_t* key, size_t key_size, const uint8_t* data,
+                     const uint64_t* offsets, size_t count, uint8_t* out) {
+  table messages;
+  point_at(&messages, data, offsets, count);
+  return hashjit_hmac_many(hash, key, key_size, messages.data, messages.sizes, count, out);
+}
+
+static int pbkdf2_many(const hashjit_hash* hash, const uint8_t* password_data, const uint64_t* password_offsets,
+                       const uint8_t* salt_data, const uint64_t* salt_offsets, size_t count, uint64_t iterations,
+                       uint8_t* out, size_t out_size) {
+  table passwords, salts;
+  point_at(&passwords, password_data, password_offsets, count);
+  point_at(&salts, salt_data, salt_offsets, count);
+  return hashjit_pbkdf2_many(hash, passwords.data, passwords.sizes, salts.data, salts.sizes, count, iterations,
+                             out, out_size);
+}
+*/
+import "C"
+
+import "fmt"
+
+// XOFMany is XOF for each message.
+func (h *Hash) XOFMany(messages [][]byte, outSize int) ([][]byte, error) {
+	return h.inPacks(messages, outSize, func(p *pack, out *C.uint8_t) C.int {
+		return C.xof_many(h.handle, pointer(p.data), numbers(p.offsets), p.count(), out, C.size_t(outSize))
+	})
+}
+
+// HMACMany is HMAC for each message, under one key.
+func (h *Hash) HMACMany(key []byte, messages [][]byte) ([][]byte, error) {
+	return h.inPacks(messages, h.digestSize, func(p *pack, out *C.uint8_t) C.int {
+		return C.hmac_many(h.handle, pointer(key), size(key), pointer(p.data), numbers(p.offsets), p.count(), out)
+	})
+}
+
+// PBKDF2Many is PBKDF2 for each pair of a password and a salt. It wipes its copies of the passwords.
+func (h *Hash) PBKDF2Many(passwords, salts [][]byte, iterations uint64, outSize int) ([][]byte, error) {
+	if len(salts) != len(passwords) {
+		return nil, fmt.Errorf("hashjit: there are %d salts for %d passwords", len(salts), len(passwords))
+	}
+	var salt pack
+	return h.inPacks(passwords, outSize, func(password *pack, out *C.uint8_t) C.int {
+		defer password.wipe()
+		salt.fill(salts[:password.count()])
+		salts = salts[password.count():]
+		return C.pbkdf2_many(h.handle, pointer(password.data), numbers(password.offsets), pointer(salt.data),
+			numbers(salt.offsets), password.count(), C.uint64_t(iterations), out, C.size_t(outSize))
+	})
+}
+
+// A pack is messages as DigestPacked takes them.
+type pack struct {
+	data    []byte // `copies`, or the caller's only message
+	offsets []uint64
+	copies  []byte
+}
+
+func (p *pack) count() C.size_t { return size(p.offsets) - 1 }
+
+func (p *pack) fill(messages [][]byte) {
+	if cap(p.offsets) <= len(messages) {
+		p.offsets = make([]uint64, len(messages)+1)
+	}
+	p.offsets = p.offsets[:len(messages)+1]
+	for i, message := range messages {
+		p.offsets[i+1] = p.offsets[i] + uint64(len(message))
+	}
+	if len(messages) == 1 {
+		p.data = messages[0]
+		return
+	}
+	if bytes := p.offsets[len(messages)]; uint64(cap(p.copies)) < bytes {
+		p.copies = make([]byte, 0, bytes)
+	}
+	p.copies = p.copies[:0]
+	for _, message := range messages {
+		p.copies = append(p.copies, message...)
+	}
+	p.data = p.copies
+}
+
+func (p *pack) wipe() {
+	for i := range p.copies {
+		p.copies[i] = 0
+	}
+}
+
+// inPacks has `write` give `each` bytes for every message, and returns a slice for each.
+func (h *Hash) inPacks(messages [][]byte, each int, write func(p *pack, out *C.uint8_t) C.int) ([][]byte, error) {
+	out, err := room(len(messages), each)
+	if err != nil {
+		return nil, err
+	}
+	var p pack
+	for done := 0; done < len(messages); done += int(p.count()) {
+		p.fill(nextPack(messages[done:]))
+		if err := call(h, func() C.int { return write(&p, pointer(out[done*each:])) }); err != nil {
+			return nil, err
+		}
+	}
+	results := make([][]byte, len(messages))
+	for i := range results {
+		results[i], out = out[:each:each], out[each:]
+	}
+	return results, nil
+}
+
+// nextPack returns the first messages, as many as go into one call. That is at least one.
+func nextPack(messages [][]byte) [][]byte {
+	const mostBytes = 16 << 20
+	count, bytes := 1, len(messages[0])
+	for count < len(messages) && count < C.most_messages && bytes+len(messages[count]) <= mostBytes {
+		bytes += len(messages[count])
+		count++
+	}
+	return messages[:count]
+}

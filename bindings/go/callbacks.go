@@ -1,0 +1,89 @@
+// The way from C back to a proof's reader, writer and progress function. A file that exports to C may define
+// nothing in C, so the other half is in proofs.go.
+
+package hashjit
+
+// #include <hashjit/hashjit.h>
+import "C"
+
+import (
+	"io"
+	"runtime/cgo"
+	"unsafe"
+)
+
+type callbacks struct {
+	read     io.Reader
+	rewind   func() error
+	write    io.Writer
+	progress func(done, total uint64) error
+
+	buffer   []byte // Readers and writers get Go's memory, which stays valid if they keep it.
+	err      error  // why a callback cancelled the call
+	panicked any
+}
+
+// call runs a C function that may call back. A callback's error or panic takes the place of its result.
+func (c *callbacks) call(h *Hash, function func(context C.uintptr_t) C.int) error {
+	handle := cgo.NewHandle(c)
+	defer handle.Delete()
+	err := call(h, func() C.int { return function(C.uintptr_t(handle)) })
+	if c.panicked != nil {
+		panic(c.panicked)
+	}
+	if c.err != nil {
+		return c.err
+	}
+	return err
+}
+
+// answer runs a callback. It holds back a panic, which would skip the library's cleaning up.
+func answer(context C.uintptr_t, callback func(c *callbacks) error) (cancel C.int) {
+	c := cgo.Handle(context).Value().(*callbacks)
+	defer func() {
+		if panicked := recover(); panicked != nil {
+			c.panicked = panicked
+		}
+	}()
+	cancel = 1
+	if err := callback(c); err != nil {
+		c.err = err
+		return 1
+	}
+	return 0
+}
+
+//export hashjitGoRead
+func hashjitGoRead(context C.uintptr_t, out *C.uint8_t, size *C.size_t) C.int {
+	return answer(context, func(c *callbacks) error {
+		room := unsafe.Slice((*byte)(out), *size)
+		if cap(c.buffer) < len(room) {
+			c.buffer = make([]byte, len(room))
+		}
+		got, err := io.ReadAtLeast(c.read, c.buffer[:len(room)], 1)
+		*size = C.size_t(copy(room, c.buffer[:got]))
+		if err == io.EOF {
+			return nil
+		}
+		return err
+	})
+}
+
+//export hashjitGoRewind
+func hashjitGoRewind(context C.uintptr_t) C.int {
+	return answer(context, func(c *callbacks) error { return c.rewind() })
+}
+
+//export hashjitGoWrite
+func hashjitGoWrite(context C.uintptr_t, text *C.uint8_t, size C.size_t) C.int {
+	return answer(context, func(c *callbacks) error {
+		c.buffer = append(c.buffer[:0], unsafe.Slice((*byte)(text), size)...)
+		_, err := c.write.Write(c.buffer)
+		return err
+	})
+}
+
+//export hashjitGoProgress
+func hashjitGoProgress(context C.uintptr_t, done, total C.uint64_t) C.int {
+	return answer(context, func(c *callbacks) error { return c.progress(uint64(done), uint64(total)) })
+}

@@ -1,0 +1,98 @@
+// What every call into C needs: errors, pointers and room for the output.
+//
+// Bytes go to C as uint8_t*, through a small C function where the library takes a void*. Given a void*, cgo
+// refuses an array that lies in a struct beside a pointer.
+
+package hashjit
+
+// #include <hashjit/hashjit.h>
+import "C"
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"runtime"
+	"strings"
+	"unsafe"
+)
+
+// ErrCheckFailed is wrapped by the error for a wrong proof or path, or for a named backend's wrong kernel.
+var ErrCheckFailed = errors.New("hashjit: a check failed")
+
+// call runs a C function and keeps its handle's owner alive. The cause of a failure belongs to the thread, so
+// the goroutine stays on it.
+func call(owner any, function func() C.int) error {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	status := function()
+	runtime.KeepAlive(owner)
+	switch status {
+	case C.HASHJIT_OK:
+		return nil
+	case C.HASHJIT_CHECK_FAILED:
+		return fmt.Errorf("%w: %s", ErrCheckFailed, C.GoString(C.hashjit_last_error()))
+	default:
+		return errors.New("hashjit: " + C.GoString(C.hashjit_last_error()))
+	}
+}
+
+// output is call for a function that writes `count` results of `each` bytes.
+func output(owner any, count, each int, write func(out *C.uint8_t) C.int) ([]byte, error) {
+	out, err := room(count, each)
+	if err == nil {
+		err = call(owner, func() C.int { return write(pointer(out)) })
+	}
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func room(count, each int) ([]byte, error) {
+	const most = math.MaxInt >> 16 // Go panics at about twice this.
+	if count < 0 || each < 0 || (count > 0 && each > most/count) {
+		return nil, fmt.Errorf("hashjit: there can't be %d outputs of %d bytes", count, each)
+	}
+	return make([]byte, count*each), nil
+}
+
+// requireWhole checks that the data is `count` items of `each` bytes. It divides, since a product may overflow.
+func requireWhole(data []byte, count, each int, items string) error {
+	if (each == 0 && len(data) == 0) || (each != 0 && len(data)%each == 0 && len(data)/each == count) {
+		return nil
+	}
+	return fmt.Errorf("hashjit: %d bytes aren't %d %s of %d", len(data), count, items, each)
+}
+
+func (h *Hash) requireDigest(value []byte, name string) error {
+	if len(value) != h.digestSize {
+		return fmt.Errorf("hashjit: %s has %d bytes, and a digest has %d", name, len(value), h.digestSize)
+	}
+	return nil
+}
+
+func must(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+func first[T any](items []T) *T {
+	if len(items) == 0 {
+		return nil
+	}
+	return &items[0]
+}
+
+func pointer(data []byte) *C.uint8_t     { return (*C.uint8_t)(first(data)) }
+func numbers(items []uint64) *C.uint64_t { return (*C.uint64_t)(first(items)) }
+func size[T any](items []T) C.size_t     { return C.size_t(len(items)) }
+
+// cString returns the text with a zero after it, in Go's memory.
+func cString(text string) (*C.char, error) {
+	if strings.ContainsRune(text, 0) {
+		return nil, errors.New("hashjit: the text holds a zero byte")
+	}
+	return (*C.char)(unsafe.Pointer(first(append([]byte(text), 0)))), nil
+}

@@ -1,0 +1,81 @@
+package hashjit_test
+
+import (
+	"math"
+	"strings"
+	"testing"
+
+	"hashjit"
+)
+
+// Most of these would make C read or write beyond a slice.
+func TestErrorsNameTheirCause(t *testing.T) {
+	h, shake, digest := compile(t, "sha256"), compile(t, "shake128"), random(32)
+	layout, chain := ok(h.Layout("midstate=64,input=4,counter=1")), ok(h.Layout("input=4,digest"))
+	secret, tree := ok(h.Layout("secret=4")), ok(h.MerkleTree(hashjit.TreeSSZ, random(64), nil, nil))
+	jobs := func(midstates, inputs, counters int) hashjit.Jobs {
+		return hashjit.Jobs{Midstates: random(midstates), Inputs: random(inputs), Counters: make([]uint64, counters)}
+	}
+	segment := func(checkpoint, mixin int) []hashjit.ProofSegment {
+		return []hashjit.ProofSegment{{Iterations: 1, Checkpoint: random(checkpoint), Mixin: random(mixin)}}
+	}
+	const entries, chunks, most = hashjit.TreeRFC6962, hashjit.TreeSSZ, math.MaxInt
+	second := func(_ any, err error) error { return err }
+	for i, refusal := range []struct {
+		cause string
+		err   error
+	}{
+		{"sha257", second(hashjit.Compile("sha257", ""))},
+		{"zero byte", second(hashjit.Compile("sha256\x00,rounds=1", ""))},
+		{"unknown option", second(hashjit.Compile("sha256", "lane=1"))},
+		{"eager or lazy", second(hashjit.Compile("sha256", "compile=soon"))},
+		{"messages of 2", second(h.DigestFixed(random(7), 2))},
+		{"messages of 0", second(h.DigestFixed(nil, 0))},
+		{"2 values", h.Chain(digest, []uint64{1, 1})},
+		{"beyond the data", second(h.DigestPacked(digest, []uint64{0, 33}))},
+		{"offset", second(h.DigestPacked(digest, []uint64{0, 1 << 40, 32}))},
+		{"offset", second(h.DigestPacked(digest, []uint64{1 << 40, 32}))},
+
+		{"sponge", second(h.XOF(nil, 100))},
+		{"of -1 bytes", second(shake.XOF(nil, -1))},
+		{"4 outputs", second(shake.XOFMany(make([][]byte, 4), 1<<62))},
+		{"iteration", second(h.PBKDF2(nil, nil, 0, 32))},
+		{"1 salts for 2", second(h.PBKDF2Many(make([][]byte, 2), make([][]byte, 1), 1, 32))},
+
+		{"zero byte", second(h.Layout("input=1\x00"))},
+		{"midstates have 31", second(layout.Digest(jobs(31, 4, 1), 1))},
+		{"2 inputs", second(layout.Digest(jobs(32, 4, 2), 2))},
+		{"inputs of 4", second(layout.Digest(jobs(32, 0, 0), 1<<62))},
+		{"1 counters for 2", second(layout.Digest(jobs(32, 8, 1), 2))},
+		{"counters", second(layout.Digest(jobs(32, 8, 0), 2))},
+		{"2 values", chain.Chain(jobs(0, 8, 0), digest, []uint64{1, 1})},
+		{"1 inputs", chain.Chain(jobs(0, 3, 0), digest, []uint64{1})},
+		{"-1 outputs", second(secret.Digest(hashjit.Jobs{}, -1))},
+		{"with_secret", second(secret.Digest(hashjit.Jobs{}, 1))},
+		{"secret has 3", second(secret.WithSecret(random(3)))},
+
+		{"whole leaves", second(h.MerkleRoot(chunks, random(33), nil, nil))},
+		{"sizes don't", second(h.MerkleRoot(entries, digest, []int{40, -8}, nil))},
+		{"sizes don't", second(h.MerkleTree(entries, digest, []int{most, most, 34}, nil))},
+		{"leaf", second(h.MerkleRoot(chunks, digest, []int{1, 31}, nil))},
+		{"tree", second(h.MerkleRoot(9, digest, nil, nil))},
+		{"counts don't", second(h.MerkleRoots(chunks, digest, nil, []int{1, 1}, nil))},
+		{"1 lists for 2", second(h.MerkleRoots(chunks, digest, nil, []int{1, 0}, make([]hashjit.SSZList, 1)))},
+		{"negative", second(tree.Path(-1))},
+		{"2", second(tree.Path(2))},
+		{"2", tree.Update(2, digest)},
+		{"leaf", tree.Update(0, digest[:31])},
+		{"root has 31", h.MerkleVerify(chunks, digest[:31], digest, 0, 1, nil, nil)},
+
+		{"start has 31", second(h.Prove(digest[:31], 1, 1, nil))},
+		{"start has 0", second(h.VerifySegments(nil, segment(32, 0), nil))},
+		{"checkpoint has 31", second(h.VerifySegments(digest, segment(31, 0), nil))},
+		{"mixin has 33", second(h.VerifySegments(digest, segment(32, 33), nil))},
+		{"segment", second(h.VerifySegments(digest, nil, nil))},
+		{"line 1", second(h.Verify([]byte("no proof\n"), nil))},
+	} {
+		if refusal.err == nil || !strings.Contains(refusal.err.Error(), refusal.cause) {
+			t.Errorf("case %d: expected %q, not %v", i, refusal.cause, refusal.err)
+		}
+	}
+}
