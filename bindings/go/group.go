@@ -85,7 +85,7 @@ func (g *Group) submit(w *Writer, next *chunk, wanted int) error {
 	if len(w.backlog) > wanted && g.running == 0 {
 		g.gather()
 	}
-	// Where nothing runs, the queue is short. To hash it here spares a lone writer any change of goroutine.
+	// To run a batch here, where no other runs, spares a lone writer any change of goroutine.
 	for len(w.backlog) > wanted && g.running == 0 {
 		g.runBatch()
 	}
