@@ -3,7 +3,6 @@
 #include "engine/uses/merkle_leaves.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <string>
 
 #include "engine/drivers/output.hpp"
@@ -22,15 +21,6 @@ constexpr size_t staging_size = size_t{1} << 18;
 }
 
 }  // namespace
-
-void Leaves::skip(size_t count, size_t digest_size) {
-  if (sizes == nullptr) {
-    data += count * digest_size;
-  } else {
-    data += std::reduce(sizes, sizes + count);
-    sizes += count;
-  }
-}
 
 size_t require_leaves(const MerkleRule& rule, size_t digest_size, Leaves leaves, size_t count) {
   if (leaves.sizes == nullptr) {

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <span>
 #include <vector>
 
@@ -16,7 +17,10 @@ struct Leaves {
   const uint8_t* data;
   const size_t* sizes;
 
-  void skip(size_t count, size_t digest_size);
+  void skip(size_t count, size_t digest_size) {
+    data += sizes != nullptr ? std::reduce(sizes, sizes + count) : count * digest_size;
+    if (sizes != nullptr) sizes += count;
+  }
 };
 
 // Returns their bytes in all.

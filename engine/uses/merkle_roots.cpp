@@ -3,7 +3,6 @@
 #include "engine/uses/merkle_roots.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <string>
 #include <vector>
 
@@ -21,8 +20,7 @@ constexpr size_t group_leaves = 4096, group_bytes = size_t{1} << 20;
 
 // So high that the roots of a tree's subtrees fit one buffer.
 unsigned subtree_height(size_t leaves) {
-  const unsigned height = std::bit_width(leaves - 1);
-  return std::max(height, 2 * small_tree_height) - small_tree_height;
+  return std::max(merkle_height(leaves), 2 * small_tree_height) - small_tree_height;
 }
 
 size_t subtree_count(size_t leaves) { return ((leaves - 1) >> subtree_height(leaves)) + 1; }
@@ -75,16 +73,33 @@ class ForestRoots {
                         forest_.lists != nullptr ? &forest_.lists[tree] : nullptr);
   }
 
+  // How many trees, from the first of these on, have its shape.
+  [[nodiscard]] size_t run_length(JobRange trees) const {
+    const size_t* const counts = forest_.counts;
+    const hashjit_ssz_list* const lists = forest_.lists;
+    const auto is_alike = [&, first = trees.begin](size_t tree) {
+      return counts[tree] == counts[first] &&
+             (lists == nullptr ||
+              (lists[tree].limit == lists[first].limit && lists[tree].length == lists[first].length));
+    };
+    size_t end = trees.begin + 1;
+    while (end < trees.end && is_alike(end)) ++end;
+    return end - trees.begin;
+  }
+
   [[nodiscard]] ForestTotals check() const {
     require_array(forest_.counts, forest_.trees, sizeof *forest_.counts, "counts");
     require_array(out_, forest_.trees, size_, "out");
     ForestTotals totals;
-    for (size_t tree = 0; tree < forest_.trees; ++tree) {
+    for (size_t tree = 0, run = 0; tree < forest_.trees; tree += run) {
       const MerkleShape shape = checked_shape(tree);
-      if (__builtin_add_overflow(totals.leaves, shape.count, &totals.leaves))
+      run = run_length({tree, forest_.trees});
+      size_t leaves = 0;
+      if (__builtin_mul_overflow(run, shape.count, &leaves) ||
+          __builtin_add_overflow(totals.leaves, leaves, &totals.leaves))
         refuse("counts", "has a sum that overflows");
-      totals.levels += shape.root_level();
-      totals.subtrees += shape.count > small_tree_leaves ? subtree_count(shape.count) : 0;
+      totals.levels += run * shape.root_level();
+      totals.subtrees += shape.count > small_tree_leaves ? run * subtree_count(shape.count) : 0;
       totals.padding_heights = std::max(totals.padding_heights, shape.padding_heights());
     }
     totals.bytes = require_leaves(rule_, size_, forest_.leaves, totals.leaves);
@@ -134,15 +149,16 @@ class ForestRoots {
   }
 
   // Moves past the group that starts with `tree`, and returns the tree after it.
-  size_t plan_group(Leaves& leaves, size_t tree) {
-    Job job{leaves, {tree, tree}};
+  size_t plan_group(Leaves& leaves, size_t first) {
+    Leaves rest = leaves;
+    size_t tree = first;
     for (size_t taken = 0; tree < forest_.trees && forest_.counts[tree] <= small_tree_leaves; ++tree) {
-      if (taken >= group_leaves || static_cast<size_t>(leaves.data - job.leaves.data) >= group_bytes) break;
-      leaves.skip(forest_.counts[tree], size_);
+      if (taken >= group_leaves || static_cast<size_t>(rest.data - leaves.data) >= group_bytes) break;
+      rest.skip(forest_.counts[tree], size_);
       taken += std::max<size_t>(forest_.counts[tree], 1);
     }
-    job.trees.end = tree;
-    jobs_.push_back(job);
+    jobs_.push_back({leaves, {first, tree}});
+    leaves = rest;
     return tree;
   }
 
@@ -152,13 +168,16 @@ class ForestRoots {
       return fold_subtree(worker, job.leaves, job.subtree_leaves,
                           subtree_height(forest_.counts[job.trees.begin]), job.subtree_root);
     }
-    for (size_t tree = job.trees.begin; tree < job.trees.end; ++tree) {
+    for (size_t tree = job.trees.begin, run = 0; tree < job.trees.end; tree += run) {
       const MerkleShape shape = shape_of(tree);
-      if (shape.count == 0) {
-        worker.nodes.root_without_leaves(shape, out_ + tree * size_);
-      } else {
-        worker.folder.add(shape, 0, shape.count, out_ + tree * size_);
+      uint8_t* const roots = out_ + tree * size_;
+      run = run_length({tree, job.trees.end});
+      if (shape.count != 0) {
+        worker.folder.add(shape, run, 0, shape.count, roots);
+        continue;
       }
+      worker.nodes.root_without_leaves(shape, roots);
+      for (size_t i = 1; i < run; ++i) std::copy_n(roots, size_, roots + i * size_);
     }
     fold_leaves(worker, job.leaves);
   }
@@ -168,16 +187,16 @@ class ForestRoots {
   }
 
   void fold_subtree(Worker& worker, Leaves& leaves, size_t count, unsigned height, uint8_t* root) {
-    const MerkleShape shape{count, height, std::nullopt};
+    const MerkleShape shape{count, height};
     if (height <= small_tree_height) {
-      worker.folder.add(shape, 0, count, root);
+      worker.folder.add(shape, 1, 0, count, root);
       return fold_leaves(worker, leaves);
     }
     std::array<uint8_t, 2 * spec::max_digest_size> halves;
     const size_t left = std::min(count, size_t{1} << (height - 1));
     fold_subtree(worker, leaves, left, height - 1, halves.data());
     if (count > left) fold_subtree(worker, leaves, count - left, height - 1, &halves[size_]);
-    worker.folder.add(shape, height - 1, shape.width(height - 1), root);
+    worker.folder.add(shape, 1, height - 1, shape.width(height - 1), root);
     worker.folder.fold(halves.data());
   }
 
@@ -186,7 +205,7 @@ class ForestRoots {
     const uint8_t* roots = subtree_roots_.data();
     for (const size_t tree : large_trees_) {
       const MerkleShape shape = shape_of(tree);
-      folder.add(shape, subtree_height(shape.count), subtree_count(shape.count), out_ + tree * size_);
+      folder.add(shape, 1, subtree_height(shape.count), subtree_count(shape.count), out_ + tree * size_);
       if (folder.width() < group_leaves && tree != large_trees_.back()) continue;
       interruption_.check();
       const uint8_t* const group = roots;

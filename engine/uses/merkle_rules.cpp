@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <string>
 
 #include "engine/drivers/output.hpp"
@@ -21,8 +20,6 @@ constexpr std::array<MerkleRule, 4> merkle_rules = {{{Hasher::Use::bitcoin_nodes
                                                      {Hasher::Use::plain_nodes, Partner::zero_subtree, false},
                                                      {Hasher::Use::tagged_nodes, Partner::itself, true}}};
 
-unsigned height_for(uint64_t leaves) { return leaves == 0 ? 0 : std::bit_width(leaves - 1); }
-
 void write_length_chunk(uint64_t length, uint8_t* chunk, size_t size) {
   std::fill_n(chunk, size, 0);
   for (; length != 0; length >>= 8) *chunk++ = static_cast<uint8_t>(length);
@@ -35,29 +32,16 @@ const MerkleRule& merkle_rule(unsigned tree) {
   return merkle_rules[tree];
 }
 
-unsigned MerkleShape::padding_heights() const {
-  if (count == 0) return height + 1;
-  const uint64_t last_of_full_tree = height < 64 ? (uint64_t{1} << height) - 1 : UINT64_MAX;
-  return std::bit_width(last_of_full_tree - (count - 1));
-}
-
-MerkleShape merkle_shape(const MerkleRule& rule, size_t digest_size, uint64_t count,
-                         const hashjit_ssz_list* list) {
-  if (list == nullptr) return {count, height_for(count), std::nullopt};
+void require_list(const MerkleRule& rule, size_t digest_size, uint64_t count, const hashjit_ssz_list& list) {
   if (rule.partner != Partner::zero_subtree) refuse("only an SSZ tree", "can be a list");
-  if (count > list->limit) {
+  if (count > list.limit) {
     throw std::invalid_argument("the list has more chunks (" + std::to_string(count) + ") than its limit (" +
-                                std::to_string(list->limit) + ")");
+                                std::to_string(list.limit) + ")");
   }
-  if (digest_size < sizeof list->length && list->length >> (8 * digest_size) != 0) {
-    throw std::invalid_argument("the list's length, " + std::to_string(list->length) + ", doesn't fit a " +
+  if (digest_size < sizeof list.length && list.length >> (8 * digest_size) != 0) {
+    throw std::invalid_argument("the list's length, " + std::to_string(list.length) + ", doesn't fit a " +
                                 std::to_string(digest_size) + "-byte chunk");
   }
-  return {count, height_for(list->limit), list->length};
-}
-
-void require_root(const MerkleRule& rule, const MerkleShape& shape) {
-  if (shape.count == 0 && rule.partner == Partner::itself) refuse("this tree", "has no root without leaves");
 }
 
 std::string no_such_leaf(uint64_t index, uint64_t count) {
@@ -95,8 +79,8 @@ void NodeHasher::join(const uint8_t* node, uint64_t place, const uint8_t* siblin
 const uint8_t* NodeHasher::partner(const MerkleShape& shape, unsigned level, const uint8_t* node,
                                    uint8_t* out) const {
   if (rule_.partner == Partner::none) return nullptr;
-  if (shape.length && level == shape.height) {
-    write_length_chunk(*shape.length, out, size_);
+  if (shape.is_list && level == shape.height) {
+    write_length_chunk(shape.length, out, size_);
   } else {
     std::copy_n(rule_.partner == Partner::itself ? node : zero_subtrees_[level].data(), size_, out);
   }
@@ -107,7 +91,7 @@ void NodeHasher::root_without_leaves(const MerkleShape& shape, uint8_t* root) co
   if (rule_.partner == Partner::none) return digest_any(hasher_, hasher_.single(), nullptr, 0, root);
   const uint8_t* const zeros = zero_subtrees_[shape.height].data();
   DigestBytes length;
-  join(zeros, 0, shape.length ? partner(shape, shape.height, zeros, length.data()) : nullptr, root);
+  join(zeros, 0, shape.is_list ? partner(shape, shape.height, zeros, length.data()) : nullptr, root);
 }
 
 size_t NodeHasher::path_size(const MerkleShape& shape, uint64_t leaf) const {

@@ -4,13 +4,14 @@
 
 #include <hashjit/hashjit.h>
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "engine/drivers/hasher.hpp"
+#include "engine/errors.hpp"
 
 namespace hashjit::engine {
 
@@ -30,9 +31,10 @@ const MerkleRule& merkle_rule(unsigned tree);
 struct MerkleShape {
   uint64_t count = 0;  // of leaves
   unsigned height = 0;
-  std::optional<uint64_t> length;
+  bool is_list = false;
+  uint64_t length = 0;  // of a list
 
-  [[nodiscard]] unsigned root_level() const { return height + (length ? 1 : 0); }
+  [[nodiscard]] unsigned root_level() const { return height + (is_list ? 1 : 0); }
 
   // The place on a level of the node above a leaf. A list can have more levels than an index has bits.
   [[nodiscard]] static uint64_t above(uint64_t leaf, unsigned level) {
@@ -43,15 +45,30 @@ struct MerkleShape {
   [[nodiscard]] bool has_sibling(unsigned level, uint64_t place) const { return (place ^ 1) < width(level); }
 
   // How many heights of zero subtree, from 0 up, it takes to pad the leaves to a full tree.
-  [[nodiscard]] unsigned padding_heights() const;
+  [[nodiscard]] unsigned padding_heights() const {
+    if (count == 0) return height + 1;
+    const uint64_t last_of_full_tree = height < 64 ? (uint64_t{1} << height) - 1 : UINT64_MAX;
+    return std::bit_width(last_of_full_tree - (count - 1));
+  }
 };
 
-// Refuses a list that doesn't fit the rule, the leaves or the digest. `list` may be null.
-MerkleShape merkle_shape(const MerkleRule& rule, size_t digest_size, uint64_t count,
-                         const hashjit_ssz_list* list);
+inline unsigned merkle_height(uint64_t leaves) { return leaves == 0 ? 0 : std::bit_width(leaves - 1); }
 
-// Refuses a tree without leaves, unless its rule gives it a root.
-void require_root(const MerkleRule& rule, const MerkleShape& shape);
+// Refuses a list that doesn't fit the rule, the leaves or the digest.
+void require_list(const MerkleRule& rule, size_t digest_size, uint64_t count, const hashjit_ssz_list& list);
+
+// `list` may be null. These are inline, since a small tree takes only a few hundred cycles in all.
+inline MerkleShape merkle_shape(const MerkleRule& rule, size_t digest_size, uint64_t count,
+                                const hashjit_ssz_list* list) {
+  if (list == nullptr) return {count, merkle_height(count)};
+  require_list(rule, digest_size, count, *list);
+  return {count, merkle_height(list->limit), true, list->length};
+}
+
+inline void require_root(const MerkleRule& rule, const MerkleShape& shape) {
+  if (shape.count == 0 && rule.partner == MerkleRule::Partner::itself)
+    refuse("this tree", "has no root without leaves");
+}
 
 // The cause to give for an index that is too large.
 std::string no_such_leaf(uint64_t index, uint64_t count);
