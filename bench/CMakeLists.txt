@@ -18,12 +18,13 @@ endif()
 
 add_executable(hashjit_bench
   harness.cpp jobs.cpp main.cpp memory.cpp peers.cpp statics.cpp
-  ../cli/input.cpp ../cli/text.cpp
+  ../cli/descriptor.cpp ../cli/input.cpp ../cli/text.cpp
   rows_compiler.cpp
   rows_estimates.cpp
   rows_lanes.cpp
   rows_outputs.cpp
-  rows_streams.cpp)
+  rows_streams.cpp
+  rows_trees.cpp)
 hashjit_configure(hashjit_bench)
 target_link_libraries(hashjit_bench PRIVATE
   hashjit_static hashjit_planner hashjit_codegen hashjit_runtime hashjit_spec hashjit_bench_kernels

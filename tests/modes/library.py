@@ -6,7 +6,9 @@ import os
 from ctypes import byref, c_char, c_char_p, c_int, c_size_t, c_uint64, c_void_p
 
 CHECK_FAILED, BAD_INPUT, UNSUPPORTED = 1, 2, 3
+MAX_PATH_DIGESTS = 65
 TREES = ["bitcoin", "rfc6962", "ssz", "solana"]
+SSZ = TREES.index("ssz")
 
 library = ctypes.CDLL(os.environ["HASHJIT_LIBRARY"])
 library.hashjit_last_error.restype = library.hashjit_spec.restype = c_char_p
@@ -141,6 +143,21 @@ class Hash:
         data, sizes = self.place(b"".join(leaves)), numbers([len(leaf) for leaf in leaves])
         return self.digests(1, "merkle_root", self.handle, TREES.index(tree), data, sizes, len(leaves))[0]
 
+    def ssz_roots(self, forest, lists=None):
+        """Here and below, a list is its limit and its length."""
+        chunks = self.place(b"".join(chunk for tree in forest for chunk in tree))
+        counts = numbers([len(tree) for tree in forest])
+        pairs = lists and numbers([number for pair in lists for number in pair])
+        return self.digests(len(forest), "merkle_roots", self.handle, SSZ, chunks, None, counts, pairs, len(forest))
+
+    def ssz_tree(self, chunks, as_list=None):
+        leaves = self.place(b"".join(chunks)), None, len(chunks)
+        return MerkleTree(self, make("merkle_tree_new", self.handle, SSZ, *leaves, as_list and numbers(as_list)))
+
+    def ssz_verify(self, root, chunk, index, count, path, as_list=None):
+        claim = root, *self.span(chunk), index, count, *self.span(path)
+        call("merkle_verify", self.handle, SSZ, *claim, as_list and numbers(as_list))
+
     def prove(self, start, iterations, segments):
         return text_of("prove", self.handle, start, iterations, segments, None)
 
@@ -171,6 +188,26 @@ class Hash:
     def update_many(self, streams, messages):
         handles = (c_void_p * len(streams))(*(stream.handle for stream in streams))
         call("stream_update_many", handles, *self.spans(messages), len(streams))
+
+
+class MerkleTree:
+    def __init__(self, function, handle):
+        self.function, self.handle = function, handle
+
+    def __del__(self):
+        library.hashjit_merkle_tree_free(self.handle)
+
+    def root(self):
+        return self.function.digests(1, "merkle_tree_root", self.handle)[0]
+
+    def path(self, index):
+        size = c_size_t(MAX_PATH_DIGESTS * self.function.digest_size)
+        out = self.function.room(size.value)
+        call("merkle_tree_path", self.handle, index, out, byref(size))
+        return out.raw[: size.value]
+
+    def update(self, index, leaf):
+        call("merkle_tree_update", self.handle, index, *self.function.span(leaf))
 
 
 class Stream:

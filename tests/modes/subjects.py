@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import importlib
 import random
 import sys
 import unittest
@@ -145,6 +146,12 @@ def for_each(judges, options=tuple(f"backend={name}" for name in BACKENDS)):
 
 
 class Case(unittest.TestCase):
+    def peer(self, module):
+        try:
+            return importlib.import_module(module)
+        except ImportError:
+            self.skipTest(f"the comparison with {module}, which is not installed")
+
     def assert_all(self, actual, expected):
         """It names the places that differ. A diff of long lists would take minutes."""
         pairs = enumerate(zip(actual, expected, strict=True))

@@ -2,7 +2,6 @@
 
 import hashlib
 import hmac
-import importlib
 import os
 import random
 import subprocess
@@ -57,12 +56,6 @@ AUTO = ["backend=auto"]
 
 
 class Answers(Case):
-    def peer(self, module):
-        try:
-            return importlib.import_module(module)
-        except ImportError:
-            self.skipTest(f"the comparison with {module}, which is not installed")
-
     def test_published_answers(self):
         for name, answers in PUBLISHED.items():
             for backend in BACKENDS:
