@@ -1,1 +1,232 @@
-// Reads the rows of an Arrow column where they lie.
+// Reads the rows of an Arrow column where they lie. An array's `offset` counts rows, and applies to its first
+// two buffers: the bitmap of valid rows, and the offsets, views, values or indices.
+#include <charconv>
+
+#include "arrow.hpp"
+#include "rows.hpp"
+
+namespace hashjit::python {
+namespace {
+
+[[noreturn, gnu::noinline]] void refuse_damage(const char* fault) {
+  throw Error(HASHJIT_BAD_INPUT, std::string("the Arrow column is damaged: ") + fault);
+}
+
+void require_sound(bool holds, const char* fault) {
+  if (!holds) refuse_damage(fault);
+}
+
+[[noreturn]] void refuse_type(const std::string& cause) { throw nb::type_error(cause.c_str()); }
+
+// Metadata is a count of pairs, and then each key and value after its size.
+std::string_view extension_name(const char* metadata) {
+  if (metadata == nullptr) return {};
+  const char* next = metadata + sizeof(int32_t);
+  const auto take = [&] {
+    const std::string_view text(next + sizeof(int32_t), load<int32_t>(next));
+    next = text.data() + text.size();
+    return text;
+  };
+  for (auto pairs = load<int32_t>(metadata); pairs > 0; --pairs) {
+    const std::string_view key = take(), value = take();
+    if (key == "ARROW:extension:name") return value;
+  }
+  return {};
+}
+
+// This reads only the schema, so a column with no chunks is refused too.
+void require_bytes_or_text(const ArrowSchema& schema) {
+  // What another extension stores may be an encoding of its values, or pointers to them.
+  const std::string extension(extension_name(schema.metadata));
+  if (!extension.empty() && extension != "arrow.uuid" && extension != "arrow.json")
+    refuse_type("the column has the extension type " + extension +
+                ": pass its storage, or cast it to binary");
+  if (schema.dictionary != nullptr) return require_bytes_or_text(*schema.dictionary);
+  const std::string format = schema.format;
+  for (const char* known : {"u", "z", "U", "Z", "vu", "vz", "n"}) {
+    if (format == known) return;
+  }
+  if (format.starts_with("w:")) return;
+  if (format == "+s") refuse_type("this is a table or a column of structs: pass one of its columns");
+  if (format == "+r") refuse_type("the column is run-end encoded: decode it first");
+  refuse_type("the column holds neither bytes nor text, but Arrow's format '" + format +
+              "': cast it to string or binary first");
+}
+
+// Checks one array, and notes the memory that it lies in. It needs no GIL.
+class ArrayReader {
+ public:
+  ArrayReader(const ArrowSchema& schema, const ArrowArray& array, std::vector<View>& memory)
+      : schema_(schema), array_(array), memory_(memory), rows_(array.length), offset_(array.offset) {}
+
+  Chunk chunk() {
+    require_sound(array_.length >= 0 && array_.offset >= 0, "its length or its offset is negative");
+    const std::string_view format = schema_.format;
+    if (rows_ == 0 || format == "n")
+      return chunk_of(rows_, [](size_t) { return true; }, [](size_t) { return View(); });
+    require_sound(array_.n_buffers >= 2, "it lacks a buffer");
+    if (array_.null_count != 0 && array_.buffers[0] != nullptr)
+      is_null_ = {buffer(0, 0, (offset_ + rows_ + 7) / 8), offset_};
+    if (schema_.dictionary != nullptr) return dictionary_chunk(format);
+    if (format == "u" || format == "z") return offsets_chunk<int32_t>();
+    if (format == "U" || format == "Z") return offsets_chunk<int64_t>();
+    return format.starts_with("v") ? views_chunk() : fixed_chunk(format.substr(2));
+  }
+
+ private:
+  struct IsNull {
+    const uint8_t* valid = nullptr;
+    size_t offset = 0;
+    bool operator()(size_t row) const {
+      return valid != nullptr && (valid[(offset + row) / 8] >> ((offset + row) % 8) & 1) == 0;
+    }
+  };
+
+  // The bytes of a buffer from `skipped` on.
+  const uint8_t* buffer(int64_t index, size_t skipped, size_t size) {
+    require_sound(index < array_.n_buffers && (array_.buffers[index] != nullptr || size == 0),
+                  "it lacks a buffer");
+    if (size == 0) return nullptr;
+    return memory_.emplace_back(static_cast<const uint8_t*>(array_.buffers[index]) + skipped, size).data();
+  }
+
+  template <class Offset>
+  Chunk offsets_chunk() {
+    const uint8_t* const offsets = buffer(1, offset_ * sizeof(Offset), (rows_ + 1) * sizeof(Offset));
+    const auto start_of = [offsets](size_t row) { return load<Offset>(offsets + (row * sizeof(Offset))); };
+    const Offset start = start_of(0);
+    require_sound(start >= 0, "an offset is negative");
+    for_rows(rows_, 0,
+             [=](size_t row) { require_sound(start_of(row) <= start_of(row + 1), "its offsets fall"); });
+    const uint8_t* const data = buffer(2, start, start_of(rows_) - start);
+    return chunk_of(rows_, is_null_, [=](size_t row) {
+      return View(data + (start_of(row) - start), start_of(row + 1) - start_of(row));
+    });
+  }
+
+  Chunk fixed_chunk(std::string_view digits) {
+    size_t size = 0;
+    require_sound(std::from_chars(digits.begin(), digits.end(), size).ec == std::errc(),
+                  "its width is no number");
+    const uint8_t* const data = buffer(1, offset_ * size, rows_ * size);
+    return chunk_of(rows_, is_null_, [=](size_t row) { return View(data + (row * size), size); });
+  }
+
+  // A view is a size, and then either the bytes themselves, or their first four and where all of them are.
+  // The buffers of data follow that of the views, and the last buffer has their sizes.
+  Chunk views_chunk() {
+    struct RowView {
+      uint32_t size, prefix, buffer, start;
+    };
+    static constexpr size_t most_inline = 12;
+    const uint8_t* const views = buffer(1, offset_ * sizeof(RowView), rows_ * sizeof(RowView));
+    require_sound(array_.n_buffers >= 3, "it lacks a buffer");
+    std::vector<size_t> sizes(array_.n_buffers - 3);
+    const uint8_t* const stored_sizes = buffer(array_.n_buffers - 1, 0, sizes.size() * sizeof(int64_t));
+    for (size_t i = 0; i < sizes.size(); ++i) {
+      sizes[i] = load<int64_t>(stored_sizes + (i * sizeof(int64_t)));
+      buffer(2 + static_cast<int64_t>(i), 0, sizes[i]);
+    }
+    for_rows(rows_, 0, [&](size_t row) {
+      const auto view = load<RowView>(views + (row * sizeof(RowView)));
+      if (view.size <= most_inline || is_null_(row)) return;
+      require_sound(view.buffer < sizes.size() && size_t{view.start} + view.size <= sizes[view.buffer],
+                    "a view points outside its buffers");
+    });
+    return chunk_of(rows_, is_null_, [views, data = array_.buffers + 2](size_t row) {
+      const uint8_t* const place = views + (row * sizeof(RowView));
+      const auto view = load<RowView>(place);
+      if (view.size <= most_inline) return View(place + sizeof view.size, view.size);
+      return View(static_cast<const uint8_t*>(data[view.buffer]) + view.start, view.size);
+    });
+  }
+
+  Chunk dictionary_chunk(std::string_view format) {
+    if (format == "c") return dictionary_chunk<int8_t>();
+    if (format == "C") return dictionary_chunk<uint8_t>();
+    if (format == "s") return dictionary_chunk<int16_t>();
+    if (format == "S") return dictionary_chunk<uint16_t>();
+    if (format == "i") return dictionary_chunk<int32_t>();
+    if (format == "I") return dictionary_chunk<uint32_t>();
+    require_sound(format == "l" || format == "L", "its indices are no integers");
+    return dictionary_chunk<uint64_t>();
+  }
+
+  template <class Index>
+  Chunk dictionary_chunk() {
+    require_sound(array_.dictionary != nullptr, "it lacks its dictionary");
+    const auto values =
+        std::make_shared<const Chunk>(ArrayReader(*schema_.dictionary, *array_.dictionary, memory_).chunk());
+    const uint8_t* const indices = buffer(1, offset_ * sizeof(Index), rows_ * sizeof(Index));
+    // A negative index becomes one beyond any dictionary.
+    const auto place_of = [indices, is_null = is_null_](size_t row) -> std::optional<size_t> {
+      if (is_null(row)) return {};
+      return static_cast<size_t>(load<Index>(indices + (row * sizeof(Index))));
+    };
+    for_rows(rows_, 0, [&](size_t row) {
+      const std::optional<size_t> place = place_of(row);
+      require_sound(!place || *place < values->rows, "an index is beyond its dictionary");
+    });
+    const auto read = [=](size_t first, size_t end, RowTable& table) {
+      for (size_t row = first; row < end; ++row) {
+        const std::optional<size_t> place = place_of(row);
+        place ? values->read(*place, *place + 1, table) : table.add_null();
+      }
+    };
+    return {rows_, read, values, place_of};
+  }
+
+  const ArrowSchema& schema_;
+  const ArrowArray& array_;
+  std::vector<View>& memory_;
+  size_t rows_, offset_;
+  IsNull is_null_;
+};
+
+// The capsule goes on owning it.
+template <class Structure>
+Structure& contents(nb::handle capsule, Column& column) {
+  auto* const structure =
+      static_cast<Structure*>(PyCapsule_GetPointer(capsule.ptr(), Structure::capsule_name));
+  if (structure == nullptr) throw nb::python_error();
+  require_sound(structure->release != nullptr, "its capsule has been used before");
+  column.keep<nb::object>(nb::borrow(capsule));
+  return *structure;
+}
+
+}  // namespace
+
+Column arrow_array_column(nb::handle schema, nb::handle array) {
+  Column column;
+  const auto& type = contents<ArrowSchema>(schema, column);
+  const auto& values = contents<ArrowArray>(array, column);
+  require_bytes_or_text(type);
+  without_gil([&] { column.chunks.push_back(ArrayReader(type, values, column.memory).chunk()); });
+  return column;
+}
+
+Column arrow_stream_column(nb::handle stream) {
+  Column column;
+  auto& source = contents<ArrowArrayStream>(stream, column);
+  // The stream's maker may wait for threads of its own, and those for the GIL.
+  const auto fetch = [&](auto get, auto& into) {
+    if (parking_at_exit([&] { return get(&source, &into); }) == 0) return;
+    const char* const cause = source.get_last_error(&source);
+    throw Error(HASHJIT_BAD_INPUT,
+                std::string("the Arrow stream failed: ") + (cause ? cause : "it gave no cause"));
+  };
+  without_gil([&] {
+    ArrowSchema& type = column.keep<Owned<ArrowSchema>>().value;
+    fetch(source.get_schema, type);
+    require_bytes_or_text(type);
+    for (;; hear_signals()) {
+      ArrowArray& values = column.keep<Owned<ArrowArray>>().value;
+      fetch(source.get_next, values);
+      if (values.release == nullptr) return;
+      column.chunks.push_back(ArrayReader(type, values, column.memory).chunk());
+    }
+  });
+  return column;
+}
+
+}  // namespace hashjit::python

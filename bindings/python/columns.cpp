@@ -1,1 +1,159 @@
-// Hashes each row of a column.
+// Hashes each row of a column, with no Python object for any of them.
+#include "batches.hpp"
+#include "digests.hpp"
+#include "rows.hpp"
+
+namespace hashjit::python {
+namespace {
+
+// Writes the digests of chunk after chunk, and marks their nulls. A table is filled across chunks, so that
+// short ones fill the lanes too. All of it runs without the GIL.
+class ColumnHasher {
+ public:
+  ColumnHasher(BatchHasher& hasher, size_t rows, uint8_t* out, uint8_t* nulls)
+      : hasher_(hasher),
+        size_(hasher.output_size()),
+        table_(std::min(rows, BatchHasher::most_messages)),
+        out_(out),
+        nulls_(nulls) {}
+
+  void run(std::span<const Chunk> chunks) {
+    for (const Chunk& chunk : chunks) {
+      const bool repeats = chunk.dictionary && chunk.dictionary->rows <= chunk.rows / 2;
+      repeats ? look_up(chunk) : add(chunk);
+    }
+    flush();
+  }
+
+ private:
+  void add(const Chunk& chunk) {
+    for (size_t row = 0; row < chunk.rows;) {
+      const size_t before = table_.rows();
+      chunk.read(row, row + std::min(chunk.rows - row, table_.room()), table_);
+      row += table_.rows() - before;
+      if (row < chunk.rows) flush();
+    }
+  }
+
+  void flush() {
+    hasher_.run(table_.data(), table_.sizes(), out_);
+    // The digests lie together at the start. From the last one back, each moves out to its row.
+    const View nulls = table_.nulls();
+    for (size_t row = nulls.size(), hashed = table_.sizes().size(); row > hashed;) {
+      uint8_t* const place = out_ + (--row * size_);
+      nulls_[row] = nulls[row];
+      nulls[row] != 0 ? std::memset(place, 0, size_) : std::memcpy(place, out_ + (--hashed * size_), size_);
+    }
+    skip(nulls.size());
+    table_.clear();
+  }
+
+  // Each value of the dictionary is hashed once.
+  void look_up(const Chunk& chunk) {
+    flush();
+    const Chunk& dictionary = *chunk.dictionary;
+    Bytes digests(dictionary.rows * size_), nulls(dictionary.rows);
+    ColumnHasher(hasher_, dictionary.rows, digests.data(), nulls.data()).run({&dictionary, 1});
+    for_rows(chunk.rows, 0, [&](size_t row) {
+      const std::optional<size_t> place = chunk.place_of(row);
+      nulls_[row] = place ? nulls[*place] : 1;
+      uint8_t* const out = out_ + (row * size_);
+      place ? std::memcpy(out, &digests[*place * size_], size_) : std::memset(out, 0, size_);
+    });
+    skip(chunk.rows);
+  }
+
+  void skip(size_t rows) {
+    out_ += rows * size_;
+    nulls_ += rows;
+  }
+
+  BatchHasher& hasher_;
+  size_t size_;
+  RowTable table_;
+  uint8_t *out_, *nulls_;
+};
+
+nb::object helpers() { return nb::module_::import_("hashjit._columns"); }
+
+Column open_column(nb::handle object) {
+  const nb::object parts = call_method(helpers(), "describe", object);
+  const auto kind = nb::cast<std::string>(parts[0]);
+  if (kind == "arrow array") return arrow_array_column(parts[1], parts[2]);
+  if (kind == "arrow stream") return arrow_stream_column(parts[1]);
+  if (kind == "objects") return object_column(parts[1], parts[2], parts[3]);
+  if (kind == "StringDType") return string_dtype_column(parts[1], parts[2], parts[3], parts[4]);
+  return fixed_width_column(kind, parts[1], parts[2]);
+}
+
+bool overlap(View one, View other) {
+  const std::less<> before;
+  return !one.empty() && !other.empty() && before(one.data(), other.data() + other.size()) &&
+         before(other.data(), one.data() + one.size());
+}
+
+Digests digest_column(const CompiledHash& hash, nb::handle object, nb::handle key, nb::handle out) {
+  std::optional<Buffer> secret;
+  if (!key.is_none()) secret.emplace(key);
+  const Column column = open_column(object);
+  const size_t rows = column.rows();
+
+  std::unique_ptr<Buffer> room;
+  if (!out.is_none()) {
+    room = std::make_unique<Buffer>(
+        call_method(helpers(), "checked_out", out, nb::int_(rows), nb::int_(hash.digest_size())),
+        PyBUF_WRITABLE);
+    for (const View read : column.memory)
+      detail::require(!overlap(read, *room), "`out` overlaps the column: give it memory of its own");
+    detail::require(!secret || !overlap(*secret, *room), "`out` overlaps the key: give it memory of its own");
+    if (column.rehearse) without_gil(column.rehearse);
+  }
+  Digests digests(rows, hash.digest_size(), std::move(room));
+  without_gil([&] {
+    BatchHasher hasher(hash, secret ? std::optional<View>(*secret) : std::nullopt);
+    ColumnHasher(hasher, rows, digests.bytes(), digests.null_flags()).run(column.chunks);
+  });
+  return digests;
+}
+
+nb::bytes digest_packed(const CompiledHash& hash, nb::handle data, nb::handle offsets) {
+  const Buffer bytes(data);
+  const std::vector<uint64_t> starts = to_counts(offsets, "offsets");
+  detail::require(std::ranges::is_sorted(starts), "the offsets fall");
+  detail::require(starts.empty() || starts.back() <= bytes.size(), "the last offset is beyond the data");
+  const Chunk chunk = chunk_of(
+      starts.empty() ? 0 : starts.size() - 1, [](size_t) { return false; },
+      [&](size_t row) { return View(bytes.data() + starts[row], starts[row + 1] - starts[row]); });
+  return filled(chunk.rows * hash.digest_size(), [&](std::span<uint8_t> out) {
+    BatchHasher hasher(hash);
+    Bytes nulls(chunk.rows);
+    ColumnHasher(hasher, chunk.rows, out.data(), nulls.data()).run({&chunk, 1});
+  });
+}
+
+// Without this, NumPy would make an array of `S`, which drops a digest's last bytes where they are zeros.
+nb::object to_numpy(nb::handle self, nb::handle dtype, nb::handle copy) {
+  return call_method(helpers(), "to_numpy", self, dtype, copy);
+}
+
+}  // namespace
+
+void bind_columns(nb::module_& module, nb::class_<CompiledHash>& hash) {
+  nb::class_<Digests>(module, "Digests")
+      .def("__len__", &Digests::rows)
+      .def("__getitem__", &Digests::at, "row"_a)
+      .def("__iter__", [](nb::handle self) { return nb::steal(PySeqIter_New(self.ptr())); })
+      .def_prop_ro("data", &Digests::data)
+      .def_prop_ro("nulls", &Digests::nulls)
+      .def_prop_ro("null_count", &Digests::null_count)
+      .def("__array__", to_numpy, "dtype"_a = nb::none(), "copy"_a = nb::none())
+      .def(
+          "__arrow_c_array__",
+          [](const Digests& self, nb::handle /*requested_schema*/) { return self.to_arrow(); },
+          "requested_schema"_a = nb::none());
+  hash.def("digest_column", digest_column, "column"_a, nb::kw_only(), "key"_a = nb::none(),
+           "out"_a = nb::none())
+      .def("digest_packed", digest_packed, "data"_a, "offsets"_a);
+}
+
+}  // namespace hashjit::python

@@ -39,9 +39,9 @@ class Released {
     if (self == nullptr) return false;
     if (!now && std::chrono::steady_clock::now() < self->due_) return false;
     self->acquire();
-    const bool raised = PyErr_Occurred() != nullptr || PyErr_CheckSignals() != 0 || !also();
-    self->release();
-    return raised;
+    const std::unique_ptr<Released, void (*)(Released*)> afterwards(self,
+                                                                    [](Released* it) { it->release(); });
+    return PyErr_Occurred() != nullptr || PyErr_CheckSignals() != 0 || !also();
   }
 
  private:
@@ -65,8 +65,10 @@ inline bool interrupted() {
 }
 
 // The module's translator lets the handler's own exception through in place of this one.
+inline Error cancellation() { return {HASHJIT_CANCELLED, "the call was interrupted"}; }
+
 inline void hear_signals() {
-  if (interrupted()) throw Error(HASHJIT_CANCELLED, "the call was interrupted");
+  if (interrupted()) throw cancellation();
 }
 
 // Up to this many bytes, handing the GIL over costs more than hashing them.

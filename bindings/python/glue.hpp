@@ -1,4 +1,4 @@
-// What the parts of the extension share: bytes, iterables and callbacks from Python.
+// What the parts of the extension share: bytes, numbers, iterables and callbacks from Python.
 #pragma once
 
 #include <nanobind/nanobind.h>
@@ -7,6 +7,8 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
+#include <cstring>
+#include <deque>
 #include <hashjit/hashjit.hpp>
 #include <optional>
 
@@ -26,15 +28,20 @@ struct CompiledHash : Hash {
 };
 
 void bind_batches(nb::class_<CompiledHash>& hash);
+void bind_columns(nb::module_& module, nb::class_<CompiledHash>& hash);
+void bind_layouts(nb::module_& module, nb::class_<CompiledHash>& hash);
+void bind_trees(nb::module_& module, nb::class_<CompiledHash>& hash);
+void bind_proofs(nb::module_& module, nb::class_<CompiledHash>& hash);
 void bind_streams(nb::module_& module, nb::class_<CompiledHash>& hash);
 void bind_lab(nb::module_& module);
 
 // The bytes of any C-contiguous buffer. Its owner can't free or resize them while this lives.
 class Buffer {
  public:
-  explicit Buffer(nb::handle object) {
+  // With PyBUF_STRIDES in `flags` it takes any buffer, and only `layout` says where its bytes are.
+  explicit Buffer(nb::handle object, int flags = PyBUF_SIMPLE) {
     if (PyUnicode_Check(object.ptr())) throw nb::type_error("a str must be encoded to bytes first");
-    if (parking_at_exit([&] { return PyObject_GetBuffer(object.ptr(), &buffer_, PyBUF_SIMPLE); }) != 0) {
+    if (parking_at_exit([&] { return PyObject_GetBuffer(object.ptr(), &buffer_, flags); }) != 0) {
       throw nb::python_error();
     }
   }
@@ -46,12 +53,33 @@ class Buffer {
   [[nodiscard]] size_t size() const { return static_cast<size_t>(buffer_.len); }
   [[nodiscard]] const uint8_t* begin() const { return data(); }
   [[nodiscard]] const uint8_t* end() const { return data() + size(); }
+  [[nodiscard]] const Py_buffer& layout() const { return buffer_; }
 
  private:
   Py_buffer buffer_{};
 };
 
 inline nb::bytes to_bytes(View bytes) { return nb::bytes(bytes.data(), bytes.size()); }
+
+// Outputs that lie back to back, each as bytes of its own.
+inline void append_each(nb::list& list, View outputs, size_t count) {
+  for (size_t i = 0, size = count != 0 ? outputs.size() / count : 0; i < count; ++i)
+    list.append(to_bytes(outputs.subspan(i * size, size)));
+}
+
+// Calls code that may give up the GIL.
+template <class... Objects>
+nb::object call(nb::handle function, const Objects&... arguments) {
+  nb::object result = nb::steal(parking_at_exit(
+      [&] { return PyObject_CallFunctionObjArgs(function.ptr(), arguments.ptr()..., nullptr); }));
+  if (!result.is_valid()) throw nb::python_error();
+  return result;
+}
+
+template <class... Objects>
+nb::object call_method(nb::handle object, const char* name, const Objects&... arguments) {
+  return call(nb::getattr(object, name), arguments...);
+}
 
 // An iterator may run Python code, and one written in C may go on for ever without hearing a signal.
 template <class Take>
@@ -65,6 +93,77 @@ void for_each_item(nb::handle items, Take take) {
   if (PyErr_Occurred() != nullptr) throw nb::python_error();
 }
 
+// Each item as it was when the iterable gave it, so a generator may refill one buffer.
+class Pieces {
+ public:
+  explicit Pieces(nb::handle items) {
+    const bool listed = is_listed(items);
+    for_each_item(items, [&](nb::handle item) {
+      const bool stays = listed || PyBytes_CheckExact(item.ptr());
+      views.emplace_back(held_.emplace_back(stays ? nb::borrow(item) : to_bytes(Buffer(item))));
+    });
+  }
+
+  // None of the caller's code runs between the items of a plain list or tuple. A read-only buffer proves
+  // nothing, since it may be a view of a writable one.
+  static bool is_listed(nb::handle items) {
+    return PyList_CheckExact(items.ptr()) || PyTuple_CheckExact(items.ptr());
+  }
+
+  std::vector<View> views;
+
+ private:
+  std::deque<Buffer> held_;
+};
+
+inline uint64_t to_count(nb::handle number, const char* what = "iterations") {
+  const nb::object integer = nb::steal(parking_at_exit([&] { return PyNumber_Index(number.ptr()); }));
+  if (!integer.is_valid()) throw nb::python_error();
+  const uint64_t count = PyLong_AsUnsignedLongLong(integer.ptr());
+  if (PyErr_Occurred() == nullptr) return count;
+  PyErr_Clear();
+  throw Error(HASHJIT_BAD_INPUT, std::string(what) + " must be from 0 to 2^64 - 1");
+}
+
+template <class Value>
+Value load(const void* address) {
+  Value value;
+  std::memcpy(&value, address, sizeof value);
+  return value;
+}
+
+// Reads an array of integers with no object for each. It gives up at anything else, or at a negative one.
+inline bool read_counts(nb::handle numbers, std::vector<uint64_t>& counts) {
+  if (PyObject_CheckBuffer(numbers.ptr()) == 0 || nb::hasattr(numbers, "mask")) return false;
+  const Buffer array(numbers, PyBUF_RECORDS_RO);
+  const Py_buffer& layout = array.layout();
+  const std::string_view format = layout.format;
+  if (layout.ndim != 1 || layout.strides == nullptr || format.size() != 1) return false;
+  const bool is_signed = std::string_view("ilq").find(format) != format.npos;
+  if (!is_signed && std::string_view("ILQ").find(format) == format.npos) return false;
+  counts.resize(layout.shape[0]);
+  for (Py_ssize_t i = 0; i < layout.shape[0]; ++i) {
+    const uint8_t* const item = array.data() + (i * layout.strides[0]);
+    counts[i] = layout.itemsize == 4 ? load<uint32_t>(item) : load<uint64_t>(item);
+    if (is_signed && counts[i] >> ((8 * layout.itemsize) - 1) != 0) return false;
+  }
+  return true;
+}
+
+inline std::vector<uint64_t> to_counts(nb::handle numbers, const char* what) {
+  std::vector<uint64_t> counts;
+  if (read_counts(numbers, counts)) return counts;
+  counts.clear();
+  for_each_item(numbers, [&](nb::handle number) { counts.push_back(to_count(number, what)); });
+  return counts;
+}
+
+// A result of `count` items of `size` bytes may be too large even to count.
+inline size_t total_size(size_t count, size_t size) {
+  if (size != 0 && count > PY_SSIZE_T_MAX / size) throw std::bad_alloc();
+  return count * size;
+}
+
 // New bytes that `fill` writes in place, without the GIL.
 template <class Fill>
 nb::bytes filled(size_t size, Fill fill) {
@@ -72,6 +171,25 @@ nb::bytes filled(size_t size, Fill fill) {
   nb::bytes out(nullptr, size);
   without_gil([&] { fill(std::span(reinterpret_cast<uint8_t*>(PyBytes_AsString(out.ptr())), size)); });
   return out;
+}
+
+// Whether `work` ended without an exception from Python. If not, that exception is left set.
+template <class Work>
+bool succeeds(Work work) {
+  try {
+    work();
+    return true;
+  } catch (nb::python_error& error) {
+    error.restore();
+    return false;
+  }
+}
+
+// For the library's callbacks: takes the GIL, hears signals and does `work`. What either raises ends the
+// call.
+template <class Work>
+void with_gil(Work work) {
+  if (Released::interrupted(true, [&] { return succeeds(work); })) throw cancellation();
 }
 
 using Progress = std::optional<nb::callable>;

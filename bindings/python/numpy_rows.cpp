@@ -1,1 +1,269 @@
-// Reads the rows of a NumPy array.
+// Reads the rows of a NumPy array, or of a list. A row's bytes are those of `array[row]`, and text is UTF-8.
+#include <bit>
+#include <cmath>
+
+#include "rows.hpp"
+
+namespace hashjit::python {
+namespace {
+
+// `mask` is None, or has a byte for each row.
+auto nulls_of(nb::handle mask, size_t rows, Column& column) {
+  const uint8_t* nulls = nullptr;
+  if (!mask.is_none()) {
+    const View bytes = column.memory.emplace_back(column.keep<Buffer>(mask));
+    detail::require(bytes.size() == rows, "the mask must have one entry for each row");
+    nulls = bytes.data();
+  }
+  return [nulls](size_t row) { return nulls != nullptr && nulls[row] != 0; };
+}
+
+// Rows of `width` bytes, each `step` after the one before. Either step may be negative, or 0.
+struct Grid {
+  const uint8_t* first;
+  size_t rows, width;
+  ptrdiff_t row_step, step = 1;
+
+  [[nodiscard]] const uint8_t* row(size_t index) const {
+    return first + (static_cast<ptrdiff_t>(index) * row_step);
+  }
+
+  [[nodiscard]] View extent() const {
+    if (rows == 0 || width == 0) return {};
+    const ptrdiff_t down = row(rows - 1) - first, across = static_cast<ptrdiff_t>(width - 1) * step;
+    return {first + std::min<ptrdiff_t>(down, 0) + std::min<ptrdiff_t>(across, 0),
+            static_cast<size_t>(std::abs(down) + std::abs(across) + 1)};
+  }
+};
+
+// For rows that are first written to scratch. `write` is given room for `most` bytes, and returns their
+// count.
+template <class IsNull, class Write>
+Chunk rewritten_chunk(size_t rows, IsNull is_null, size_t most, Write write) {
+  Chunk chunk;
+  chunk.rows = rows;
+  chunk.read = [=](size_t first, size_t end, RowTable& table) {
+    for (size_t row = first; row < end; ++row) {
+      if (is_null(row)) {
+        table.add_null();
+        continue;
+      }
+      uint8_t* const room = table.scratch(most);
+      if (room == nullptr) return;
+      table.add_scratch(write(row, room));
+    }
+  };
+  return chunk;
+}
+
+// NumPy pads `S` and `U` with zeros, and takes all of them off again when a row is read.
+size_t unpadded_size(const uint8_t* row, size_t size) {
+  while (size >= sizeof(uint64_t) && load<uint64_t>(row + size - sizeof(uint64_t)) == 0)
+    size -= sizeof(uint64_t);
+  if (size >= sizeof(uint64_t)) {
+    static_assert(std::endian::native == std::endian::little);
+    return size - (std::countl_zero(load<uint64_t>(row + size - sizeof(uint64_t))) / 8);
+  }
+  while (size != 0 && row[size - 1] == 0) --size;
+  return size;
+}
+
+[[noreturn, gnu::noinline]] void refuse_text(size_t row) {
+  throw Error(HASHJIT_BAD_INPUT, "row " + std::to_string(row) +
+                                     " has a surrogate or another code that UTF-8 lacks: encode the column "
+                                     "to bytes yourself, with the `errors` that you want");
+}
+
+// These write one row of `U`, which has four bytes for each character, as UTF-8. That takes no more room.
+
+// Most rows are ASCII. Narrowing the padding too spares this loop any branch on the row's length.
+std::optional<size_t> write_if_ascii(View text, uint8_t* out) {
+  const size_t length = text.size() / 4;
+  uint64_t all = 0;
+  for (size_t i = 0; i + 2 <= length; i += 2) {
+    const auto pair = load<uint64_t>(text.data() + (4 * i));
+    const auto narrow = static_cast<uint16_t>(pair | (pair >> 24));
+    std::memcpy(out + i, &narrow, sizeof narrow);
+    all |= pair;
+  }
+  if (length % 2 != 0) {
+    const auto last = load<uint32_t>(text.data() + text.size() - 4);
+    out[length - 1] = last;
+    all |= last;
+  }
+  if ((all & ~0x0000007f0000007fULL) != 0) return {};
+  return unpadded_size(out, length);
+}
+
+[[gnu::flatten]] size_t write_utf8(View text, bool big_endian, size_t row, uint8_t* const out) {
+  if (const auto size = big_endian ? std::nullopt : write_if_ascii(text, out)) return *size;
+  uint8_t* next = out;
+  for (size_t at = 0, end = unpadded_size(text.data(), text.size()); at < end; at += 4) {
+    const auto stored = load<uint32_t>(text.data() + at);
+    const uint32_t code = big_endian ? __builtin_bswap32(stored) : stored;
+    if (code < 0x80) {
+      *next++ = code;
+      continue;
+    }
+    if (code >= 0xd800 && (code <= 0xdfff || code > 0x10ffff)) refuse_text(row);
+    // The first byte starts with a one for each byte in all, and each later byte has six bits.
+    unsigned later = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+    *next++ = (0xff80U >> later) | (code >> (6 * later));
+    while (later-- != 0) *next++ = 0x80 | ((code >> (6 * later)) & 0x3f);
+  }
+  return next - out;
+}
+
+// A StringDType's rows are opaque. NumPy 2 reads them for us, by functions at fixed places in a table.
+class StringReader {
+ public:
+  static constexpr unsigned abi_version = 0x02000000;
+
+  static unsigned version_of(void* const* api) { return reinterpret_cast<unsigned (*)()>(api[0])(); }
+
+  // No thread can change a row while this lives.
+  StringReader(void* const* api, PyObject* dtype)
+      : api_(api), allocator_(reinterpret_cast<void* (*)(PyObject*)>(api[acquire_allocator])(dtype)) {}
+  StringReader(const StringReader&) = delete;
+  StringReader& operator=(const StringReader&) = delete;
+  ~StringReader() { reinterpret_cast<void (*)(void*)>(api_[release_allocator])(allocator_); }
+
+  // It is none for a missing row.
+  [[nodiscard]] std::optional<View> read(const void* row) const {
+    struct {
+      size_t size;
+      const char* data;
+    } text{};
+    const int status =
+        reinterpret_cast<int (*)(void*, const void*, void*)>(api_[load_string])(allocator_, row, &text);
+    detail::require(status >= 0, "NumPy can't read one of the array's strings");
+    return status == 0 ? std::optional(View(text.data, text.size)) : std::nullopt;
+  }
+
+ private:
+  static constexpr size_t load_string = 313, acquire_allocator = 316, release_allocator = 318;
+
+  void* const* api_;
+  void* allocator_;
+};
+
+// It is none for a null.
+std::optional<View> bytes_of(nb::handle item, size_t row, nb::handle null_markers, Column& column) {
+  PyObject* const object = item.ptr();
+  if (PyUnicode_Check(object)) {
+    Py_ssize_t size = 0;
+    if (const char* const text = PyUnicode_AsUTF8AndSize(object, &size)) return View(text, size);
+    if (PyErr_ExceptionMatches(PyExc_UnicodeEncodeError) == 0) throw nb::python_error();
+    PyErr_Clear();
+    refuse_text(row);
+  }
+  if (PyBytes_Check(object)) return View(PyBytes_AsString(object), PyBytes_Size(object));
+  if (item.is_none() || (PyFloat_Check(object) && std::isnan(PyFloat_AsDouble(object)))) return {};
+  // Not every buffer, since a NumPy number is one too.
+  if (PyByteArray_Check(object) || PyMemoryView_Check(object))
+    return column.memory.emplace_back(column.keep<Buffer>(item));
+  for (const nb::handle marker : nb::borrow<nb::tuple>(null_markers)) {
+    if (item.is(marker)) return {};
+  }
+  throw nb::type_error(("row " + std::to_string(row) + " has the type " + nb::inst_name(item).c_str() +
+                        ": convert each row to str or bytes, or to None for a null")
+                           .c_str());
+}
+
+}  // namespace
+
+Column fixed_width_column(std::string_view kind, nb::handle array, nb::handle mask) {
+  Column column;
+  const Buffer& buffer = column.keep<Buffer>(array, PyBUF_STRIDED_RO);
+  const Py_buffer& layout = buffer.layout();
+  Grid grid{buffer.data(), static_cast<size_t>(layout.shape[0]), static_cast<size_t>(layout.itemsize),
+            layout.strides[0]};
+  if (layout.ndim == 2) {
+    grid.width = layout.shape[1];
+    grid.step = layout.strides[1];
+  }
+  column.memory.push_back(grid.extent());
+  const auto is_null = nulls_of(mask, grid.rows, column);
+  const auto add = [&](Chunk chunk) { column.chunks.push_back(std::move(chunk)); };
+
+  if (kind == "S") {
+    add(chunk_of(grid.rows, is_null, [grid](size_t row) {
+      return View(grid.row(row), unpadded_size(grid.row(row), grid.width));
+    }));
+  } else if (kind.ends_with("U")) {
+    const auto encode = [grid, big_endian = kind == ">U"](size_t row, uint8_t* out) {
+      return write_utf8({grid.row(row), grid.width}, big_endian, row, out);
+    };
+    add(rewritten_chunk(grid.rows, is_null, grid.width, encode));
+    column.rehearse = [=] {
+      Bytes spare(grid.width);
+      for_rows(grid.rows, grid.width, [&](size_t row) {
+        if (!is_null(row)) encode(row, spare.data());
+      });
+    };
+  } else if (grid.step == 1) {
+    add(chunk_of(grid.rows, is_null, [grid](size_t row) { return View(grid.row(row), grid.width); }));
+  } else {
+    add(rewritten_chunk(grid.rows, is_null, grid.width, [grid](size_t row, uint8_t* out) {
+      for (size_t i = 0; i < grid.width; ++i) out[i] = grid.row(row)[static_cast<ptrdiff_t>(i) * grid.step];
+      return grid.width;
+    }));
+  }
+  return column;
+}
+
+Column string_dtype_column(nb::handle array, nb::handle mask, nb::handle missing, nb::handle numpy_api) {
+  const auto* const api = static_cast<void* const*>(nb::cast<nb::capsule>(numpy_api).data());
+  if (StringReader::version_of(api) != StringReader::abi_version)
+    throw nb::type_error("only NumPy 2's StringDType can be read in place: pass `column.astype(object)`");
+  Column column;
+  column.keep<nb::object>(nb::borrow(array));
+  PyObject* const dtype = column.keep<nb::object>(array.attr("dtype")).ptr();
+  const nb::object address = array.attr("ctypes").attr("data");
+  const Grid grid{static_cast<const uint8_t*>(PyLong_AsVoidPtr(address.ptr())), nb::len(array),
+                  nb::cast<size_t>(array.attr("itemsize")), nb::cast<ptrdiff_t>(array.attr("strides")[0])};
+  const auto is_null = nulls_of(mask, grid.rows, column);
+  std::optional<View> stand_in;
+  if (!missing.is_none()) stand_in = column.keep<Buffer>(missing);
+
+  Chunk& chunk = column.chunks.emplace_back();
+  chunk.rows = grid.rows;
+  // The rows are copied, so that NumPy's lock is free again before a signal's handler may want it.
+  chunk.read = [=](size_t first, size_t end, RowTable& table) {
+    const StringReader reader(api, dtype);
+    for (size_t row = first; row < end; ++row) {
+      std::optional<View> text = reader.read(grid.row(row));
+      if (!text) text = stand_in;
+      if (!text || is_null(row)) {
+        table.add_null();
+        continue;
+      }
+      uint8_t* const room = table.scratch(text->size());
+      if (room == nullptr) return;
+      std::ranges::copy(*text, room);
+      table.add_scratch(text->size());
+    }
+  };
+  return column;
+}
+
+Column object_column(nb::handle items, nb::handle mask, nb::handle null_markers) {
+  Column column;
+  const auto& objects = column.keep<nb::list>(nb::borrow<nb::list>(items));
+  const auto is_masked = nulls_of(mask, objects.size(), column);
+  // Every row that isn't null has an address, even an empty one.
+  auto& rows = column.keep<std::vector<View>>(objects.size());
+  for (size_t row = 0; row < rows.size(); ++row) {
+    if (row % 4096 == 0 && PyErr_CheckSignals() != 0) throw nb::python_error();
+    if (is_masked(row)) continue;
+    const nb::handle item = PyList_GetItem(objects.ptr(), static_cast<Py_ssize_t>(row));
+    if (const auto bytes = bytes_of(item, row, null_markers, column))
+      rows[row] = bytes->empty() ? View("", 0) : *bytes;
+  }
+  column.chunks.push_back(chunk_of(
+      rows.size(), [&rows](size_t row) { return rows[row].data() == nullptr; },
+      [&rows](size_t row) { return rows[row]; }));
+  return column;
+}
+
+}  // namespace hashjit::python

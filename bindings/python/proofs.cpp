@@ -1,1 +1,190 @@
-// Proofs of sequential work.
+// Proofs of sequential work, in memory and in files.
+#include "glue.hpp"
+
+namespace hashjit::python {
+namespace {
+
+// Text files are refused, since they change line ends, and can't be cut at a count of bytes.
+void require_binary(nb::handle file) {
+  if (nb::isinstance(file, nb::module_::import_("io").attr("TextIOBase")))
+    throw nb::type_error("a proof's file must be opened in binary mode, as with \"rb\" or \"wb\"");
+}
+
+// The library's `read`. It is called without the GIL.
+std::function<size_t(std::span<char>)> reader_of(nb::handle file) {
+  require_binary(file);
+  return [file](std::span<char> room) {
+    size_t size = 0;
+    with_gil([&] {
+      const Buffer piece(call_method(file, "read", nb::int_(room.size())));
+      detail::require(piece.size() <= room.size(), "the file's `read` gave more than it was asked for");
+      std::ranges::copy(piece, room.begin());
+      size = piece.size();
+    });
+    return size;
+  };
+}
+
+// Lines gather here, so that a proof of short segments doesn't wait for the GIL at each one.
+class ProofWriter {
+ public:
+  explicit ProofWriter(nb::handle file) : file_(file) { require_binary(file); }
+
+  // These two are called without the GIL.
+  void add(std::string_view text) {
+    constexpr size_t most_waiting = 1 << 20;
+    waiting_ += text;
+    if (waiting_.size() >= most_waiting && !stopping_) with_gil([&] { deliver(); });
+  }
+  bool report(const std::function<bool(uint64_t, uint64_t)>& watch, uint64_t done, uint64_t total) {
+    const auto now = std::chrono::steady_clock::now();
+    if (!waiting_.empty() && now >= due_) {
+      due_ = now + std::chrono::milliseconds(100);
+      // A signal that is heard here must stop the proof in the same way as one that `watch` hears.
+      stopping_ = Released::interrupted(true, [&] { return succeeds([&] { deliver(); }); });
+    }
+    stopping_ = stopping_ || !watch(done, total);
+    return !stopping_;
+  }
+
+  // Once a write has failed, later lines would follow a gap, so they are dropped.
+  void deliver() {
+    const std::string text = std::exchange(waiting_, {});
+    if (broken_ || text.empty()) return;
+    broken_ = true;
+    for (size_t at = 0; at < text.size();) {
+      const View rest = View(text).subspan(at);
+      const nb::object written = call_method(file_, "write", to_bytes(rest));
+      // An unbuffered file may take only a part.
+      at += written.is_none() ? rest.size() : to_count(written, "what the file's `write` returns");
+    }
+    call_method(file_, "flush");
+    broken_ = false;
+  }
+
+ private:
+  nb::handle file_;
+  std::string waiting_;
+  std::chrono::steady_clock::time_point due_;
+  bool stopping_ = false, broken_ = false;
+};
+
+std::string prove(const CompiledHash& hash, nb::handle start, nb::handle iterations, uint64_t segments,
+                  uint64_t max_iterations, const Progress& progress, bool resume, double seconds,
+                  double segment_seconds) {
+  const Buffer value(start);
+  const uint64_t count = to_count(iterations);
+  const ProofOptions options{.max_iterations = max_iterations,
+                             .progress = watcher(progress),
+                             .resume = resume,
+                             .seconds = seconds,
+                             .segment_seconds = segment_seconds};
+  return without_gil([&] { return hash.prove(value, count, segments, options); });
+}
+
+void prove_to(const CompiledHash& hash, nb::handle file, nb::handle start, nb::handle iterations,
+              uint64_t segments, uint64_t max_iterations, const Progress& progress, bool resume,
+              double seconds, double segment_seconds, bool keep_work) {
+  const Buffer value(start);
+  const uint64_t count = to_count(iterations);
+  ProofWriter writer(file);
+  const auto watch = watcher(progress);
+  const ProofOptions options{
+      .max_iterations = max_iterations,
+      .progress = [&](uint64_t done, uint64_t total) { return writer.report(watch, done, total); },
+      .keep_work = keep_work,
+      .resume = resume,
+      .seconds = seconds,
+      .segment_seconds = segment_seconds};
+  try {
+    without_gil([&] {
+      hash.prove_to([&](std::string_view text) { writer.add(text); }, value, count, segments, options);
+    });
+  } catch (const Error&) {
+    if (PyErr_Occurred() == nullptr) throw;
+    // The exception that stopped the proof waits until the last lines are in the file.
+    nb::python_error stopped;
+    writer.deliver();
+    stopped.restore();
+    throw;
+  }
+  writer.deliver();
+}
+
+ProofResult verify(const CompiledHash& hash, nb::handle proof, uint64_t max_iterations,
+                   const Progress& progress, bool partial) {
+  const Buffer text(nb::isinstance<nb::str>(proof) ? proof.attr("encode")() : nb::borrow(proof));
+  const std::string_view view(reinterpret_cast<const char*>(text.data()), text.size());
+  return without_gil([&] { return hash.verify(view, {max_iterations, watcher(progress), partial}); });
+}
+
+ProofResult verify_from(const CompiledHash& hash, nb::handle file, uint64_t max_iterations,
+                        const Progress& progress, bool partial) {
+  const auto read = reader_of(file);
+  nb::object start;
+  std::function<void()> rewind;
+  if (nb::hasattr(file, "seekable") && nb::bool_(call_method(file, "seekable"))) {
+    start = call_method(file, "tell");
+    rewind = [&] { with_gil([&] { call_method(file, "seek", start); }); };
+  }
+  return without_gil(
+      [&] { return hash.verify_from(read, rewind, {max_iterations, watcher(progress), partial}); });
+}
+
+ProofClaim scan_proof(const CompiledHash& hash, nb::handle file) {
+  const auto read = reader_of(file);
+  return without_gil([&] { return hash.scan_proof(read); });
+}
+
+ProofResult verify_segments(const CompiledHash& hash, nb::handle start, const nb::iterable& segments,
+                            uint64_t max_iterations, const Progress& progress) {
+  std::vector<ProofSegment> copies;
+  for_each_item(segments, [&](nb::handle segment) {
+    const size_t fields = nb::len(segment);
+    if (fields != 2 && fields != 3) throw nb::type_error("a segment is (iterations, checkpoint[, mixin])");
+    copies.push_back({to_count(segment[0]), Digest(View(Buffer(segment[1])))});
+    if (fields == 3 && !segment[2].is_none()) copies.back().mixin = Digest(View(Buffer(segment[2])));
+  });
+  const Buffer value(start);
+  return without_gil(
+      [&] { return hash.verify_segments(value, copies, {max_iterations, watcher(progress)}); });
+}
+
+// The fields that a result and a claim share.
+template <class Summary>
+nb::class_<Summary> bind_summary(nb::module_& module, const char* name) {
+  return nb::class_<Summary>(module, name)
+      .def_prop_ro("start", [](const Summary& self) { return to_bytes(self.start); })
+      .def_prop_ro("end", [](const Summary& self) { return to_bytes(self.end); })
+      .def_ro("iterations", &Summary::iterations)
+      .def_ro("segments", &Summary::segments)
+      .def_ro("finished", &Summary::finished)
+      .def_ro("resume_at", &Summary::resume_at);
+}
+
+}  // namespace
+
+void bind_proofs(nb::module_& module, nb::class_<CompiledHash>& hash) {
+  bind_summary<ProofClaim>(module, "ProofClaim");
+  bind_summary<ProofResult>(module, "ProofResult")
+      .def_ro("spec", &ProofResult::spec)
+      .def_ro("bad_segment", &ProofResult::bad_segment)
+      .def_ro("bad_line", &ProofResult::bad_line)
+      .def_prop_ro("valid", &ProofResult::valid)
+      // Or `if hash.verify(proof)` would accept every proof.
+      .def("__bool__", &ProofResult::valid);
+  hash.def("prove", prove, "start"_a, "iterations"_a, "segments"_a, nb::kw_only(), "max_iterations"_a = 0,
+           "progress"_a = nb::none(), "resume"_a = false, "seconds"_a = 0.0, "segment_seconds"_a = 0.0)
+      .def("prove_to", prove_to, "file"_a, "start"_a, "iterations"_a, "segments"_a, nb::kw_only(),
+           "max_iterations"_a = 0, "progress"_a = nb::none(), "resume"_a = false, "seconds"_a = 0.0,
+           "segment_seconds"_a = 0.0, "keep_work"_a = false)
+      .def("verify", verify, "proof"_a, nb::kw_only(), "max_iterations"_a = 0, "progress"_a = nb::none(),
+           "partial"_a = false)
+      .def("verify_from", verify_from, "file"_a, nb::kw_only(), "max_iterations"_a = 0,
+           "progress"_a = nb::none(), "partial"_a = false)
+      .def("scan_proof", scan_proof, "file"_a)
+      .def("verify_segments", verify_segments, "start"_a, "segments"_a, nb::kw_only(), "max_iterations"_a = 0,
+           "progress"_a = nb::none());
+}
+
+}  // namespace hashjit::python

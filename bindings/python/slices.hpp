@@ -97,4 +97,26 @@ inline void update_in_slices(Stream& stream, View data) {
   });
 }
 
+inline void squeeze_in_slices(Stream& stream, std::span<uint8_t> out) {
+  in_slices(blocks_in(out.size()), 1, [&](size_t first, size_t count) {
+    const std::span<uint8_t> rest = out.subspan(first * nominal_block_size);
+    stream.squeeze(rest.first(std::min(rest.size(), count * nominal_block_size)));
+  });
+}
+
+inline void update_in_turns(std::span<Stream* const> streams, std::vector<View> rests) {
+  constexpr size_t step_size = 16 * nominal_block_size;
+  std::vector<uint64_t> left;
+  for (const View rest : rests) left.push_back(1 + (rest.size() / step_size));
+  in_turns(left, step_size / nominal_block_size, [&](size_t first, std::span<const uint64_t> steps) {
+    std::vector<View> pieces;
+    for (size_t i = 0; i < steps.size(); ++i) {
+      View& rest = rests[first + i];
+      pieces.emplace_back(rest.first(std::min<uint64_t>(rest.size(), steps[i] * step_size)));
+      rest = rest.subspan(pieces.back().size());
+    }
+    Stream::update_many(streams.subspan(first, steps.size()), pieces);
+  });
+}
+
 }  // namespace hashjit::python

@@ -1,105 +1,168 @@
-// Streams as hashlib objects, which several threads may share.
-#include <mutex>
-
+// Streams as hashlib objects, which several threads may share. Long work is done on a copy, so that an
+// interrupted call leaves its stream as it was.
 #include "glue.hpp"
 #include "slices.hpp"
+#include "turnstile.hpp"
 
 namespace hashjit::python {
 namespace {
 
 class SharedStream {
  public:
-  SharedStream(Hash function, Stream stream) : hash(std::move(function)), stream_(std::move(stream)) {}
+  SharedStream(Hash function, Stream stream, bool keyed = false)
+      : hash(std::move(function)), stream_(std::move(stream)), keyed_(keyed) {}
 
-  // No thread waits for the lock while it has the GIL, so they can't deadlock.
-  template <class Work>
-  auto locked(Work work, size_t size = 0) {
-    if (size <= short_size) {
-      if (const std::unique_lock lock(*mutex_, std::try_to_lock); lock) return work(stream_);
-    }
-    return without_gil([&] {
-      std::unique_lock lock(*mutex_, std::defer_lock);
-      while (!lock.try_lock_for(std::chrono::milliseconds(50))) hear_signals();
-      return work(stream_);
-    });
+  // hashlib spells some of its names in another way than the canonical text.
+  [[nodiscard]] std::string name() const {
+    std::string name = hash.spec();
+    if (name == "sha512/224" || name == "sha512/256") name[6] = '_';
+    if (name == "sha3-224" || name == "sha3-256" || name == "sha3-384" || name == "sha3-512") name[4] = '_';
+    if (name == "shake128" || name == "shake256") name.insert(5, 1, '_');
+    return keyed_ ? "hmac-" + name : name;
   }
 
   void update(nb::handle data) {
     const Buffer piece(data);
-    locked([&](Stream& stream) { append(stream, piece); }, piece.size());
+    turnstile_.change(
+        [&] { advance(piece.size(), [&](Stream& stream) { update_in_slices(stream, piece); }); },
+        piece.size());
   }
-  Digest digest() { return locked(std::mem_fn(&Stream::digest)); }
+
+  static void update_many(const nb::iterable& streams, const nb::iterable& data) {
+    std::vector<nb::object> held;
+    std::vector<SharedStream*> shared;
+    for_each_item(streams, [&](nb::handle stream) {
+      if (!nb::isinstance<SharedStream>(stream)) throw nb::type_error("each stream must be a hashjit.Stream");
+      held.push_back(nb::borrow(stream));
+      shared.push_back(nb::cast<SharedStream*>(stream));
+    });
+    const Pieces pieces(data);
+    detail::require(pieces.views.size() == shared.size(), "each stream needs one piece of data");
+    without_gil([&] {
+      // Every thread takes the locks in the same order.
+      std::vector<SharedStream*> in_order = shared;
+      std::ranges::sort(in_order);
+      detail::require(std::ranges::adjacent_find(in_order) == in_order.end(), "a stream is listed twice");
+      std::vector<std::unique_lock<std::recursive_timed_mutex>> locks;
+      std::deque<Turnstile::Change> changes;
+      for (SharedStream* stream : in_order) {
+        locks.push_back(stream->turnstile_.wait());
+        changes.emplace_back(stream->turnstile_);
+      }
+      update_locked(shared, pieces.views);
+    });
+  }
+
+  void reset() {
+    turnstile_.change([&] {
+      stream_.reset();
+      squeezed_ = false;
+    });
+  }
+
+  nb::bytes squeeze(size_t size) {
+    nb::bytes output(nullptr, total_size(1, size));
+    const std::span out(reinterpret_cast<uint8_t*>(PyBytes_AsString(output.ptr())), size);
+    turnstile_.change(
+        [&] {
+          advance(size, [&](Stream& stream) { squeeze_in_slices(stream, out); });
+          squeezed_ = true;
+        },
+        size);
+    return output;
+  }
+
+  // With a length it is as hashlib's SHAKE: the start of the output, and the stream stays open.
+  nb::bytes digest(std::optional<size_t> length) {
+    if (!length) return to_bytes(read(&Stream::digest));
+    SharedStream spare = copy();
+    detail::require(!spare.squeezed_, "the stream has begun its output: go on with squeeze, or reset it");
+    return spare.squeeze(*length);
+  }
+
   SharedStream copy() {
-    return {hash, locked([](const Stream& stream) { return stream; })};
+    return turnstile_.locked([&] {
+      SharedStream twin(hash, stream_, keyed_);
+      twin.squeezed_ = squeezed_;
+      return twin;
+    });
+  }
+
+  template <class Result>
+  Result read(Result (Stream::*method)() const) {
+    return turnstile_.locked([&] { return (stream_.*method)(); });
   }
 
   Hash hash;
 
  private:
-  // A long piece goes into a copy, so that an interrupted update leaves the stream as it was.
-  void append(Stream& stream, View piece) {
-    if (appending_) {
-      throw std::runtime_error("a signal's handler can't update the stream that it interrupted");
-    }
-    if (piece.size() <= first_slice_size) {
-      stream.update(piece);
-      return;
-    }
-    Stream longer = stream;
-    appending_ = true;
-    try {
-      update_in_slices(longer, piece);
-    } catch (...) {
-      appending_ = false;
-      throw;
-    }
-    appending_ = false;
-    stream = std::move(longer);
+  template <class Work>
+  void advance(size_t size, Work work) {
+    if (size < first_slice_size) return work(stream_);
+    Stream further = stream_;
+    work(further);
+    stream_ = std::move(further);
+  }
+
+  static void update_locked(std::span<SharedStream* const> shared, const std::vector<View>& pieces) {
+    std::vector<Stream*> streams;
+    uint64_t blocks = 0;
+    for (SharedStream* stream : shared) streams.push_back(&stream->stream_);
+    for (const View piece : pieces) blocks += blocks_in(piece.size());
+    if (blocks <= Pace::first_blocks) return Stream::update_many(streams, pieces);
+    std::deque<Stream> further;
+    for (Stream*& stream : streams) stream = &further.emplace_back(*stream);
+    update_in_turns(streams, pieces);
+    for (size_t i = 0; i < shared.size(); ++i) shared[i]->stream_ = std::move(further[i]);
   }
 
   Stream stream_;
-  bool appending_ = false;
-  // Recursive, since a signal's handler runs in the middle of an update and may read the stream.
-  std::unique_ptr<std::recursive_timed_mutex> mutex_ = std::make_unique<std::recursive_timed_mutex>();
+  bool keyed_, squeezed_ = false;
+  Turnstile turnstile_;
 };
 
-// hashlib spells two of its names in another way than the canonical text.
-std::string name_of(const SharedStream& stream) {
-  std::string name = stream.hash.spec();
-  if (name == "sha512/224" || name == "sha512/256") std::ranges::replace(name, '/', '_');
-  return name;
+SharedStream open_stream(const CompiledHash& hash, nb::handle data, nb::handle /*usedforsecurity*/) {
+  SharedStream stream(hash.plain(), hash.stream());
+  stream.update(data);
+  return stream;
+}
+
+SharedStream hmac_stream(const CompiledHash& hash, nb::handle key, nb::handle data) {
+  const Buffer secret(key);
+  SharedStream stream(hash.plain(),
+                      without_gil_if_long(secret.size(), [&] { return hash.hmac_stream(secret); }), true);
+  stream.update(data);
+  return stream;
+}
+
+SharedStream import_state(const CompiledHash& hash, nb::handle saved) {
+  return {hash.plain(), hash.import_state(Buffer(saved))};
 }
 
 }  // namespace
 
 void bind_streams(nb::module_& module, nb::class_<CompiledHash>& hash) {
   nb::class_<SharedStream>(module, "Stream")
-      .def_prop_ro("name", name_of)
+      .def_prop_ro("name", &SharedStream::name)
       .def_prop_ro("digest_size", [](const SharedStream& self) { return self.hash.digest_size(); })
       .def_prop_ro("block_size", [](const SharedStream& self) { return self.hash.block_size(); })
       .def("update", &SharedStream::update, "data"_a)
-      .def("digest", [](SharedStream& self) { return to_bytes(self.digest()); })
-      .def("hexdigest", [](SharedStream& self) { return self.digest().hex(); })
+      .def_static("update_many", &SharedStream::update_many, "streams"_a, "data"_a)
+      .def("reset", &SharedStream::reset)
+      .def("digest", &SharedStream::digest, "length"_a = nb::none())
+      .def(
+          "hexdigest",
+          [](SharedStream& self, std::optional<size_t> length) { return self.digest(length).attr("hex")(); },
+          "length"_a = nb::none())
+      .def("squeeze", &SharedStream::squeeze, "size"_a)
       .def("copy", &SharedStream::copy)
-      .def("midstate",
-           [](SharedStream& self) { return to_bytes(self.locked(std::mem_fn(&Stream::midstate_bytes))); })
-      .def("export_state",
-           [](SharedStream& self) { return to_bytes(self.locked(std::mem_fn(&Stream::export_state))); });
+      .def("midstate", [](SharedStream& self) { return to_bytes(self.read(&Stream::midstate_bytes)); })
+      .def("export_state", [](SharedStream& self) { return to_bytes(self.read(&Stream::export_state)); });
 
-  hash.def(
-      "stream",
-      [](const CompiledHash& self, nb::handle data, nb::handle /*usedforsecurity*/) {
-        SharedStream stream(self.plain(), self.stream());
-        stream.update(data);
-        return stream;
-      },
-      "data"_a = nb::bytes(""), nb::kw_only(), "usedforsecurity"_a.none() = true);
-  hash.def(
-      "import_state",
-      [](const CompiledHash& self, nb::handle saved) {
-        return SharedStream(self.plain(), self.import_state(Buffer(saved)));
-      },
-      "saved"_a);
+  const nb::bytes empty("");
+  hash.def("stream", open_stream, "data"_a = empty, nb::kw_only(), "usedforsecurity"_a.none() = true)
+      .def("hmac_stream", hmac_stream, "key"_a, "data"_a = empty)
+      .def("import_state", import_state, "saved"_a);
 }
 
 }  // namespace hashjit::python

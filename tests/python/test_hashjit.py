@@ -237,8 +237,9 @@ class Jobs(unittest.TestCase):
         self.assertIn("<svg", sweep.svg)
         self.assertEqual(hashjit.avalanche("sha256", first_rounds=64, samples=256).first_random, 64)
         few = partial(hashjit.avalanche, "sha256", first_rounds=8, last_rounds=8, samples=64, flips=True)
-        for part in [few(first_input_bit=8, input_bits=1), few(difference=b"\0\x80" + bytes(62))]:
-            self.assertEqual(np.asarray(part.counts[0].flips).tolist(), [flips[8].tolist()])
+        # Only the last round reads this bit.
+        for part in [few(first_input_bit=248, input_bits=1), few(difference=bytes(31) + b"\x80" + bytes(32))]:
+            self.assertEqual(np.asarray(part.counts[0].flips).tolist(), [flips[248].tolist()])
             self.assertEqual(part.last_biased, 8)
 
     def test_bad_input_names_its_cause(self) -> None:

@@ -2,6 +2,7 @@
 
 import hashlib
 import hmac
+import io
 import itertools
 import mmap
 import os
@@ -47,6 +48,14 @@ class Slices(unittest.TestCase):
                 SHA256.pbkdf2(b"a", salt, iterations, 70),
                 hashlib.pbkdf2_hmac("sha256", b"a", salt, iterations, 70),
             )
+
+    def test_pbkdf2_many(self) -> None:
+        passwords = [self.data[i : i + 2**18] for i in range(70)]
+        salts = [bytes(i) for i in range(70)]
+        self.assertEqual(
+            SHA256.pbkdf2_many(passwords, salts, 2, 5),
+            [hashlib.pbkdf2_hmac("sha256", passwords[i], salts[i], 2, 5) for i in range(70)],
+        )
 
     def test_batches(self) -> None:
         messages = [self.data[i : i + 300] for i in range(70_000)]
@@ -100,6 +109,9 @@ class Signals(unittest.TestCase):
     def test_every_long_call_stops(self) -> None:
         slow, zeros, iv = self.slow, self.zeros, hashjit.initial_state(SHA256)
         threaded = hashjit.compile("sha256", backend="portable", threads=2)
+        shake = hashjit.compile("shake128")
+        rows = np.frombuffer(zeros, np.uint8).reshape(-1, 2**13)
+        tree = slow.merkle_tree(hashjit.Tree.RFC6962, START)
         proof = f"hashjit-proof 1\nspec sha256\nstart {START.hex()}\n{ENDLESS} {START.hex()}\nend\n"
         calls: list[Callable[[], object]] = [
             partial(slow, zeros),
@@ -122,6 +134,26 @@ class Signals(unittest.TestCase):
             partial(slow.layout("counter=4,digest").chain, START * 9999, ENDLESS, counters=range(9999)),
             partial(SHA256.prove, START, ENDLESS, 1),
             partial(SHA256.verify, proof),
+            partial(SHA256.prove_to, io.BytesIO(), START, ENDLESS, 1, keep_work=True),
+            partial(SHA256.verify_from, io.BytesIO(proof.encode())),
+            partial(shake.xof, zeros, 1),
+            partial(shake.xof, b"", 2**31),
+            partial(shake.xof_many, [b""] * 2**15, 2**16),
+            partial(shake.xof_many, [b""], 2**31),
+            partial(shake.stream().digest, 2**31),
+            partial(slow.hmac_stream, zeros),
+            partial(slow.hmac_many, b"key", [zeros[: 2**17]] * 2**16),
+            partial(slow.hmac_many, b"key", [zeros]),
+            partial(slow.pbkdf2_many, [zeros[: 2**17]] * 2**16, [b""] * 2**16, 1, 32),
+            partial(slow.digest_packed, zeros, [0, 1, len(zeros)]),
+            partial(slow.digest_column, rows),
+            partial(slow.digest_column, rows.view("S8192")[:, 0]),
+            partial(slow.digest_column, rows.view("U2048")[:, 0]),
+            partial(slow.digest_column, rows[:, ::2], key=b"key"),
+            partial(slow.merkle_roots, hashjit.Tree.SSZ, zeros[: 2**31], np.full(2**16, 2**10)),
+            partial(slow.merkle_tree, hashjit.Tree.RFC6962, zeros, [len(zeros)]),
+            partial(slow.merkle_verify, hashjit.Tree.RFC6962, START, zeros, 0, 1, b""),
+            partial(tree.update, 0, zeros),
             partial(hashjit.trace, SHA256, iv, zeros[: 2**22]),
             partial(hashjit.compare, SHA256, iv, zeros[: 2**22], iv, zeros[: 2**22]),
             partial(hashjit.avalanche, "sha256", samples=2**31),
@@ -129,6 +161,7 @@ class Signals(unittest.TestCase):
         for number, call in enumerate(calls):
             with self.subTest(number):
                 self.interrupt(call)
+        self.assertEqual(tree.root(), sha256(b"\0" + START))
 
     def test_an_interrupted_update_changes_nothing(self) -> None:
         stream = self.slow.stream(b"a")
@@ -138,6 +171,7 @@ class Signals(unittest.TestCase):
             self.assertRaisesRegex(RuntimeError, "handler", stream.update, b"x")
 
         self.interrupt(partial(stream.update, self.zeros), use_the_stream)
+        self.interrupt(partial(hashjit.Stream.update_many, [stream], [self.zeros]), use_the_stream)
         stream.update(b"bc")
         self.assertEqual(stream.digest(), sha256(b"abc"))
 
@@ -170,6 +204,11 @@ def pieces():
         time.sleep(0.001)
         yield b"a"
 
+class Slow:
+    def read(self, size):
+        while True:
+            time.sleep(0.001)
+
 def repeat(call):
     started.release()
     while True:
@@ -186,6 +225,8 @@ for call in (
     lambda: sha256(bytes(65536)),
     lambda: stream.update(bytes(65536)),
     lambda: sha256.digest_many(pieces()),
+    lambda: sha256.digest_column([bytes(65536)], out=bytearray(32)),
+    lambda: sha256.scan_proof(Slow()),
     lambda: sha256.pbkdf2(b"a", b"b", 10**13, 32),
     lambda: sha256.prove(bytes(32), 10**13, 1, progress=lambda *_: time.sleep(0.2)),
 ):

@@ -1,16 +1,34 @@
-# The types of the extension. Calls mean what they do in C++, and docs/bindings.md has the differences.
+# The types of the extension. Calls mean what they do in C++, and docs/python.md has the differences.
 import enum
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Final, Protocol, SupportsIndex, TypeAlias, final
 
-from _typeshed import ReadableBuffer
+from _typeshed import ReadableBuffer, SupportsRead, WriteableBuffer
 
 # Before Python 3.12, a NumPy array's type doesn't say that it is a buffer.
 class _Array(Protocol):
     @property
     def __array_interface__(self) -> dict[str, Any]: ...
 
+class _ArrowArray(Protocol):
+    def __arrow_c_array__(self) -> object: ...
+
+class _ArrowStream(Protocol):
+    def __arrow_c_stream__(self) -> object: ...
+
+# pandas's Series, Index and arrays.
+class _ArrayLike(Protocol):
+    def to_numpy(self) -> object: ...
+
+class _Writer(Protocol):
+    def write(self, data: bytes, /) -> int | None: ...
+    def flush(self) -> object: ...
+
 _Bytes: TypeAlias = ReadableBuffer | _Array
+_Column: TypeAlias = (
+    _ArrowArray | _ArrowStream | _Array | _ArrayLike | list[Any] | tuple[Any, ...] | memoryview
+)
+_Counts: TypeAlias = Iterable[SupportsIndex]
 _Segment: TypeAlias = tuple[SupportsIndex, _Bytes] | tuple[SupportsIndex, _Bytes, _Bytes | None]
 # Gets the work done and the total. It cancels the call by raising.
 _Progress: TypeAlias = Callable[[int, int], object] | None
@@ -40,16 +58,52 @@ class Hash:
     def explain(self, shape: str = "", *, json: bool = False) -> str: ...
     def __call__(self, data: _Bytes) -> bytes: ...
     def digest_many(self, messages: Iterable[_Bytes]) -> list[bytes]: ...
-    # These two take and give items that lie back to back.
+    def digest_column(
+        self, column: _Column, *, key: _Bytes | None = None, out: WriteableBuffer | _Array | None = None
+    ) -> Digests: ...
+    def xof(self, data: _Bytes, size: int) -> bytes: ...
+    def xof_many(self, messages: Iterable[_Bytes], size: int) -> list[bytes]: ...
+    # These three take and give items that lie back to back.
+    def digest_packed(self, data: _Bytes, offsets: _Counts) -> bytes: ...
     def digest_fixed(self, data: _Bytes, size: int) -> bytes: ...
-    def chain(self, values: _Bytes, iterations: SupportsIndex | Iterable[SupportsIndex]) -> bytes: ...
+    def chain(self, values: _Bytes, iterations: SupportsIndex | _Counts) -> bytes: ...
     def compress(self, state: _Bytes, blocks: _Bytes) -> bytes: ...
     def hmac(self, key: _Bytes, data: _Bytes) -> bytes: ...
+    def hmac_many(self, key: _Bytes, messages: Iterable[_Bytes]) -> list[bytes]: ...
     def pbkdf2(self, password: _Bytes, salt: _Bytes, iterations: SupportsIndex, size: int) -> bytes: ...
+    def pbkdf2_many(
+        self, passwords: Iterable[_Bytes], salts: Iterable[_Bytes], iterations: SupportsIndex, size: int
+    ) -> list[bytes]: ...
     def stream(self, data: _Bytes = b"", *, usedforsecurity: bool = True) -> Stream: ...
+    def hmac_stream(self, key: _Bytes, data: _Bytes = b"") -> Stream: ...
     def import_state(self, saved: _Bytes) -> Stream: ...
     def layout(self, text: str) -> Layout: ...
-    def merkle_root(self, tree: Tree, leaves: _Bytes, sizes: Iterable[SupportsIndex] = ()) -> bytes: ...
+    def merkle_root(
+        self, tree: Tree, leaves: _Bytes, sizes: _Counts = (), *, list: SszList | None = None
+    ) -> bytes: ...
+    def merkle_roots(
+        self,
+        tree: Tree,
+        leaves: _Bytes,
+        counts: _Counts,
+        sizes: _Counts = (),
+        *,
+        lists: Sequence[SszList] = (),
+    ) -> bytes: ...
+    def merkle_tree(
+        self, tree: Tree, leaves: _Bytes, sizes: _Counts = (), *, list: SszList | None = None
+    ) -> MerkleTree: ...
+    def merkle_verify(
+        self,
+        tree: Tree,
+        root: _Bytes,
+        leaf: _Bytes,
+        index: SupportsIndex,
+        count: SupportsIndex,
+        path: _Bytes,
+        *,
+        list: SszList | None = None,
+    ) -> bool: ...
     def prove(
         self,
         start: _Bytes,
@@ -58,10 +112,41 @@ class Hash:
         *,
         max_iterations: int = 0,
         progress: _Progress = None,
+        resume: bool = False,
+        seconds: float = 0,
+        segment_seconds: float = 0,
     ) -> str: ...
+    def prove_to(
+        self,
+        file: _Writer,
+        start: _Bytes,
+        iterations: SupportsIndex,
+        segments: int,
+        *,
+        max_iterations: int = 0,
+        progress: _Progress = None,
+        resume: bool = False,
+        seconds: float = 0,
+        segment_seconds: float = 0,
+        keep_work: bool = False,
+    ) -> None: ...
     def verify(
-        self, proof: str | _Bytes, *, max_iterations: int = 0, progress: _Progress = None
+        self,
+        proof: str | _Bytes,
+        *,
+        max_iterations: int = 0,
+        progress: _Progress = None,
+        partial: bool = False,
     ) -> ProofResult: ...
+    def verify_from(
+        self,
+        file: SupportsRead[bytes],
+        *,
+        max_iterations: int = 0,
+        progress: _Progress = None,
+        partial: bool = False,
+    ) -> ProofResult: ...
+    def scan_proof(self, file: SupportsRead[bytes]) -> ProofClaim: ...
     def verify_segments(
         self,
         start: _Bytes,
@@ -72,13 +157,28 @@ class Hash:
     ) -> ProofResult: ...
 
 @final
+class Digests:
+    data: Final[memoryview]  # [row, byte]; a null's are zeros
+    nulls: Final[memoryview]  # a bool for each row
+    null_count: Final[int]
+    def __len__(self) -> int: ...
+    def __getitem__(self, row: int) -> bytes | None: ...
+    def __iter__(self) -> Iterator[bytes | None]: ...
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any: ...
+    def __arrow_c_array__(self, requested_schema: object = None) -> tuple[object, object]: ...
+
+@final
 class Stream:
     name: Final[str]
     digest_size: Final[int]
     block_size: Final[int]
     def update(self, data: _Bytes) -> None: ...
-    def digest(self) -> bytes: ...
-    def hexdigest(self) -> str: ...
+    @staticmethod
+    def update_many(streams: Iterable[Stream], data: Iterable[_Bytes]) -> None: ...
+    def reset(self) -> None: ...
+    def digest(self, length: int | None = None) -> bytes: ...
+    def hexdigest(self, length: int | None = None) -> str: ...
+    def squeeze(self, size: int) -> bytes: ...
     def copy(self) -> Stream: ...
     def midstate(self) -> bytes: ...
     def export_state(self) -> bytes: ...
@@ -87,17 +187,16 @@ class Stream:
 class Layout:
     input_size: Final[int]
     midstate_size: Final[int]
-    def digest(
-        self, *, midstates: _Bytes = b"", inputs: _Bytes = b"", counters: Iterable[SupportsIndex] = ()
-    ) -> bytes: ...
+    def with_secret(self, secret: _Bytes) -> Layout: ...
+    def digest(self, *, midstates: _Bytes = b"", inputs: _Bytes = b"", counters: _Counts = ()) -> bytes: ...
     def chain(
         self,
         values: _Bytes,
-        iterations: SupportsIndex | Iterable[SupportsIndex],
+        iterations: SupportsIndex | _Counts,
         *,
         midstates: _Bytes = b"",
         inputs: _Bytes = b"",
-        counters: Iterable[SupportsIndex] = (),
+        counters: _Counts = (),
     ) -> bytes: ...
 
 class Tree(enum.Enum):
@@ -105,6 +204,27 @@ class Tree(enum.Enum):
     RFC6962 = 1
     SSZ = 2
     SOLANA = 3
+
+@final
+class SszList:
+    limit: Final[int]
+    length: Final[int]
+    def __init__(self, limit: int, length: int) -> None: ...
+
+@final
+class MerkleTree:
+    def root(self) -> bytes: ...
+    def path(self, index: SupportsIndex) -> bytes: ...
+    def update(self, index: SupportsIndex, leaf: _Bytes) -> None: ...
+
+@final
+class ProofClaim:
+    start: Final[bytes]
+    end: Final[bytes]
+    iterations: Final[int]
+    segments: Final[int]
+    finished: Final[bool]
+    resume_at: Final[int]
 
 @final
 class ProofResult:
@@ -115,6 +235,8 @@ class ProofResult:
     segments: Final[int]
     bad_segment: Final[int]
     bad_line: Final[int]
+    finished: Final[bool]
+    resume_at: Final[int]
     valid: Final[bool]
     def __bool__(self) -> bool: ...
 
@@ -137,6 +259,7 @@ def avalanche(
     first_input_bit: int = 0,
     input_bits: int = 0,
     difference: _Bytes | None = None,
+    on_count: Callable[[Diffusion], object] | None = None,
 ) -> Avalanche: ...
 
 @final
