@@ -4,7 +4,7 @@ use std::hint::black_box;
 use std::io::Write;
 use std::time::{Duration, Instant};
 
-use hashjit::Hash;
+use hashjit::{Hash, Tree};
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::{Digest, Sha256};
 
@@ -64,6 +64,14 @@ fn each(messages: &[&[u8]], out: &mut Digests, digest: impl Fn(&[u8]) -> [u8; 32
     }
 }
 
+/// For a power of two of chunks.
+fn ssz_root(level: &Digests) -> [u8; 32] {
+    if let [root] = level {
+        return *root;
+    }
+    ssz_root(&level.chunks(2).map(|pair| Sha256::digest(pair.as_flattened()).into()).collect::<Vec<_>>())
+}
+
 fn main() -> hashjit::Result<()> {
     let sha256 = hashjit::compile("sha256")?;
     let data: Vec<u8> = (0..1u32 << 22).flat_map(|i| i.wrapping_mul(0x9e37_79b9).to_le_bytes()).collect();
@@ -86,6 +94,13 @@ fn main() -> hashjit::Result<()> {
         nodes.len(),
         |out| sha256.digest_fixed(&data[..64 * nodes.len()], 64, out.as_flattened_mut()).unwrap(),
         |out| each(&nodes, out, plain),
+    );
+    let chunks: Vec<[u8; 32]> = data.chunks(32).take(65_536).map(|chunk| chunk.try_into().unwrap()).collect();
+    row(
+        "`merkle_root`, SSZ of 65,536 chunks",
+        1,
+        |out| out[0].copy_from_slice(&sha256.merkle_root(Tree::Ssz, &chunks, None).unwrap()),
+        |out| out[0] = ssz_root(&chunks),
     );
     let short = messages(&data, 50_000, 32, 32);
     let keyed = Hmac::<Sha256>::new_from_slice(b"key").unwrap();
