@@ -14,8 +14,7 @@ from pathlib import Path
 # A state is saved after the head, which is more than a block and leaves some bytes waiting.
 HEAD, TAIL = bytes(range(135)), b"and the rest"
 # Scalar plans suit every CPU. The others hold the plan keys of vectors and SHA instructions.
-FAMILIES = ("sha256", "sha512", "sha1", "md5", "ripemd128", "ripemd160", "ripemd256", "ripemd320")
-TUNED = [(spec, "scalar") for spec in FAMILIES] + [("sha256", "auto"), ("sha512", "avx2")]
+TUNED = [("sm3", "scalar"), ("sha256", "auto"), ("sha3-256", "avx2")]
 
 
 class Build:
@@ -42,7 +41,8 @@ class Build:
         return handle
 
     def compile(self, spec: str) -> c_void_p:
-        text = Path(spec).read_text() if spec.endswith(".toml") else spec
+        path, _, keys = spec.partition(",")
+        text = Path(path).read_text() + keys if path.startswith("specs/") else spec
         return self.new("compile", text.encode(), None)
 
     def finish(self, function: c_void_p, saved: str) -> str:
@@ -57,8 +57,9 @@ class Build:
     def store(self, spec: str) -> dict[str, str]:
         function = self.compile(spec)
         stream = self.new("stream_new", function)
-        self.call("stream_update", stream, HEAD, c_size_t(len(HEAD)))
-        buffer, size = ctypes.create_string_buffer(256), c_size_t(256)
+        head = HEAD * 40 if "blake3" in spec else HEAD  # A tree's state then holds subtrees.
+        self.call("stream_update", stream, head, c_size_t(len(head)))
+        buffer, size = ctypes.create_string_buffer(1024), c_size_t(1024)
         self.call("stream_export", stream, buffer, byref(size))
         saved = buffer.raw[: size.value].hex()
         digest = self.finish(function, saved)
@@ -72,7 +73,7 @@ class Build:
 
 
 def record(build: Build, cache: Path) -> None:
-    specs = Path("functions.txt").read_text().split() + sorted(map(str, Path("specs").glob("*.toml")))
+    specs = Path("functions.txt").read_text().split() + sorted(map(str, Path("specs").iterdir()))
     Path("stored.json").write_text(json.dumps({spec: build.store(spec) for spec in specs}, indent=1) + "\n")
     for spec, backend in TUNED:
         build.run("tune", "-a", spec, "--backend", backend)
@@ -81,7 +82,8 @@ def record(build: Build, cache: Path) -> None:
 
 def check_function(build: Build, spec: str, stored: dict[str, str]) -> None:
     canonical, proof = stored["canonical"], stored["proof"]
-    function = build.compile(canonical)
+    # A program's canonical text only names it.
+    function = build.compile(spec if canonical.startswith("program:") else canonical)
     assert build.library.hashjit_spec(function).decode() == canonical, "its canonical text is no longer one"
     assert build.finish(function, stored["saved"]) == stored["digest"], "its saved state leads elsewhere"
     build.call("verify", function, proof.encode(), c_size_t(len(proof)), None, None)
