@@ -41,8 +41,8 @@ class Build:
         return handle
 
     def compile(self, spec: str) -> c_void_p:
-        path, _, keys = spec.partition(",")
-        text = Path(path).read_text() + keys if path.startswith("specs/") else spec
+        path, comma, keys = spec.partition(",")
+        text = Path(path).read_text() + comma + keys if path.startswith("specs/") else spec
         return self.new("compile", text.encode(), None)
 
     def finish(self, function: c_void_p, saved: str) -> str:
