@@ -6,7 +6,6 @@
 #include <filesystem>
 #include <system_error>
 
-#include "cli/text.hpp"
 #include "engine/api/status.hpp"
 #include "runtime/threads.hpp"
 #include "spec/hints.hpp"

@@ -11,7 +11,6 @@
 #include "spec/draft.hpp"
 #include "spec/language/language.hpp"
 #include "spec/message.hpp"
-#include "spec/portable.hpp"
 #include "spec/text.hpp"
 
 namespace hashjit::spec {

@@ -6,7 +6,6 @@
 
 #include "spec/draft.hpp"
 #include "spec/message.hpp"
-#include "spec/portable.hpp"
 #include "spec/text.hpp"
 
 namespace hashjit::spec {

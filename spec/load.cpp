@@ -12,7 +12,6 @@
 #include "spec/language/language.hpp"
 #include "spec/language/limits.hpp"
 #include "spec/message.hpp"
-#include "spec/portable.hpp"
 #include "spec/text.hpp"
 
 namespace hashjit::spec {

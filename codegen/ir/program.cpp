@@ -1,6 +1,5 @@
 #include "codegen/ir/program.hpp"
 
-#include <algorithm>
 #include <cstring>
 #include <span>
 

@@ -1,7 +1,6 @@
 // The `blocks` program as a pipeline. A stage is its wires, round by round, and then one block of registers
 // that hands on whatever later stages need.
 #include <algorithm>
-#include <array>
 #include <map>
 #include <stdexcept>
 #include <string>

@@ -5,7 +5,6 @@
 
 #include "spec/language/evaluator.hpp"
 #include "spec/language/language.hpp"
-#include "spec/language/sequences.hpp"
 #include "spec/spec.hpp"
 #include "spec/text.hpp"
 
