@@ -102,7 +102,18 @@ func (h *Hash) MerkleTree(tree Tree, leaves []byte, sizes []int, list *SSZList) 
 	}
 	m := &MerkleTree{handle: handle, digestSize: h.digestSize}
 	runtime.SetFinalizer(m, func(m *MerkleTree) { C.hashjit_merkle_tree_free(m.handle) })
+	chargeCollector((2*count + C.HASHJIT_MAX_PATH_DIGESTS) * h.digestSize)
 	return m, nil
+}
+
+// chargeCollector makes as much garbage as C has allocated. Only Go's own allocations start a collection, so
+// without it dropped trees would pile up in C's memory. The pieces are small, so that the heap needn't grow.
+func chargeCollector(bytes int) {
+	const piece = 1 << 20
+	for ; bytes > piece; bytes -= piece {
+		runtime.KeepAlive(make([]byte, piece))
+	}
+	runtime.KeepAlive(make([]byte, bytes))
 }
 
 // Root returns the root as the leaves now stand.
