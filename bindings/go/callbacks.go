@@ -60,7 +60,12 @@ func hashjitGoRead(context C.uintptr_t, out *C.uint8_t, size *C.size_t) C.int {
 		if cap(c.buffer) < len(room) {
 			c.buffer = make([]byte, len(room))
 		}
-		got, err := io.ReadAtLeast(c.read, c.buffer[:len(room)], 1)
+		// io.ReadAtLeast would drop an error that comes with bytes, and a reader needn't give it again.
+		var got int
+		var err error
+		for got == 0 && err == nil {
+			got, err = c.read.Read(c.buffer[:len(room)])
+		}
 		*size = C.size_t(copy(room, c.buffer[:got]))
 		if err == io.EOF {
 			return nil

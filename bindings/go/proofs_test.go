@@ -83,8 +83,28 @@ func TestACancelledProofGoesOn(t *testing.T) {
 	}
 }
 
+// failsOnce gives nothing, then its text with its error, and from then on only the end.
+type failsOnce struct {
+	text  []byte
+	err   error
+	reads int
+}
+
+func (f *failsOnce) Read(room []byte) (int, error) {
+	switch f.reads++; f.reads {
+	case 1:
+		return 0, nil
+	case 2:
+		return copy(room, f.text), f.err
+	}
+	return 0, io.EOF
+}
+
 func TestCallbacksFailAsThemselves(t *testing.T) {
 	h, broken := compile(t, "sha256"), errors.New("broken")
+	if _, err := h.VerifyFrom(&failsOnce{text: ok(h.Prove(random(32), 10, 1, nil)), err: broken}, nil); err != broken {
+		t.Errorf("an error that came with bytes gave %v", err)
+	}
 	if _, err := h.VerifyFrom(iotest.ErrReader(broken), nil); err != broken {
 		t.Error(err)
 	}
