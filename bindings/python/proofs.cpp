@@ -4,10 +4,19 @@
 namespace hashjit::python {
 namespace {
 
+bool is_a(nb::handle file, const char* kind) {
+  return nb::isinstance(file, nb::module_::import_("io").attr(kind));
+}
+
 // Text files are refused, since they change line ends, and can't be cut at a count of bytes.
 void require_binary(nb::handle file) {
-  if (nb::isinstance(file, nb::module_::import_("io").attr("TextIOBase")))
+  if (is_a(file, "TextIOBase"))
     throw nb::type_error("a proof's file must be opened in binary mode, as with \"rb\" or \"wb\"");
+}
+
+[[noreturn]] void refuse_unready_file() {
+  PyErr_SetString(PyExc_BlockingIOError, "the proof's file isn't ready: put it in blocking mode");
+  throw nb::python_error();
 }
 
 // The library's `read`. It is called without the GIL.
@@ -16,7 +25,9 @@ std::function<size_t(std::span<char>)> reader_of(nb::handle file) {
   return [file](std::span<char> room) {
     size_t size = 0;
     with_gil([&] {
-      const Buffer piece(call_method(file, "read", nb::int_(room.size())));
+      const nb::object read = call_method(file, "read", nb::int_(room.size()));
+      if (read.is_none()) refuse_unready_file();
+      const Buffer piece(read);
       detail::require(piece.size() <= room.size(), "the file's `read` gave more than it was asked for");
       std::ranges::copy(piece, room.begin());
       size = piece.size();
@@ -55,7 +66,8 @@ class ProofWriter {
     for (size_t at = 0; at < text.size();) {
       const View rest = View(text).subspan(at);
       const nb::object written = call_method(file_, "write", to_bytes(rest));
-      // An unbuffered file may take only a part.
+      // An unbuffered file may take only a part, and its None means that it took nothing.
+      if (written.is_none() && is_a(file_, "RawIOBase")) refuse_unready_file();
       at += written.is_none() ? rest.size() : to_count(written, "what the file's `write` returns");
     }
     call_method(file_, "flush");

@@ -3,6 +3,7 @@
 import hashlib
 import hmac
 import io
+import os
 import pickle
 import threading
 import unittest
@@ -246,6 +247,13 @@ class Proofs(unittest.TestCase):
                 SHA256.prove_to(file, START, 10**13, 1, progress=stop, keep_work=keep_work)
             self.assertEqual(SHA256.scan_proof(io.BytesIO(file.getvalue())).segments, int(keep_work))
         self.assertTrue(SHA256.verify(file.getvalue(), partial=True))
+
+    def test_a_file_that_would_block_loses_no_lines(self) -> None:
+        source, sink = os.pipe2(os.O_NONBLOCK)
+        with open(source, "rb", buffering=0) as reader, open(sink, "wb", buffering=0) as writer:
+            self.assertRaises(BlockingIOError, SHA256.verify_from, reader)
+            # This proof is more than a pipe holds.
+            self.assertRaises(BlockingIOError, SHA256.prove_to, writer, START, 40_000, 40_000)
 
     def test_a_file_s_failure_is_raised(self) -> None:
         for iterations in (10, 10**13):
