@@ -10,7 +10,9 @@ import sys
 import unittest
 import uuid
 from collections.abc import Sequence
+from types import ModuleType
 from typing import Any
+from unittest import mock
 
 import hashjit
 import numpy as np
@@ -333,6 +335,11 @@ class Results(Case):
         for name in ("md5", "sha512", "sha3_256", "blake2b"):
             digests = hashjit.compile(name, threads=2).digest_column(WHOLE * 50)
             self.assertEqual(list(digests), [hashlib.new(name, row.encode()).digest() for row in WHOLE] * 50)
+
+    def test_a_package_that_is_still_being_imported(self) -> None:
+        names = ("numpy", "pandas", "pandas.api.extensions", "polars")
+        with mock.patch.dict(sys.modules, {name: ModuleType(name) for name in names}):
+            self.assertEqual(list(SHA256.digest_column(["a"])), [SHA256(b"a")])
 
     def test_no_other_package_is_imported(self) -> None:
         code = (

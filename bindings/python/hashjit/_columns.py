@@ -9,8 +9,9 @@ from ._native import Digests, Error
 
 
 def _is(value: object, package: str, *names: str) -> bool:
+    # A package that another thread is still importing is listed already, but may lack its classes.
     module = sys.modules.get(package)
-    return module is not None and isinstance(value, tuple(getattr(module, name) for name in names))
+    return isinstance(value, tuple(getattr(module, name, ()) for name in names))
 
 
 def describe(column: Any) -> tuple[Any, ...]:
@@ -106,6 +107,9 @@ def checked_out(out: Any, rows: int, digest_size: int) -> memoryview:
 
 def to_numpy(digests: Digests, dtype: object, copy: bool | None) -> Any:
     if digests.null_count:
-        raise Error("a NumPy array would lose the nulls: take the digests' `data` and `nulls`")
+        raise Error(
+            "a NumPy array would lose the nulls: take the digests' `data` and `nulls`, "
+            "or use pyarrow.array or pandas.Series.from_arrow"
+        )
     numpy = sys.modules["numpy"]
     return (numpy.array if copy else numpy.asarray)(digests.data, dtype)
