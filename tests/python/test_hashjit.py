@@ -52,6 +52,11 @@ def compress(state, block):
         copy = pickle.loads(pickle.dumps(hashjit.compile(self.TEXT)))
         self.assertEqual(copy(b"abc"), b"abc\x80\0\0\0\0")
 
+    def test_a_last_line_overrides_parameters(self) -> None:
+        text = self.TEXT.replace("digest_bits = 64", 'digest_bits = param("bits", 64, 8, 64)')
+        short = hashjit.compile(text + ",bits=16")
+        self.assertEqual((short(b"abc"), pickle.loads(pickle.dumps(short))(b"abc")), (b"ab", b"ab"))
+
 
 class Hashlib(unittest.TestCase):
     def test_objects_match(self) -> None:
