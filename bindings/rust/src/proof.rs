@@ -94,22 +94,28 @@ impl Hash {
         text_of(|text| self.prove_to(text, start, iterations, segments, options))
     }
 
-    /// As [`prove`](Self::prove), written a line at a time.
+    /// As [`prove`](Self::prove), written a line at a time. The writer is flushed at the end, also of a
+    /// cancelled proof.
     pub fn prove_to(
         &self,
-        writer: impl Write,
+        mut writer: impl Write,
         start: &[u8],
         iterations: u64,
         segments: u64,
         options: ProofOptions,
     ) -> Result<()> {
         require_items("the start", start, 1, self.digest_size())?;
-        options.lend(|options| {
+        let proved = options.lend(|options| {
             // SAFETY: The start is a digest, and each callback comes with its context.
-            write_to(writer, |write, context| unsafe {
+            write_to(&mut writer, |write, context| unsafe {
                 ffi::hashjit_prove(self.raw(), start.as_ptr(), iterations, segments, options, write, context)
             })
-        })
+        });
+        // A `BufWriter` that is only dropped keeps its failure to itself.
+        if matches!(proved, Ok(()) | Err(Error::Cancelled)) {
+            writer.flush()?;
+        }
+        proved
     }
 
     /// Verifies a proof's text. A wrong proof is [`Error::WrongProof`], and a malformed one [`Error::BadInput`].

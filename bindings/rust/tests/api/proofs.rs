@@ -1,4 +1,4 @@
-use std::io::{self, Cursor, ErrorKind, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufWriter, Cursor, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::panic::{self, AssertUnwindSafe};
 
 use hashjit::{Error, ProofOptions, ProofSegment};
@@ -112,6 +112,20 @@ fn a_files_error_reaches_the_caller() {
 
     let mut results = [Err(ErrorKind::Interrupted.into()), Ok(0)].into_iter();
     hash.verify_from(Faulty(|| results.next().unwrap()).chain(proof().as_bytes()), usual()).unwrap();
+}
+
+#[test]
+fn a_buffered_writers_error_is_not_lost() {
+    let (hash, file) = (sha256(), || BufWriter::new(Faulty(|| Err(ErrorKind::StorageFull.into()))));
+    let mut cancel = |done, _| done == 0;
+    let cancelling = ProofOptions { progress: Some(&mut cancel), keep_work: true, ..Default::default() };
+    for (iterations, options) in [(10, ProofOptions::default()), (1 << 30, cancelling)] {
+        let result = hash.prove_to(file(), &START, iterations, 1, options);
+        assert!(
+            matches!(&result, Err(Error::Io(error)) if error.kind() == ErrorKind::StorageFull),
+            "{result:?}"
+        );
+    }
 }
 
 #[test]
