@@ -20,7 +20,7 @@ pub use digest;
 pub use error::{Error, Result};
 pub use hash::{Format, Hash, backends, compile, compile_with, version};
 pub use layout::{Jobs, Layout};
-pub use proof::{ProofOptions, ProofResult, ProofSegment};
+pub use proof::{ProofClaim, ProofOptions, ProofResult, ProofSegment};
 pub use rust_crypto::{Function, Hasher};
 pub use stream::Stream;
 pub use tree::{MerkleTree, SszList, Tree};

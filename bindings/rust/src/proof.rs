@@ -43,6 +43,8 @@ pub struct ProofSegment<'a> {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ProofResult {
+    /// The hash's spec, as [`Hash::spec`] gives it.
+    pub spec: String,
     /// The value before the first segment.
     pub start: Digest,
     /// The last good checkpoint.
@@ -58,6 +60,24 @@ pub struct ProofResult {
     /// Whether the proof is good and reaches its `end` line.
     pub finished: bool,
     /// The bytes of good text before `end`, or before a last line that was cut short.
+    pub resume_at: u64,
+}
+
+/// What a proof says of itself, unverified. It is no [`ProofResult`], so that it can't pass for one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ProofClaim {
+    /// The value before the first segment.
+    pub start: Digest,
+    /// The last checkpoint.
+    pub end: Digest,
+    /// The iterations from `start` to `end`.
+    pub iterations: u64,
+    /// The segments from `start` to `end`.
+    pub segments: u64,
+    /// Whether the proof has its `end` line.
+    pub finished: bool,
+    /// The bytes of text before `end`, or before a last line that was cut short.
     pub resume_at: u64,
 }
 
@@ -152,13 +172,14 @@ impl Hash {
         })
     }
 
-    /// Checks the form and spec of a finished or partial proof. It hashes nothing, so the result is only
-    /// what the proof claims.
-    pub fn scan_proof<R: Read>(&self, reader: R) -> Result<ProofResult> {
+    /// Checks the form and spec of a finished or partial proof. It hashes nothing.
+    pub fn scan_proof<R: Read>(&self, reader: R) -> Result<ProofClaim> {
         // SAFETY: The callback comes with its context.
-        self.read_proof(reader, ProofOptions::default(), |context, _, result| unsafe {
+        let scanned = self.read_proof(reader, ProofOptions::default(), |context, _, result| unsafe {
             ffi::hashjit_scan_proof(self.raw(), Some(callback::read::<R>), context, result)
-        })
+        });
+        let ProofResult { start, end, iterations, segments, finished, resume_at, .. } = scanned?;
+        Ok(ProofClaim { start, end, iterations, segments, finished, resume_at })
     }
 
     /// Verifies a proof that is kept in another format. It needs at least one segment.
@@ -216,6 +237,7 @@ impl Hash {
         raw.size = size_of_val(&raw);
         let status = call(&mut raw);
         let result = ProofResult {
+            spec: self.spec(),
             start: Digest { bytes: raw.start, size: self.digest_size() },
             end: Digest { bytes: raw.end, size: self.digest_size() },
             iterations: raw.iterations,

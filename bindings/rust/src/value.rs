@@ -11,7 +11,8 @@ use crate::ffi::HASHJIT_MAX_DIGEST_SIZE;
 
 /// Up to 64 bytes, held without allocating. It dereferences to them, and prints them in hex.
 ///
-/// `digest == bytes` takes the same time wherever the two differ, so it can check an HMAC.
+/// `digest == bytes` takes the same time wherever the two differ, so it can check an HMAC. A string counts
+/// as its bytes, so compare hex with `digest.to_string()`.
 #[derive(Clone, Copy)]
 pub struct Digest {
     pub(crate) bytes: [u8; HASHJIT_MAX_DIGEST_SIZE],

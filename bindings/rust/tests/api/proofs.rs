@@ -1,7 +1,7 @@
 use std::io::{self, BufWriter, Cursor, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::panic::{self, AssertUnwindSafe};
 
-use hashjit::{Error, ProofOptions, ProofSegment};
+use hashjit::{Error, ProofClaim, ProofOptions, ProofSegment};
 
 use crate::{assert_refused, sha2_of, sha256};
 
@@ -46,10 +46,20 @@ fn a_proof_verifies_from_each_source() {
     assert_eq!((result.iterations, result.segments, result.finished), (1000, 4, true));
     assert!(result.start == START && result.end == with_sha2::next_hash(START, 1000, &[]));
     assert_eq!(hash.verify_from(text.as_bytes(), usual()).unwrap(), result);
-    assert_eq!(hash.scan_proof(text.as_bytes()).unwrap(), result);
+    assert_eq!(result.spec, "sha256");
     let mut file = Cursor::new(&text);
     file.seek(SeekFrom::End(0)).unwrap();
     assert_eq!(hash.verify_seekable(file, usual()).unwrap(), result);
+}
+
+#[test]
+fn a_scan_gives_only_a_claim() {
+    let (hash, text) = (sha256(), proof().replacen("\n250 ", "\n251 ", 1));
+    assert!(matches!(hash.verify(&text, usual()), Err(Error::WrongProof(_))));
+    let claim: ProofClaim = hash.scan_proof(text.as_bytes()).unwrap();
+    assert_eq!((claim.iterations, claim.segments, claim.finished), (1001, 4, true));
+    assert!(claim.start == START && claim.end == with_sha2::next_hash(START, 1000, &[]));
+    assert!(text[claim.resume_at as usize..].starts_with("end"));
 }
 
 #[test]
