@@ -21,6 +21,7 @@ add_executable(hashjit_bench
   ../cli/descriptor.cpp ../cli/input.cpp ../cli/text.cpp
   rows_compiler.cpp
   rows_estimates.cpp
+  rows_hmac.cpp
   rows_lanes.cpp
   rows_outputs.cpp
   rows_streams.cpp

@@ -28,9 +28,6 @@ class Row:
     def fastest(self, role: str) -> Entry | None:
         return min((e for e in self.entries if e.role == role), key=lambda e: e.seconds, default=None)
 
-    def named(self, name: str) -> Entry | None:
-        return next((e for e in self.entries if e.name == name), None)
-
     @property
     def subject(self) -> Entry:
         return next(e for e in self.entries if e.role == "subject")

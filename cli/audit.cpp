@@ -15,6 +15,7 @@
 #include "cli/text.hpp"
 #include "codegen/audit/timing.hpp"
 #include "codegen/compile.hpp"
+#include "engine/drivers/hasher.hpp"
 #include "engine/kernels/settings.hpp"
 #include "engine/uses/table.hpp"
 #include "runtime/executable.hpp"
@@ -53,17 +54,15 @@ std::vector<Shape> shapes_behind(const spec::Spec& spec, const Shape& shape) {
   return {shape, Shape::blocks()};
 }
 
-// The one that is named; or each kind, and the layouts of Merkle trees.
+// The one that is named; or each kind, and the layouts of HMAC and Merkle trees.
 std::vector<Shape> shapes_to_audit(const spec::Spec& spec, const std::string& named) {
   if (!named.empty()) return shapes_behind(spec, codegen::parse_shape(spec, named));
-  const size_t pair = 2 * spec.digest_size();
-  std::vector<Shape> shapes = {Shape::blocks(),
-                               Shape::fixed(spec.digest_size()),
-                               Shape::fixed(pair),
-                               Shape::chain(),
-                               Shape::pbkdf2(spec),
-                               codegen::parse_shape(spec, fmt::format("layout:input={}/digest", pair)),
-                               codegen::parse_shape(spec, fmt::format("layout:const=01,input={}", pair))};
+  using Use = engine::Hasher::Use;
+  std::vector<Shape> shapes = {Shape::blocks(), Shape::fixed(spec.digest_size()),
+                               Shape::fixed(2 * spec.digest_size())};
+  for (const Use use : {Use::chain, Use::pbkdf2, Use::bitcoin_nodes, Use::tagged_nodes, Use::hmac_outer})
+    shapes.push_back(engine::shape_for(spec, use));
+  shapes.push_back(engine::hmac_shape(spec, spec.digest_size()));
   // Small blocks make some of these long, and those run on the first.
   std::erase_if(shapes, [&](const Shape& shape) { return codegen::is_long(spec, shape); });
   return shapes;
@@ -124,7 +123,7 @@ std::string audit_legend(bool timing) {
       {"passed",
        "No branch or address depends on the data, and every instruction is on the list of fixed-time ones"},
       {"lanes", "Hashes that one kernel, a piece of code, computes side by side"},
-      {"keyed", "The form for HMAC and PBKDF2, which also wipes its stack and registers"}};
+      {"keyed", "The form for keys and secrets, which also wipes its stack and registers"}};
   if (timing) {
     terms.push_back({"|t|", fmt::format("How far times on zeros and on random data differ; above {} fails",
                                         audit::leak_threshold)});

@@ -18,10 +18,10 @@ namespace {
 
 // A file with another name than *.toml or *.hj is taken as inline text. Where that fails, this says why.
 void refuse_misnamed_file(const std::string& text) {
-  // No hash has a dot in its name or starts with a slash. Text with = or # before any comma is TOML.
+  // No hash has a dot in its name or starts with a slash.
   const std::string base = text.substr(0, text.find(','));
-  const bool like_a_path = base.find_first_of("=#") == std::string::npos &&
-                           (base.find('.') != std::string::npos || base.starts_with('/'));
+  const bool like_a_path =
+      spec::is_inline(text) && (base.find('.') != std::string::npos || base.starts_with('/'));
   std::error_code ignored;
   if (!like_a_path && !std::filesystem::is_regular_file(text, ignored)) return;
   try {

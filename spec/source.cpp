@@ -89,8 +89,7 @@ Source read_source(std::string_view text) {
   if (trim(text).empty()) throw std::invalid_argument("the spec is empty");
   if (text.find('\0') != std::string_view::npos)
     throw std::invalid_argument("the spec is not text: it has a zero byte");
-  if (text.substr(0, text.find(',')).find_first_of("=#") == std::string_view::npos)
-    return {{}, read_inline(text)};
+  if (is_inline(text)) return {{}, read_inline(text)};
 
   // A file may end in overrides of its own, and then the command adds a second line.
   const std::vector<Setting> last = take_overrides(text), earlier = take_overrides(text);

@@ -16,6 +16,9 @@ struct Source {
 // Throws std::invalid_argument.
 Source read_source(std::string_view text);
 
+// TOML and programs have = or # before any comma.
+inline bool is_inline(std::string_view text) { return text.find_first_of("=#") >= text.find(','); }
+
 // Whether the text starts as a program does.
 bool has_program_heading(std::string_view text);
 

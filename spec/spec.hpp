@@ -77,7 +77,7 @@ struct Spec {
 // Equal resolved values, whatever the names.
 bool same_function(const Spec& a, const Spec& b);
 
-// The block function, as the compiler takes it. A released family runs its catalogue program here, which
+// The block function, as the compiler takes it. A family runs its catalogue program here, which
 // takes about as long as compiling a small kernel.
 std::shared_ptr<const Primitive> primitive_of(const Spec& spec);
 

@@ -95,6 +95,14 @@ type ProofResult struct {
 	ResumeAt             uint64 // the bytes of good text before `end`, or before a last line that was cut short
 }
 
+// ProofClaim is what a proof says of itself, unverified. The fields are those of a ProofResult.
+type ProofClaim struct {
+	Start, End           []byte
+	Iterations, Segments uint64
+	Finished             bool
+	ResumeAt             uint64
+}
+
 // ProofSegment is one line of a proof.
 type ProofSegment struct {
 	Iterations uint64
@@ -152,12 +160,12 @@ func rewinder(r io.Reader) func() error {
 	}
 }
 
-// ScanProof checks the form and spec of a finished or partial proof, and hashes nothing: the result is only
-// what the proof claims.
-func (h *Hash) ScanProof(r io.Reader) (ProofResult, error) {
-	return h.proofResult(&callbacks{read: r}, nil, func(asked C.request, result *C.hashjit_proof_result) C.int {
+// ScanProof checks the form and spec of a finished or partial proof, and hashes nothing.
+func (h *Hash) ScanProof(r io.Reader) (ProofClaim, error) {
+	claim, err := h.proofResult(&callbacks{read: r}, nil, func(asked C.request, result *C.hashjit_proof_result) C.int {
 		return C.scan_proof(h.handle, asked, result)
 	})
+	return ProofClaim{claim.Start, claim.End, claim.Iterations, claim.Segments, claim.Finished, claim.ResumeAt}, err
 }
 
 // VerifySegments is Verify for a proof in another format.

@@ -28,12 +28,16 @@ func TestProofsFromAnySource(t *testing.T) {
 		ok(h.VerifyFrom(seeker, nil)),
 		ok(h.VerifyFrom(pipe, nil)),
 		ok(h.VerifyFrom(iotest.DataErrReader(iotest.OneByteReader(bytes.NewReader(proof))), nil)),
-		ok(h.ScanProof(bytes.NewReader(proof))),
 	} {
 		equal(t, join(result.Start, result.End), join(start, chained(start, 1000)))
 		if result.Iterations != 1000 || result.Segments != 4 || !result.Finished || result.Spec != h.Spec() {
 			t.Errorf("%+v", result)
 		}
+	}
+	claim := ok(h.ScanProof(bytes.NewReader(proof)))
+	equal(t, join(claim.Start, claim.End), join(start, chained(start, 1000)))
+	if claim.Iterations != 1000 || claim.Segments != 4 || !claim.Finished || string(proof[claim.ResumeAt:]) != "end\n" {
+		t.Errorf("%+v", claim)
 	}
 }
 

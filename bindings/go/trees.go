@@ -59,7 +59,7 @@ func (h *Hash) MerkleRoot(tree Tree, leaves []byte, sizes []int, list *SSZList) 
 
 // MerkleRoots returns the roots of many trees, back to back. Tree i has counts[i] leaves. `lists` is nil, or has
 // one for each tree.
-func (h *Hash) MerkleRoots(tree Tree, leaves []byte, sizes, counts []int, lists []SSZList) ([]byte, error) {
+func (h *Hash) MerkleRoots(tree Tree, leaves []byte, counts, sizes []int, lists []SSZList) ([]byte, error) {
 	count, err := h.countLeaves(leaves, sizes)
 	if err != nil {
 		return nil, err

@@ -21,12 +21,12 @@ func TestRootsFollowTheirRules(t *testing.T) {
 	equal(t, ok(h.MerkleRoot(hashjit.TreeRFC6962, nil, nil, nil)), sha())
 	equal(t, ok(h.MerkleRoot(hashjit.TreeSolana, data, sizes, nil)), node(firstTwo, node(third, third)))
 	equal(t, ok(h.MerkleRoot(hashjit.TreeSSZ, data, nil, nil)), sha(sha(a, b), sha(c, zero)))
-	equal(t, ok(h.MerkleRoots(hashjit.TreeRFC6962, data, sizes, []int{2, 1}, nil)), join(firstTwo, third))
+	equal(t, ok(h.MerkleRoots(hashjit.TreeRFC6962, data, []int{2, 1}, sizes, nil)), join(firstTwo, third))
 
 	withLength := func(root []byte, length byte) []byte { return sha(root, []byte{length}, zero[1:]) }
 	lists := []hashjit.SSZList{{Limit: 2, Length: 3}, {Limit: 4, Length: 7}}
 	equal(t, ok(h.MerkleRoot(hashjit.TreeSSZ, a, nil, &lists[0])), withLength(sha(a, zero), 3))
-	equal(t, ok(h.MerkleRoots(hashjit.TreeSSZ, data, nil, []int{1, 2}, lists)),
+	equal(t, ok(h.MerkleRoots(hashjit.TreeSSZ, data, []int{1, 2}, nil, lists)),
 		join(withLength(sha(a, zero), 3), withLength(sha(sha(b, c), sha(zero, zero)), 7)))
 }
 

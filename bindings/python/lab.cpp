@@ -41,7 +41,7 @@ Avalanche avalanche_of(std::string_view spec, unsigned first_rounds, unsigned la
                        uint64_t seed, bool svg, bool flips, const Progress& progress,
                        const std::string& backend, unsigned lanes, unsigned threads, unsigned first_input_bit,
                        unsigned input_bits, nb::handle difference,
-                       const std::optional<nb::callable>& on_count) {
+                       const std::optional<nb::callable>& on_diffusion) {
   Bytes block;
   if (!difference.is_none()) {
     const Buffer given(difference);
@@ -49,7 +49,7 @@ Avalanche avalanche_of(std::string_view spec, unsigned first_rounds, unsigned la
     block.assign(given.data(), given.data() + given.size());
   }
   const auto report = [&](const Diffusion& count) {
-    if (on_count) with_gil([&] { call(*on_count, nb::cast(Diffusion(count))); });
+    if (on_diffusion) with_gil([&] { call(*on_diffusion, nb::cast(Diffusion(count))); });
   };
   return without_gil([&] {
     return avalanche(spec,
@@ -113,7 +113,7 @@ void bind_lab(nb::module_& module) {
   module.def("avalanche", avalanche_of, "spec"_a, nb::kw_only(), "first_rounds"_a = 1, "last_rounds"_a = 0,
              "samples"_a = 0, "seed"_a = 0, "svg"_a = false, "flips"_a = false, "progress"_a = nb::none(),
              "backend"_a = "", "lanes"_a = 0, "threads"_a = 1, "first_input_bit"_a = 0, "input_bits"_a = 0,
-             "difference"_a = nb::none(), "on_count"_a = nb::none());
+             "difference"_a = nb::none(), "on_diffusion"_a = nb::none());
 }
 
 }  // namespace hashjit::python

@@ -152,7 +152,7 @@ int run(const AvalancheOptions& options) {
   Meter meter("sweeping");
   sweep.progress = meter.callback();
   if (!options.json) {
-    sweep.on_count = [&](const Diffusion& count) {
+    sweep.on_diffusion = [&](const Diffusion& count) {
       meter.make_room();
       if (count.rounds == sweep.first_rounds)
         print_table_heading(spec.name.empty() ? spec::canonical_text(spec) : spec.name, sweep, count);

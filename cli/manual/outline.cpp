@@ -1,5 +1,7 @@
 #include "cli/manual/outline.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "cli/sum/options.hpp"
@@ -8,9 +10,7 @@ namespace hashjit::cli::manual {
 namespace {
 
 std::string joined(const std::vector<std::string>& items, std::string_view separator) {
-  std::string text;
-  for (const std::string& item : items) text.append(text.empty() ? "" : separator).append(item);
-  return text;
+  return fmt::to_string(fmt::join(items, separator));
 }
 
 }  // namespace

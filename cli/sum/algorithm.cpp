@@ -12,6 +12,7 @@
 #include "cli/input.hpp"
 #include "spec/catalogue.hpp"
 #include "spec/message.hpp"
+#include "spec/source.hpp"
 #include "spec/spec.hpp"
 #include "spec/text.hpp"
 
@@ -22,9 +23,8 @@ bool has_long_output(const Hash& hash) { return spec::has_long_output(spec_of(ha
 
 // After TOML or a program, overrides have a last line of their own.
 std::string with_digest_bits(const std::string& text, size_t bits) {
-  const bool is_inline = text.find_first_of("=#") >= text.find(',');
   const bool has_overrides = std::string_view(text).substr(text.rfind('\n') + 1).starts_with(',');
-  return fmt::format("{}{},digest_bits={}", text, is_inline || has_overrides ? "" : "\n", bits);
+  return fmt::format("{}{},digest_bits={}", text, spec::is_inline(text) || has_overrides ? "" : "\n", bits);
 }
 
 bool is_standard(std::string_view spec) {

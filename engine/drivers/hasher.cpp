@@ -17,6 +17,13 @@ std::string key_state(const spec::Spec& spec) {
   return "midstate=" + std::to_string(spec.block_size()) + ",";
 }
 
+// A kernel for one size saves a few dozen cycles a message whatever the size, and takes a million or more a
+// block to compile.
+constexpr size_t most_fixed_blocks = 3;
+constexpr uint64_t messages_to_repay_a_block = 32768;
+
+}  // namespace
+
 Shape hmac_shape(const spec::Spec& spec, size_t size) {
   return codegen::parse_shape(
       spec, "layout:" + key_state(spec) + "input=" + std::to_string(size) + "/" + key_state(spec) + "digest");
@@ -40,13 +47,6 @@ Shape shape_for(const spec::Spec& spec, Hasher::Use use) {
   }
   return Shape::blocks();
 }
-
-// A kernel for one size saves a few dozen cycles a message whatever the size, and takes a million or more a
-// block to compile.
-constexpr size_t most_fixed_blocks = 3;
-constexpr uint64_t messages_to_repay_a_block = 32768;
-
-}  // namespace
 
 Hasher::Hasher(spec::Spec spec, Settings settings)
     : short_digests_(spec),

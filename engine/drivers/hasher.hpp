@@ -132,7 +132,8 @@ class Hasher {
     finish_in(scratch, kernel, lane.state, data + (size - rest), rest, bytes_before + size, out);
   }
 
-  // These three serve no more of a tree than `spec::tree::is_needed` says. output.hpp has `digest_any`.
+  // This and the two above serve no more of a tree than `spec::tree::is_needed` says. output.hpp has
+  // `digest_any`.
   [[gnu::always_inline]] void digest(const Kernel& kernel, const uint8_t* data, size_t size,
                                      uint8_t* out) const {
     digest_from(kernel, iv_, 0, data, size, out);
@@ -174,5 +175,9 @@ class Hasher {
   mutable std::array<std::shared_ptr<const DeviceKernel>, 16> device_kernels_;  // the newest first
   mutable std::array<std::atomic<uint64_t>, 61> fixed_totals_{};                // by size modulo a prime
 };
+
+codegen::Shape shape_for(const spec::Spec& spec, Hasher::Use use);
+// Both hashes of an HMAC of `size` bytes, from the key's two states.
+codegen::Shape hmac_shape(const spec::Spec& spec, size_t size);
 
 }  // namespace hashjit::engine

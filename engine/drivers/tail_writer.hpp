@@ -45,10 +45,10 @@ class TailWriter {
 
     // The line in which the message ends.
     const size_t odd = size % 16;
-    const Chunk ending = odd >= 8 ? chunk(load<uint64_t>(end - odd), marked(load<uint64_t>(end - 8), odd - 8))
-                         : size >= 8 ? chunk(marked(load<uint64_t>(end - 8), odd), 0)
-                                     : chunk(few_marked(rest, odd), 0);
-    const Chunk closing = chunk(0, length), final = tail + 48 == last ? closing : Chunk{};
+    const Chunk ending = odd >= 8 ? Chunk{load<uint64_t>(end - odd), marked(load<uint64_t>(end - 8), odd - 8)}
+                         : size >= 8 ? Chunk{marked(load<uint64_t>(end - 8), odd), 0}
+                                     : Chunk{few_marked(rest, odd), 0};
+    const Chunk closing = Chunk{0, length}, final = tail + 48 == last ? closing : Chunk{};
     switch (size / 16 % 4) {
       case 0: store(tail, ending, Chunk{}, Chunk{}, final); break;
       case 1: copy<1>(tail, rest), store(tail + 16, ending, Chunk{}, final); break;
@@ -63,16 +63,12 @@ class TailWriter {
  private:
   using Chunk [[gnu::vector_size(16)]] = uint64_t;
 
-  static uint64_t little(uint64_t word) {
-    return std::endian::native == std::endian::little ? word : __builtin_bswap64(word);
-  }
   template <class Word>
   static uint64_t load(const uint8_t* bytes) {
     uint64_t word = 0;
     std::memcpy(&word, bytes, sizeof(Word));
-    return little(word);
+    return word;
   }
-  static Chunk chunk(uint64_t low, uint64_t high) { return Chunk{little(low), little(high)}; }
   // In both of these, the empty asm keeps a loop from becoming a call to the C library.
   template <class... Chunks>
   static void store(uint8_t* to, Chunks... chunks) {

@@ -44,6 +44,8 @@ class Audit(unittest.TestCase):
             self.assertEqual((report["arch"], report["passed"]), (arch, True))
             kinds = {kernel["shape"].split(":")[0] for kernel in report["kernels"]}
             self.assertEqual(kinds, {"blocks", "fixed", "chain", "pbkdf2", "layout"})
+            keyed = {kernel["shape"] for kernel in report["kernels"] if kernel["wipe"]}
+            self.assertIn("layout:midstate=64,input=32/midstate=64,digest", keyed)
             self.assertRegex(self.audit("--arch", arch).stdout, rf"\n(\d+) of \1 kernels passed .* {arch}\n$")
 
     def test_a_finding_is_shown_and_gives_status_1(self) -> None:

@@ -105,7 +105,7 @@ TEST_CASE("each count is handed over before the next one starts") {
                              return true;
                            },
                        .input_bits = 4,
-                       .on_count = [&](const Diffusion&) { done_at_count.push_back(done); }};
+                       .on_diffusion = [&](const Diffusion&) { done_at_count.push_back(done); }};
   CHECK(avalanche("md5", sweep).last_biased() == 3);
   CHECK(done_at_count == std::vector<uint64_t>{500, 1000, 1500});
 }

@@ -116,7 +116,7 @@ class Batches(unittest.TestCase):
 
     def test_a_sweep_reports_each_count(self) -> None:
         seen: list[hashjit.Diffusion] = []
-        sweep = hashjit.avalanche("sha256", first_rounds=8, last_rounds=9, samples=64, on_count=seen.append)
+        sweep = hashjit.avalanche("sha256", first_rounds=8, last_rounds=9, samples=64, on_diffusion=seen.append)
         self.assertEqual(
             [(each.rounds, each.mean) for each in seen], [(each.rounds, each.mean) for each in sweep.counts]
         )
@@ -147,7 +147,7 @@ class Batches(unittest.TestCase):
             (
                 ZeroDivisionError,
                 "zero",
-                lambda: hashjit.avalanche("md5", samples=64, on_count=lambda _: 1 / 0),
+                lambda: hashjit.avalanche("md5", samples=64, on_diffusion=lambda _: 1 / 0),
             ),
         ]
         for kind, cause, call in cases:

@@ -259,7 +259,7 @@ def avalanche(
     first_input_bit: int = 0,
     input_bits: int = 0,
     difference: _Bytes | None = None,
-    on_count: Callable[[Diffusion], object] | None = None,
+    on_diffusion: Callable[[Diffusion], object] | None = None,
 ) -> Avalanche: ...
 
 @final

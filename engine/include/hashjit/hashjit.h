@@ -15,15 +15,15 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
-/* Of a digest, and of a state in a call that takes no `state_size`. A program's state may be larger. Such a
- * call then refuses it, and its twin that ends in `_sized` takes it, with what hashjit_state_size gives. */
+/* Of a digest, and of a state in a call that takes no `state_size`. SHA-3's state is larger. Such a call
+ * then refuses it, and its twin that ends in `_sized` takes it, with what hashjit_state_size gives. */
 #define HASHJIT_MAX_DIGEST_SIZE 64
 /* Of an exported stream, for a state of up to 64 bytes and a block of up to 128. A tree's may be more. */
 #define HASHJIT_MAX_SAVED_SIZE 256
 
 typedef enum hashjit_status {
   HASHJIT_OK = 0,
-  HASHJIT_CHECK_FAILED = 1, /* a proof is wrong, or a named backend's kernel is */
+  HASHJIT_CHECK_FAILED = 1, /* a proof or a Merkle path is wrong, or a named backend's kernel is */
   HASHJIT_BAD_INPUT = 2,
   HASHJIT_UNSUPPORTED = 3,
   HASHJIT_NO_RESOURCES = 4, /* memory or threads */
@@ -51,7 +51,7 @@ int hashjit_devices(hashjit_write write, void* context);
 
 typedef struct hashjit_hash hashjit_hash;
 
-/* `spec` is inline or TOML text. `options` is NULL or like "backend=avx2,lanes=16,threads=2". With
+/* `spec` is inline text, TOML or a program. `options` is NULL or like "backend=avx2,lanes=16,threads=2". With
  * "tuned=1" it reads the plans that `hashjit tune` has saved. With "compile=lazy" it hashes with portable
  * code until the work done repays compiling. */
 int hashjit_compile(const char* spec, const char* options, hashjit_hash** out);

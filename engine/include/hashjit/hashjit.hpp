@@ -427,7 +427,7 @@ class Hash {
   std::shared_ptr<hashjit_hash> handle_;
 };
 
-// `spec` is inline or TOML text.
+// `spec` is inline text, TOML or a program.
 inline Hash compile(std::string_view spec, const Options& options = {}) {
   hashjit_hash* handle = nullptr;
   detail::check(hashjit_compile(detail::c_string(spec).c_str(), detail::to_text(options).c_str(), &handle));

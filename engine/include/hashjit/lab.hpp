@@ -50,7 +50,7 @@ struct Sweep {
   unsigned input_bits = 0;  // 0 is the rest of the block
   Bytes difference{};       // one block to xor in, in place of single bits
   // Gets each count as soon as it is finished.
-  std::function<void(const Diffusion&)> on_count{};
+  std::function<void(const Diffusion&)> on_diffusion{};
 };
 // NOLINTEND(readability-redundant-member-init)
 
@@ -82,7 +82,7 @@ struct LabCallbacks : Callbacks {
   std::vector<Round> rounds;
   std::vector<Diffusion> counts;
   bool keep_flips = false;
-  std::function<void(const Diffusion&)> on_count;
+  std::function<void(const Diffusion&)> tell;
 
   Callbacks* context() { return this; }
   static int on_round(void* context, const hashjit_round* round) {
@@ -99,7 +99,7 @@ struct LabCallbacks : Callbacks {
       auto& self = static_cast<LabCallbacks&>(base);
       const size_t cells = self.keep_flips ? size_t{diffusion->input_bits} * diffusion->output_bits : 0;
       self.counts.push_back({*diffusion, {flips, flips + cells}});
-      if (self.on_count) self.on_count(self.counts.back());
+      if (self.tell) self.tell(self.counts.back());
     });
   }
 };
@@ -140,7 +140,7 @@ inline Avalanche avalanche(std::string_view spec, const Sweep& sweep = {}, const
   detail::LabCallbacks callbacks;
   callbacks.keep_flips = sweep.flips;
   callbacks.progress = sweep.progress;
-  callbacks.on_count = sweep.on_count;
+  callbacks.tell = sweep.on_diffusion;
   callbacks.write = [&](std::string_view piece) { result.svg += piece; };
   const hashjit_sweep adopted = {sizeof(hashjit_sweep),
                                  sweep.first_rounds,

@@ -40,7 +40,10 @@ void require_secret(const uint8_t* bytes, size_t size, const char* what) {
 class Probe {
  public:
   explicit Probe(const hashjit_hash* hash)
-      : hash_(hash), size_(hashjit_digest_size(hash)), block_(hashjit_block_size(hash)) {
+      : hash_(hash),
+        size_(hashjit_digest_size(hash)),
+        block_(hashjit_block_size(hash)),
+        state_(hashjit_state_size(hash)) {
     for (size_t i = 0; i < jobs; ++i) {
       pointers_[i] = &data_[i];
       sizes_[i] = 1 + 29 * i;
@@ -49,17 +52,33 @@ class Probe {
   }
 
   void digests() {
-    for (const size_t size : {size_t{1}, block_ - 8, block_, 3 * block_ + 5})
+    for (const size_t size : {size_t{1}, block_ - 8, block_, 3 * block_ + 5, several_chunks})
       run("digest", size_, [&](uint8_t* out) { return hashjit_digest(hash_, data_.data(), size, out); });
     run("digest_many", jobs * size_,
         [&](uint8_t* out) { return hashjit_digest_many(hash_, pointers_.data(), sizes_.data(), jobs, out); });
+    const std::array<uint64_t, 4> offsets = {0, 9, 200, several_chunks};
+    run("digest_packed", 3 * size_,
+        [&](uint8_t* out) { return hashjit_digest_packed(hash_, data_.data(), offsets.data(), 3, out); });
     run("digest_fixed", jobs * size_,
         [&](uint8_t* out) { return hashjit_digest_fixed(hash_, data_.data(), 37, jobs, out); });
     must(hashjit_chain(hash_, secret(jobs * size_).data(), iterations_.data(), jobs));
-    must(hashjit_compress(hash_, secret(hashjit_state_size(hash_)).data(), data_.data(), 2));
+    must(hashjit_compress_sized(hash_, secret(state_).data(), state_, data_.data(), 2));
     run("merkle_root", size_, [&](uint8_t* out) {
       return hashjit_merkle_root(hash_, HASHJIT_TREE_RFC6962, data_.data(), nullptr, 5, out);
     });
+  }
+
+  void long_output() {
+    constexpr size_t size = 300;
+    run("xof", size, [&](uint8_t* out) { return hashjit_xof(hash_, data_.data(), 50, out, size); });
+    run("xof_many", jobs * size, [&](uint8_t* out) {
+      return hashjit_xof_many(hash_, pointers_.data(), sizes_.data(), jobs, out, size);
+    });
+    hashjit_stream* stream = nullptr;
+    must(hashjit_stream_new(hash_, &stream));
+    must(hashjit_stream_update(stream, data_.data(), several_chunks));
+    run("stream_squeeze", size, [&](uint8_t* out) { return hashjit_stream_squeeze(stream, out, size); });
+    hashjit_stream_free(stream);
   }
 
   void keys() {
@@ -100,10 +119,10 @@ class Probe {
     const std::vector<uint64_t> counters = secret<uint64_t>(jobs);
     const std::string text = "midstate=" + std::to_string(block_) + ",input=5,counter=4le";
     hashjit_layout *bare = nullptr, *batch = nullptr, *chain = nullptr;
-    must(hashjit_layout_compile(hash_, (text + ",secret=7").c_str(), &bare));
+    must(hashjit_layout_compile_sized(hash_, (text + ",secret=7").c_str(), state_, &bare));
     must(hashjit_layout_with_secret(bare, data_.data(), 7, &batch));
     hashjit_layout_free(bare);
-    must(hashjit_layout_compile(hash_, (text + ",digest").c_str(), &chain));
+    must(hashjit_layout_compile_sized(hash_, (text + ",digest").c_str(), state_, &chain));
     run("layout_digest", jobs * size_, [&](uint8_t* out) {
       return hashjit_layout_digest(batch, data_.data(), data_.data(), counters.data(), jobs, out);
     });
@@ -116,7 +135,8 @@ class Probe {
   }
 
  private:
-  static constexpr size_t jobs = 19;  // full lanes, and then some left over
+  static constexpr size_t jobs = 19;              // full lanes, and then some left over
+  static constexpr size_t several_chunks = 3100;  // of BLAKE3
 
   static void run(const char* what, size_t size, const auto& call) {
     Bytes out(size);
@@ -125,8 +145,8 @@ class Probe {
   }
 
   const hashjit_hash* hash_;
-  size_t size_, block_;
-  Bytes data_ = secret(1024);
+  size_t size_, block_, state_;
+  Bytes data_ = secret(several_chunks);
   std::array<const void*, jobs> pointers_{};
   std::array<size_t, jobs> sizes_{};
   std::array<uint64_t, jobs> iterations_{};
@@ -134,14 +154,16 @@ class Probe {
 
 void probe(const std::string& backend) {
   // The compiler runs under valgrind too, so few rounds and families go through it. The C++ around a kernel
-  // differs only by byte order, word size and truncation.
-  std::vector<const char*> specs = {"sha256,rounds=20,digest_bits=203"};
+  // differs only by mode, byte order, word size and truncation.
+  std::vector<std::string> specs = {"sha256,rounds=20,digest_bits=203"};
   if (backend == "auto") specs.insert(specs.end(), {"sha512,rounds=20", "md5,rounds=20"});
   if (backend == "portable")
     specs.insert(specs.end(), {"sha512", "sha1", "md5", "ripemd128", "ripemd160", "ripemd256", "ripemd320"});
-  for (const char* spec : specs) {
+  if (backend == "auto" || backend == "portable")
+    specs.insert(specs.end(), {"shake128,rounds=2", "blake2s,rounds=2", "blake3,rounds=2"});
+  for (const std::string& spec : specs) {
     hashjit_hash* hash = nullptr;
-    const int status = hashjit_compile(spec, ("backend=" + backend).c_str(), &hash);
+    const int status = hashjit_compile(spec.c_str(), ("backend=" + backend).c_str(), &hash);
     if (status == HASHJIT_UNSUPPORTED && backend != "auto" && backend != "portable") {
       std::printf("SKIPPED: valgrind on backend %s: %s\n", backend.c_str(), hashjit_last_error());
       return;
@@ -149,6 +171,7 @@ void probe(const std::string& backend) {
     must(status);
     Probe calls(hash);
     calls.digests();
+    if (spec.starts_with("shake") || spec.starts_with("blake3")) calls.long_output();
     calls.keys();
     calls.streams();
     calls.layouts();
