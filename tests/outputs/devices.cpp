@@ -76,7 +76,7 @@ void check_batch(const Hasher& hasher, size_t size, size_t count) {
 void check_layout(const Hasher& hasher, const Shape& shape, size_t count, unsigned most_iterations) {
   INFO(to_string(shape));
   Random random(count);
-  const Bytes midstates = random.bytes(shape.midstates() * hasher.spec().state_size());
+  const Bytes midstates = random.bytes(shape.midstates_size(hasher.spec()) + shape.secret_size());
   const Bytes inputs = random.bytes(count * shape.input_size());
   std::vector<uint64_t> counters, iterations;
   for (size_t i = 0; i < count; ++i) {
@@ -155,6 +155,13 @@ TEST_CASE("a device unrolls a long layout of up to 16 blocks, and refuses more")
       "most";
   CHECK_THROWS_WITH_AS((void)hasher.layout_ladder(Shape::fixed(1016)), cause, codegen::Unsupported);
   CHECK_THROWS_WITH_AS((void)hasher.device_kernel(Shape::fixed(1016)), cause, codegen::Unsupported);
+}
+
+TEST_CASE("a device refuses a user's layout with a secret") {
+  StandIn device(4096);
+  const Hasher hasher = device.hasher("md5");
+  const Shape shape = codegen::parse_shape(hasher.spec(), "layout:secret=4,input=4");
+  CHECK(mentions(failure([&] { (void)hasher.layout_ladder(shape); }), "can't keep a layout's secret"));
 }
 
 TEST_CASE("launches stay short on a slow device") {

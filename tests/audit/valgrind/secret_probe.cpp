@@ -160,7 +160,7 @@ void probe(const std::string& backend) {
   if (backend == "portable")
     specs.insert(specs.end(), {"sha512", "sha1", "md5", "ripemd128", "ripemd160", "ripemd256", "ripemd320"});
   if (backend == "auto" || backend == "portable")
-    specs.insert(specs.end(), {"shake128,rounds=2", "blake2s,rounds=2", "blake3,rounds=2"});
+    specs.insert(specs.end(), {"shake128,rounds=4", "blake2s,rounds=3", "blake3,rounds=3"});
   for (const std::string& spec : specs) {
     hashjit_hash* hash = nullptr;
     const int status = hashjit_compile(spec.c_str(), ("backend=" + backend).c_str(), &hash);
