@@ -7,7 +7,7 @@ find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind CONFIG REQUIRED)
 
 # With a domain of its own, turning off the leak warnings leaves those of other extensions alone.
-nanobind_add_module(_native NB_SUPPRESS_WARNINGS NB_DOMAIN hashjit
+nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN hashjit
   arrow_rows.cpp batches.cpp columns.cpp hash.cpp lab.cpp layouts.cpp numpy_rows.cpp proofs.cpp stream.cpp trees.cpp)
 target_compile_options(_native PRIVATE -Wall -Wextra $<$<BOOL:${HASHJIT_WERROR}>:-Werror>)
 target_link_libraries(_native PRIVATE hashjit::static)

@@ -58,14 +58,22 @@ Chunk rewritten_chunk(size_t rows, IsNull is_null, size_t most, Write write) {
 
 // NumPy pads `S` and `U` with zeros, and takes all of them off again when a row is read.
 size_t unpadded_size(const uint8_t* row, size_t size) {
-  while (size >= sizeof(uint64_t) && load<uint64_t>(row + size - sizeof(uint64_t)) == 0)
-    size -= sizeof(uint64_t);
-  if (size >= sizeof(uint64_t)) {
-    static_assert(std::endian::native == std::endian::little);
-    return size - (std::countl_zero(load<uint64_t>(row + size - sizeof(uint64_t))) / 8);
+  static_assert(std::endian::native == std::endian::little);
+  constexpr size_t word = sizeof(uint64_t), narrow_row = 8 * word;
+  const auto word_before = [row](size_t end) { return load<uint64_t>(row + end - word); };
+  if (size < word) {
+    while (size != 0 && row[size - 1] == 0) --size;
+    return size;
   }
-  while (size != 0 && row[size - 1] == 0) --size;
-  return size;
+  while (size > narrow_row && word_before(size) == 0) size -= word;
+  size_t end = size;
+  if (size <= narrow_row) {
+    // Reading all of it costs less than one branch that goes wrong.
+    end = word;
+    for (size_t at = word + 1 + ((size - 1) % word); at <= size; at += word)
+      end = word_before(at) != 0 ? at : end;
+  }
+  return end - (std::countl_zero(word_before(end)) / 8);
 }
 
 [[noreturn, gnu::noinline]] void refuse_text(size_t row) {
@@ -76,20 +84,33 @@ size_t unpadded_size(const uint8_t* row, size_t size) {
 
 // These write one row of `U`, which has four bytes for each character, as UTF-8. That takes no more room.
 
-// Most rows are ASCII. Narrowing the padding too spares this loop any branch on the row's length.
+using Sixteen [[gnu::vector_size(16)]] = uint8_t;
+
+Sixteen even_bytes(Sixteen low, Sixteen high) {
+  return __builtin_shufflevector(low, high, 0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
+}
+
+// Most rows are ASCII. Narrowing the padding too spares these loops any branch on the row's length.
 std::optional<size_t> write_if_ascii(View text, uint8_t* out) {
+  constexpr size_t run = sizeof(Sixteen);
   const size_t length = text.size() / 4;
   uint64_t all = 0;
-  for (size_t i = 0; i + 2 <= length; i += 2) {
-    const auto pair = load<uint64_t>(text.data() + (4 * i));
-    const auto narrow = static_cast<uint16_t>(pair | (pair >> 24));
-    std::memcpy(out + i, &narrow, sizeof narrow);
-    all |= pair;
-  }
-  if (length % 2 != 0) {
-    const auto last = load<uint32_t>(text.data() + text.size() - 4);
-    out[length - 1] = last;
-    all |= last;
+  const auto narrow_run = [&](size_t first) {
+    const auto part = [&](size_t i) { return load<Sixteen>(text.data() + (4 * first) + (run * i)); };
+    const Sixteen narrow = even_bytes(even_bytes(part(0), part(1)), even_bytes(part(2), part(3)));
+    const auto [low, high] = std::bit_cast<std::array<uint64_t, 2>>(part(0) | part(1) | part(2) | part(3));
+    all |= low | high;
+    std::memcpy(out + first, &narrow, run);
+  };
+  if (length >= run) {
+    narrow_run(length - run);
+    for (size_t first = 0; first + run < length; first += run) narrow_run(first);
+  } else {
+    for (size_t i = 0; i < length; ++i) {
+      const auto code = load<uint32_t>(text.data() + (4 * i));
+      out[i] = code;
+      all |= code;
+    }
   }
   if ((all & ~0x0000007f0000007fULL) != 0) return {};
   return unpadded_size(out, length);

@@ -61,7 +61,7 @@ struct Chunk {
   std::function<std::optional<size_t>(size_t row)> place_of;
 };
 
-// The extension is compiled for size. `flatten` keeps calls out of the loops that run once for each row.
+// `flatten` keeps calls out of the loops that run once for each row.
 template <class IsNull, class RowAt>
 [[gnu::flatten]] void add_rows(size_t first, size_t end, IsNull is_null, RowAt row_at, RowTable& table) {
   for (size_t row = first; row < end; ++row) is_null(row) ? table.add_null() : table.add(row_at(row));

@@ -239,6 +239,13 @@ class NumPy(Case):
             self.check(np.array([b"\0a\0\0"]).astype(dtype), [row])
         self.check(np.array(["a\0"], "T"), ["a\0"])
 
+    def test_every_length_in_every_width(self) -> None:
+        for width in range(1, 90):
+            rows = ["", *("\0" * size + last for size in range(width) for last in "aé\u0100")]
+            self.check(np.array(rows, f"U{width}"), rows)
+            narrow = [row.encode() for row in rows if row.isascii()]
+            self.check(np.array(narrow, f"S{width}"), narrow)
+
     def test_missing_strings(self) -> None:
         strings: Any = np.dtypes.StringDType
         for missing in (None, np.nan):
