@@ -32,9 +32,8 @@ Arrangement Compressor::words(size_t count) const {
 }
 
 Bytes Compressor::compress(const Bytes& state, std::span<const Byte> block, bool feeds_message) {
-  // Chains side by side need registers to spare.
-  const bool by_depth = !compression_->places_by_depth.empty() && plan_.width > 1 &&
-                        (target_.arch == Arch::aarch64 || target_.has(Feature::avx512));
+  // General registers are too few for chains side by side.
+  const bool by_depth = !compression_->places_by_depth.empty() && plan_.width > 1;
   Replay replay(builder_, compression_->graph, Type::word, [&](Value value) {
     at_round(compression_->graph.nodes[value].time + (by_depth ? compression_->places_by_depth[value] : 0) -
              (compression_->runs_ahead[value] ? lead() : 0));
