@@ -17,6 +17,10 @@ struct Abilities {
   int rotate_latency = 1;      // of a rotation, or of a shift where there is none
 };
 
+inline int vector_registers(const Target& target) {
+  return target.arch == Arch::aarch64 || target.has(Feature::avx512) ? 32 : 16;
+}
+
 inline Abilities instructions_of(const Target& target, bool vector) {
   if (target.arch == Arch::aarch64) {
     return {.choose = vector, .and_not = true, .or_not = true, .rotate = !vector, .keeps_sources = true};

@@ -1,7 +1,6 @@
 #include "spec/mode.hpp"
 
 #include <algorithm>
-#include <initializer_list>
 
 #include "spec/words.hpp"
 
@@ -21,21 +20,21 @@ void Mode::pad(uint8_t* tail, size_t size, uint64_t total) const {
 }
 
 void Mode::close(uint8_t* mode_words, uint64_t total) const {
-  const auto write = [&](std::initializer_list<uint64_t> words) {
-    for (const uint64_t word : words) {
-      if (word_size_ == 8) store_word(big_endian_, word, mode_words);
-      if (word_size_ == 4) store_word(big_endian_, static_cast<uint32_t>(word), mode_words);
-      mode_words += word_size_;
+  auto write = [mode_words, narrow = word_size_ == 4, big = big_endian_](auto... words) mutable {
+    if (narrow) {
+      ((store_word(big, static_cast<uint32_t>(words), mode_words), mode_words += 4), ...);
+    } else {
+      ((store_word(big, static_cast<uint64_t>(words), mode_words), mode_words += 8), ...);
     }
   };
   constexpr uint64_t ones = ~uint64_t{0};
   if (kind_ == Kind::haifa) {
     // The block function counts a whole block, so the count starts one block short, and may wrap below zero.
     const uint64_t before = total - block_size_;
-    write({before, word_size_ == 4 ? before >> 32 : total < block_size_ ? ones : 0, ones});
+    write(before, word_size_ == 4 ? before >> 32 : total < block_size_ ? ones : 0, ones);
   } else if (kind_ == Kind::blake3_tree) {
     const auto [blocks, rest] = split(total);
-    write({0, 0, rest, (blocks == 0 ? tree::chunk_start : 0) | tree::chunk_end | tree::root});
+    write(0, 0, rest, (blocks == 0 ? tree::chunk_start : 0) | tree::chunk_end | tree::root);
   }
 }
 

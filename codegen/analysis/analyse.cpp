@@ -64,7 +64,7 @@ Compression analyse(const spec::Primitive& primitive, bool big_endian) {
        std::ranges::any_of(schedule.addends, [](Value addend) { return addend != no_value; }));
 
   match_sha_rounds(found, primitive);
-  if (!found.sha) found.places_by_depth = order_by_depth(found.graph, on_state);
+  if (!found.sha) found.by_depth = order_by_depth(found.graph, on_state);
   time_message_work(found, depends_on_state(found.graph, primitive), static_cast<float>(primitive.rounds));
   return found;
 }

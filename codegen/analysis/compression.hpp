@@ -45,11 +45,22 @@ struct ShaRounds {
   bool feeds_forward = false;  // The result is the state plus the last variables.
 };
 
+// An order of large rounds that puts their independent chains side by side.
+struct OrderByDepth {
+  // For each node, how far through its round it stands, from 0 up to 1. It is empty where the program's own
+  // order is better.
+  std::vector<float> places;
+  int most_alive = 0;  // of the working variables and their temporaries
+
+  // Where more than a value or two would spill, the program's own order spills fewer.
+  [[nodiscard]] bool suits(int registers) const { return !places.empty() && most_alive <= registers + 2; }
+};
+
 struct Compression {
   // Its inputs are the primitive's. A node's time is the round in which it is computed.
   Graph graph;
-  std::vector<bool> runs_ahead;        // for each node: it belongs to the schedule, and may be computed early
-  std::vector<float> places_by_depth;  // round_order.hpp describes these.
+  std::vector<bool> runs_ahead;  // for each node: it belongs to the schedule, and may be computed early
+  OrderByDepth by_depth;
   Schedule schedule;
   bool has_schedule = false;  // Vectors have work to do on neighbouring message words.
   std::optional<ShaRounds> sha;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace hashjit::codegen {
 namespace {
@@ -13,7 +14,8 @@ namespace {
 constexpr size_t large_round = 48;
 constexpr int spare_values = 1;
 
-// The most values that are alive at once when the nodes run in the order of these times.
+// The most values that are alive at once when the nodes run in the order of these times. The old state
+// isn't among them, since it can wait on the stack for the feed-forward.
 int most_alive(const Graph& graph, const std::vector<bool>& on_state, const std::vector<float>& times) {
   std::vector<Value> order(graph.nodes.size());
   std::iota(order.begin(), order.end(), 0);
@@ -22,10 +24,11 @@ int most_alive(const Graph& graph, const std::vector<bool>& on_state, const std:
   for (const Node& node : graph.nodes) {
     for (const Value arg : node.operands()) ++uses[arg];
   }
+  const auto counts = [&](Value value) { return on_state[value] && graph.nodes[value].arity() != 0; };
   int alive = 0, most = 0;
   for (const Value value : order) {
-    if (!on_state[value]) continue;
-    for (const Value arg : graph.nodes[value].operands()) alive -= --uses[arg] == 0 && on_state[arg] ? 1 : 0;
+    if (!counts(value)) continue;
+    for (const Value arg : graph.nodes[value].operands()) alive -= --uses[arg] == 0 && counts(arg) ? 1 : 0;
     most = std::max(most, ++alive);
   }
   return most;
@@ -33,7 +36,7 @@ int most_alive(const Graph& graph, const std::vector<bool>& on_state, const std:
 
 }  // namespace
 
-std::vector<float> order_by_depth(const Graph& graph, const std::vector<bool>& on_state) {
+OrderByDepth order_by_depth(const Graph& graph, const std::vector<bool>& on_state) {
   const std::vector<Node>& nodes = graph.nodes;
   const float rounds = std::ranges::max(nodes, {}, &Node::time).time + 1;
   if (static_cast<float>(std::ranges::count(on_state, true)) < large_round * rounds) return {};
@@ -50,9 +53,9 @@ std::vector<float> order_by_depth(const Graph& graph, const std::vector<bool>& o
     own_times.push_back(nodes[value].time);
     times.push_back(nodes[value].time + (depths[value] /= levels));
   }
-  const bool fits =
-      most_alive(graph, on_state, times) <= most_alive(graph, on_state, own_times) + spare_values;
-  return fits ? depths : std::vector<float>();
+  const int alive = most_alive(graph, on_state, times);
+  if (alive > most_alive(graph, on_state, own_times) + spare_values) return {};
+  return {std::move(depths), alive};
 }
 
 }  // namespace hashjit::codegen

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 
+#include "codegen/abilities.hpp"
 #include "codegen/analysis/analyse.hpp"
 #include "codegen/ir/hardware.hpp"
 #include "codegen/lower/packed_schedule.hpp"
@@ -33,9 +34,9 @@ Arrangement Compressor::words(size_t count) const {
 
 Bytes Compressor::compress(const Bytes& state, std::span<const Byte> block, bool feeds_message) {
   // General registers are too few for chains side by side.
-  const bool by_depth = !compression_->places_by_depth.empty() && plan_.width > 1;
+  const bool by_depth = plan_.width > 1 && compression_->by_depth.suits(vector_registers(target_));
   Replay replay(builder_, compression_->graph, Type::word, [&](Value value) {
-    at_round(compression_->graph.nodes[value].time + (by_depth ? compression_->places_by_depth[value] : 0) -
+    at_round(compression_->graph.nodes[value].time + (by_depth ? compression_->by_depth.places[value] : 0) -
              (compression_->runs_ahead[value] ? lead() : 0));
   });
   builder_.at(when_needed);

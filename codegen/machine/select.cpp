@@ -192,11 +192,18 @@ Reg InstructionSelector::load_lanes(const Node& node) {
 void InstructionSelector::store_lanes(std::vector<Node> stores) {
   const size_t n = packed_size / word_size();
   std::ranges::stable_sort(stores, {}, &Node::offset);
+  const auto starts_vector = [&](size_t i) {
+    return stores[i].size() == word_size() && i + n <= stores.size() &&
+           stores[i + n - 1].offset() == stores[i].offset() + packed_size - word_size() &&
+           stores[i + n - 1].size() == word_size();
+  };
   for (size_t i = 0; i < stores.size();) {
+    // Each word that is left over would take a transpose. Several cost less as a vector that overlaps.
+    const size_t left = stores.size() - i;
+    if (left > 1 && left < n && stores.size() >= n && starts_vector(stores.size() - n)) i = stores.size() - n;
     const Node& first = stores[i];
     phase_ = first.phase;
-    const bool fills_vector = first.size() == word_size() && i + n <= stores.size() &&
-                              stores[i + n - 1].offset() == first.offset() + packed_size - word_size();
+    const bool fills_vector = starts_vector(i);
     std::vector<Reg> columns;
     for (size_t j = 0; j < n; ++j) columns.push_back(selected_[stores[fills_vector ? i + j : i].args[0]]);
     const std::vector<Reg> rows = transpose(columns);

@@ -27,7 +27,7 @@ class Tails {
         ladder_(ladder),
         widest_(widest),
         pitch_(blocks * hasher.mode().block_size()),
-        room_(widest.lanes() * pitch_ <= bytes_.size() ? widest.lanes() : bytes_.size() / pitch_) {
+        room_(room_for(widest.lanes())) {
     for (size_t i = 0; i < room_; ++i) states_[i] = &storage_[i * hasher.state_pitch()];
   }
 
@@ -41,10 +41,12 @@ class Tails {
                                   uint8_t* out) {
     const size_t at = count_++;
     uint8_t* const bytes = &bytes_[at * pitch_];
-    lanes_[at] = {hasher_.closed(state, total, states_[at]), bytes, nullptr,
+    // Only a mode that closes has tails that need no padding, and those are hashed where they lie.
+    const bool is_whole = blocks == 1 && size == pitch_;
+    lanes_[at] = {hasher_.closed(state, total, states_[at]), is_whole ? rest : bytes, nullptr,
                   digest_is_state_ ? out : states_[at]};
     outs_[at] = out;
-    tail_writer_.write(rest, size, total, blocks, bytes);
+    if (!is_whole) tail_writer_.write(rest, size, total, blocks, bytes);
     if (at + 1 == room_) flush();
   }
 
@@ -58,6 +60,13 @@ class Tails {
   }
 
  private:
+  // The core overlaps calls that follow each other, so a narrow kernel gets several at once.
+  [[nodiscard]] size_t room_for(size_t lanes) const {
+    constexpr size_t enough = 16;
+    const size_t wanted = std::max(enough / lanes, size_t{1}) * lanes, fit = bytes_.size() / pitch_;
+    return wanted <= fit ? wanted : std::min(lanes, fit);
+  }
+
   // To spare the stack, larger blocks than these get fewer places.
   static constexpr size_t small_block_size = 64;
   alignas(64) std::array<uint8_t, max_lanes * blocks * small_block_size> bytes_;

@@ -80,10 +80,12 @@ class RunHasher {
  private:
   uint8_t* state(size_t lane) { return &states_[lane * tree::state_size]; }
 
-  // Calls `work` with each lanes' worth of jobs, and takes the chaining values that it leaves in the states.
+  // Calls `work` with several lanes' worth of jobs at a time, since the core overlaps calls that don't wait
+  // for each other. It takes the chaining values that `work` leaves in the states.
   void in_lanes(size_t count, const auto& work) {
-    for (size_t done = 0; done < count; done += widest_.lanes()) {
-      const size_t working = std::min(widest_.lanes(), count - done);
+    const size_t most = max_lanes / widest_.lanes() * widest_.lanes();
+    for (size_t done = 0; done < count; done += most) {
+      const size_t working = std::min(most, count - done);
       work(done, working);
       for (size_t i = 0; i < working; ++i) std::memcpy(&values_[1 + done + i], state(i), tree::value_size);
     }

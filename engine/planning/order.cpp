@@ -123,7 +123,9 @@ void choose_order(Plan& plan, const spec::Spec& spec, const codegen::Shape& shap
   if (plan.rounds_unit() == Unit::vector || (job.is_narrow_core && plan.lanes() == 1))
     return order_few_instructions(plan, job);
   order_words(plan, job);
-  if (!compression->places_by_depth.empty()) order_parallel_chains(plan, job);
+  const codegen::OrderByDepth& chains = compression->by_depth;
+  if (plan.width == 1 ? !chains.places.empty() : chains.suits(codegen::vector_registers(target)))
+    order_parallel_chains(plan, job);
 }
 
 }  // namespace hashjit::engine
