@@ -7,6 +7,7 @@
 //
 // The pass runs before `balance`, which then sees the two halves of a split choice as terms of the sum.
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <stdexcept>
 #include <string_view>
@@ -34,6 +35,8 @@ class Expander {
     const Node& node = program_.nodes[value];
     const Abilities& can = node.type == Type::word ? word_ : packed_;
     if (node.op == Op::sigma) return sigma(rebuilt[node.args[0]], node.imm, can);
+    if (node.op == Op::rotr && node.type == Type::word && !can.rotate)
+      return rotation_by_shifts(rebuilt[node.args[0]], node.imm[0]);
     if (node.op != Op::logic || (can.any_logic && node.arity() == 3)) return {};
 
     std::array<Expr, 3> args = {};
@@ -42,6 +45,15 @@ class Expander {
   }
 
  private:
+  // It takes three instructions, but one by whole bytes takes a single shuffle. So a second rotation of a
+  // value starts from the first, where they are whole bytes apart.
+  Expr rotation_by_shifts(Expr x, size_t amount) {
+    const size_t first = first_rotations_.try_emplace({x.value, amount % 8}, amount).first->second;
+    if (amount % 8 == 0 || first == amount) return rotr(x, amount);
+    const size_t bits = 8 * x.builder->word_size();
+    return rotr(rotr(x, first), (amount + bits - first) % bits);
+  }
+
   static Expr sigma(Expr x, const Words& imm, const Abilities& can) {
     const bool shifts = imm[3] != 0;
     std::vector<size_t> rotations(imm.begin(), imm.begin() + (shifts ? 2 : 3));
@@ -127,6 +139,7 @@ class Expander {
   std::vector<bool> feeds_sum_;
   std::array<std::vector<Formula>, 256> formulas_;  // found when a table is first met
   std::optional<Arrivals> arrivals_;
+  std::map<std::pair<Value, size_t>, size_t> first_rotations_;  // by value, and bits beyond whole bytes
 };
 
 }  // namespace

@@ -75,15 +75,17 @@ void order_words(Plan& plan, const Traits& job) {
   // With sixteen registers, a schedule of sixteen words already spills, so little can start early.
   const bool is_crowded = job.has_schedule && !job.has_32_registers;
   plan.lookahead = is_crowded || job.has_32_registers || plan.width == 1 ? 48 : 16;
-  if (is_crowded && job.has_large_rounds && plan.width > 1) plan.lookahead = 32;
   plan.slack = is_crowded ? 1 : job.has_32_registers || plan.width == 1 ? 4 : 3;
+  // Large rounds leave no register at all, and their message words take long to make.
+  if (is_crowded && job.has_large_rounds && plan.width > 1)
+    plan.lead = 3, plan.lookahead = 16, plan.slack = 0;
 }
 
 // For rounds that are several independent chains.
 void order_parallel_chains(Plan& plan, const Traits& job) {
   // One lane keeps the program's order, so the window must reach across several of the chains.
   if (plan.width == 1) plan.lookahead = 96;
-  if (plan.width == 1 && !job.has_32_registers) plan.slack = 3;
+  if (plan.width == 1 && !job.has_32_registers) plan.slack = 7;
   // Lanes have the chains side by side already, and those take all of sixteen registers.
   if (plan.width > 1 && !job.has_32_registers) plan.lookahead = 32, plan.slack = 0;
   // A copy's last round and its next transposes wait for each other, and the other copy fills that gap.

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "codegen/analysis/analyse.hpp"
 #include "codegen/compile.hpp"
 #include "codegen/lower/lower.hpp"
 
@@ -72,6 +73,27 @@ TEST_CASE("pre-computation shortens each family's longest path") {
   CHECK(path_a_round("md5", 36, 44, true) == 4);  // H as b ^ (c ^ d)
   CHECK(path_a_round("sha1", 24, 36, false) == 4);
   CHECK(path_a_round("sha256", 20, 60, false) == 7);
+}
+
+TEST_CASE("rotations of one value that are whole bytes apart share their shifts") {
+  const auto by_shifts = [](const Abilities& can) {
+    const Program program = expand(program_for("sm3,rounds=12", "blocks", {.width = 8}), can, can);
+    return std::ranges::count_if(
+        program.nodes, [](const Node& node) { return node.op == Op::rotr && node.imm[0] % 8 != 0; });
+  };
+  // Each round rotates one value by 9 and by 17.
+  CHECK(by_shifts(abilities_of(x86, true)) == by_shifts(abilities_of(x86, false)) - 12);
+}
+
+TEST_CASE("chains go side by side only where the registers hold them") {
+  const auto suits = [](const char* text, int registers) {
+    return compression_of(spec::parse(text))->by_depth.suits(registers);
+  };
+  CHECK(suits("blake2b", 16));
+  CHECK(suits("blake3", 16));
+  CHECK(suits("sha3-256", 32));
+  CHECK_FALSE(suits("sha3-256", 16));
+  CHECK_FALSE(suits("sha256", 32));
 }
 
 TEST_CASE("the same request gives the same bytes") {
