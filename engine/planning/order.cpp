@@ -83,11 +83,10 @@ void order_words(Plan& plan, const Traits& job) {
 
 // For rounds that are several independent chains.
 void order_parallel_chains(Plan& plan, const Traits& job) {
-  // One lane keeps the program's order, so the window must reach across several of the chains.
-  if (plan.width == 1) plan.lookahead = 96;
-  if (plan.width == 1 && !job.has_32_registers) plan.slack = 7;
-  // Lanes have the chains side by side already, and those take all of sixteen registers.
-  if (plan.width > 1 && !job.has_32_registers) plan.lookahead = 32, plan.slack = 0;
+  // The window must reach across several of the chains. Lanes have them side by side already, and then those
+  // take all of sixteen registers.
+  if (plan.width == 1 || !job.has_32_registers) plan.lookahead = 96;
+  if (!job.has_32_registers) plan.slack = plan.width == 1 ? 7 : 0;
   // A copy's last round and its next transposes wait for each other, and the other copy fills that gap.
   if (plan.width > 1 && plan.copies == 2 && job.has_32_registers)
     plan.stagger = true, plan.lag = 0, plan.lookahead = 16, plan.slack = 2;
