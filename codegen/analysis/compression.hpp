@@ -52,8 +52,10 @@ struct OrderByDepth {
   std::vector<float> places;
   int most_alive = 0;  // of the working variables and their temporaries
 
-  // Where more than a value or two would spill, the program's own order spills fewer.
-  [[nodiscard]] bool suits(int registers) const { return !places.empty() && most_alive <= registers + 2; }
+  // Beyond a few spills, the program's own order has fewer.
+  [[nodiscard]] bool suits(int registers) const {
+    return !places.empty() && most_alive <= registers + registers / 8;
+  }
 };
 
 struct Compression {
