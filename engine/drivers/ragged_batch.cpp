@@ -63,6 +63,7 @@ class Tails {
   // The core overlaps calls that follow each other, so a narrow kernel gets several at once.
   [[nodiscard]] size_t room_for(size_t lanes) const {
     constexpr size_t enough = 16;
+    static_assert(enough * spec::max_state_size <= lane_states_size);
     const size_t wanted = std::max(enough / lanes, size_t{1}) * lanes, fit = bytes_.size() / pitch_;
     return wanted <= fit ? wanted : std::min(lanes, fit);
   }

@@ -25,8 +25,8 @@ namespace tree = spec::tree;
 constexpr unsigned run_levels = 8;
 constexpr size_t run_chunks = size_t{1} << run_levels;
 constexpr size_t blocks_in_a_chunk = tree::chunk_size / tree::block_size;
-// Chunks lie 1 KiB apart, so more of them at once would evict each other from the first cache.
-constexpr size_t most_chunks_at_once = 32;
+// Chunks lie 1 KiB apart, so more of them in one call would evict each other from the first cache.
+constexpr size_t most_chunks_in_a_call = 32;
 
 struct Chunks {
   uint64_t first;  // its number in the message
@@ -137,7 +137,7 @@ class RunHasher {
                                   bool may_use_threads) {
   const Ladder& ladder = hasher.ladder(Hasher::Use::blocks);
   ladder.expect(static_cast<double>(chunks.count * blocks_in_a_chunk));
-  const Kernel& widest = ladder.for_jobs(std::min(chunks.count, most_chunks_at_once));
+  const Kernel& widest = ladder.for_jobs(std::min(chunks.count, most_chunks_in_a_call));
   const size_t head = std::min<size_t>(-chunks.first % run_chunks, chunks.finished());
   const size_t runs = (chunks.finished() - head) / run_chunks;
   JobQueue queue(may_use_threads ? hasher.settings().threads : ThreadBudget{.asked = 1}, runs,
@@ -194,7 +194,7 @@ void update_tree(const Hasher& hasher, const Kernel& kernel, PartialHash& messag
   if (!message.subtrees) message.subtrees = std::make_unique<Subtrees>();
   if (spread != Spread::none)
     (void)hasher.ladder(Hasher::Use::blocks)
-        .for_jobs(std::min(piece.size / tree::chunk_size + 1, most_chunks_at_once));
+        .for_jobs(std::min(piece.size / tree::chunk_size + 1, most_chunks_in_a_call));
 
   while (piece.size != 0) {
     const bool starts_chunk = message.length % tree::chunk_size == 0;
