@@ -65,10 +65,15 @@ Job digests(const Hash& hash, Sizes sizes) {
   return one_by_one(digester(hash), hash.digest_size(), std::move(sizes));
 }
 
-Job digest_many(const Hash& hash, Sizes sizes) {
-  std::vector<const void*> messages;
+std::vector<const void*> starts_of(const Sizes& sizes) {
+  std::vector<const void*> starts;
   for (const uint8_t* data = input(); const size_t size : sizes)
-    messages.push_back(std::exchange(data, data + size));
+    starts.push_back(std::exchange(data, data + size));
+  return starts;
+}
+
+Job digest_many(const Hash& hash, Sizes sizes) {
+  const std::vector<const void*> messages = starts_of(sizes);
   return [hash, messages, sizes = std::move(sizes)](uint8_t* out) {
     check(hashjit_digest_many(hash.handle(), messages.data(), sizes.data(), sizes.size(), out));
   };

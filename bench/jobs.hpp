@@ -32,6 +32,9 @@ std::string backend_without_sha();
 
 Digester digester(const Hash& hash);
 
+// Where each message lies in input().
+std::vector<const void*> starts_of(const Sizes& sizes);
+
 // One call for each message.
 Job one_by_one(Digester digest, size_t digest_size, Sizes sizes);
 Job digests(const Hash& hash, Sizes sizes);

@@ -11,10 +11,7 @@ constexpr size_t token_size = 32;
 constexpr std::string_view key = "a key of less than a block";
 
 Job one_call(const Hash& hash, const Sizes& sizes) {
-  std::vector<const void*> data;
-  for (const uint8_t* next = input(); const size_t size : sizes)
-    data.push_back(std::exchange(next, next + size));
-  return [=](uint8_t* out) {
+  return [=, data = starts_of(sizes)](uint8_t* out) {
     detail::check(hashjit_hmac_many(hash.handle(), key.data(), key.size(), data.data(), sizes.data(),
                                     sizes.size(), out));
   };

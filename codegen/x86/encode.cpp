@@ -6,6 +6,7 @@
 #include <ranges>
 #include <span>
 
+#include "codegen/abilities.hpp"
 #include "codegen/machine/assembler.hpp"
 #include "codegen/x86/opcodes.hpp"
 #include "codegen/x86/x86.hpp"
@@ -319,7 +320,7 @@ RegisterFile registers(const Plan& plan, const Target& target) {
   std::ranges::copy(convention.scratch, std::back_inserter(file.order[0]));
   std::ranges::copy(convention.callee_saved, std::back_inserter(file.order[0]));
   const uint8_t first = plan.rounds_unit() == Unit::hardware ? 1 : 0;  // sha256rnds2 reads xmm0
-  const uint8_t end = target.has(Feature::avx512) ? 32 : 16;
+  const auto end = static_cast<uint8_t>(vector_registers(target));
   const unsigned set_aside = plan.is_relay() ? 2 * plan.lanes_in_a_turn() : 0;
   for (uint8_t reg = first; reg < end; ++reg)
     file.order[static_cast<size_t>(reg < first + set_aside ? Bank::sha : Bank::vector)].push_back(reg);
