@@ -4,6 +4,7 @@ import hashlib
 import hmac
 import io
 import itertools
+import json
 import mmap
 import os
 import signal
@@ -176,19 +177,25 @@ class Signals(unittest.TestCase):
         self.assertEqual(stream.digest(), sha256(b"abc"))
 
     def test_pbkdf2_fills_lanes_before_it_starts_threads(self) -> None:
-        if len(os.sched_getaffinity(0)) < 2 or not {"sse", "neon"} & set(hashjit.backends()):
+        vectors = {"sse", "neon"} & set(hashjit.backends())
+        if len(os.sched_getaffinity(0)) < 2 or not vectors:
             self.skipTest("this needs two cores and vectors")
+        (backend,) = vectors
 
         # A signal's handler is a way to look at the process in the middle of a call.
         def threads_started(threads: int) -> int:
-            md5 = hashjit.compile("md5", lanes=4, threads=threads)
+            md5 = hashjit.compile("md5", backend=backend, lanes=4, threads=threads)
+            (shape,) = json.loads(md5.explain("pbkdf2", json=True))["shapes"]
+            lanes = max(kernel["lanes"] for kernel in shape["kernels"])
+            if lanes < 2:
+                self.skipTest("this CPU's plan has one lane")
             during: set[str] = set()
 
             def look() -> None:
                 during.update(os.listdir("/proc/self/task"))
 
             before = set(os.listdir("/proc/self/task"))
-            timer = self.interrupt(partial(md5.pbkdf2, b"a", b"b", ENDLESS, 4 * md5.digest_size), look)
+            timer = self.interrupt(partial(md5.pbkdf2, b"a", b"b", ENDLESS, lanes * md5.digest_size), look)
             return len(during - before - {str(timer.native_id)})
 
         self.assertEqual((threads_started(0), threads_started(2)), (0, 1))
