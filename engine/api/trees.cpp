@@ -66,6 +66,8 @@ int hashjit_merkle_verify(const hashjit_hash* hash, hashjit_tree tree, const uin
     required(root, "root");
     require_leaf(rule, digest_size, as_bytes(leaf), leaf_size);
     require_bytes(path, path_size, "path");
+    // A verifier who doesn't know the count of chunks gives the limit, but the length bounds it too.
+    if (list != nullptr && count == list->limit) count = std::min(count, list->length);
     merkle_verify(hasher, rule, merkle_shape(rule, digest_size, count, list), root,
                   {as_bytes(leaf), leaf_size}, index, {path, path_size});
   });

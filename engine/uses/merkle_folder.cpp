@@ -35,6 +35,8 @@ const uint8_t* TreeFolder::pair_up(const uint8_t* nodes) {
   bool any_done = false;
   for (Run& run : runs_) {
     const uint8_t* const run_start = run_end;
+    for (size_t tree = 0; nodes_.rule().refuses_twins && tree < run.trees; ++tree)
+      nodes_.require_no_twins(run_start + tree * run.width * size, run.width / 2, run.level);
     run_end += run.trees * run.width * size;
     if (run.width % 2 != 0) {
       pairs_end = make_even(run, run_start, std::copy(uncopied, run_start, pairs_end));

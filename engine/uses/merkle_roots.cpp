@@ -42,7 +42,7 @@ class ForestRoots {
     const double work = expect_merkle_work(hasher_, rule_, static_cast<double>(totals.leaves + totals.levels),
                                            totals.leaves, totals.bytes);
     const NodeHasher nodes(hasher_, rule_, totals.padding_heights);
-    subtree_roots_.resize(totals.subtrees * size_);
+    roots_.resize((forest_.trees + totals.subtrees) * size_);
     plan();
     JobQueue queue(hasher_.settings().threads, jobs_.size(), work);
     const auto take_jobs = [&] {
@@ -52,6 +52,7 @@ class ForestRoots {
     };
     queue.run(take_jobs, [&] { interruption_.check(); });
     fold_large_trees(nodes);
+    std::copy_n(roots_.begin(), forest_.trees * size_, out_);
   }
 
  private:
@@ -67,6 +68,8 @@ class ForestRoots {
     LeafHasher leaves;
     TreeFolder folder;
   };
+
+  uint8_t* root(size_t index) { return roots_.data() + index * size_; }
 
   [[nodiscard]] MerkleShape shape_of(size_t tree) const {
     return merkle_shape(rule_, size_, forest_.counts[tree],
@@ -132,7 +135,7 @@ class ForestRoots {
 
   void plan() {
     Leaves leaves = forest_.leaves;
-    uint8_t* subtree_root = subtree_roots_.data();
+    uint8_t* subtree_root = root(forest_.trees);
     for (size_t tree = 0; tree < forest_.trees;) {
       const size_t count = forest_.counts[tree];
       if (count <= small_tree_leaves) {
@@ -170,7 +173,7 @@ class ForestRoots {
     }
     for (size_t tree = job.trees.begin, run = 0; tree < job.trees.end; tree += run) {
       const MerkleShape shape = shape_of(tree);
-      uint8_t* const roots = out_ + tree * size_;
+      uint8_t* const roots = root(tree);
       run = run_length({tree, job.trees.end});
       if (shape.count != 0) {
         worker.folder.add(shape, run, 0, shape.count, roots);
@@ -186,26 +189,26 @@ class ForestRoots {
     worker.folder.fold(worker.leaves.take(leaves, worker.folder.width(), worker.folder.room()));
   }
 
-  void fold_subtree(Worker& worker, Leaves& leaves, size_t count, unsigned height, uint8_t* root) {
+  void fold_subtree(Worker& worker, Leaves& leaves, size_t count, unsigned height, uint8_t* out) {
     const MerkleShape shape{count, height};
     if (height <= small_tree_height) {
-      worker.folder.add(shape, 1, 0, count, root);
+      worker.folder.add(shape, 1, 0, count, out);
       return fold_leaves(worker, leaves);
     }
     std::array<uint8_t, 2 * spec::max_digest_size> halves;
     const size_t left = std::min(count, size_t{1} << (height - 1));
     fold_subtree(worker, leaves, left, height - 1, halves.data());
     if (count > left) fold_subtree(worker, leaves, count - left, height - 1, &halves[size_]);
-    worker.folder.add(shape, 1, height - 1, shape.width(height - 1), root);
+    worker.folder.add(shape, 1, height - 1, shape.width(height - 1), out);
     worker.folder.fold(halves.data());
   }
 
   void fold_large_trees(const NodeHasher& nodes) {
     TreeFolder folder(nodes);
-    const uint8_t* roots = subtree_roots_.data();
+    const uint8_t* roots = root(forest_.trees);
     for (const size_t tree : large_trees_) {
       const MerkleShape shape = shape_of(tree);
-      folder.add(shape, 1, subtree_height(shape.count), subtree_count(shape.count), out_ + tree * size_);
+      folder.add(shape, 1, subtree_height(shape.count), subtree_count(shape.count), root(tree));
       if (folder.width() < group_leaves && tree != large_trees_.back()) continue;
       interruption_.check();
       const uint8_t* const group = roots;
@@ -221,7 +224,8 @@ class ForestRoots {
   size_t size_;  // of a node
   std::vector<Job> jobs_;
   std::vector<size_t> large_trees_;
-  std::vector<uint8_t> subtree_roots_;  // of the large trees, in order
+  // The trees' roots, which wait here until nothing can fail, and then those of the large trees' subtrees.
+  std::vector<uint8_t> roots_;
   Interruption interruption_;
 };
 

@@ -1,6 +1,9 @@
 // The table of the four rules, and all that depends on which of them a tree follows.
 #include "engine/uses/merkle_rules.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 #include <string>
@@ -15,10 +18,11 @@ namespace {
 using Partner = MerkleRule::Partner;
 
 // In the order of hashjit_tree.
-constexpr std::array<MerkleRule, 4> merkle_rules = {{{Hasher::Use::bitcoin_nodes, Partner::itself, false},
-                                                     {Hasher::Use::tagged_nodes, Partner::none, true},
-                                                     {Hasher::Use::plain_nodes, Partner::zero_subtree, false},
-                                                     {Hasher::Use::tagged_nodes, Partner::itself, true}}};
+constexpr std::array<MerkleRule, 4> merkle_rules = {
+    {{Hasher::Use::bitcoin_nodes, Partner::itself, false, true},
+     {Hasher::Use::tagged_nodes, Partner::none, true},
+     {Hasher::Use::plain_nodes, Partner::zero_subtree, false},
+     {Hasher::Use::tagged_nodes, Partner::itself, true}}};
 
 void write_length_chunk(uint64_t length, uint8_t* chunk, size_t size) {
   std::fill_n(chunk, size, 0);
@@ -35,12 +39,18 @@ const MerkleRule& merkle_rule(unsigned tree) {
 void require_list(const MerkleRule& rule, size_t digest_size, uint64_t count, const hashjit_ssz_list& list) {
   if (rule.partner != Partner::zero_subtree) refuse("only an SSZ tree", "can be a list");
   if (count > list.limit) {
-    throw std::invalid_argument("the list has more chunks (" + std::to_string(count) + ") than its limit (" +
-                                std::to_string(list.limit) + ")");
+    throw std::invalid_argument(
+        fmt::format("the list has more chunks ({}) than its limit ({})", count, list.limit));
   }
   if (digest_size < sizeof list.length && list.length >> (8 * digest_size) != 0) {
-    throw std::invalid_argument("the list's length, " + std::to_string(list.length) + ", doesn't fit a " +
-                                std::to_string(digest_size) + "-byte chunk");
+    throw std::invalid_argument(
+        fmt::format("the list's length, {}, doesn't fit a {}-byte chunk", list.length, digest_size));
+  }
+  // An element takes from one bit to a whole chunk.
+  const uint64_t bits = 8 * digest_size, fewest = list.length / bits + (list.length % bits != 0 ? 1 : 0);
+  if (count < fewest || count > list.length) {
+    throw std::invalid_argument(fmt::format("a list of length {} has from {} to {} chunks, and this has {}",
+                                            list.length, fewest, list.length, count));
   }
 }
 
@@ -59,6 +69,12 @@ NodeHasher::NodeHasher(const Hasher& hasher, const MerkleRule& rule, unsigned pa
     const uint8_t* const half = zero_subtrees_[height - 1].data();
     join(half, 0, half, zero_subtrees_[height].data());
   }
+}
+
+void NodeHasher::refuse_twins(const uint8_t* node, unsigned level) const {
+  throw std::invalid_argument(
+      fmt::format("two siblings on level {} are both {:02x}, and Bitcoin refuses such a tree (CVE-2012-2459)",
+                  level, fmt::join(node, node + size_, "")));
 }
 
 void NodeHasher::hash_pairs(const uint8_t* nodes, size_t pairs, uint8_t* parents) const {

@@ -4,6 +4,7 @@
 
 #include <hashjit/hashjit.h>
 
+#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -22,6 +23,9 @@ struct MerkleRule {
   Hasher::Use nodes;
   Partner partner;
   bool hashes_leaves;  // behind a zero byte
+  // Where a node is paired with itself, [a, b, c] and [a, b, c, c] have one root. Bitcoin rules the second
+  // out.
+  bool refuses_twins = false;
 };
 
 // Refuses a number that is no hashjit_tree.
@@ -54,7 +58,7 @@ struct MerkleShape {
 
 inline unsigned merkle_height(uint64_t leaves) { return leaves == 0 ? 0 : std::bit_width(leaves - 1); }
 
-// Refuses a list that doesn't fit the rule, the leaves or the digest.
+// Refuses a list that doesn't fit the rule, the digest or the count of leaves.
 void require_list(const MerkleRule& rule, size_t digest_size, uint64_t count, const hashjit_ssz_list& list);
 
 // `list` may be null. These are inline, since a small tree takes only a few hundred cycles in all.
@@ -83,6 +87,16 @@ class NodeHasher {
   [[nodiscard]] const MerkleRule& rule() const { return rule_; }
   [[nodiscard]] size_t size() const { return size_; }  // of a node
 
+  // Refuses neighbours that are equal, if the rule does. Each must be the other's sibling, and no partner.
+  void require_no_twins(const uint8_t* nodes, size_t pairs, unsigned level) const {
+    for (size_t i = 0; rule_.refuses_twins && i < pairs; ++i, nodes += 2 * size_)
+      require_no_twins(nodes, nodes + size_, level);
+  }
+  void require_no_twins(const uint8_t* node, const uint8_t* sibling, unsigned level) const {
+    if (rule_.refuses_twins && node[0] == sibling[0] && std::equal(node, node + size_, sibling)) [[unlikely]]
+      refuse_twins(node, level);
+  }
+
   void hash_pairs(const uint8_t* nodes, size_t pairs, uint8_t* parents) const;
 
   // The parent of the node at `place` on its level. A null sibling lets the node move up as it is.
@@ -97,6 +111,8 @@ class NodeHasher {
   [[nodiscard]] size_t path_size(const MerkleShape& shape, uint64_t leaf) const;
 
  private:
+  [[noreturn]] void refuse_twins(const uint8_t* node, unsigned level) const;
+
   const Hasher& hasher_;
   const MerkleRule& rule_;
   const Ladder& ladder_;

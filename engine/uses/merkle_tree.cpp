@@ -70,7 +70,9 @@ void KeptTree::hash_levels(JobRange leaves, unsigned from, unsigned to) {
   for (unsigned level = from; level < to; ++level) {
     const size_t first = MerkleShape::above(leaves.begin, level);
     const size_t last = MerkleShape::above(leaves.end - 1, level);
-    nodes_.hash_pairs(node(level, first), (last - first + 1) / 2, node(level + 1, first / 2));
+    const size_t pairs = (last - first + 1) / 2;
+    nodes_.require_no_twins(node(level, first), pairs, level);
+    nodes_.hash_pairs(node(level, first), pairs, node(level + 1, first / 2));
     if (shape_.has_sibling(level, last)) continue;
     DigestBytes room;
     const uint8_t* const lone = node(level, last);
@@ -115,6 +117,7 @@ void KeptTree::update(size_t index, const uint8_t* leaf, size_t size) {
   for (unsigned level = 0; level < shape_.root_level(); ++level) {
     const size_t place = MerkleShape::above(index, level);
     const uint8_t* const own = fresh[level].data();
+    if (shape_.has_sibling(level, place)) nodes_.require_no_twins(own, node(level, place ^ 1), level);
     DigestBytes partner;
     nodes_.join(own, place, sibling(level, place, own, partner), fresh[level + 1].data());
   }

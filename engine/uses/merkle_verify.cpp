@@ -17,6 +17,13 @@ const char* name_of_partner(const MerkleRule& rule, const MerkleShape& shape, un
                                                      : "a subtree of zero chunks";
 }
 
+// A level's last node may be only the copy that its neighbour was paired with, and then its leaves don't
+// exist.
+bool is_twin_refused(const MerkleRule& rule, const MerkleShape& shape, unsigned level, uint64_t place) {
+  return rule.refuses_twins ||
+         (rule.partner == MerkleRule::Partner::itself && place > 1 && place + 1 == shape.width(level));
+}
+
 }  // namespace
 
 void merkle_verify(const Hasher& hasher, const MerkleRule& rule, const MerkleShape& shape,
@@ -41,6 +48,11 @@ void merkle_verify(const Hasher& hasher, const MerkleRule& rule, const MerkleSha
         throw CheckFailed("digest " + std::to_string(level) + " of the path isn't " +
                           name_of_partner(rule, shape, level));
       }
+    } else if (is_twin_refused(rule, shape, level, index) &&
+               std::equal(sibling, sibling + nodes.size(), node.data())) {
+      throw CheckFailed(
+          "digest " + std::to_string(level) +
+          " of the path equals the node that it is paired with, as in a tree with fewer leaves");
     }
     nodes.join(node.data(), index, sibling, node.data());
     sibling += nodes.size();

@@ -164,7 +164,7 @@ void check_forest(const Subject& s, Tree tree, const std::vector<size_t>& counts
   std::vector<SszList> lists;
   for (const size_t count : counts) {
     const uint64_t spare = random.one_in(4) ? random.next() >> random.between(1, 63) : random.between(0, 3);
-    if (as_lists) lists.push_back({count + spare, random.one_in(2) ? count : random.next()});
+    if (as_lists) lists.push_back({count + spare, count * random.between(1, 4)});
     PlainTree plain(s, tree, count, longest_leaf, as_lists ? std::optional(lists.back()) : std::nullopt,
                     random.next());
     append(leaves, plain.bytes());
@@ -259,14 +259,14 @@ TEST_CASE("SSZ lists") {
   for (const uint64_t limit :
        std::array<uint64_t, 11>{0, 1, 2, 3, 8, 9, 1025, 1ULL << 40, half, half + 1, UINT64_MAX}) {
     for (size_t count = 0; count <= std::min<uint64_t>(limit, 9); ++count)
-      check_tree(s, {s, Tree::ssz, count, 0, SszList{limit, limit - count}});
+      check_tree(s, {s, Tree::ssz, count, 0, SszList{limit, count * (limit % 256 + 1)}});
   }
   CHECK(s.hash.merkle_root(Tree::ssz, {}, {}, SszList{0, 0}) == s.hash(Bytes(64)));
   CHECK(s.hash.merkle_tree(Tree::ssz, Bytes(32), {}, SszList{UINT64_MAX, 1}).path(0).size() ==
         32 * HASHJIT_MAX_PATH_DIGESTS);
 
   const Subject narrow = subject("sha256,digest_bits=16", "blocks");
-  check_tree(narrow, {narrow, Tree::ssz, 5, 0, SszList{100, 65535}});
+  check_tree(narrow, {narrow, Tree::ssz, 20, 0, SszList{100, 320}});
   CHECK(failure([&] { (void)narrow.hash.merkle_root(Tree::ssz, {}, {}, SszList{100, 65536}); }) ==
         "2: the list's length, 65536, doesn't fit a 2-byte chunk");
   CHECK(failure([&] { (void)s.hash.merkle_root(Tree::ssz, Bytes(96), {}, SszList{2, 3}); }) ==
@@ -372,10 +372,72 @@ TEST_CASE("a failed path names its cause") {
         "1: digest 3 of the path isn't the list's length");
   // A verifier who doesn't know the count of chunks may give the limit.
   CHECK(chunk.fault_after(s.hash, [](PathClaim& c) { c.count = 8; }) == "");
+  CHECK(chunk.fault_after(s.hash, [](PathClaim& c) { c.count = 7; }) ==
+        "2: a list of length 6 has from 1 to 6 chunks, and this has 7");
   CHECK(chunk.fault_after(s.hash, [](PathClaim& c) { c.count = 9; }) ==
         "2: the list has more chunks (9) than its limit (8)");
   CHECK(chunk.fault_after(s.hash, [](PathClaim& c) { c.leaf.pop_back(); }) ==
         "2: the leaf has 31 bytes, and this tree's leaves are one digest long");
+}
+
+TEST_CASE("a list's length rules out chunks that it can't have") {
+  const Subject s = subject("sha256", "blocks");
+  PlainTree two(s, Tree::ssz, 2, 0, SszList{1024, 2});
+  PathClaim padding(two, 0);
+  padding.leaf = Bytes(32), padding.index = 1000, padding.count = 1024, padding.path = two.path(1000);
+  CHECK(padding.fault(s.hash) == "1: the index, 1000, isn't below the count of leaves, 2");
+
+  const auto root = [&](size_t chunks, uint64_t length) {
+    (void)s.hash.merkle_root(Tree::ssz, Bytes(32 * chunks), {}, SszList{1024, length});
+  };
+  root(1, 256), root(2, 257), root(2, 2);
+  CHECK(failure([&] { root(1, 1000000); }) ==
+        "2: a list of length 1000000 has from 3907 to 1000000 chunks, and this has 1");
+  for (const auto& refused : {std::pair(1, 257), std::pair(3, 2), std::pair(0, 1), std::pair(1, 0)})
+    CHECK(failure([&] { root(refused.first, refused.second); }).starts_with("2: a list of length"));
+}
+
+TEST_CASE("a node's copy doesn't pass for a leaf") {
+  const Subject s = subject("sha256", "blocks");
+  for (const Tree tree : {Tree::bitcoin, Tree::solana}) {
+    // The copy is of a leaf, and then of a node above two.
+    for (const size_t count : {3, 6}) {
+      PlainTree plain(s, tree, count);
+      PathClaim copy(plain, count - 1);
+      copy.count = std::bit_ceil(count), copy.index = copy.count - 1;
+      CHECK(copy.fault(s.hash).ends_with("is paired with, as in a tree with fewer leaves"));
+    }
+  }
+  // Solana allows equal items.
+  PlainTree equal(s, Tree::solana, 4);
+  std::ranges::fill(equal.leaves, Bytes(32));
+  CHECK(copy_of(s.hash.merkle_root(Tree::solana, equal.bytes())) == equal.root());
+  CHECK(PathClaim(equal, 1).fault(s.hash) == "");
+}
+
+TEST_CASE("Bitcoin's trees refuse equal siblings, on any level") {
+  const Subject s = subject("md5", "blocks", {.threads = 2});
+  const auto is_refused = [](const std::function<void()>& call, unsigned level) {
+    return failure(call).starts_with("2: two siblings on level " + std::to_string(level) + " are both ");
+  };
+  for (const unsigned level : {0, 1, 5, 10, 11}) {
+    const size_t width = size_t{1} << level, count = 4 * width;
+    PlainTree plain(s, Tree::bitcoin, count);
+    std::copy_n(&plain.leaves[2 * width], width - 1, &plain.leaves[3 * width]);
+    MerkleTree kept = s.hash.merkle_tree(Tree::bitcoin, plain.bytes());
+    const Digest before = kept.root();
+    const Bytes good = plain.bytes();
+    plain.leaves.back() = plain.leaves[3 * width - 1];
+    CHECK(is_refused([&] { kept.update(count - 1, plain.leaves.back()); }, level));
+    CHECK(kept.root() == before);
+    CHECK(is_refused([&] { (void)s.hash.merkle_root(Tree::bitcoin, plain.bytes()); }, level));
+    CHECK(is_refused([&] { (void)s.hash.merkle_tree(Tree::bitcoin, plain.bytes()); }, level));
+    CHECK(PathClaim(plain, 2 * width).fault(s.hash).starts_with("1: digest " + std::to_string(level)));
+    Bytes roots(2 * 16);
+    const Bytes forest = joined({View(good).first(16), plain.bytes()});
+    CHECK(is_refused([&] { s.hash.merkle_roots(Tree::bitcoin, forest, {{1, count}}, roots); }, level));
+    CHECK(roots == Bytes(2 * 16));
+  }
 }
 
 TEST_CASE("trees without leaves, and with wrong ones") {
