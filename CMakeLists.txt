@@ -6,7 +6,7 @@ if(NOT CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR AND NOT CMAKE_CXX_COMP
   set(users_have_cxx OFF)
 endif()
 
-project(hashjit VERSION 0.1.0 DESCRIPTION "Compiles hash specs to machine code at run time" LANGUAGES C CXX)
+project(hashjit VERSION 0.2.0 DESCRIPTION "Compiles hash specs to machine code at run time" LANGUAGES C CXX)
 include(cmake/platform.cmake)
 
 option(HASHJIT_COMMAND "Build the command" ${PROJECT_IS_TOP_LEVEL})

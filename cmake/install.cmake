@@ -79,6 +79,8 @@ install(FILES ${PROJECT_BINARY_DIR}/hashjitConfigVersion.cmake DESTINATION ${con
 # Relative to the .pc file, so that `cmake --install --prefix` and a moved folder both work.
 cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
            OUTPUT_VARIABLE headers_from_pc)
+get_target_property(static_options hashjit_static INTERFACE_LINK_OPTIONS)
+list(APPEND static_needs ${static_options})
 list(JOIN static_needs " " static_flags)
 foreach(name hashjit hashjit-dropins)
   configure_file(cmake/${name}.pc.in ${name}.pc @ONLY)

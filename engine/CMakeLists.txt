@@ -39,9 +39,12 @@ foreach(room IN LISTS engine_rooms)
   target_sources(hashjit_static PRIVATE $<TARGET_OBJECTS:${room}>)
 endforeach()
 
-# `now`: lazy binding would save registers, keys and all, on the stack. `nodelete`: the cache outlives dlclose.
+# `now`: lazy binding would save registers, keys and all, on the stack. `nodelete`: the cache, and a thread that
+# got no core in time, outlive dlclose. Whatever links the static library needs both as well.
+set(safe_linking -Wl,-z,now,-z,nodelete)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-target_link_options(hashjit_shared PRIVATE LINKER:--version-script=${exports},-z,now,-z,nodelete)
+target_link_options(hashjit_shared PRIVATE ${safe_linking} LINKER:--version-script=${exports})
+target_link_options(hashjit_static INTERFACE ${safe_linking})
 set_target_properties(hashjit_shared PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
   LINK_DEPENDS ${exports}

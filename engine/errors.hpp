@@ -8,6 +8,7 @@
 
 namespace hashjit::engine {
 
+// A proof or a Merkle path is wrong. Callers take this for a verdict, so no fault of ours may throw it.
 class CheckFailed : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };

@@ -208,6 +208,13 @@ int hashjit_compress_sized(const hashjit_hash* hash, uint8_t* state, size_t stat
   });
 }
 
+int hashjit_equal(const void* a, const void* b, size_t size) {
+  const runtime::FixedTiming fixed_timing;
+  volatile unsigned difference = 0;  // The compiler may not stop at the first difference.
+  for (size_t i = 0; i < size; ++i) difference = difference | (as_bytes(a)[i] ^ as_bytes(b)[i]);
+  return static_cast<int>((difference - 1) >> 8 & 1);
+}
+
 int hashjit_hmac(const hashjit_hash* hash, const void* key, size_t key_size, const void* data, size_t size,
                  uint8_t* out) {
   return guarded([&] { hmac(hasher_of(hash), as_bytes(key), key_size, as_bytes(data), size, out); });

@@ -9,6 +9,7 @@
 
 #include "engine/drivers/hasher.hpp"
 #include "engine/errors.hpp"
+#include "runtime/fixed_timing.hpp"
 
 struct hashjit_hash {
   std::shared_ptr<const hashjit::engine::Hasher> hasher;  // shared with its streams and layouts
@@ -22,6 +23,7 @@ int status_of_current_exception();
 // Success touches no thread-local storage, which is slow in a shared library.
 template <class Body>
 int guarded(const Body& body) {
+  const runtime::FixedTiming fixed_timing;
   try {
     body();
     return HASHJIT_OK;

@@ -5,6 +5,7 @@
 
 #include "engine/drivers/tail_writer.hpp"
 #include "engine/kernels/provider.hpp"
+#include "runtime/fixed_timing.hpp"
 #include "spec/portable.hpp"
 
 namespace hashjit::engine {
@@ -32,6 +33,7 @@ void ShortDigests::enable(codegen::KernelFunction kernel) {
 template <size_t words>
 int ShortDigests::digest(const ShortDigests& self, const uint8_t* data, size_t size, uint8_t* out) {
   constexpr size_t blocks = usual_mode(true).padded_blocks(8 * words);
+  const runtime::FixedTiming fixed_timing;
   alignas(16) std::array<uint8_t, blocks * block_size> tail;
   TailWriter(usual_mode(self.big_endian_)).write(data, 8 * words | size % 8, size, blocks, tail.data());
   const codegen::Lane lane{self.iv_.data(), tail.data(), nullptr, out};

@@ -2,7 +2,6 @@
 // one kernel.
 #include "engine/kernels/cache.hpp"
 
-#include "engine/errors.hpp"
 #include "engine/kernels/check.hpp"
 #include "engine/kernels/compiled_ladder.hpp"
 #include "engine/kernels/composed_ladder.hpp"
@@ -61,8 +60,8 @@ std::shared_ptr<const DeviceKernel> find_device_kernel(Device& device, const spe
     const runtime::Timer timer;
     const std::shared_ptr<DeviceKernel> kernel = device.make_kernel(spec, shape);
     if (!agrees_with_portable(*kernel))
-      throw CheckFailed("the kernel on the device " + device.name() +
-                        " disagrees with the portable implementation");
+      throw codegen::Unsupported("the kernel on the device " + device.name() +
+                                 " disagrees with the portable implementation");
     kernel->compile_seconds = timer.seconds();
     return std::make_unique<std::shared_ptr<const DeviceKernel>>(kernel);
   });

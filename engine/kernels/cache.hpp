@@ -14,7 +14,7 @@ inline constexpr size_t cached_ladders = 64;
 // The least recently asked for leaves the cache, and lives on for as long as a hash holds it.
 std::shared_ptr<const Ladder> find_ladder(const KernelKey& key);
 
-// Compiles and checks the kernel on its first use. Throws CheckFailed where it gives wrong results.
+// Compiles and checks the kernel on its first use. Throws codegen::Unsupported if its results are wrong.
 std::shared_ptr<const DeviceKernel> find_device_kernel(Device& device, const spec::Spec& spec,
                                                        const codegen::Shape& shape);
 

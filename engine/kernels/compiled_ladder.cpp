@@ -11,7 +11,6 @@
 #include <new>
 #include <utility>
 
-#include "engine/errors.hpp"
 #include "engine/kernels/check.hpp"
 #include "engine/kernels/lane_room.hpp"
 #include "runtime/executable.hpp"
@@ -111,8 +110,8 @@ std::unique_ptr<CompiledLadder::Outcome> CompiledLadder::build(const Choice& cho
   Generated code;
   try {
     code = key().settings.provider.generate(key().spec, key().shape, choice, {.wipe = key().wipe});
-    outcome->wrong = !agrees_with_portable(key().spec, key().shape, code.function, choice.plan.lanes());
-    if (outcome->wrong) throw CheckFailed("it disagrees with the portable implementation");
+    if (!agrees_with_portable(key().spec, key().shape, code.function, choice.plan.lanes()))
+      throw codegen::Unsupported("it disagrees with the portable implementation");
   } catch (const std::bad_alloc&) {
     throw;
   } catch (const std::exception& error) {
@@ -136,7 +135,6 @@ std::unique_ptr<CompiledLadder::Outcome> CompiledLadder::build(const Choice& cho
 const CompiledLadder::Outcome& CompiledLadder::outcome_of(const Rung& rung) const {
   const Outcome& outcome = rung.outcome.get([&] { return build(rung.choice); });
   if (outcome.fault.empty() || key().settings.may_fall_back()) return outcome;
-  if (outcome.wrong) throw CheckFailed(outcome.fault);
   throw codegen::Unsupported(outcome.fault);
 }
 

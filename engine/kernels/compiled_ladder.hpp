@@ -26,8 +26,7 @@ class CompiledLadder final : public Ladder {
   // What came of compiling a plan.
   struct Outcome {
     Kernel kernel;
-    std::string fault;   // why the kernel can't be used, or empty
-    bool wrong = false;  // it compiled, and failed its check
+    std::string fault;  // why the kernel can't be used, or empty
   };
   struct Rung {
     Choice choice;

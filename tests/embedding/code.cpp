@@ -141,7 +141,7 @@ TEST_CASE("a kernel that fails its check is never used") {
   }
 
   Bytes values = start;
-  CHECK_THROWS_AS(chain(hasher_with(generate_wrongly<1>, "backend=scalar"), values), engine::CheckFailed);
+  CHECK_THROWS_AS(chain(hasher_with(generate_wrongly<1>, "backend=scalar"), values), codegen::Unsupported);
   CHECK(values == start);
 }
 

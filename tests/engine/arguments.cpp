@@ -1,4 +1,6 @@
 // Options, the environment, and arguments that the C interface must refuse without writing.
+#include <sys/auxv.h>
+
 #include "runtime/cpu.hpp"
 #include "tests/engine/support.hpp"
 
@@ -193,23 +195,65 @@ TEST_CASE("the C++ values") {
         "2: the output must hold one digest for each job");
 }
 
-TEST_CASE("an array of char is a C string, or needs a size") {
+TEST_CASE("hex and comparison agree with the plain ones on every byte") {
+  const std::string digits = "0123456789abcdef0123456789ABCDEF";
+  for (unsigned byte = 0; byte < 256; ++byte) {
+    const Bytes one = {static_cast<uint8_t>(byte)};
+    CHECK(hashjit::to_hex(one) == std::string{digits[byte / 16], digits[byte % 16]});
+    const std::string text = {'1', '2', static_cast<char>(byte), '3'};
+    if (const size_t place = digits.find(text[2]); place != std::string::npos) {
+      CHECK(hashjit::from_hex(text) == Bytes{0x12, static_cast<uint8_t>(place % 16 * 16 + 3)});
+    } else {
+      CHECK(failure([&] { hashjit::from_hex(text); }) == "2: character 3 is no hex digit");
+    }
+    Bytes zeros(40), changed = zeros;
+    changed[byte % 40] = one[0];
+    CHECK(hashjit_equal(zeros.data(), changed.data(), 40) == (byte == 0 ? 1 : 0));
+  }
+  CHECK(hashjit_equal(nullptr, nullptr, 0) == 1);
+}
+
+TEST_CASE("an array of char is a literal, or needs a size") {
   const Hash hash = compile("sha256");
   const struct {
     char id[4], after[4];
   } record = {{'a', 'b', 'c', 'd'}, "efg"};
-  const char key[4] = {1, 0, 2, 3}, padded[8] = "abc";
-  const std::string advice = ", so it is no C string: give a size, as in View(array, sizeof array)";
+  const char key[4] = {1, 0, 2, 3}, padded[4] = {1, 2, 0, 0};
+  const std::string advice = ", so it may not be text: give a size, as in View(array, sizeof array)";
+  const std::string early_zero = "2: the array of char has a zero before its end" + advice;
   CHECK(failure([&] { (void)hash(record.id); }) == "2: the array of char has no zero" + advice);
-  CHECK(failure([&] { (void)hash.hmac(key, ""); }) == "2: the array of char has data after a zero" + advice);
+  CHECK(failure([&] { (void)hash.hmac(key, ""); }) == early_zero);
+  CHECK(failure([&] { (void)hash.hmac(padded, ""); }) == early_zero);
+  CHECK(failure([&] { (void)hash(u8"a\0"); }) == early_zero);
   CHECK(failure([&] { (void)hash(static_cast<const char*>(nullptr)); }) == "2: the C string is null");
   CHECK(View(key, sizeof key).size() == 4);
+  static_assert(!std::is_constructible_v<View, char(&)[4]> && !std::is_constructible_v<View, char8_t(&)[4]>);
 
   std::string text = "abc";
-  const char* const pointer = padded;
-  for (const View view : {View("abc"), View(padded), View(pointer), View(text.data()), View(text)})
+  const char* const pointer = "abc";
+  for (const View view : {View("abc"), View(u8"abc"), View(std::u8string_view(u8"abc")), View(pointer),
+                          View(text.data()), View(text)})
     CHECK(to_hex(view) == "616263");
   CHECK(View("").empty());
+}
+
+TEST_CASE("Arm's DIT is set for a call, and put back") {
+#ifdef __aarch64__
+  if ((getauxval(AT_HWCAP) & HWCAP_DIT) != 0) {
+    const auto is_set = [] {
+      uint64_t dit = 0;
+      asm volatile("mrs %0, s3_3_c4_c2_5" : "=r"(dit));
+      return dit != 0;
+    };
+    bool during = false;
+    (void)compile("sha256").prove(Bytes(32), 10, 1,
+                                  {.progress = [&](uint64_t, uint64_t) { return during = is_set(), true; }});
+    CHECK(during);
+    CHECK(!is_set());
+    return;
+  }
+#endif
+  skip("Arm's DIT", "this CPU has none");
 }
 
 }  // namespace hashjit::test

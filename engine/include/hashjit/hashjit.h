@@ -1,8 +1,9 @@
 /* hashjit's C interface. docs/library.md is its manual.
  *
- * Every `int` result is a hashjit_status. Outputs lie back to back and don't overlap inputs, except where a
- * function says so. A pointer to no bytes may be NULL. Hashes and layouts may be shared by any number of
- * threads; a stream is changed by one at a time. Objects may be freed in any order, and NULL may be freed. */
+ * Every `int` result but hashjit_equal's is a hashjit_status. Outputs lie back to back, and one that would
+ * overwrite input that is still needed is refused. A pointer to no bytes may be NULL. Hashes and layouts may
+ * be shared by any number of threads; a stream is changed by one at a time. Objects may be freed in any
+ * order, and NULL may be freed. */
 #ifndef HASHJIT_HASHJIT_H
 #define HASHJIT_HASHJIT_H
 
@@ -23,7 +24,7 @@ extern "C" {
 
 typedef enum hashjit_status {
   HASHJIT_OK = 0,
-  HASHJIT_CHECK_FAILED = 1, /* a proof or a Merkle path is wrong, or a named backend's kernel is */
+  HASHJIT_CHECK_FAILED = 1, /* a proof or a Merkle path is wrong */
   HASHJIT_BAD_INPUT = 2,
   HASHJIT_UNSUPPORTED = 3,
   HASHJIT_NO_RESOURCES = 4, /* memory or threads */
@@ -91,6 +92,9 @@ int hashjit_compress_sized(const hashjit_hash* hash, uint8_t* state, size_t stat
                            size_t count);
 
 /* ---- Keys */
+
+/* 1 if the bytes are equal, and else 0. The time doesn't depend on them, so this can check an HMAC. */
+int hashjit_equal(const void* a, const void* b, size_t size);
 
 int hashjit_hmac(const hashjit_hash* hash, const void* key, size_t key_size, const void* data, size_t size,
                  uint8_t* out);

@@ -32,6 +32,16 @@ class Error : public std::runtime_error {
 
 using Bytes = std::vector<uint8_t>;
 
+namespace detail {
+
+template <class Char>
+concept Character = std::same_as<Char, char> || std::same_as<Char, char8_t>;
+
+// All eight low bits if one byte is below the other, and else none.
+inline unsigned mask_if_below(unsigned byte, unsigned limit) { return (byte - limit) >> 8 & 0xff; }
+
+}  // namespace detail
+
 // Bytes to read: any contiguous range of one-byte values, or a C string without its final zero.
 class View : public std::span<const uint8_t> {
  public:
@@ -40,50 +50,62 @@ class View : public std::span<const uint8_t> {
   template <std::convertible_to<const char*> Text>
     requires(!std::is_bounded_array_v<std::remove_reference_t<Text>>)
   View(Text&& text) : View(whole_text(std::forward<Text>(text))) {}
-  // A literal, or an array that holds a C string and only zeros after it.
-  template <size_t size>
-  View(const char (&text)[size]) : View(text_in({text, size})) {}  // NOLINT(modernize-avoid-c-arrays)
+  // A literal, such as "abc" or u8"abc". Its only zero is its last character.
+  template <detail::Character Char, size_t size>
+  View(const Char (&text)[size])  // NOLINT(modernize-avoid-c-arrays)
+      : View(literal_in({reinterpret_cast<const char*>(text), size})) {}
   template <std::ranges::contiguous_range Range>
-    requires(sizeof(std::ranges::range_value_t<Range>) == 1 && !std::is_convertible_v<Range, const char*>)
+    requires(sizeof(std::ranges::range_value_t<Range>) == 1 && !std::is_convertible_v<Range, const char*> &&
+             !std::is_convertible_v<Range, const char8_t*>)
   View(const Range& range) : View(std::ranges::data(range), std::ranges::size(range)) {}
   // An array of char may hold text or any bytes, and a guess would hash the wrong ones: give its size.
-  template <size_t size>
-  View(char (&)[size]) = delete;  // NOLINT(modernize-avoid-c-arrays)
+  template <detail::Character Char, size_t size>
+  View(Char (&)[size]) = delete;  // NOLINT(modernize-avoid-c-arrays)
 
  private:
   static std::string_view whole_text(const char* text) {
     if (text == nullptr) throw Error(HASHJIT_BAD_INPUT, "the C string is null");
     return text;
   }
-  static std::string_view text_in(std::string_view array) {
+  static std::string_view literal_in(std::string_view array) {
     const size_t end = array.find('\0');
-    if (end != array.npos && array.find_first_not_of('\0', end) == array.npos) return array.substr(0, end);
+    if (end == array.size() - 1) return array.substr(0, end);
     throw Error(HASHJIT_BAD_INPUT,
-                std::string("the array of char ") +
-                    (end == array.npos ? "has no zero" : "has data after a zero") +
-                    ", so it is no C string: give a size, as in View(array, sizeof array)");
+                std::string("the array of char has ") +
+                    (end == array.npos ? "no zero" : "a zero before its end") +
+                    ", so it may not be text: give a size, as in View(array, sizeof array)");
   }
 };
 
+// Keys pass through these two, so no branch and no address depends on a digit.
 inline std::string to_hex(View bytes) {
-  constexpr std::string_view digits = "0123456789abcdef";
-  std::string text;
-  for (const uint8_t byte : bytes) text.append({digits[byte >> 4], digits[byte & 15]});
+  const auto digit = [](unsigned value) {
+    return static_cast<char>('0' + value + (detail::mask_if_below(9, value) & ('a' - '0' - 10)));
+  };
+  std::string text(2 * bytes.size(), '0');
+  for (size_t i = 0; i < bytes.size(); ++i) {
+    text[2 * i] = digit(bytes[i] >> 4);
+    text[2 * i + 1] = digit(bytes[i] & 15);
+  }
   return text;
 }
 
 inline Bytes from_hex(std::string_view text) {
-  constexpr std::string_view digits = "0123456789abcdef0123456789ABCDEF";
   if (text.size() % 2 != 0) throw Error(HASHJIT_BAD_INPUT, "hex text has an odd number of digits");
   Bytes bytes(text.size() / 2);
+  size_t good_start = 0;
+  unsigned all_good = 1;
   for (size_t i = 0; i < text.size(); ++i) {
-    const size_t digit = digits.find(text[i]);
-    if (digit == std::string_view::npos) {
-      throw Error(HASHJIT_BAD_INPUT, "character " + std::to_string(i + 1) + " is no hex digit");
-    }
-    bytes[i / 2] = static_cast<uint8_t>((bytes[i / 2] * 16U) + (digit % 16));
+    const uint8_t number = text[i] - '0', letter = (text[i] | 0x20) - 'a';
+    const unsigned is_number = detail::mask_if_below(number, 10),
+                   is_letter = detail::mask_if_below(letter, 6);
+    bytes[i / 2] =
+        static_cast<uint8_t>(bytes[i / 2] << 4 | (is_number & number) | (is_letter & (letter + 10)));
+    all_good &= is_number | is_letter;
+    good_start += all_good;
   }
-  return bytes;
+  if (all_good != 0) return bytes;
+  throw Error(HASHJIT_BAD_INPUT, "character " + std::to_string(good_start + 1) + " is no hex digit");
 }
 
 // A digest, or a state of up to 64 bytes, held without allocating.
@@ -106,9 +128,7 @@ class Digest {
 
   // Takes the same time wherever the bytes differ, so that it can check an HMAC.
   bool operator==(const Digest& other) const {
-    volatile unsigned difference = size_ == other.size_ ? 0 : 1;
-    for (size_t i = 0; i < size_; ++i) difference = difference | (bytes_[i] ^ other.bytes_[i]);
-    return difference == 0;
+    return size_ == other.size_ && hashjit_equal(data(), other.data(), size_) != 0;
   }
 
  private:
