@@ -1,4 +1,6 @@
 // `hashjit sum` without -c: prints the lines of a checksum list.
+#include <fmt/format.h>
+
 #include <cstring>
 #include <span>
 #include <string>
@@ -39,6 +41,10 @@ class SumPrinter {
           [&] { print_batch(); });
     }
     print_batch(true);
+    if (left_out_ != 0) {
+      console_.complain(fmt::format("left out {} {}: -r takes no symbolic link, named pipe, socket or device",
+                                    left_out_, left_out_ == 1 ? "entry" : "entries"));
+    }
     return success_;
   }
 
@@ -46,7 +52,10 @@ class SumPrinter {
   void take(const std::string& name) {
     const auto found = [&](const std::string& path) { add({path, hashes_, true}); };
     const auto fault = [&](const std::string& message) { fail(message); };
-    if (!options_.recursive || name == "-" || !walk_folder(name, {found, fault})) add({name, hashes_});
+    const auto left_out =
+        options_.recursive && name != "-" ? walk_folder(name, {found, fault}) : std::nullopt;
+    if (!left_out) return add({name, hashes_});
+    left_out_ += *left_out;
   }
 
   void add(FileJob job) {
@@ -91,6 +100,7 @@ class SumPrinter {
   std::vector<LineStyle> styles_;  // one for each hash
   std::vector<FileJob> batch_;
   size_t batch_bytes_ = 0;
+  uint64_t left_out_ = 0;  // by walks
   bool is_first_batch_ = true;
   bool success_ = true;
 };

@@ -13,30 +13,28 @@ namespace {
 
 [[noreturn]] void throw_errno() { throw std::system_error(errno, std::generic_category()); }
 
-// Opens `path` within `folder`, and closes the folder.
-int step_from(int folder, const std::string& path, int flags) {
-  const int opened = openat(folder, path.c_str(), flags | O_CLOEXEC | O_NOCTTY);
-  const int cause = errno;
-  if (folder != AT_FDCWD) close(folder);
-  errno = cause;
-  return opened;
-}
-
 }  // namespace
 
 // The kernel's limit is on one call's path, so we go down in stretches that end at a slash.
-int open_long_path(const std::string& path, int flags) {
-  int folder = AT_FDCWD;
+int open_long_path(const std::string& path, int flags, int base) {
+  int folder = base;
+  const auto step = [&](const std::string& stretch, int stretch_flags) {
+    const int opened = openat(folder, stretch.c_str(), stretch_flags | O_CLOEXEC | O_NOCTTY);
+    const int cause = errno;
+    if (folder != base) close(folder);
+    errno = cause;
+    return opened;
+  };
   size_t start = 0;
   while (path.size() - start >= PATH_MAX) {
     const size_t slash = path.rfind('/', start + PATH_MAX - 2);
     const size_t next = path.find_first_not_of('/', slash);
     if (slash < start || next == std::string::npos) break;  // The last step reports a name that is too long.
-    folder = step_from(folder, path.substr(start, slash + 1 - start), O_PATH | O_DIRECTORY);
+    folder = step(path.substr(start, slash + 1 - start), O_PATH | O_DIRECTORY);
     if (folder < 0) return -1;
     start = next;
   }
-  return step_from(folder, path.substr(start), flags);
+  return step(path.substr(start), flags);
 }
 
 bool is_standard_output(const struct stat& status) {

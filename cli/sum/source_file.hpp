@@ -2,6 +2,7 @@
 // walk found. Failures throw std::system_error.
 #pragma once
 
+#include <fcntl.h>
 #include <sys/stat.h>
 
 #include <cstddef>
@@ -11,8 +12,8 @@
 
 namespace hashjit::cli {
 
-// As open(2), but the path may be longer than PATH_MAX.
-int open_long_path(const std::string& path, int flags);
+// As openat(2), but the path may be longer than PATH_MAX.
+int open_long_path(const std::string& path, int flags, int base = AT_FDCWD);
 
 bool is_standard_output(const struct stat& status);
 

@@ -3,7 +3,9 @@
 import hashlib
 import os
 import random
+import re
 import resource
+import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterable
@@ -54,7 +56,8 @@ class Walks(TreeTest):
             (self.folder / "t" / name).symlink_to(target)
         os.mkfifo(self.folder / "t/pipe")
         result = self.execute([HASHJIT, "sum", "-r", "t"], timeout=60)
-        self.assertEqual((result.returncode, result.stdout.decode(), result.stderr), (0, lines, b""))
+        self.assertEqual((result.returncode, result.stdout.decode()), (0, lines))
+        self.assertRegex(result.stderr.decode(), "^hashjit sum: left out 5 entries: .*symbolic link.*\n$")
 
     def test_a_link_that_is_named_is_followed(self) -> None:
         self.plant("t/file")
@@ -102,6 +105,27 @@ class Walks(TreeTest):
         self.assertTrue(result.stdout.decode() == lines)
         self.assertEqual(self.hashjit("sum", "-c", stdin=result.stdout).count(": OK\n"), depth)
 
+    def test_the_paths_that_are_opened_do_not_grow_with_depth(self) -> None:
+        if not shutil.which("strace") or self.execute(["strace", "true"]).returncode != 0:
+            self.skip("strace can't run")
+        depth = 400
+        # The walk comes back to each `e` from below.
+        lines = self.plant(*("d/" * level + "e/file" for level in [depth, 130, 64, 63, 32, 31, 30, 1]))
+        result = self.execute(["strace", "-e", "trace=openat", "-s", "5000", HASHJIT, "sum", "-r", "d"])
+        self.assertEqual(result.stdout.decode(), lines)
+        steps = sum(path.count(b"/") for path in re.findall(rb'"(.*)".*O_DIRECTORY', result.stderr))
+        self.assertTrue(depth < steps < 30 * depth, steps)
+
+    def test_a_deep_folder_that_cannot_be_searched(self) -> None:
+        closed = ["d/" * level + "c" for level in [62, 63, 64]]
+        self.plant(*(f"{folder}/file" for folder in closed))
+        lines = self.plant(*("d/" * level + "e/file" for level in [64, 63, 62, 40]))
+        for folder in closed:
+            (self.folder / folder).chmod(0)
+        result = self.unprivileged("sum", "-r", "d")
+        self.assertEqual((result.returncode, result.stdout.decode()), (1, lines))
+        self.assertEqual(result.stderr.count(b"/c: Permission denied\n"), 3)
+
     def test_a_folder_too_large_for_one_pass(self) -> None:
         if os.access("/dev/shm", os.W_OK):  # So many names take seconds to make on a disk.
             self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(dir="/dev/shm")))
@@ -116,9 +140,11 @@ class Walks(TreeTest):
                 self.write(original, b"")
             os.link(original, name, src_dir_fd=root, dst_dir_fd=root)
         empty = hashlib.sha256().hexdigest()
-        self.assertTrue(
-            self.hashjit("sum", "-r", "t") == "".join(f"{empty}  {name}\n" for name in sorted(names))
-        )
+        for name in ["t/-link", "t/link"]:
+            (self.folder / name).symlink_to("0")
+        result = self.execute([HASHJIT, "sum", "-r", "t"])
+        self.assertTrue(result.stdout.decode() == "".join(f"{empty}  {name}\n" for name in sorted(names)))
+        self.assertIn(b"left out 2 entries", result.stderr)
 
 
 class NamesFromAFile(TreeTest):
