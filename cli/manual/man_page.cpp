@@ -84,7 +84,9 @@ std::string man_page(const Outline& program) {
           entry("HASHJIT_PERF_MAP", "If 1, generated code is named for perf(1) in /tmp/perf-PID.map.") +
           entry("XDG_CACHE_HOME", "Holds hashjit/, where tune saves its plans. The default is ~/.cache.");
   page += ".SH EXIT STATUS\n" + entry("0", "Success.") +
-          entry("1", "A check failed. For sum, whatever makes sha256sum exit with 1.") +
+          entry("1",
+                "A check failed. For sum, also an unchecked checksum line, and whatever makes sha256sum exit "
+                "with 1.") +
           entry("2", "Unusable input, or output that couldn't be written.");
   page +=
       ".SH FILES\n" +

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdint>
 #include <string_view>
 #include <utility>
 
@@ -36,14 +35,27 @@ bool is_standard(std::string_view spec) {
           spec.find_first_not_of("0123456789", truncated.size()) == std::string_view::npos);
 }
 
-// OpenSSL 3 writes SHA2-256 for SHA256, and a dash in RIPEMD-160, SHAKE-128 and KECCAK-256.
-std::string openssl_tag(const std::string& tag) {
-  for (const std::string name : {"RIPEMD", "SHAKE", "KECCAK"}) {
-    if (tag.starts_with(name)) return name + "-" + tag.substr(name.size());
+// A tag and its other spellings. OpenSSL 3 writes SHA2-256, RIPEMD-160, SHAKE-128 and KECCAK-256. The BSDs
+// write RMD160, as rhash does, and SHA512t256.
+std::vector<std::string> spellings_of(const std::string& tag) {
+  constexpr auto other_starts =
+      std::to_array<std::pair<std::string_view, const char*>>({{"SHA224", "SHA2-224"},
+                                                               {"SHA256", "SHA2-256"},
+                                                               {"SHA384", "SHA2-384"},
+                                                               {"SHA512", "SHA2-512"},
+                                                               {"SHA512/", "SHA512t"},
+                                                               {"RIPEMD", "RIPEMD-"},
+                                                               {"RIPEMD", "RMD"},
+                                                               {"SHAKE", "SHAKE-"},
+                                                               {"KECCAK", "KECCAK-"}});
+  std::vector<std::string> spellings = {tag};
+  for (const auto& [ours, theirs] : other_starts) {
+    if (tag.starts_with(ours)) spellings.push_back(theirs + tag.substr(ours.size()));
   }
-  const bool is_sha2 = tag.starts_with("SHA") && !tag.starts_with("SHA3-") && tag != "SHA0" && tag != "SHA1";
-  return is_sha2 ? "SHA2-" + tag.substr(3) : tag;
+  return spellings;
 }
+
+std::string sized_tag(const std::string& tag, size_t size) { return fmt::format("{}-{}", tag, 8 * size); }
 
 // `SHA256` for a standard hash, `BLAKE2b` whatever its size, and the canonical text for any other.
 std::string tag_of(const Hash& hash) {
@@ -71,11 +83,9 @@ Algorithm::Algorithm(HashOptions options, size_t size)
     : options_(std::move(options)),
       named_(compile_text(spec_text(options_))),
       size_(size != 0 ? size : named_.size) {
-  constexpr std::array extendable = {"shake128", "shake256", "turboshake128", "turboshake256",
-                                     "ascon-xof128"};
   const std::string name = named_.hash.spec();
   if (name == "blake2b" || name == "blake2s") most_size_ = named_.size;
-  if (size == 0 && std::ranges::find(extendable, name) != extendable.end()) most_size_ = SIZE_MAX;
+  if (size == 0 && has_long_output(named_.hash)) most_size_ = longest_sum_size;
 
   if (size > spec::max_digest_size && !has_long_output(named_.hash)) {
     throw BadLength(fmt::format(
@@ -97,11 +107,17 @@ Algorithm::Algorithm(HashOptions options, size_t size)
 }
 
 std::vector<std::string> Algorithm::tags(size_t size) const {
-  const std::string sized = fmt::format("{}-{}", tag_, 8 * size);
-  if (tag_.starts_with("BLAKE2"))
+  const std::string sized = sized_tag(tag_, size);
+  if (is_blake2())
     return {size == (tag_ == "BLAKE2b" ? 64 : 32) ? tag_ : sized, sized, spec::upper_case(sized)};
-  if (size == named_.size || !has_long_output(named_.hash)) return {tag_, openssl_tag(tag_)};
-  return {sized, tag_, openssl_tag(tag_)};
+  std::vector<std::string> tags = spellings_of(tag_);
+  if (has_long_output(named_.hash)) tags.insert(size == named_.size ? tags.end() : tags.begin(), sized);
+  return tags;
+}
+
+bool Algorithm::allows(std::string_view tag, size_t size) const {
+  if (size == size_ || leaves_to_line(size)) return std::ranges::count(tags(size), tag) != 0;
+  return size != 0 && size <= most_size_ && tag == sized_tag(tag_, size);
 }
 
 const SizedHash& Algorithm::with_size(size_t size) {

@@ -1,16 +1,21 @@
 // What `sum` computes for -a and -l: the hash, the size of its output, and the tags of its lines.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <hashjit/hashjit.hpp>
 #include <map>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "cli/commands.hpp"
 
 namespace hashjit::cli {
+
+// A digest is held in memory until it is printed.
+inline constexpr size_t longest_sum_size = size_t{1} << 27;
 
 // The spec is good, and -l doesn't suit it.
 struct BadLength : std::invalid_argument {
@@ -33,17 +38,27 @@ class Algorithm {
 
   [[nodiscard]] size_t size() const { return size_; }
 
-  // Whether a list's line may have a digest of this size. Only BLAKE2 and the hashes that are named for their
-  // long output leave that to the list, since a short digest is a weak check.
-  [[nodiscard]] bool allows(size_t size) const { return size == size_ || (size != 0 && size <= most_size_); }
+  // The size of the longest digest that a list's line may have.
+  [[nodiscard]] size_t most_size() const { return std::max(size_, most_size_); }
 
-  // The tags that a line may have with a digest of this size. We write the first.
+  // The tags that name this hash with a digest of this size. We write the first.
   [[nodiscard]] std::vector<std::string> tags(size_t size) const;
 
-  // It lasts as long as this object.
+  // Whether a line may have this tag and size. A size other than `size()` must be stated by the tag, since a
+  // digest that was cut short would otherwise pass as a weak check.
+  [[nodiscard]] bool allows(std::string_view tag, size_t size) const;
+
+  // Whether a line with no tag may choose this size. Only BLAKE2's may, as in b2sum: each of its sizes is
+  // another function, so part of a digest doesn't match.
+  [[nodiscard]] bool leaves_to_line(size_t size) const {
+    return is_blake2() && size != 0 && size <= most_size_;
+  }
+
+  // The result lasts as long as this object.
   const SizedHash& with_size(size_t size);
 
  private:
+  [[nodiscard]] bool is_blake2() const { return tag_.starts_with("BLAKE2"); }
   [[nodiscard]] SizedHash compile_text(const std::string& text) const;
 
   HashOptions options_;

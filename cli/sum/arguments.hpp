@@ -18,6 +18,7 @@ struct SumArguments {
   enum class Request : uint8_t { work, help, version };
 
   Request request = Request::work;
+  bool through_link = false;  // The command stands in for a program of coreutils, such as sha256sum.
   HashOptions hash;
   std::vector<std::string> also;          // further specs
   std::vector<std::string> files;         // empty only with `names_file`
@@ -39,7 +40,7 @@ struct BadUsage : std::invalid_argument {
 };
 
 // `hash` holds the defaults.
-SumArguments read_sum_arguments(const HashOptions& hash, int argc, char** argv);
+SumArguments read_sum_arguments(const std::string& program, const HashOptions& hash, int argc, char** argv);
 
 std::string sum_help(const std::string& program, const std::string& default_spec);
 

@@ -1,6 +1,8 @@
 // `hashjit sum -c`: checks the files that checksum lists name.
 #include <fmt/format.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <span>
@@ -21,8 +23,38 @@ namespace {
 
 using Talk = SumArguments::Talk;
 
-// A list is read, and its files are hashed, this much at a time. A longer line is cut off.
+// A list is read, and its files are hashed, this much at a time.
 constexpr size_t window_size = size_t{256} * 1024;
+
+// A line may have this much beside its digest. The limit bounds the memory that a file with no lines takes.
+constexpr size_t room_for_name = size_t{16} << 20;
+
+size_t longest_line(std::span<const Algorithm> algorithms) {
+  size_t size = 0;
+  for (const Algorithm& algorithm : algorithms) size = std::max(size, algorithm.most_size());
+  return (2 * size) + room_for_name;
+}
+
+// Whether a file has this name but for blanks at the end, which an editor may have added to the list.
+bool exists_without_blanks(const std::string& name) {
+  const size_t size = name.find_last_not_of(" \t") + 1;
+  return size != name.size() && access(name.substr(0, size).c_str(), F_OK) == 0;
+}
+
+// Follows a signature in a list, by PGP or signify, whose base64 may look like a digest by chance.
+class Armour {
+ public:
+  // Takes each line in turn.
+  bool covers(std::string_view line) {
+    if (line.starts_with("-----")) in_block_ = line.starts_with("-----BEGIN PGP SIGNATURE");
+    const bool was_announced = std::exchange(is_announced_, line.starts_with("untrusted comment: "));
+    return in_block_ || is_announced_ || was_announced;
+  }
+
+ private:
+  bool in_block_ = false;
+  bool is_announced_ = false;  // The next line is signify's signature.
+};
 
 // One list's progress and tallies.
 class ListCheck {
@@ -35,6 +67,7 @@ class ListCheck {
         options_(options),
         console_(console),
         input_(path),
+        longest_line_(longest_line(algorithms)),
         piped_(path == "-" || options.names_file == "-") {}
 
   bool run() {
@@ -45,7 +78,7 @@ class ListCheck {
       for (const char c : std::span(buffer).first(size)) {
         if (c == '\n') {
           take(std::exchange(line, {}));
-        } else if (line.size() < window_size) {
+        } else if (line.size() <= longest_line_) {
           line += c;
         }
       }
@@ -58,23 +91,66 @@ class ListCheck {
 
  private:
   void take(std::string_view line) {
+    const bool is_whole = line.size() <= longest_line_;
     if (++line_number_ == 1) line = without_bom(line);
     if (line.ends_with('\r')) line.remove_suffix(1);
-    if (hint_.empty() && line.find('\r') != std::string_view::npos)
-      hint_ = "a lone CR: lines must end in LF or CRLF";
-    if (line.empty() || line[0] == '#') return;
-    for (size_t i = 0; i < readers_.size(); ++i) {
-      auto checksum = readers_[i].read(line);
-      if (checksum && !(piped_ && checksum->name == "-")) return add(algorithms_[i], std::move(*checksum));
+    const bool is_armour = armour_.covers(line);
+    if (line.empty()) return;
+    if (line[0] == '#') {
+      if (hides_checksum(line)) note_unchecked(line);
+      return;
     }
+    // A name ends at a zero byte. What follows is more of a list from -z, in UTF-16, or spoilt by a crash.
+    const size_t zero = line.find('\0');
+    if (is_whole && add_line(line)) {
+      if (zero < line.size() - 1) note_unchecked(line);
+      return;
+    }
+    if (!is_whole || zero != std::string_view::npos || (!is_armour && hides_checksum(line)))
+      note_unchecked(line);
     ++improper_;
-    if (hint_.empty()) hint_ = readers_[0].hint(line);
     if (options_.talk == Talk::warn) {
       whole_ = false;
       check_files();
       console_.complain(fmt::format("{}: {}: improperly formatted {} checksum line", input_.name(),
                                     line_number_, algorithms_[0].tags(algorithms_[0].size()).front()));
     }
+  }
+
+  // False where the line is improperly formatted.
+  bool add_line(std::string_view line) {
+    for (size_t i = 0; i < readers_.size(); ++i) {
+      auto checksum = readers_[i].read(line);
+      if (!checksum || (piped_ && checksum->name == "-")) continue;
+      add(algorithms_[i], std::move(*checksum));
+      return true;
+    }
+    return false;
+  }
+
+  // Whether any part of the text between lone CRs seems to be a checksum.
+  [[nodiscard]] bool hides_checksum(std::string_view text) const {
+    for (;;) {
+      const size_t end = text.find('\r');
+      if (readers_[0].resembles_checksum(text.substr(0, end))) return true;
+      if (end == std::string_view::npos) return false;
+      text.remove_prefix(end + 1);
+    }
+  }
+
+  void note_unchecked(std::string_view line) {
+    ++unchecked_;
+    if (hint_.empty()) hint_ = fmt::format("line {}: {}", line_number_, cause_for(line));
+  }
+
+  [[nodiscard]] std::string cause_for(std::string_view line) const {
+    if (line.size() > longest_line_) return fmt::format("a line is longer than {} MiB", longest_line_ >> 20);
+    if (line.find('\r') != std::string_view::npos) return "a lone CR: lines must end in LF or CRLF";
+    if (line.find('\0') != std::string_view::npos) return "a zero byte, as from -z, UTF-16 or a crash";
+    if (piped_ &&
+        (line.ends_with(" -") || line.ends_with("*-") || line.find("(-)") != std::string_view::npos))
+      return "standard input is in use, so - can't be checked";
+    return readers_[0].hint(line);
   }
 
   std::string_view without_bom(std::string_view line) {
@@ -123,7 +199,8 @@ class ListCheck {
   }
 
   void judge(const std::string& name, int error, bool matches) {
-    if (error == ENOENT && options_.ignore_missing) return;
+    if (error == ENOENT && options_.ignore_missing && (options_.through_link || !exists_without_blanks(name)))
+      return;
     std::string_view verdict = "OK";
     if (error != 0) {
       console_.complain(quoted_name(name) + ": " + std::strerror(error) +
@@ -146,6 +223,8 @@ class ListCheck {
       if (count != 0)
         console_.complain(fmt::format("WARNING: {} {} {}", count, count == 1 ? one : many, fault));
     };
+    // The programs of coreutils pass a list with lines that they can't read.
+    const bool is_incomplete = unchecked_ != 0 && !options_.through_link;
     if (proper_ == 0) {
       console_.complain(input_.name() + ": no properly formatted checksum lines found");
       if (hint_.empty() && improper_ == 0) hint_ = "the list is empty, or has only comments";
@@ -154,10 +233,15 @@ class ListCheck {
       warn(improper_, "line is", "lines are", "improperly formatted");
       warn(unreadable_, "listed file", "listed files", "could not be read");
       warn(mismatched_, "computed checksum", "computed checksums", "did NOT match");
+      if (is_incomplete) {
+        warn(unchecked_, "checksum line was", "checksum lines were", "NOT checked");
+        console_.complain(input_.name() + ": " + hint_);
+      }
       if (options_.ignore_missing && matched_ == 0)
         console_.complain(input_.name() + ": no file was verified");
     }
-    return matched_ != 0 && mismatched_ == 0 && unreadable_ == 0 && (improper_ == 0 || !options_.strict);
+    return matched_ != 0 && mismatched_ == 0 && unreadable_ == 0 && !is_incomplete &&
+           (improper_ == 0 || !options_.strict);
   }
 
   std::span<Algorithm> algorithms_;
@@ -165,19 +249,22 @@ class ListCheck {
   const SumArguments& options_;
   Console& console_;
   Descriptor input_;
+  size_t longest_line_;
   bool piped_;                                // Standard input is taken, so no line may name it.
   bool whole_ = false;                        // `jobs_` has every file of the run
   std::vector<FileJob> jobs_;                 // of the lines that wait to be checked
   std::vector<std::vector<Bytes>> expected_;  // for each hash of each job
-  std::string hint_;                          // why no line may have been understood
+  std::string hint_;                          // the cause, for the first line that went unchecked
+  Armour armour_;
   uint64_t line_number_ = 0;
-  uint64_t proper_ = 0, improper_ = 0, unreadable_ = 0, mismatched_ = 0, matched_ = 0;
+  uint64_t proper_ = 0, improper_ = 0, unchecked_ = 0, unreadable_ = 0, mismatched_ = 0, matched_ = 0;
 };
 
 }  // namespace
 
 bool check_lists(std::span<Algorithm> algorithms, const SumArguments& options, Console& console) {
-  std::vector<ChecksumReader> readers(algorithms.begin(), algorithms.end());
+  std::vector<ChecksumReader> readers;
+  for (const Algorithm& algorithm : algorithms) readers.emplace_back(algorithm, options.through_link);
   bool success = true;
   const auto fail = [&](const std::string& message) {
     console.complain(message);

@@ -1,6 +1,8 @@
 // Writes and reads the lines of a checksum list.
 #include "cli/sum/checksum_line.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cctype>
 
@@ -10,6 +12,7 @@ namespace hashjit::cli {
 namespace {
 
 constexpr std::string_view blanks = " \t";
+constexpr size_t shortest_digest = 8;  // Fewer hex digits are more likely a word or a number.
 
 // A digest or a tag.
 std::string_view first_word(std::string_view line) { return line.substr(0, line.find_first_of(" \t(")); }
@@ -52,6 +55,8 @@ std::string_view skip_blanks(std::string_view text) {
 bool is_hex(std::string_view text) {
   return std::ranges::all_of(text, [](unsigned char c) { return std::isxdigit(c) != 0; });
 }
+
+bool is_whole_bytes(std::string_view hex) { return is_hex(hex) && hex.size() % 2 == 0; }
 
 // The length of the longest run of hex digits.
 size_t longest_hex(std::string_view text) {
@@ -121,66 +126,85 @@ std::optional<Checksum> ChecksumReader::read(std::string_view line) {
   return found;
 }
 
-std::string ChecksumReader::hint(std::string_view line) const {
-  constexpr size_t shortest_digest = 8;  // Fewer hex digits are more likely a word or a number.
-  const size_t hex_size = 2 * algorithm_.size();
-  const std::vector<std::string> tags = algorithm_.tags(algorithm_.size());
-  const std::string form = "each line must be 'DIGEST  NAME' or '" + tags.front() + " (NAME) = DIGEST'";
+bool ChecksumReader::resembles_checksum(std::string_view line) const {
+  constexpr size_t shortest_base64 = 22;  // of 128 bits
   line = skip_blanks(line);
+  take(line, "\\");
+  if (line.empty() || line[0] == '#' || line[0] == ';') return false;
+  if (longest_hex(line) >= shortest_digest || has_hex_in_pairs(line)) return true;
+
+  // What remains has a digest that is very short, cut off or not in hex, so the line's shape must tell.
+  const std::string_view word = first_word(line), rest = line.substr(word.size());
+  if (rest.starts_with("  ") || rest.starts_with(" *")) {
+    if (is_hex(word) || word.size() >= shortest_base64) return true;
+  }
+  const std::string_view after_word = skip_blanks(rest);
+  if (after_word.empty()) return is_hex(word) || algorithm_.tags(algorithm_.size()).front().starts_with(word);
+  const bool names_a_hash = word.find_first_of("0123456789") != std::string_view::npos;
+  return after_word.starts_with('(') && (names_a_hash || rest.find('=') != std::string_view::npos);
+}
+
+std::string ChecksumReader::hint(std::string_view line) const {
+  std::string form = fmt::format("each line must be 'DIGEST  NAME' or '{} (NAME) = DIGEST', or start with #",
+                                 algorithm_.tags(algorithm_.size()).front());
+  const auto wrong_length = [&](size_t digits) {
+    return fmt::format(
+        "a digest has {} hex digits, and this spec's have {}; unless the list is damaged, name its "
+        "spec with -a or --also, or its length with -l",
+        digits, 2 * algorithm_.size());
+  };
+  line = skip_blanks(line);
+  take(line, "\\");
   if (has_hex_in_pairs(line))
     return "a digest is split into pairs, as certutil prints it; join its digits, and note that " + form;
-  const std::string_view word = first_word(line);
-  const std::string_view rest = skip_blanks(line.substr(word.size()));
-  if (is_hex(word) && word.size() >= shortest_digest && !fits(word)) {
-    return "a digest has " + std::to_string(word.size()) + " hex digits, and this spec's have " +
-           std::to_string(hex_size) + "; name the list's spec with -a, or its length with -l";
+  const std::string_view word = first_word(line), rest = skip_blanks(line.substr(word.size()));
+  if (is_hex(word)) {
+    if (fits_untagged(word)) return rest.empty() ? "a digest has no file's name after it; " + form : form;
+    return longest_hex(rest) > word.size() ? form : wrong_length(word.size());
   }
-  if (fits(word) && rest.empty()) return "a digest has no file's name after it; " + form;
-  if (!is_hex(word) && rest.starts_with('(') && std::ranges::find(tags, word) == tags.end()) {
-    // The tag may be this hash's own, for another length.
-    const size_t size = longest_hex(rest.substr(rest.rfind(')') + 1)) / 2;
-    const std::string tagged = "a line is tagged " + spec::quote(word);
-    if (std::ranges::count(algorithm_.tags(size), word) == 0)
-      return tagged + "; name the list's spec with -a";
-    if (!algorithm_.allows(size)) return tagged + "; give its length with -l " + std::to_string(8 * size);
-  }
-  if (rest.starts_with('(') && blanks.find(line.back()) != std::string_view::npos)
-    return "a line has blanks after its digest; remove them";
-  return longest_hex(line) >= std::max(hex_size, shortest_digest) ? form : "";
+  if (!rest.starts_with('(')) return form;
+  // The tag may be this hash's own, for another length.
+  const size_t digits = longest_hex(rest.substr(rest.rfind(')') + 1));
+  if (!algorithm_.allows(word, algorithm_.size()) &&
+      std::ranges::count(algorithm_.tags(digits / 2), word) == 0)
+    return "a line is tagged " + spec::quote(word) + "; name the list's spec with -a or --also";
+  if (digits % 2 != 0 || !algorithm_.allows(word, digits / 2)) return wrong_length(digits);
+  return blanks.find(line.back()) != std::string_view::npos
+             ? "a line has blanks after its digest; remove them"
+             : form;
 }
 
 std::optional<Checksum> ChecksumReader::read_tagged(std::string_view tag, std::string_view rest) const {
   take(rest, " ");
+  if (!through_link_) rest = skip_blanks(rest);  // rhash pads a short tag.
   const size_t close = rest.rfind(')');
   if (!rest.starts_with('(') || close == std::string_view::npos) return std::nullopt;
   std::string_view hex = skip_blanks(rest.substr(close + 1));
   if (!take(hex, "=")) return std::nullopt;
-  auto found = checksum(skip_blanks(hex.substr(0, hex.find('\0'))), rest.substr(1, close - 1));
-  if (found && std::ranges::count(algorithm_.tags(found->digest.size()), tag) == 0) return std::nullopt;
-  return found;
+  hex = skip_blanks(hex.substr(0, hex.find('\0')));
+  if (!is_whole_bytes(hex) || !algorithm_.allows(tag, hex.size() / 2)) return std::nullopt;
+  return Checksum{spec::from_hex(hex), std::string(rest.substr(1, close - 1))};
 }
 
 std::optional<Checksum> ChecksumReader::read_plain(std::string_view hex, std::string_view rest) {
   if (rest.size() < 2 || blanks.find(rest[0]) == std::string_view::npos) return std::nullopt;
-  auto found = checksum(hex, rest.substr(1));
-  if (!found) return std::nullopt;
-  std::string& name = found->name;
+  if (!fits_untagged(hex)) return std::nullopt;
+  std::string_view name = rest.substr(1);
   const bool marked = name.size() > 1 && (name[0] == ' ' || name[0] == '*');
   if (!has_mode_) has_mode_ = marked;
   if (*has_mode_) {
     if (!marked) return std::nullopt;
-    name.erase(0, 1);
+    name.remove_prefix(1);
   }
-  return found;
-}
-
-std::optional<Checksum> ChecksumReader::checksum(std::string_view hex, std::string_view name) const {
-  if (!fits(hex)) return std::nullopt;
   return Checksum{spec::from_hex(hex), std::string(name)};
 }
 
-bool ChecksumReader::fits(std::string_view hex) const {
-  return is_hex(hex) && hex.size() % 2 == 0 && algorithm_.allows(hex.size() / 2);
+bool ChecksumReader::fits_untagged(std::string_view hex) const {
+  // What is left of a damaged digest could match a changed file by chance, if it were any shorter.
+  constexpr size_t least_safe_size = 16;
+  const size_t size = hex.size() / 2;
+  return is_whole_bytes(hex) && (size == algorithm_.size() || (algorithm_.leaves_to_line(size) &&
+                                                               (through_link_ || size >= least_safe_size)));
 }
 
 }  // namespace hashjit::cli

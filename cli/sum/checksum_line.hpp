@@ -33,21 +33,25 @@ struct Checksum {
 
 class ChecksumReader {
  public:
-  explicit ChecksumReader(const Algorithm& algorithm) : algorithm_(algorithm) {}
+  ChecksumReader(const Algorithm& algorithm, bool through_link)
+      : algorithm_(algorithm), through_link_(through_link) {}
 
   // Takes a line without its ending. Empty where it is improperly formatted.
   std::optional<Checksum> read(std::string_view line);
 
-  // For an improperly formatted line that seems to hold a digest: what to tell the user. Otherwise empty.
+  // Whether an improperly formatted line seems to be a checksum of any hash, whole or damaged, and not prose.
+  [[nodiscard]] bool resembles_checksum(std::string_view line) const;
+
+  // What to tell the user about such a line.
   [[nodiscard]] std::string hint(std::string_view line) const;
 
  private:
   [[nodiscard]] std::optional<Checksum> read_tagged(std::string_view tag, std::string_view rest) const;
   std::optional<Checksum> read_plain(std::string_view hex, std::string_view rest);
-  [[nodiscard]] std::optional<Checksum> checksum(std::string_view hex, std::string_view name) const;
-  [[nodiscard]] bool fits(std::string_view hex) const;
+  [[nodiscard]] bool fits_untagged(std::string_view hex) const;
 
   const Algorithm& algorithm_;
+  bool through_link_;
   // Whether a space or a star stands before each name. The first plain line decides for the whole run, so
   // that a name that begins with one can't be read in two ways.
   std::optional<bool> has_mode_;

@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <array>
 #include <climits>
-#include <utility>
 
 #include "cli/sum/algorithm.hpp"
 #include "cli/sum/arguments.hpp"
@@ -41,13 +40,27 @@ constexpr auto option_table = std::to_array<SumOption>({
     {0, "ignore-missing", "", "Pass over files that don't exist", true},
     {0, "quiet", "", "Print only the files that fail", true},
     {0, "status", "", "Print no verdicts: the exit status tells", true},
-    {0, "strict", "", "Fail on an improperly formatted line", true},
+    {0, "strict", "", "Fail on an improperly formatted line, even one with no checksum", true},
     {'w', "warn", "", "Name each improperly formatted line", true},
 });
 
-// Scripts may use these abbreviations, which later options would have made ambiguous.
-constexpr auto kept_abbreviations = std::to_array<std::pair<const char*, std::string_view>>(
-    {{"a", "algorithm"}, {"al", "algorithm"}, {"b", "binary"}, {"l", "lanes"}});
+constexpr std::string_view own_name = "hashjit sum";
+
+// An abbreviation that the table alone would make ambiguous.
+struct Abbreviation {
+  const char* start;
+  std::string_view name;
+  std::string_view program;  // empty for every program
+};
+
+// Scripts for coreutils use `--b`, and `--l` with b2sum. Scripts for our own command use the others.
+constexpr auto kept_abbreviations = std::to_array<Abbreviation>({
+    {"a", "algorithm", ""},
+    {"al", "algorithm", ""},
+    {"b", "binary", ""},
+    {"l", "length", "b2sum"},
+    {"l", "lanes", own_name},
+});
 
 constexpr std::string_view help_page = R"(Print or check checksums, as sha256sum does
 Usage: {0} [OPTIONS] [FILE...]
@@ -81,13 +94,14 @@ std::string short_options() {
   return letters;
 }
 
-std::vector<option> long_options() {
+std::vector<option> long_options(std::string_view program) {
   std::vector<option> options;
   for (const SumOption& known : option_table) {
     const int has_value = known.kind.empty() ? no_argument : required_argument;
     options.push_back({known.name.data(), has_value, nullptr, code_of(known.name)});
-    for (const auto& [abbreviation, name] : kept_abbreviations) {
-      if (name == known.name) options.push_back({abbreviation, has_value, nullptr, code_of(name)});
+    for (const Abbreviation& kept : kept_abbreviations) {
+      if (kept.name == known.name && (kept.program.empty() || kept.program == program))
+        options.push_back({kept.start, has_value, nullptr, code_of(known.name)});
     }
   }
   options.emplace_back();
@@ -117,9 +131,8 @@ std::string option_fault(int code, std::string_view argument) {
 }
 
 size_t size_for_length(std::string_view text) {
-  constexpr uint64_t most_bits = uint64_t{1} << 30;  // A digest is held in memory until it is printed.
   try {
-    const uint64_t bits = parse_number("--length", text, 0, most_bits);
+    const uint64_t bits = parse_number("--length", text, 0, 8 * longest_sum_size);
     if (bits % 8 == 0) return bits / 8;
   } catch (const std::invalid_argument& error) {
     throw BadLength(error.what());
@@ -175,10 +188,11 @@ void refuse_conflicts(const SumArguments& given) {
 
 std::span<const SumOption> sum_options() { return option_table; }
 
-SumArguments read_sum_arguments(const HashOptions& hash, int argc, char** argv) {
+SumArguments read_sum_arguments(const std::string& program, const HashOptions& hash, int argc, char** argv) {
   const std::string letters = short_options();
-  const std::vector<option> names = long_options();
+  const std::vector<option> names = long_options(program);
   SumArguments given;
+  given.through_link = program != own_name;
   given.hash = hash;
   for (int code = 0; (code = getopt_long(argc, argv, letters.c_str(), names.data(), nullptr)) != -1;) {
     if (!take_option(code, given)) throw BadUsage(option_fault(code, argv[optind - 1]));

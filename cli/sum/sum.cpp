@@ -28,7 +28,7 @@ int run_sum(const std::string& program, const HashOptions& hash, int argc, char*
   using Request = SumArguments::Request;
   Console console(program);
   try {
-    const SumArguments options = read_sum_arguments(hash, argc, argv);
+    const SumArguments options = read_sum_arguments(program, hash, argc, argv);
     if (options.request != Request::work) {
       console.print(options.request == Request::help ? sum_help(program, hash.spec)
                                                      : "hashjit " + hashjit::version() + "\n");

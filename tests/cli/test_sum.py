@@ -1,5 +1,6 @@
-"""`hashjit sum` beside coreutils on the same command lines and lists, and where it goes further."""
+"""Links such as sha256sum beside coreutils on the same input, and where `hashjit sum` goes further."""
 
+import base64
 import hashlib
 import itertools
 import os
@@ -68,9 +69,12 @@ class BesideCoreutils(CommandTest):
 
     def same(self, *arguments: str, stdin: bytes = b"", spec: str = "sha256", shell: str = '"$@"') -> bytes:
         """Both programs must give the same output and status, and complain or keep quiet alike."""
+        link = self.folder / f"{spec}sum"
+        if not link.exists():
+            link.symlink_to(HASHJIT)
         theirs, ours = (
-            self.execute(["bash", "-c", shell, "bash", *program, *arguments], stdin)
-            for program in ([f"{spec}sum"], [HASHJIT, "sum", "-a", spec])
+            self.execute(["bash", "-c", shell, "bash", program, *arguments], stdin)
+            for program in [link.name, str(link)]
         )
         self.assertEqual(
             (ours.stdout, ours.returncode, bool(ours.stderr)),
@@ -107,6 +111,7 @@ class BesideCoreutils(CommandTest):
             "-dash",
         ]:
             self.same(*line.split())
+        self.same("--l", "8", "a")
         self.same("--che", "--stat", "--ig", stdin=f"{A}  a\n".encode())
         self.same("a", "--tag", shell='POSIXLY_CORRECT=1 "$@"')
 
@@ -120,6 +125,11 @@ class BesideCoreutils(CommandTest):
         for line in LINES:
             self.same("-c", stdin=line.encode())
             self.same("-c", "--strict", self.write("list", f"{B}  b\n{line}\n".encode()))
+
+    def test_hashjit_sum_gives_the_same_verdicts_but_reads_a_padded_tag(self) -> None:
+        sums = "".join(f"{line}\n" for line in LINES if not line.startswith("SHA256  (")).encode()
+        theirs, ours = (self.execute([*program, "-c"], sums) for program in (["sha256sum"], [HASHJIT, "sum"]))
+        self.assertEqual(ours.stdout, theirs.stdout)
 
     def test_random_lists(self) -> None:
         choose = random.Random(1)
@@ -209,6 +219,76 @@ class BeyondCoreutils(CommandTest):
             result = self.execute([HASHJIT, "sum", "-c"], sums)
             self.assertEqual(result.returncode, 1)
             self.assertIn(cause, result.stderr)
+
+    def test_a_checksum_that_goes_unchecked_fails_the_list(self) -> None:
+        base64_digest = base64.b64encode(bytes.fromhex(A)).decode()
+        for line, cause in [
+            (f"SHA512 (a) = {A}{B}", "tagged 'SHA512'"),
+            (f"{A}{B}  a", "128 hex digits"),
+            (f"{A[1:]}  a", "63 hex digits"),
+            (f"SHA256 (a) = {A[1:]}", "63 hex digits"),
+            (f"{A[:30]}O{A[31:]}  a", "each line must be"),
+            (f"{A} a", "each line must be"),
+            (f"\\{A}  a\\q", "each line must be"),
+            (f"\ufeff{A}  a", "each line must be"),
+            ("ca  a", "2 hex digits"),
+            (f"{base64_digest}  a", "each line must be"),
+            (f"SHA256 (a) = {base64_digest}", "hex digits"),
+            ("TTH   (a) = czquwh3iyxbf5l3bgyugzhassmxu647ip2ike4y", "tagged 'TTH'"),
+            ("a E8B7BE43", "each line must be"),
+            (f"{A}  -", "standard input is in use"),
+            (f"# comment\r{B}  a", "a lone CR"),
+            (f"{A}  a\0{B}  a\0", "a zero byte"),
+            ("\0" * 100, "a zero byte"),
+            (f"{A}  {'x' * (17 << 20)}", "longer than 16 MiB"),
+        ]:
+            with self.subTest(line[:100]):
+                result = self.execute([HASHJIT, "sum", "-c"], f"{A}  a\n{line}\n".encode())
+                self.assertEqual(result.returncode, 1)
+                self.assertRegex(
+                    result.stderr.decode(), f"1 checksum line was NOT checked\n.*line 2: .*{cause}"
+                )
+
+    def test_a_list_that_is_cut_within_a_line_fails(self) -> None:
+        for line in [f"{A}  a", f"SHA256 (a) = {A}"]:
+            for size in range(1, len(line)):
+                result = self.execute([HASHJIT, "sum", "-c", "--status"], f"{line}\n{line[:size]}".encode())
+                self.assertEqual(result.returncode, 1, line[:size])
+
+    def test_comments_prose_and_signatures_pass(self) -> None:
+        line, signature = f"{A}  a\n", "iQIzBAEBCAAdFiEEAAAAAAAAAA0123456789abcdefXYZ\n"
+        signed = (
+            f"-----BEGIN PGP SIGNED MESSAGE-----\nHash: SHA256\n\n{line}-----BEGIN PGP SIGNATURE-----\n"
+            f"Comment: key {B[:40]}\n\n{signature}abcd\n=AbCd\n-----END PGP SIGNATURE-----\n"
+        )
+        for sums in [
+            signed,
+            signed.replace("\n", "\r\n"),
+            f"untrusted comment: key {B[:16]}\n{signature}{line}",
+            f"# {B}  a\n  # {B}\n; {B}\n \n{line}",
+            f"Checksums (stable)\nA list for release 1.2\n---------\n{line}",
+        ]:
+            for tail, status in [("", 0), (f"{B[1:]}  a\n", 1)]:
+                result = self.execute([HASHJIT, "sum", "-c"], (sums + tail).encode())
+                self.assertEqual((result.returncode, result.stdout), (status, b"a: OK\n"), sums)
+
+    def test_a_blank_after_a_name_does_not_make_the_file_missing(self) -> None:
+        for name, status in [("a ", 1), ("gone ", 0)]:
+            result = self.execute(
+                [HASHJIT, "sum", "-c", "--ignore-missing"], f"{A}  a\n{B}  {name}\n".encode()
+            )
+            self.assertEqual(result.returncode, status)
+
+    def test_the_tags_of_rhash_and_the_bsds(self) -> None:
+        for spec, tag in [
+            ("md5", "MD5  "),
+            ("sha1", "SHA1 "),
+            ("ripemd160", "RMD160"),
+            ("sha512/256", "SHA512t256"),
+        ]:
+            digest = self.hashjit("sum", "-a", spec, "a").split()[0]
+            line = f"{tag} (a) = {digest}\n"
+            self.assertEqual(self.hashjit("sum", "-a", spec, "-c", stdin=line.encode()), "a: OK\n")
 
     def test_a_changed_spec_has_its_own_tag(self) -> None:
         for spec, tag in [

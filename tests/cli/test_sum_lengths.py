@@ -58,6 +58,16 @@ class BesideB2sum(TwoFiles):
         self.assertEqual(self.same("-c", stdin=sums).count(": OK\n"), 24)
         self.same("-c", "-l", "128", stdin=sums)
 
+    def test_every_abbreviation_of_every_option(self) -> None:
+        sums = self.write("sums", f"{blake2b(256)}  a\njunk\n{blake2b(256)}  gone\n".encode())
+        for options, rest in [
+            (["length"], ["256", "a"]),
+            (["binary", "tag", "text", "zero", "check"], [sums]),
+            (["ignore-missing", "quiet", "status", "strict", "warn"], ["-c", sums]),
+        ]:
+            for start in {option[:size] for option in options for size in range(1, len(option) + 1)}:
+                self.same(f"--{start}", *rest)
+
     def test_bad_lengths(self) -> None:
         for length in ["7", "520", "x", "-8", "", "9" * 30]:
             self.assertEqual(self.same("-l", length, "a"), "")
@@ -87,7 +97,7 @@ class Lengths(TwoFiles):
         for name, *options in map(str.split, [*names, "shake128 -xoflen 16", "shake256 -xoflen 200"]):
             sums = self.execute(["openssl", "dgst", f"-{name}", *options, "a"], stdin=b"").stdout.decode()
             self.assertIn("(a)= ", sums)
-            self.passes(sums, "-a", name)
+            self.passes(sums, "-a", name, "-l", str(8 * int(options[1])) if options else "0")
 
     def test_the_line_of_a_newer_openssl_for_keccak(self) -> None:
         self.write("empty", b"")
@@ -102,7 +112,31 @@ class Lengths(TwoFiles):
             )
             self.assertEqual(self.hashjit("sum", "-a", "shake128", f"-l{8 * size}", "--tag", "a", "b"), sums)
             self.passes(sums, "-a", "shake128")
-        self.fails(b"tagged 'SHAKE128-8000'", "-a", "shake128", "-l", "256", "-c", stdin=sums)
+        self.fails(b"2000 hex digits", "-a", "shake128", "-l", "256", "-c", stdin=sums)
+
+    def test_a_digest_that_was_cut_short_is_not_checked(self) -> None:
+        for spec in ["shake128", "shake256", "turboshake128", "turboshake256", "ascon-xof128", "blake3"]:
+            tag, _, _, digest = self.hashjit("sum", "-a", spec, "--tag", "a").split()
+            for part in [digest[:2], digest[:-2]]:
+                for line in [f"{part}  a", f"{tag} (a) = {part}", f"{tag}-{4 * len(digest)} (a) = {part}"]:
+                    self.fails(b"no properly formatted", "-a", spec, "-c", stdin=line)
+                self.passes(f"{part}  a\n{tag} (a) = {part}\n", "-a", spec, "-l", str(4 * len(part)))
+
+    def test_a_very_short_blake2_digest_needs_its_length_stated(self) -> None:
+        self.fails(b"2 hex digits", "-a", "blake2b", "-c", stdin=f"{blake2b(8)}  a\n")
+        self.passes(f"{blake2b(8)}  a\n", "-a", "blake2b", "-l", "8")
+        self.passes(f"{blake2b(128)}  a\nBLAKE2b-8 (a) = {blake2b(8)}\n", "-a", "blake2b")
+
+    def test_a_tag_may_state_the_usual_length(self) -> None:
+        self.write("abc", b"abc")
+        self.passes(f"BLAKE3-256 (abc) = {BLAKE3_OF_ABC}\n", "-a", "blake3")
+        self.passes(f"SHAKE128-256 (a) = {hashlib.shake_128(b'a').hexdigest(32)}\n", "-a", "shake128")
+
+    def test_any_length_that_is_written_is_read(self) -> None:
+        for spec in ["shake256", "blake3", "sha3-256", "shake128,rounds=12"]:
+            for length in ["160", "1048576", *(["80000000"] if spec == "blake3" else [])]:
+                self.passes(self.hashjit("sum", "-a", spec, "-l", length, "a"), "-a", spec, "-l", length)
+                self.passes(self.hashjit("sum", "-a", spec, "-l", length, "--tag", "a"), "-a", spec)
 
     def test_other_hashes_take_a_length_as_their_digest_bits(self) -> None:
         digest = hashlib.sha256(b"a").hexdigest()[:32]
@@ -125,8 +159,8 @@ class Lengths(TwoFiles):
         self.fails(b"tagged 'BLAKE2b-256'; name the list's spec with -a", "-c", stdin=sums)
         self.passes(sums, "-a", "BLAKE2b-256")
         self.fails(b"blanks after its digest", "-a", "blake2b", "-c", stdin=sums.replace("\n", " \n"))
-        sums = self.hashjit("sum", "-a", "blake3", "-l", "160", "--tag", "a")
-        self.fails(b"give its length with -l 160", "-a", "blake3", "-c", stdin=sums)
+        line = f"SHAKE-128(a)= {hashlib.shake_128(b'a').hexdigest(16)}\n"
+        self.fails(b"or its length with -l", "-a", "shake128", "-c", stdin=line)
 
     def test_the_abbreviation_of_lanes(self) -> None:
         self.assertEqual(self.hashjit("sum", "--l", "8", "a"), hashlib.sha256(b"a").hexdigest() + "  a\n")
