@@ -1,7 +1,8 @@
 // /proc/self/cgroup has a line `NUMBER:CONTROLLERS:PATH` for each hierarchy of control groups. A quota binds
-// the groups below it, so each folder from PATH up to the top is read. That also serves a container that sees
-// the host's PATH but has its own group mounted as the top.
+// the groups below it, so each folder from the process's own up to the top is read.
 #include "runtime/quota.hpp"
+
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -23,6 +24,15 @@ unsigned quota_of_group(const std::string& folder, bool is_version_2) {
   return static_cast<unsigned>(std::min<long long>((quota - 1) / period + 1, no_quota));
 }
 
+// A container may see the host's PATH, but have its own group mounted as the top. The process's folder is
+// then named by only an end of PATH: the longest that exists.
+std::string path_below(const std::string& top, const std::string& path) {
+  for (size_t start = 0; start != std::string::npos; start = path.find('/', start + 1)) {
+    if (access((top + path.substr(start)).c_str(), F_OK) == 0) return path.substr(start);
+  }
+  return "";
+}
+
 }  // namespace
 
 unsigned cpu_quota(const std::string& root) {
@@ -35,6 +45,7 @@ unsigned cpu_quota(const std::string& root) {
     const bool is_version_2 = controllers.empty();
     if (!is_version_2 && ("," + controllers + ",").find(",cpu,") == std::string::npos) continue;
     const std::string top = root + (is_version_2 ? "/sys/fs/cgroup" : "/sys/fs/cgroup/cpu");
+    path = path_below(top, path);
     for (size_t end = path.size(); end != std::string::npos;) {
       cores = std::min(cores, quota_of_group(top + path.substr(0, end), is_version_2));
       end = end == 0 ? std::string::npos : path.rfind('/', end - 1);
