@@ -110,6 +110,7 @@ void detect(Cpu& cpu) {
   const Leaf basic(1), extended(7);
   const unsigned saved = saved_registers();
   cpu.arch = Arch::x86_64;
+  cpu.signature = basic.eax;
   cpu.core = core_kind(ask_cpuinfo(cpu, "apicid"));
   add_if(cpu, all_of(extended.ebx, bit_BMI | bit_BMI2), Feature::bmi);
   add_if(cpu, all_of(basic.ecx, bit_SSE3 | bit_SSSE3), Feature::sse);
@@ -122,19 +123,6 @@ void detect(Cpu& cpu) {
 
 #elif defined(__aarch64__) && defined(__AARCH64EL__)
 
-Core core_kind(uint64_t midr) {
-  constexpr unsigned arm_limited = 0x41, apple = 0x61;
-  // cpuinfo knows few of these parts.
-  constexpr std::array<uint64_t, 4> neoverse_n = {0xd0c, 0xd49, 0xd4a, 0xd8e};  // N1, N2, E1 and N3
-  constexpr std::array<uint64_t, 4> neoverse_v = {0xd40, 0xd4f, 0xd83, 0xd84};  // V1, V2, V3AE and V3
-  constexpr std::array<uint64_t, 6> cortex_x = {0xd44, 0xd4c, 0xd48, 0xd4e, 0xd82, 0xd85};  // X1 to X925
-  const uint64_t maker = midr >> 24 & 0xff, part = midr >> 4 & 0xfff;
-  if (maker != arm_limited) return maker == apple ? Core::apple : Core::unknown;
-  if (among(neoverse_n, part)) return Core::neoverse_n;
-  if (among(neoverse_v, part)) return Core::neoverse_v;
-  return among(cortex_x, part) ? Core::cortex_x : Core::cortex_a;
-}
-
 void detect(Cpu& cpu) {
   const unsigned long capabilities = getauxval(AT_HWCAP);
   const auto has = [&](unsigned long wanted) { return (capabilities & wanted) == wanted; };
@@ -142,7 +130,8 @@ void detect(Cpu& cpu) {
   uint64_t midr = core != nullptr ? core->midr : 0;
   if (midr == 0 && has(HWCAP_CPUID)) asm volatile("mrs %0, midr_el1" : "=r"(midr));
   cpu.arch = Arch::aarch64;
-  cpu.core = core_kind(midr);
+  cpu.signature = static_cast<uint32_t>(midr);
+  cpu.core = arm_core(cpu.signature >> 24, cpu.signature >> 4 & 0xfff);
   add_if(cpu, has(HWCAP_ASIMD), Feature::neon);
   add_if(cpu, has(HWCAP_SHA1 | HWCAP_SHA2), Feature::arm_sha);
   add_if(cpu, has(HWCAP_SHA512), Feature::arm_sha512);
@@ -168,26 +157,20 @@ const Cpu& host_cpu() {
   return host;
 }
 
-std::string_view to_string(Core core) {
-  switch (core) {
-    case Core::zen2:
-    case Core::zen3:
-    case Core::zen4:
-    case Core::zen5:
-    case Core::zen5_laptop: return "zen";
-    case Core::before_skylake:
-    case Core::ice_lake:
-    case Core::golden_cove: return "intel-big";
-    case Core::skylake: return "skylake";
-    case Core::intel_small: return "intel-small";
-    case Core::cortex_a:
-    case Core::cortex_x: return "cortex-a";
-    case Core::neoverse_n:
-    case Core::neoverse_v: return "neoverse";
-    case Core::apple: return "apple";
-    case Core::unknown: break;
-  }
-  return "unknown";
+Core arm_core(unsigned maker, unsigned part) {
+  constexpr unsigned arm_limited = 0x41, apple = 0x61, microsoft = 0x6d;
+  // cpuinfo knows few of these parts.
+  constexpr unsigned neoverse_n2 = 0xd49, neoverse_v3 = 0xd84;
+  constexpr std::array<unsigned, 4> neoverse_n = {0xd0c, neoverse_n2, 0xd4a, 0xd8e};  // N1, N2, E1 and N3
+  constexpr std::array<unsigned, 3> neoverse_v = {0xd40, 0xd4f, 0xd83};               // V1, V2 and V3AE
+  constexpr std::array<unsigned, 6> cortex_x = {0xd44, 0xd4c, 0xd48, 0xd4e, 0xd82, 0xd85};  // X1 to X925
+  if (maker == apple) return Core::apple;
+  if (maker == microsoft && part == neoverse_n2) return Core::neoverse_n;  // Cobalt 100
+  if (maker != arm_limited) return Core::unknown;
+  if (part == neoverse_v3) return Core::neoverse_v3;
+  if (among(neoverse_n, part)) return Core::neoverse_n;
+  if (among(neoverse_v, part)) return Core::neoverse_v;
+  return among(cortex_x, part) ? Core::cortex_x : Core::cortex_a;
 }
 
 }  // namespace hashjit::runtime

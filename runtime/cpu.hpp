@@ -1,6 +1,7 @@
 // What the CPU under this process can do.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -14,7 +15,8 @@ struct Cpu {
   std::string name;
   std::optional<Arch> arch;  // absent where we generate no code
   Core core = Core::unknown;
-  Features features;  // one counts only if the operating system saves its registers
+  Features features;       // one counts only if the operating system saves its registers
+  uint32_t signature = 0;  // CPUID's family, model and stepping, or MIDR; one `core` covers many
 
   [[nodiscard]] std::string_view arch_name() const { return arch ? to_string(*arch) : ""; }
 };
@@ -22,7 +24,7 @@ struct Cpu {
 // Asks once, and never prints.
 const Cpu& host_cpu();
 
-// Names the core's line of designs, as `list`, `explain` and the file of tuned plans print it.
-std::string_view to_string(Core core);
+// The core that an AArch64 CPU has, by two fields of its MIDR.
+Core arm_core(unsigned maker, unsigned part);
 
 }  // namespace hashjit::runtime

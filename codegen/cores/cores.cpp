@@ -8,6 +8,7 @@
 #include "codegen/cores/ice_lake.hpp"
 #include "codegen/cores/neoverse_n1.hpp"
 #include "codegen/cores/neoverse_v1.hpp"
+#include "codegen/cores/neoverse_v3.hpp"
 #include "codegen/cores/skylake.hpp"
 #include "codegen/cores/unknown_arm.hpp"
 #include "codegen/cores/unknown_x86.hpp"
@@ -35,6 +36,7 @@ const CoreModel& model_of(const Target& target) {
     case Core::neoverse_n: return neoverse_n1::model;
     case Core::cortex_x:
     case Core::neoverse_v: return neoverse_v1::model;
+    case Core::neoverse_v3: return neoverse_v3::model;
     case Core::apple: return apple::model;
     case Core::unknown: break;
   }

@@ -32,17 +32,17 @@ class Model(NamedTuple):
 MODELS = {
     "x86-64": [
         Model("qemu64", "unknown", "", "scalar scalar scalar scalar"),
-        Model("Nehalem", "intel-big", "sse", "sse sse sse sse"),
-        Model("SandyBridge", "intel-big", "sse avx", "avx avx avx avx"),
-        Model("Haswell", "intel-big", "bmi sse avx avx2", "avx2 avx2 avx2 avx2"),
+        Model("Nehalem", "before-skylake", "sse", "sse sse sse sse"),
+        Model("SandyBridge", "before-skylake", "sse avx", "avx avx avx avx"),
+        Model("Haswell", "before-skylake", "bmi sse avx avx2", "avx2 avx2 avx2 avx2"),
         Model("Skylake-Client", "skylake", "bmi sse avx avx2", "avx2 avx2 avx2 avx2"),
         # The CPU has AVX2, but the system wouldn't save its registers.
-        Model("Haswell,-xsave", "intel-big", "bmi sse", "sse sse sse sse"),
+        Model("Haswell,-xsave", "before-skylake", "bmi sse", "sse sse sse sse"),
     ],
     "aarch64": [
         Model("max", "unknown", "neon arm-sha arm-sha512 arm-sha3", "arm-sha arm-sha arm-sha neon"),
         Model("cortex-a53", "cortex-a", "neon arm-sha", "arm-sha neon arm-sha neon"),
-        Model("neoverse-n1", "neoverse", "neon arm-sha", "arm-sha neon arm-sha neon"),
+        Model("neoverse-n1", "neoverse-n", "neon arm-sha", "arm-sha neon arm-sha neon"),
         Model("max", "unknown", "neon arm-sha3", "neon neon neon neon", hidden="arm-sha"),
         Model("max", "unknown", "", "scalar scalar scalar scalar", hidden="neon"),
     ],
