@@ -8,7 +8,7 @@
 //
 // The instructions are those that selection gives for one copy, and the moves and spills that allocation
 // would add. Near the point where the path and the others meet, instructions on the path wait for ports, so
-// the estimate is a smooth maximum.
+// the estimate is a smooth maximum. A switch to SSE's encoding stops the core, so its cycles come on top.
 #include "codegen/estimate.hpp"
 
 #include <algorithm>
@@ -100,6 +100,7 @@ void Profile::count_work(const Loop& loop, const MachineCode& kernel) {
   }
   for (const LoopValue& carried : loop.carried) dies[carried.next] = false;
 
+  double sha_instructions = 0, wide_writes = 0;
   for (const Instruction& in : loop.body) {
     const auto is_spent = [&](size_t i) {
       return dies[in.uses[i].value] && last_user[in.uses[i].value] == &in;
@@ -108,7 +109,11 @@ void Profile::count_work(const Loop& loop, const MachineCode& kernel) {
     if (in.tied && !is_spent(0) && !(in.commutes && is_spent(1))) ++moves_;
     const Reg value = in.result != no_reg ? in.result : in.operands().back().value;
     code_bytes_ += instruction_bytes(target_, kernel.values[value].form.bank);
+    if (is_sha(in.work)) ++sha_instructions;
+    if (in.result != no_reg && kernel.values[in.result].form.size > packed_form.size) ++wide_writes;
   }
+  // The two kinds are merged evenly, so each of the rarer kind makes a switch.
+  sse_switches_ = std::min(sha_instructions, wide_writes);
 }
 
 // Runs two iterations on a core whose only limits are latency, and the ports among the users of one value,
@@ -177,6 +182,13 @@ Profile::Wait Profile::spills_among(unsigned copies) const {
   return spills;
 }
 
+bool Profile::is_limited_by(Work work) const {
+  const Timings timings = timings_of(target_, 0);
+  std::array<double, work_count> alone = {};
+  alone[static_cast<size_t>(work)] = counts_[static_cast<size_t>(work)];
+  return port_bound(alone, timings) >= port_bound(counts_, timings);
+}
+
 Estimate Profile::estimate(const Plan& plan, size_t word_size) const {
   // A relay's loop holds one copy, and runs once for each.
   const unsigned copies = plan.is_relay() ? 1 : plan.copies, passes = plan.copies / copies;
@@ -200,10 +212,11 @@ Estimate Profile::estimate(const Plan& plan, size_t word_size) const {
     return running + misses * rolled_share * std::max(decoding - running, 0.0);
   };
   const double path = std::max(carried_path_, whole_path_ * (1 - std::min(overlap / instructions, 0.5)));
+  const double stalls = copies * sse_switches_ * core.sse_switch_cycles;
   // Two threads take turns at the ports, and split the cache.
-  return {.cycles = passes * smooth_maximum(path, throughput(core.decoded_cache), plan.is_relay()),
-          .shared_cycles =
-              passes * smooth_maximum(path, 2 * throughput(core.decoded_cache / 2.0), plan.is_relay()),
+  return {.cycles = passes * (stalls + smooth_maximum(path, throughput(core.decoded_cache), plan.is_relay())),
+          .shared_cycles = passes * (stalls + smooth_maximum(path, 2 * throughput(core.decoded_cache / 2.0),
+                                                             plan.is_relay())),
           .path_cycles = passes * path};
 }
 

@@ -26,6 +26,8 @@ class Profile {
           const Target& target);
 
   [[nodiscard]] Estimate estimate(const Plan& plan, size_t word_size) const;
+  // Whether one kind of work alone keeps its ports busier than any others are.
+  [[nodiscard]] bool is_limited_by(Work work) const;
 
  private:
   // The instructions between two mentions of a value. The value needs a register for them, or else a reload.
@@ -44,6 +46,7 @@ class Profile {
   double length_ = 0;  // in instructions
   double moves_ = 0;   // that save a value from an instruction that overwrites it
   double code_bytes_ = 0;
+  double sse_switches_ = 0;                   // SHA instructions that follow a write to a wide vector
   double rolled_length_ = 0;                  // the instructions that remain with the plan's loop of rounds
   double loop_overhead_ = 0;                  // those that such a loop adds to the ones that run
   double whole_path_ = 0, carried_path_ = 0;  // in cycles

@@ -29,6 +29,7 @@ void each_key(auto& plan, auto& units, const auto& visit) {
   visit("window", plan.lookahead);
   visit("slack", plan.slack);
   visit("loop", plan.loop);
+  visit("plain", plan.plain);
   visit("registers", plan.registers);
 }
 
@@ -54,7 +55,7 @@ bool read(std::string_view text, unsigned& number) {
 std::string to_string(const Plan& plan) {
   std::string text;
   each_key(plan, unit_pairs[static_cast<size_t>(plan.units)], [&](std::string_view key, auto value) {
-    const bool is_optional = key == "loop" || key == "registers";
+    const bool is_optional = key == "loop" || key == "plain" || key == "registers";
     if (!is_optional || value != decltype(value){}) text += fmt::format("{}={},", key, text_of(value));
   });
   text.pop_back();

@@ -61,6 +61,7 @@ struct Plan {
       0;               // instructions that `reorder` chooses among; 0 keeps the order; the key is `window`
   unsigned slack = 0;  // registers of each bank that it may spend on starting instructions early
   unsigned loop = 0;   // rounds in each iteration of a loop of rounds; 0 unrolls them all
+  bool plain = false;  // NEON does without the SHA-3 instructions, though the target has them
   unsigned registers = 0;  // for tests: the most registers of a bank to use; 0 is all
 
   [[nodiscard]] Unit rounds_unit() const { return unit_pairs[static_cast<size_t>(units)].rounds; }

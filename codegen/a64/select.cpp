@@ -53,7 +53,7 @@ class A64Selector final : public InstructionSelector {
  public:
   A64Selector(MachineCode& kernel, const Program& program, const Plan& plan, const Target& target)
       : InstructionSelector(kernel, program, plan),
-        has_sha3_(target.has(Feature::arm_sha3)),
+        has_sha3_(target.has(Feature::arm_sha3) && !plan.plain),
         nodes_(program.nodes),
         uses_(count_uses(program)),
         last_user_(nodes_.size()) {

@@ -1,7 +1,8 @@
 // Intel Golden Cove, as in Alder Lake and Sapphire Rapids. It stands in for the big cores after it too.
 //
 // Latencies and throughputs are from the AIDA64 dumps in InstLatx64 at 087af2c. The ports are laid out to
-// give those throughputs.
+// give those throughputs. The cost of a switch to SSE's encoding is from a report to LLVM, "SHA instructions
+// mixed with AVX degrades performance by 10x".
 #pragma once
 
 #include "codegen/cores/model.hpp"
@@ -42,6 +43,7 @@ inline constexpr CoreModel model = {.name = "Intel Golden Cove",
                                     .decoded_cache = 4000,
                                     .decode_bytes = 32,
                                     .pipe_bytes = 64,
+                                    .sse_switch_cycles = 236,
                                     .timings = timings};
 
 }  // namespace hashjit::codegen::golden_cove

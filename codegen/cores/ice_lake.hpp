@@ -1,7 +1,8 @@
 // Intel Ice Lake, Tiger Lake and Rocket Lake.
 //
 // Latencies and throughputs are from the AIDA64 dumps in InstLatx64 at 087af2c. The ports are laid out to
-// give those throughputs.
+// give those throughputs. The cost of a switch to SSE's encoding is from a report to LLVM, "SHA instructions
+// mixed with AVX degrades performance by 10x".
 #pragma once
 
 #include "codegen/cores/model.hpp"
@@ -42,6 +43,7 @@ inline constexpr CoreModel model = {.name = "Intel Ice Lake",
                                     .decoded_cache = 2300,
                                     .decode_bytes = 16,
                                     .pipe_bytes = 64,
+                                    .sse_switch_cycles = 236,
                                     .timings = timings};
 
 }  // namespace hashjit::codegen::ice_lake

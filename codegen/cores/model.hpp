@@ -33,6 +33,7 @@ enum class Work : uint8_t {
   sha512_words,
 };
 inline constexpr size_t work_count = static_cast<size_t>(Work::sha512_words) + 1;
+constexpr bool is_sha(Work work) { return work >= Work::sha1_rounds; }
 
 // A port starts one instruction a cycle. A set of them has a bit for each.
 using Ports = uint32_t;
@@ -65,6 +66,9 @@ struct CoreModel {
       decoded_cache;      // the longest loop, in short instructions, that runs from the cache of decoded ones
   unsigned decode_bytes;  // of code that a longer loop gets through in a cycle
   unsigned pipe_bytes;    // A wider vector takes a port for several cycles.
+  // The cycles that a SHA instruction waits after a write to the upper half of ymm0 to ymm15. SHA-NI has only
+  // SSE's encoding, and Intel's big cores save those halves before any such instruction.
+  unsigned sse_switch_cycles = 0;
   // A kind of work with no row is timed as on the architecture's unknown core.
   std::span<const Timing> timings;
 };

@@ -1,4 +1,5 @@
 // An x86 core that we know nothing of. Each figure is a middling one among the cores beside this file.
+// The switch to SSE's encoding is Intel's, since a wrong guess there costs far more than a relay gains.
 #pragma once
 
 #include "codegen/cores/model.hpp"
@@ -34,6 +35,7 @@ inline constexpr CoreModel model = {.name = "an unknown x86-64 core",
                                     .decoded_cache = 3000,
                                     .decode_bytes = 16,
                                     .pipe_bytes = 32,
+                                    .sse_switch_cycles = 236,
                                     .timings = timings};
 
 }  // namespace hashjit::codegen::unknown_x86

@@ -110,6 +110,8 @@ std::vector<Plan> forms_of(const BackendRow& row, const Job& job) {
     plans.push_back({.units = has_schedule ? Units::vector_stitched : Units::vector_words});
   for (size_t bytes = row.vector_bytes; bytes >= 16; bytes /= 2)
     plans.push_back({.width = static_cast<unsigned>(bytes / job.spec.word_size())});
+  if (row.may_use.has(arm_sha3) && job.machine.has(arm_sha3))
+    plans.push_back({.width = plans.back().width, .plain = true});
   return plans;
 }
 
@@ -129,6 +131,7 @@ std::string reason_for(const Job& job, const Plan& plan, double cycles) {
       : plan.width > 1                       ? fmt::format("a vector holds {} lanes", plan.width)
       : plan.schedule_unit() == Unit::packed ? "scalar rounds, while the vector units compute the schedule"
                                              : "scalar rounds";
+  if (plan.plain) text += ", in plain NEON, which more ports run than the SHA-3 instructions";
   if (plan.copies > 1 && !plan.is_relay())
     text += fmt::format(", and {} streams hide each other's latency", plan.copies);
   if (plan.loop != 0) text += ", with the rounds in a loop that fits the cache of decoded instructions";
@@ -188,11 +191,13 @@ std::vector<Ranked> choices_for(const Job& job, Backend backend, unsigned max_la
       if (form.rounds_unit() == Unit::vector && purpose == Purpose::ladder &&
           vectors_are_too_slow(scalar, target))
         continue;
+      // The profile is still that of the same lanes with the SHA-3 instructions, which count as rotations.
+      if (form.plain && !(profile && profile->is_limited_by(codegen::Work::vector_rotate))) continue;
       if (std::string obstacle = codegen::obstacle(job.spec, job.shape, form, target); !obstacle.empty()) {
         if (why.empty()) why = std::move(obstacle);
         continue;
       }
-      if (!std::exchange(is_of_vectors, form.units == Units::words && form.width > 1))
+      if (!std::exchange(is_of_vectors, form.units == Units::words && form.width > 1) || form.plain)
         profile.emplace(codegen::profile(job.spec, job.shape, with_loop(form), target));
       for (Plan plan = form; plan.copies <= most_copies(*row, form, purpose) && plan.lanes() <= lane_limit;
            ++plan.copies) {

@@ -62,6 +62,7 @@ constexpr auto order_terms = std::to_array<Term>({
     {"window", "How many instructions ahead the compiler looks to reorder them"},
     {"slack", "Registers that it may spend on starting instructions early"},
     {"loop", "Rounds in each pass of a loop; without it, all are written out"},
+    {"plain", "Whether NEON does without the SHA-3 instructions that the CPU has"},
 });
 
 constexpr auto right_aligned = TableColumn::Align::right;

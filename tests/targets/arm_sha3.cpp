@@ -88,6 +88,12 @@ TEST_CASE("without the feature, no kernel has a SHA-3 instruction") {
   for (const char* name : {"sha3-256", "blake2b", "sha1"}) CHECK(count_sha3(name, target).total() == 0);
 }
 
+TEST_CASE("a plain plan gives the code of a target without the feature") {
+  test::KernelCase plain = one_vector_of("sha3-256", with_sha3);
+  plain.plan.plain = true;
+  CHECK(plain.compile().bytes == one_vector_of("sha3-256", without_sha3).compile().bytes);
+}
+
 TEST_CASE("Keccak and BLAKE2b give right states in NEON, with and without the SHA-3 instructions") {
   for (const Target& target : {without_sha3, with_sha3}) {
     if (!host_runs(target, target == without_sha3 ? "Keccak and BLAKE2b in NEON"

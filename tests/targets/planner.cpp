@@ -131,6 +131,29 @@ TEST_CASE("Zen 4 gets the plans that won there") {
     CHECK(plan(spec, Shape::chain(), zen4)[0].plan.copies == 2);
 }
 
+TEST_CASE("a core that stalls on a switch to SSE's encoding gets no relay, even as a candidate") {
+  const auto is_relay = [](const Choice& choice) { return choice.plan.is_relay(); };
+  const spec::Spec sha256 = spec::parse("sha256");
+  for (const Core core : {Core::ice_lake, Core::golden_cove, Core::unknown}) {
+    for (const auto& [backend, lanes] :
+         {std::pair(Backend::sha_ni, 0U), std::pair(Backend::automatic, 12U)}) {
+      INFO(to_string(core), " ", to_string(backend));
+      const Target machine = on(core, everything);
+      CHECK(std::ranges::none_of(engine::ladder(sha256, Shape::blocks(), machine, backend, lanes), is_relay));
+      CHECK(std::ranges::none_of(engine::candidates(sha256, Shape::chain(), machine, backend, lanes),
+                                 is_relay));
+    }
+  }
+}
+
+TEST_CASE("Keccak's lanes take the SHA-3 instructions only where enough ports run them") {
+  const auto top = [](Core core) {
+    return plan("sha3-256", Shape::blocks(), on(core, full_target(Arch::aarch64)))[0].plan;
+  };
+  CHECK((top(Core::neoverse_v).width == 2 && top(Core::neoverse_v).plain));
+  for (const Core core : {Core::neoverse_v3, Core::apple}) CHECK((top(core).width == 2 && !top(core).plain));
+}
+
 TEST_CASE("rounds go into a loop only where they would outgrow the cache of decoded instructions") {
   const auto loop = [](const char* spec, const Shape& shape, const Target& machine) {
     return plan(spec, shape, machine)[0].plan.loop;
