@@ -72,7 +72,7 @@ bool runs_here(const codegen::Target& target) {
 }
 
 TuningKey tuning_key(const spec::Spec& spec, Backend backend) {
-  return {spec, backend, visible_cpu(), HASHJIT_VERSION};
+  return {spec, backend, visible_cpu(), HASHJIT_VERSION, HASHJIT_PLANNER};
 }
 
 Settings settle(const spec::Spec& spec, std::string_view option_text) {

@@ -34,7 +34,7 @@ runtime::Cpu visible_cpu();
 // Whether that CPU has every instruction that code for the target may use.
 bool runs_here(const codegen::Target& target);
 
-// Names the tuned plans that hold for that CPU and this version of hashjit.
+// Names the tuned plans that hold for that CPU and this build of hashjit.
 TuningKey tuning_key(const spec::Spec& spec, Backend backend);
 
 // This is the only list of the providers.

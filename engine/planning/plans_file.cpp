@@ -1,7 +1,8 @@
 // The file is text. Its head says what the plans hold for, and its last line is a checksum of the rest:
 //
-//   hashjit-plans 1
-//   version 0.1.0
+//   hashjit-plans 2
+//   version 0.2.0
+//   planner 5d1c09e47b3a86f2
 //   ...
 //   plan chain many sha-ni rounds=hardware,schedule=hardware,width=1,streams=4,...
 //   check 8c2f0e5b1d7a9346
@@ -19,7 +20,7 @@
 namespace hashjit::engine {
 namespace {
 
-constexpr std::string_view file_start = "hashjit-plans ";
+constexpr std::string_view file_start = "hashjit-plans ", file_format = "2";
 constexpr size_t most_file_size = 2 * spec::max_text_size;
 
 // FNV-1a. It is against accidents: whatever a file holds, its plans are checked before they are used.
@@ -37,12 +38,13 @@ struct Field {
   std::string_view otherwise;  // what a file with another value is
 };
 
-std::array<Field, 5> head_of(const TuningKey& key) {
+std::array<Field, 7> head_of(const TuningKey& key) {
   std::string features(key.cpu.arch_name());
   for (const std::string_view feature : names_of(key.cpu.features)) features.append(" ").append(feature);
-  const std::string cpu = fmt::format("{} ({})", spec::printable(key.cpu.name, 80), to_string(key.cpu.core));
   return {{{"version", key.version, "stale"},
-           {"cpu", std::string(spec::trim(cpu)), "foreign"},
+           {"planner", key.planner, "stale"},
+           {"cpu", std::string(spec::trim(spec::printable(key.cpu.name, 80))), "foreign"},
+           {"core", fmt::format("{} {:08x}", to_string(key.cpu.core), key.cpu.signature), "foreign"},
            {"features", features, "foreign"},
            {"spec", spec::canonical_text(key.spec), "foreign"},
            {"backend", std::string(to_string(key.backend)), "foreign"}}};
@@ -89,7 +91,7 @@ std::string tuning_path(const TuningKey& key) {
 }
 
 std::string tuning_text(const TuningKey& key, const std::vector<TunedPlan>& plans) {
-  std::string text = std::string(file_start) + "1\n";
+  std::string text = fmt::format("{}{}\n", file_start, file_format);
   for (const Field& field : head_of(key)) text += fmt::format("{} {}\n", field.name, field.value);
   for (const TunedPlan& tuned : plans) {
     text += fmt::format("plan {} {} {} {}\n", to_string(tuned.shape), tuned.one_lane ? "one" : "many",
@@ -102,8 +104,9 @@ std::vector<TunedPlan> parse_tuning(const TuningKey& key, std::string_view text)
   if (!text.starts_with(file_start)) reject("damaged", "it doesn't start with 'hashjit-plans'");
   const std::vector<std::string_view> lines = spec::split(text, '\n');
   const std::string_view format = text.substr(file_start.size(), text.find('\n') - file_start.size());
-  if (format != "1" && spec::from_decimal(format))
-    reject("foreign", fmt::format("its format is {}, and this hashjit reads 1", spec::quote(format)));
+  if (format != file_format && spec::from_decimal(format))
+    reject("from another version",
+           fmt::format("its format is {}, and this hashjit reads {}", spec::quote(format), file_format));
   const auto head = head_of(key);
   const std::string_view body = text.substr(0, text.rfind("check "));
   if (lines.size() < head.size() + 3 || text.substr(body.size()) != last_line(body))

@@ -26,6 +26,7 @@ struct TuningKey {
   Backend backend = Backend::automatic;
   runtime::Cpu cpu;
   std::string version;  // of hashjit
+  std::string planner;  // a fingerprint of the planner's and the compiler's source
 };
 
 // Under XDG_CACHE_HOME, else under HOME. Empty where neither is an absolute path.
@@ -33,7 +34,7 @@ std::string tuning_path(const TuningKey& key);
 
 std::string tuning_text(const TuningKey& key, const std::vector<TunedPlan>& plans);
 
-// Throws std::invalid_argument that says whether the text is damaged, stale or foreign, and why.
+// Throws std::invalid_argument that says why the text doesn't hold for the key.
 std::vector<TunedPlan> parse_tuning(const TuningKey& key, std::string_view text);
 
 struct Tuning {

@@ -43,6 +43,9 @@ class Tune(CommandTest):
 
         with mock.patch.dict(os.environ, HASHJIT_DISABLE="sse,neon"):
             self.check_ignored("foreign")
+        self.assertRegex(saved, f"\nplanner [0-9a-f]{{16}}\ncpu .*\ncore {report['core']} [0-9a-f]{{8}}\n")
+        file.write_text(saved.replace("hashjit-plans 2", "hashjit-plans 1"))
+        self.check_ignored("from another version")
         file.write_text(saved.replace("streams=", "streams=1", 1))
         self.check_ignored("checksum")
         os.truncate(file, 1 << 30)

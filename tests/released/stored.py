@@ -3,30 +3,26 @@
 import ctypes
 import json
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
 from ctypes import byref, c_size_t, c_void_p
-from functools import partial
 from pathlib import Path
 
 # A state is saved after the head, which is more than a block and leaves some bytes waiting.
 HEAD, TAIL = bytes(range(135)), b"and the rest"
-# Scalar plans suit every CPU. The others hold the plan keys of vectors and SHA instructions.
-TUNED = [("sm3", "scalar"), ("sha256", "auto"), ("sha3-256", "avx2")]
 
 
 class Build:
     def __init__(self, folder: Path) -> None:
         self.command = folder / "hashjit"
         self.library = ctypes.CDLL(str(folder / "libhashjit.so"))
-        for name in ("hashjit_last_error", "hashjit_spec", "hashjit_version"):
+        for name in ("hashjit_last_error", "hashjit_spec"):
             getattr(self.library, name).restype = ctypes.c_char_p
         self.library.hashjit_digest_size.restype = c_size_t
 
     def run(self, *arguments: str, stdin: str = "") -> str:
-        command = [self.command, *arguments]
+        command = [str(self.command), *arguments]
         result = subprocess.run(command, check=False, input=stdin, capture_output=True, text=True)
         assert result.returncode == 0, f"hashjit {' '.join(arguments)}: {result.stdout}{result.stderr}"
         return result.stdout
@@ -72,12 +68,9 @@ class Build:
         }
 
 
-def record(build: Build, cache: Path) -> None:
+def record(build: Build) -> None:
     specs = Path("functions.txt").read_text().split() + sorted(map(str, Path("specs").iterdir()))
     Path("stored.json").write_text(json.dumps({spec: build.store(spec) for spec in specs}, indent=1) + "\n")
-    for spec, backend in TUNED:
-        build.run("tune", "-a", spec, "--backend", backend)
-    shutil.copytree(cache, "plans", dirs_exist_ok=True)
 
 
 def check_function(build: Build, spec: str, stored: dict[str, str]) -> None:
@@ -93,57 +86,18 @@ def check_function(build: Build, spec: str, stored: dict[str, str]) -> None:
         assert value == stored[key], f"{key} was {stored[key]!r}, and is {value!r}"
 
 
-def fnv1a(text: str) -> int:
-    value = 0xCBF29CE484222325
-    for byte in text.encode():
-        value = (value ^ byte) * 0x100000001B3 % 2**64
-    return value
-
-
-def check_plans(build: Build, file: Path, cache: Path) -> None:
-    """Plans hold for one version and one CPU, so the file is first given today's, and a checksum to match."""
-    lines = [line.split(" ", 1) for line in file.read_text().splitlines()[:-1]]
-    head = dict(lines)
-    machine = json.loads(build.run("list", "--json"))
-    plans = [value.split() for key, value in lines if key == "plan"]
-    if lacking := {backend for _, _, backend, _ in plans} - set(machine["backends"]):
-        print(f"SKIPPED: {file}: this CPU can't run {', '.join(lacking)}")
-        return
-    today = {
-        "version": build.library.hashjit_version().decode(),
-        "cpu": f"{machine['cpu']} ({machine['core']})".strip(),
-        "features": " ".join([machine["arch"], *machine["features"]]),
-    }
-    text = "".join(f"{key} {today.get(key, value)}\n" for key, value in lines)
-    (cache / file.name).write_text(f"{text}check {fnv1a(text):016x}\n")
-
-    report = json.loads(build.run("explain", "--json", "-a", head["spec"], "--backend", head["backend"]))
-    assert report["tuning"] == f"from {cache / file.name}", report["tuning"]
-    kernels = {each["shape"]: each["kernels"] for each in report["shapes"]}
-    for shape, lanes, _, plan in plans:
-        if lanes == "many" and "width=1,streams=1," in plan:
-            continue  # It has one lane, so the plan for one lane takes its place.
-        # A later version may print more keys.
-        used = any(set(plan.split(",")) <= set(kernel["plan"].split(",")) for kernel in kernels[shape])
-        assert used, f"no kernel for {shape} has the plan {plan}"
-
-
-def check(build: Build, cache: Path) -> None:
+def check(build: Build) -> None:
     functions = json.loads(Path("stored.json").read_text())
-    plans = sorted(Path("plans").iterdir())
-    assert functions and plans, "nothing is recorded"
-    cache.mkdir()
-    checks = {spec: partial(check_function, build, spec, stored) for spec, stored in functions.items()}
-    checks |= {str(file): partial(check_plans, build, file, cache) for file in plans}
+    assert functions, "nothing is recorded"
     failures = []
-    for name, run in checks.items():
+    for spec, stored in functions.items():
         try:
-            run()
+            check_function(build, spec, stored)
         except AssertionError as cause:
-            failures.append(f"{name}: {cause}")
+            failures.append(f"{spec}: {cause}")
     if failures:
         sys.exit("\n".join(failures))
-    print(f"what was stored for {len(functions)} specs opens unchanged, and so do the tuned plans")
+    print(f"what was stored for {len(functions)} specs opens unchanged")
 
 
 if __name__ == "__main__":
@@ -151,5 +105,5 @@ if __name__ == "__main__":
     subject = Build(Path(built).resolve())
     os.chdir(release)
     with tempfile.TemporaryDirectory() as home:
-        os.environ["XDG_CACHE_HOME"] = home
-        {"record": record, "check": check}[task](subject, Path(home, "hashjit"))
+        os.environ["XDG_CACHE_HOME"] = home  # The user's tuned plans stay out of the check.
+        {"record": record, "check": check}[task](subject)

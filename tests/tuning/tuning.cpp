@@ -23,14 +23,21 @@ TuningKey fixture_key() {
   using enum codegen::Feature;
   return {spec::parse("sha256"),
           Backend::automatic,
-          {"Some CPU", codegen::Arch::x86_64, runtime::Core::zen3, {bmi, sse, avx, avx2, sha_ni}},
-          "0.1.0"};
+          {"Some CPU", codegen::Arch::x86_64, runtime::Core::zen3, {bmi, sse, avx, avx2, sha_ni}, 0xa00f11},
+          "0.1.0",
+          "0123"};
 }
 
-std::string fixture() {
-  std::ifstream file(FIXTURE);
-  return {std::istreambuf_iterator<char>(file), {}};
+std::vector<TunedPlan> fixture_plans() {
+  return {{Shape::chain(),
+           false,
+           Backend::sha_ni,
+           {.units = codegen::Units::hardware, .copies = 5, .lag = 2, .lead = 7}},
+          {Shape::chain(), true, Backend::avx2, {.balance = false, .lookahead = 16, .slack = 1}},
+          {Shape::fixed(64), false, Backend::avx2, {.width = 8, .lead = 2, .lookahead = 32}}};
 }
+
+std::string fixture() { return tuning_text(fixture_key(), fixture_plans()); }
 
 void check_ignored(const TuningKey& key, const std::string& text, const char* cause) {
   CHECK_THROWS_WITH_AS(parse_tuning(key, text), Contains(cause), std::invalid_argument);
@@ -38,30 +45,41 @@ void check_ignored(const TuningKey& key, const std::string& text, const char* ca
 
 bool runs_scalar_code() { return std::ranges::count(running_backends(), Backend::scalar) != 0; }
 
-TEST_CASE("a file of version 1 is read") {
-  const std::vector<TunedPlan> plans = parse_tuning(fixture_key(), fixture());
-  REQUIRE(plans.size() == 3);
-  CHECK((plans[0].shape == Shape::chain() && !plans[0].one_lane && plans[0].backend == Backend::sha_ni));
-  CHECK((plans[0].plan.copies == 5 && plans[0].plan.lag == 2 && plans[0].plan.lead == 7));
-  CHECK((plans[1].one_lane && !plans[1].plan.balance && plans[1].plan.lookahead == 16));
-  CHECK((plans[2].shape == Shape::fixed(64) && plans[2].plan.width == 8));
-  CHECK((parse_tuning(fixture_key(), tuning_text(fixture_key(), plans)) == plans));
+TEST_CASE("saved plans are read back") {
+  CHECK((parse_tuning(fixture_key(), fixture()) == fixture_plans()));
+  TuningKey arm = fixture_key();
+  arm.cpu = {"Some CPU", codegen::Arch::aarch64, runtime::Core::neoverse_v,
+             runtime::all_features(codegen::Arch::aarch64)};
+  const std::vector<TunedPlan> plain = {{Shape::chain(), false, Backend::neon, {.width = 4, .plain = true}}};
+  CHECK((parse_tuning(arm, tuning_text(arm, plain)) == plain));
 }
 
-TEST_CASE("a file for another version, machine, spec or backend is ignored") {
+TEST_CASE("a file of the first format, which names no planner, is ignored") {
+  check_ignored(
+      fixture_key(),
+      "hashjit-plans 1\nversion 0.1.0\ncpu Some CPU (zen)\nfeatures x86-64 bmi sse avx avx2 sha-ni\n"
+      "spec sha256\nbackend auto\nplan chain many sha-ni rounds=hardware,schedule=hardware,streams=4\n"
+      "check 96c3b19092b60904\n",
+      "from another version: its format is '1'");
+}
+
+TEST_CASE("a file for another version, planner, machine, spec or backend is ignored") {
   const auto check_changed = [](const auto& change, const char* cause) {
     TuningKey key = fixture_key();
     change(key);
     check_ignored(key, fixture(), cause);
   };
   check_changed([](TuningKey& key) { key.version = "0.2.0"; }, "stale: it was tuned for the version '0.1.0'");
+  check_changed([](TuningKey& key) { key.planner = "4567"; }, "stale: it was tuned for the planner '0123'");
+  for (const runtime::Core core : {runtime::Core::zen2, runtime::Core::zen4, runtime::Core::zen5})
+    check_changed([&](TuningKey& key) { key.cpu.core = core; }, "foreign: it was tuned for the core 'zen3 ");
+  check_changed([](TuningKey& key) { key.cpu.signature = 0xa20f10; }, "foreign: it was tuned for the core");
   check_changed([](TuningKey& key) { key.cpu.name = "Other"; }, "foreign: it was tuned for the cpu");
   check_changed([](TuningKey& key) { key.cpu.features.remove(codegen::Feature::sha_ni); },
                 "foreign: it was tuned for the features");
   check_changed([](TuningKey& key) { key.spec = spec::parse("sha224"); },
                 "foreign: it was tuned for the spec");
   check_changed([](TuningKey& key) { key.backend = Backend::avx2; }, "foreign: it was tuned for the backend");
-  check_ignored(fixture_key(), "hashjit-plans 2\n", "its format is '2'");
 }
 
 TEST_CASE("a file that is cut short or has any byte changed is ignored") {
@@ -87,7 +105,7 @@ TEST_CASE("a plan that can't run is ignored, though its checksum is right") {
            {Shape::chain(), true, Backend::portable, {}},
            {Shape::chain(), true, Backend::automatic, {}},
        }) {
-    check_ignored(key, tuning_text(key, {tuned}), "damaged: line 7");
+    check_ignored(key, tuning_text(key, {tuned}), "damaged: line 9");
   }
 }
 
@@ -95,13 +113,13 @@ TEST_CASE("a key or a plan that is given twice is refused") {
   for (const char* text : {"width=4,width=8", "width=4,streams=2,width=4"})
     CHECK_THROWS_WITH_AS(codegen::parse_plan(text), "width: is given twice", std::invalid_argument);
   const TuningKey key = fixture_key();
-  const TunedPlan plan = parse_tuning(key, fixture()).front();
-  check_ignored(key, tuning_text(key, {plan, plan}), "damaged: line 8: an earlier line has a plan");
+  const TunedPlan plan = fixture_plans().front();
+  check_ignored(key, tuning_text(key, {plan, plan}), "damaged: line 10: an earlier line has a plan");
 }
 
 TEST_CASE("tuned plans are the first and the last rung of their own shape, within the limit on lanes") {
   const TuningKey key = fixture_key();
-  const std::vector<TunedPlan> plans = parse_tuning(key, fixture());
+  const std::vector<TunedPlan> plans = fixture_plans();
   const auto rungs = [&](const Shape& shape, unsigned most_lanes) {
     return tuned_ladder(plans, key.spec, shape, target_of(key.cpu), Backend::automatic, most_lanes);
   };
