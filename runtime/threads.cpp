@@ -1,10 +1,13 @@
-// Starts helpers, and joins them all whatever is thrown.
+// Starts helpers, and joins all that began to work, whatever is thrown.
 #include "runtime/threads.hpp"
 
 #include <sched.h>
 
 #include <algorithm>
 #include <chrono>
+#include <condition_variable>
+#include <exception>
+#include <mutex>
 #include <system_error>
 
 #include "runtime/memory.hpp"
@@ -19,9 +22,22 @@ unsigned core_count(unsigned quota) {
   return std::min(cores, quota);
 }
 
-Crew::Crew(unsigned wanted, unsigned needed) {
+struct Crew::Meeting {
+  explicit Meeting(unsigned threads) : has_begun(threads) {}
+
+  std::mutex mutex;
+  std::condition_variable changed;
+  const std::function<void()>* work = nullptr;
+  bool is_closed = false;       // No more helpers may begin.
+  std::vector<bool> has_begun;  // for each helper
+  unsigned working = 0;
+  std::exception_ptr thrown;
+};
+
+Crew::Crew(unsigned wanted, unsigned needed) : meeting_(std::make_shared<Meeting>(wanted)) {
   try {
-    while (size() < wanted) helpers_.emplace_back([this] { help(); });
+    while (size() < wanted)
+      helpers_.emplace_back([meeting = meeting_, number = size() - 1] { help(*meeting, number); });
   } catch (const std::system_error& error) {
     if (size() >= needed) return;
     dismiss();
@@ -34,13 +50,16 @@ Crew::Crew(unsigned wanted, unsigned needed) {
 
 void Crew::run(const std::function<void()>& work, const std::function<void()>& while_waiting) {
   constexpr std::chrono::milliseconds pause(50);
+  Meeting& meeting = *meeting_;
   try {
-    std::unique_lock lock(mutex_);
-    work_ = &work;
+    std::unique_lock lock(meeting.mutex);
+    meeting.work = &work;
     lock.unlock();
-    changed_.notify_all();
+    meeting.changed.notify_all();
     work();
-    for (lock.lock(); !changed_.wait_for(lock, pause, [this] { return ended_ == helpers_.size(); });) {
+    lock.lock();
+    meeting.is_closed = true;
+    while (!meeting.changed.wait_for(lock, pause, [&] { return meeting.working == 0; })) {
       lock.unlock();
       if (while_waiting) while_waiting();
       lock.lock();
@@ -49,34 +68,38 @@ void Crew::run(const std::function<void()>& work, const std::function<void()>& w
     dismiss();
     throw;
   }
-  if (thrown_) std::rethrow_exception(thrown_);
+  if (meeting.thrown) std::rethrow_exception(meeting.thrown);
 }
 
 // A helper that couldn't report a failure leaves the work to the others.
-void Crew::help() {
-  const bool can_work = prepare_to_throw();
-  std::unique_lock lock(mutex_);
-  changed_.wait(lock, [this] { return work_ != nullptr || dismissed_; });
-  if (dismissed_) return;
+void Crew::help(Meeting& meeting, unsigned number) {
+  if (!prepare_to_throw()) return;
+  std::unique_lock lock(meeting.mutex);
+  meeting.changed.wait(lock, [&] { return meeting.work != nullptr || meeting.is_closed; });
+  if (meeting.is_closed) return;
+  meeting.has_begun[number] = true;
+  ++meeting.working;
   lock.unlock();
   std::exception_ptr thrown;
   try {
-    if (can_work) (*work_)();
+    (*meeting.work)();
   } catch (...) {
     thrown = std::current_exception();
   }
   lock.lock();
-  if (!thrown_) thrown_ = thrown;
-  ++ended_;
-  changed_.notify_all();
+  if (!meeting.thrown) meeting.thrown = thrown;
+  --meeting.working;
+  meeting.changed.notify_all();
 }
 
+// On a busy machine a late helper may wait milliseconds for a core, only to end. It does that by itself.
 void Crew::dismiss() {
-  std::unique_lock lock(mutex_);
-  dismissed_ = true;
+  std::unique_lock lock(meeting_->mutex);
+  meeting_->is_closed = true;
   lock.unlock();
-  changed_.notify_all();
-  for (std::thread& helper : helpers_) helper.join();
+  meeting_->changed.notify_all();
+  for (size_t i = 0; i < helpers_.size(); ++i)
+    meeting_->has_begun[i] ? helpers_[i].join() : helpers_[i].detach();
   helpers_.clear();
 }
 

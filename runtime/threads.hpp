@@ -1,10 +1,8 @@
-// Threads that live for one call, so that the library leaves none behind for `fork` or `dlclose` to trip on.
+// Threads that live for one call, so that the library keeps none for `fork` to trip on.
 #pragma once
 
-#include <condition_variable>
-#include <exception>
 #include <functional>
-#include <mutex>
+#include <memory>
 #include <thread>
 #include <vector>
 
@@ -28,25 +26,22 @@ class Crew {
 
   [[nodiscard]] unsigned size() const { return static_cast<unsigned>(helpers_.size()) + 1; }
 
-  // Runs `work` on every thread, once. When the caller's own is done, it runs `while_waiting` every so often.
-  // The first exception from either is thrown again after every helper has ended.
+  // Runs `work` on every thread, once, but not on a helper that has got no core by the time that the caller's
+  // own is done. The caller then waits for the others, and runs `while_waiting` every so often. The first
+  // exception from either is thrown again after they have ended.
   void run(const std::function<void()>& work, const std::function<void()>& while_waiting);
 
   // On the calling thread, inside either of those.
   void call_back(const std::function<void()>& callback) const { no_cancellation_.lifted_for(callback); }
 
  private:
-  void help();
+  struct Meeting;
+  static void help(Meeting& meeting, unsigned number);
   void dismiss();
 
-  NoCancellation no_cancellation_;  // helpers use the caller's stack
+  NoCancellation no_cancellation_;    // Helpers use the caller's stack.
+  std::shared_ptr<Meeting> meeting_;  // A late helper outlives the crew, and touches only this.
   std::vector<std::thread> helpers_;
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  const std::function<void()>* work_ = nullptr;
-  bool dismissed_ = false;
-  size_t ended_ = 0;
-  std::exception_ptr thrown_;
 };
 
 }  // namespace hashjit::runtime

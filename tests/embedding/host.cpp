@@ -126,6 +126,7 @@ int __wrap_mprotect(void* address, size_t size, int protection) {
 
 int __wrap_pthread_mutex_lock(pthread_mutex_t* mutex) {
   ++host.locks;
+  while (host.only_thread_with_a_core != 0 && host.only_thread_with_a_core != gettid()) usleep(1000);
   return __real_pthread_mutex_lock(mutex);
 }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <doctest/doctest.h>
+#include <sys/types.h>
 
 #include <atomic>
 #include <cstdint>
@@ -22,6 +23,7 @@ struct Host {
 
   std::atomic<int64_t> allocations_allowed = INT64_MAX;  // counted as `allocations` is
   std::atomic<bool> refuses_execution = false;
+  std::atomic<pid_t> only_thread_with_a_core = 0;  // Unless it is 0, any other stalls at its next lock.
 };
 
 extern Host host;

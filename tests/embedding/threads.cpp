@@ -111,6 +111,18 @@ TEST_CASE("where no thread can start, a named count is a status, and every core 
 #endif
 }
 
+TEST_CASE("a call doesn't wait for a thread that gets no core") {
+  const Bytes data = Random(1).bytes(4 << 20);
+  const Hash two = compile("blake3", {.threads = 2});
+  const Digest expected = compile("blake3")(data);
+  alarm(600);  // A call that waits fails, and doesn't hang.
+  host.only_thread_with_a_core = gettid();
+  const Digest found = two(data);
+  host.only_thread_with_a_core = 0;
+  alarm(0);
+  CHECK(found == expected);
+}
+
 TEST_CASE("lanes fill before threads start, and a quota counts") {
   const Hash hash = compile("md5");
   const engine::Ladder& ladder = engine::hasher_of(hash.handle()).ladder(engine::Hasher::Use::chain);
