@@ -46,12 +46,30 @@ inline void require_bytes(const void* bytes, size_t size, const char* name) {
   require_array(bytes, size, 1, name);
 }
 
-// Checks a table of messages, and returns their bytes in all.
-double require_messages(const void* const* data, const size_t* sizes, size_t count, const char* name);
-
 inline bool overlap(const void* a, size_t a_size, const void* b, size_t b_size) {
   const auto x = reinterpret_cast<uintptr_t>(a), y = reinterpret_cast<uintptr_t>(b);
-  return a_size != 0 && b_size != 0 && x < y + b_size && y < x + a_size;
+  return x < y + b_size && y < x + a_size && a_size != 0 && b_size != 0;
 }
+
+// Where a call writes, `count` results of `size` bytes. Lanes and threads read and write in no fixed order,
+// so none of that may lie on what the call reads.
+struct Results {
+  const void* data = nullptr;
+  size_t count = 0, size = 0;
+  const char* name = "out";
+
+  void require() const { require_array(data, count, size, name); }
+  [[nodiscard]] bool lie_on(const void* input, size_t bytes) const {
+    return input != nullptr && overlap(data, count * size, input, bytes);
+  }
+  void require_apart(const void* input, size_t bytes, const char* input_name) const {
+    if (lie_on(input, bytes)) refuse_overlap(input_name);
+  }
+  [[noreturn]] void refuse_overlap(const char* input_name) const;
+};
+
+// Checks a table of messages and the place for their results, and returns the messages' bytes in all.
+double require_messages(const void* const* data, const size_t* sizes, size_t count, const char* name,
+                        Results results = {});
 
 }  // namespace hashjit::engine

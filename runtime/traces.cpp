@@ -2,7 +2,10 @@
 #include "runtime/traces.hpp"
 
 #include <alloca.h>
+#include <sys/auxv.h>
 
+#include <algorithm>
+#include <csignal>
 #include <cstring>
 
 #if __has_attribute(zero_call_used_regs) && (defined(__x86_64__) || defined(__aarch64__))
@@ -25,6 +28,18 @@ HASHJIT_ZERO_REGISTERS __attribute__((noinline, no_sanitize("address"))) void wi
         ".irp n,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n vpxord %xmm\\n,%xmm\\n,%xmm\\n\n.endr");
   }
 #endif
+}
+
+void wipe_signal_frames(size_t stack_bytes) {
+  // Linux has told the frame's size since the first CPUs that need more than `usual_frame`. A handler may
+  // save the registers that it finds below that.
+  constexpr size_t usual_frame = 5120, handler = 2048;
+  const size_t room = std::max<size_t>(getauxval(AT_MINSIGSTKSZ), usual_frame) + handler;
+  if (stack_t other; sigaltstack(nullptr, &other) == 0 && (other.ss_flags & (SS_DISABLE | SS_ONSTACK)) == 0) {
+    const size_t size = std::min(room, other.ss_size);
+    std::memset(static_cast<char*>(other.ss_sp) + other.ss_size - size, 0, size);
+  }
+  wipe_traces(stack_bytes + room);
 }
 
 }  // namespace hashjit::runtime

@@ -1,24 +1,46 @@
-// Compiled C++ leaves copies of a key where no variable names them: in spill slots and in registers.
+// Compiled code leaves copies of a key where no variable names them: in spill slots and in registers. A
+// signal then copies those registers to the stack.
 #pragma once
 
 #include <cstddef>
+
+#include "runtime/signal_watch.hpp"
 
 namespace hashjit::runtime {
 
 // Zeroes so many bytes of the stack below the caller's frame, and the registers that a call may change.
 void wipe_traces(size_t stack_bytes);
 
+// Zeroes wherever a signal's frame may lie, after work that took so many bytes of the stack.
+void wipe_signal_frames(size_t stack_bytes);
+
+// Runs `work`, which takes at most `stack_bytes` and wipes its own traces, and then wipes a signal's.
+template <class Work>
+void without_signal_traces(size_t stack_bytes, const Work& work) {
+  const struct Wiper {
+    size_t stack_bytes;
+    SignalWatch watch{};
+    ~Wiper() {
+      if (watch.may_have_seen_one()) [[unlikely]]
+        wipe_signal_frames(stack_bytes);
+    }
+  } wiper{stack_bytes};
+  work();
+}
+
 // Runs `work` in frames of its own, which must fit `stack_bytes`, and then wipes them, whatever it throws.
 template <class Work>
 void without_traces(size_t stack_bytes, const Work& work) {
-  const auto below = [&]() __attribute__((noinline)) { work(); };
-  try {
-    below();
-  } catch (...) {
-    wipe_traces(stack_bytes);
-    throw;
-  }
-  wipe_traces(stack_bytes);
+  without_signal_traces(stack_bytes, [&] {
+    const struct Wiper {
+      size_t stack_bytes;
+      ~Wiper() { wipe_traces(stack_bytes); }
+    } wiper{stack_bytes};
+    [&]() __attribute__((noinline)) { work(); }();
+  });
 }
+
+// Enough for work that only copies a secret.
+inline constexpr size_t stack_for_copying = 512;
 
 }  // namespace hashjit::runtime

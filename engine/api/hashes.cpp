@@ -22,6 +22,8 @@ namespace {
 [[gnu::always_inline]] inline void compress(const Hasher& hasher, uint8_t* state, const void* blocks,
                                             size_t count) {
   require_array(blocks, count, hasher.mode().block_size(), "blocks");
+  Results{state, 1, hasher.spec().state_size(), "state"}.require_apart(
+      blocks, count * hasher.mode().block_size(), "blocks");
   const codegen::Lane lane{required(state, "state"), as_bytes(blocks), nullptr, state};
   if (count != 0) hasher.single()(&lane, count);
 }
@@ -74,9 +76,13 @@ namespace {
 // These two are for counts that are too few for lanes where the messages are short.
 [[gnu::noinline, gnu::nonnull]] int digest_few(const hashjit_hash* hash, const void* const* data,
                                                const size_t* sizes, size_t count, uint8_t* out) {
+  const Results results{out, count, hash->hasher->spec().digest_size()};
   size_t longest = 0;
-  for (size_t i = 0; i < count; ++i) longest = std::max(longest, data[i] != nullptr ? sizes[i] : SIZE_MAX);
-  if (hash->hasher->tail_writer().body_blocks(longest) != 0)
+  for (size_t i = 0; i < count; ++i)
+    longest =
+        std::max(longest, data[i] != nullptr && !results.lie_on(data[i], sizes[i]) ? sizes[i] : SIZE_MAX);
+  if (hash->hasher->tail_writer().body_blocks(longest) != 0 || results.lie_on(data, count * sizeof *data) ||
+      results.lie_on(sizes, count * sizeof *sizes))
     return checked_digest_many(hash, data, sizes, count, out);
   return digest_each(hash, {data, sizes}, longest, count, out);
 }

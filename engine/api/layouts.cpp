@@ -27,9 +27,9 @@ struct WipedBytes {
   ~WipedBytes() { spec::wipe(bytes.data(), size); }
 
   void append(const uint8_t* more, size_t count) {
-    std::copy_n(more, count, bytes.data() + size);
+    runtime::without_traces(runtime::stack_for_copying,
+                            [&] { std::copy_n(more, count, bytes.data() + size); });
     size += count;
-    runtime::wipe_traces(0);  // The copy went through registers.
   }
 };
 

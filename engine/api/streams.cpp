@@ -1,7 +1,6 @@
 // The C interface to streams.
 #include "engine/api/status.hpp"
 #include "engine/uses/stream.hpp"
-#include "runtime/traces.hpp"
 
 using namespace hashjit::engine;
 
@@ -25,7 +24,6 @@ int hashjit_stream_copy(const hashjit_stream* stream, hashjit_stream** out) {
   return guarded([&] {
     *required(out, "out") = nullptr;
     *out = new hashjit_stream(*required(stream, "stream"));
-    hashjit::runtime::wipe_traces(0);  // a key may have passed through the registers
   });
 }
 

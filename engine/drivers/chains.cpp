@@ -145,9 +145,10 @@ void deal(std::span<uint16_t> order, size_t threads, size_t hand) {
 Effort run_chains(const Hasher& hasher, const Ladder& ladder, Chains chains) {
   const size_t count = chains.count;
   const uint64_t* const iterations = chains.iterations;
-  chains.inputs = require_inputs(ladder, chains.inputs, count);
-  require_array(chains.values, count, hasher.spec().digest_size(), "values");
+  const Results values{chains.values, count, hasher.spec().digest_size(), "values"};
+  chains.inputs = require_inputs(ladder, chains.inputs, values);
   require_array(iterations, count, sizeof *iterations, "iterations");
+  values.require_apart(iterations, count * sizeof *iterations, "iterations");
   if (count == 0) return {};
   if (hasher.settings().device != nullptr) {
     chains_on_device(hasher, ladder.key().shape, chains);

@@ -26,7 +26,7 @@ struct Subtrees {
   std::array<spec::tree::Value, spec::tree::most_levels> values;
 
   Subtrees() = default;
-  Subtrees(const Subtrees&) = default;
+  Subtrees(const Subtrees&) = delete;
   Subtrees& operator=(const Subtrees&) = delete;
   ~Subtrees() { spec::wipe(values.data(), sizeof values); }
 };
@@ -42,11 +42,18 @@ struct PartialHash {
   PartialHash(const Hasher& hasher, const State& start, uint64_t bytes_before) {
     restart(hasher, start, bytes_before);
   }
+  PartialHash(const Hasher& hasher, const PartialHash& other) { assign(hasher, other); }
+
   // Copies only the bytes that are in use.
-  PartialHash(const Hasher& hasher, const PartialHash& other)
-      : PartialHash(hasher, other.state, other.length) {
+  void assign(const Hasher& hasher, const PartialHash& other) {
+    restart(hasher, other.state, other.length);
     std::copy_n(other.pending.data(), pending_size(hasher), pending.data());
-    if (other.subtrees) subtrees = std::make_unique<Subtrees>(*other.subtrees);
+    if (other.subtrees) make_room_for_subtrees().values = other.subtrees->values;
+  }
+
+  Subtrees& make_room_for_subtrees() {
+    if (!subtrees) subtrees = std::make_unique<Subtrees>();
+    return *subtrees;
   }
 
   void restart(const Hasher& hasher, const State& start, uint64_t bytes_before) {

@@ -224,17 +224,17 @@ size_t digest_messages_stack() {
 
 void digest_many(const Hasher& hasher, const void* const* data, const size_t* sizes, size_t count,
                  uint8_t* out) {
-  const double bytes = require_messages(data, sizes, count, "data");
-  require_array(out, count, hasher.spec().digest_size(), "out");
+  const double bytes =
+      require_messages(data, sizes, count, "data", {out, count, hasher.spec().digest_size()});
   digest_batch(hasher, {data, sizes}, count, bytes, out);
 }
 
 void digest_packed(const Hasher& hasher, const uint8_t* data, const uint64_t* offsets, size_t count,
                    uint8_t* out) {
   if (count == 0) return;
-  const size_t digest_size = hasher.spec().digest_size();
+  const Results results{out, count, hasher.spec().digest_size()};
   require_array(offsets, count, sizeof *offsets, "offsets");
-  require_array(out, count, digest_size, "out");
+  results.require();
   const Messages messages{.first = data, .offsets = offsets};
   for (size_t i = 0; i < count; ++i) {
     if (offsets[i + 1] < offsets[i]) {
@@ -245,17 +245,15 @@ void digest_packed(const Hasher& hasher, const uint8_t* data, const uint64_t* of
   }
   require_bytes(data, offsets[count], "data");
   const size_t bytes = offsets[count] - offsets[0];
-  if (overlap(messages.data_of(0), bytes, out, count * digest_size)) refuse("out", "overlaps the data");
-  if (overlap(offsets, (count + 1) * sizeof *offsets, out, count * digest_size))
-    refuse("out", "overlaps the offsets");
+  results.require_apart(messages.data_of(0), bytes, "data");
+  results.require_apart(offsets, (count + 1) * sizeof *offsets, "offsets");
   digest_batch(hasher, messages, count, static_cast<double>(bytes), out);
 }
 
 void xof_many(const Hasher& hasher, const void* const* data, const size_t* sizes, size_t count, uint8_t* out,
               size_t out_size) {
   require_long_output(hasher);
-  const double bytes = require_messages(data, sizes, count, "data");
-  require_array(out, count, out_size, "out");
+  const double bytes = require_messages(data, sizes, count, "data", {out, count, out_size});
   if (count == 0 || out_size == 0) return;
   const Ladder& ladder = hasher.ladder(Hasher::Use::blocks);
   const double all_bytes = bytes + static_cast<double>(count) * static_cast<double>(out_size);

@@ -46,8 +46,8 @@ struct Chunks {
 
 class RunHasher {
  public:
-  RunHasher(const Hasher& hasher, const Ladder& ladder, const Kernel& widest)
-      : hasher_(hasher), ladder_(ladder), widest_(widest) {
+  RunHasher(const Hasher& hasher, const Kernel& widest)
+      : hasher_(hasher), ladder_(hasher.ladder(Hasher::Use::blocks)), widest_(widest) {
     tree::start_parent(hasher.spec(), parent_.data());
     tree::start_chunk(hasher.spec(), 0, chunk_.data());
   }
@@ -132,29 +132,15 @@ class RunHasher {
   alignas(64) std::array<tree::Value, 1 + run_chunks> values_;  // The first is for a subtree that waited.
 };
 
-// Threads take runs that start at a multiple of their size, since each of those is a subtree of its own.
-[[gnu::noinline]] void add_chunks(const Hasher& hasher, Subtrees& subtrees, const Chunks& chunks,
-                                  bool may_use_threads) {
-  const Ladder& ladder = hasher.ladder(Hasher::Use::blocks);
-  ladder.expect(static_cast<double>(chunks.count * blocks_in_a_chunk));
-  const Kernel& widest = ladder.for_jobs(std::min(chunks.count, most_chunks_in_a_call));
-  const size_t head = std::min<size_t>(-chunks.first % run_chunks, chunks.finished());
-  const size_t runs = (chunks.finished() - head) / run_chunks;
-  JobQueue queue(may_use_threads ? hasher.settings().threads : ThreadBudget{.asked = 1}, runs,
-                 static_cast<double>(runs * run_chunks * blocks_in_a_chunk));
-  if (queue.threads() == 1) return RunHasher(hasher, ladder, widest).add_chunks(subtrees, chunks);
+// The chunks that lie wholly in a piece that follows `length` bytes.
+Chunks whole_chunks(uint64_t length, Piece piece) {
+  piece.drop(std::min<size_t>(piece.size, -length % tree::chunk_size));
+  return {(length + tree::chunk_size - 1) / tree::chunk_size, piece.data, piece.size / tree::chunk_size};
+}
 
-  std::vector<tree::Value> roots(runs);
-  queue.set_grain(1);
-  queue.run([&] {
-    RunHasher own(hasher, ladder, widest);
-    for (JobRange run; (run = queue.take()).size() != 0;)
-      roots[run.begin] = own.root_of_run(chunks.part(head + run.begin * run_chunks, run_chunks));
-  });
-  RunHasher rest(hasher, ladder, widest);
-  rest.add_chunks(subtrees, chunks.part(0, head));
-  rest.add_runs(subtrees, (chunks.first + head) / run_chunks, roots);
-  rest.add_chunks(subtrees, chunks.part(head + runs * run_chunks, run_chunks));
+// Threads take runs that start at a multiple of their size, since each of those is a subtree of its own.
+size_t chunks_before_runs(const Chunks& chunks) {
+  return std::min<size_t>(-chunks.first % run_chunks, chunks.count - 1);
 }
 
 tree::Node last_block(const Hasher& hasher, const PartialHash& message) {
@@ -188,34 +174,63 @@ void finish_chunk(const Hasher& hasher, const Kernel& kernel, PartialHash& messa
 
 }  // namespace
 
-void update_tree(const Hasher& hasher, const Kernel& kernel, PartialHash& message, Piece piece,
-                 Spread spread) {
-  // What may fail comes before the message changes.
-  if (!message.subtrees) message.subtrees = std::make_unique<Subtrees>();
-  if (spread != Spread::none)
-    (void)hasher.ladder(Hasher::Use::blocks)
-        .for_jobs(std::min(piece.size / tree::chunk_size + 1, most_chunks_in_a_call));
+TreeUpdate::TreeUpdate(const Hasher& hasher, const Kernel& kernel, PartialHash& message, Piece piece,
+                       Spread spread)
+    : hasher_(hasher), kernel_(kernel), message_(message), piece_(piece) {
+  message.make_room_for_subtrees();
+  const size_t count = whole_chunks(message.length, piece).count;
+  if (count < 2 || spread == Spread::none) return;
+  const Ladder& ladder = hasher.ladder(Hasher::Use::blocks);
+  ladder.expect(static_cast<double>(count * blocks_in_a_chunk));
+  widest_ = &ladder.for_jobs(std::min(count, most_chunks_in_a_call));
+  if (spread == Spread::lanes_and_threads && count > run_chunks) hash_runs_on_threads();
+}
 
-  while (piece.size != 0) {
-    const bool starts_chunk = message.length % tree::chunk_size == 0;
-    if (starts_chunk && message.length != 0) finish_chunk(hasher, kernel, message);
-    if (starts_chunk && piece.size >= 2 * tree::chunk_size && spread != Spread::none) {
-      const bool ends_whole = piece.size % tree::chunk_size == 0;
-      const Chunks chunks = {message.length / tree::chunk_size, piece.data, piece.size / tree::chunk_size,
-                             ends_whole ? message.state.data() : nullptr};
-      add_chunks(hasher, *message.subtrees, chunks, spread == Spread::lanes_and_threads);
-      message.length += chunks.count * tree::chunk_size;
-      piece.drop(chunks.count * tree::chunk_size);
-      if (ends_whole) {
-        std::copy_n(piece.data - tree::block_size, tree::block_size, message.pending.data());
-        return;
-      }
-    }
+// The last chunk is left out, since it may be the message's last.
+[[gnu::noinline]] void TreeUpdate::hash_runs_on_threads() {
+  const Chunks chunks = whole_chunks(message_.length, piece_);
+  const size_t head = chunks_before_runs(chunks), runs = (chunks.count - 1 - head) / run_chunks;
+  JobQueue queue(hasher_.settings().threads, runs,
+                 static_cast<double>(runs * run_chunks * blocks_in_a_chunk));
+  if (queue.threads() == 1) return;
+  run_roots_.resize(runs);
+  queue.set_grain(1);
+  queue.run([&] {
+    RunHasher own(hasher_, *widest_);
+    for (JobRange run; (run = queue.take()).size() != 0;)
+      run_roots_[run.begin] = own.root_of_run(chunks.part(head + run.begin * run_chunks, run_chunks));
+  });
+}
+
+[[gnu::noinline]] void TreeUpdate::add_whole_chunks() {
+  Chunks chunks = whole_chunks(message_.length, piece_);
+  message_.length += chunks.count * tree::chunk_size;
+  piece_.drop(chunks.count * tree::chunk_size);
+  if (piece_.size == 0) {
+    chunks.open_state = message_.state.data();
+    std::copy_n(piece_.data - tree::block_size, tree::block_size, message_.pending.data());
+  }
+  RunHasher own(hasher_, *widest_);
+  if (!run_roots_.empty()) {
+    const size_t head = chunks_before_runs(chunks);
+    own.add_chunks(*message_.subtrees, chunks.part(0, head));
+    own.add_runs(*message_.subtrees, (chunks.first + head) / run_chunks, run_roots_);
+    chunks = chunks.part(head + run_roots_.size() * run_chunks, chunks.count);
+  }
+  own.add_chunks(*message_.subtrees, chunks);
+}
+
+void TreeUpdate::apply() {
+  while (piece_.size != 0) {
+    const bool starts_chunk = message_.length % tree::chunk_size == 0;
+    if (starts_chunk && message_.length != 0) finish_chunk(hasher_, kernel_, message_);
+    if (starts_chunk && widest_ != nullptr) add_whole_chunks();
+    if (piece_.size == 0) return;
     if (starts_chunk)
-      tree::start_chunk(hasher.spec(), message.length / tree::chunk_size, message.state.data());
-    const size_t taken = std::min<size_t>(piece.size, tree::chunk_size - message.length % tree::chunk_size);
-    message.absorb(hasher, kernel, {piece.data, taken, starts_chunk});
-    piece.drop(taken);
+      tree::start_chunk(hasher_.spec(), message_.length / tree::chunk_size, message_.state.data());
+    const size_t taken = std::min<size_t>(piece_.size, tree::chunk_size - message_.length % tree::chunk_size);
+    message_.absorb(hasher_, kernel_, {piece_.data, taken, starts_chunk});
+    piece_.drop(taken);
   }
 }
 

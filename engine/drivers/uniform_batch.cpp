@@ -88,13 +88,18 @@ void digest_in_place(const FixedHasher& hash, JobQueue& queue, size_t digest_siz
 
 }  // namespace
 
-JobInputs require_inputs(const Ladder& ladder, JobInputs jobs, size_t count) {
+JobInputs require_inputs(const Ladder& ladder, JobInputs jobs, const Results& results) {
+  const auto require = [&](const void* items, size_t count, size_t size, const char* name) {
+    require_array(items, count, size, name);
+    results.require_apart(items, count * size, name);
+  };
   const codegen::Shape& shape = ladder.key().shape;
-  require_array(jobs.midstates, count != 0 ? shape.midstates() : 0, ladder.key().spec.state_size(),
-                "midstates");
-  require_array(jobs.inputs, count, shape.input_size(), "inputs");
+  results.require();
+  require(jobs.midstates, results.count != 0 ? shape.midstates() : 0, ladder.key().spec.state_size(),
+          "midstates");
+  require(jobs.inputs, results.count, shape.input_size(), "inputs");
   if (!shape.has_counter()) return {jobs.midstates, jobs.inputs, nullptr};
-  require_array(jobs.counters, count, sizeof *jobs.counters, "counters");
+  require(jobs.counters, results.count, sizeof *jobs.counters, "counters");
   return jobs;
 }
 
@@ -120,10 +125,7 @@ void digest_layout(const Hasher& hasher, const Ladder& ladder, const JobInputs& 
                    uint8_t* out) {
   const codegen::Shape& shape = ladder.key().shape;
   const size_t input_size = shape.input_size(), digest_size = hasher.spec().digest_size();
-  const JobInputs used = require_inputs(ladder, jobs, count);
-  require_array(out, count, digest_size, "out");
-  if (overlap(used.inputs, count * input_size, out, count * digest_size))
-    refuse("out", "overlaps the inputs");
+  const JobInputs used = require_inputs(ladder, jobs, {out, count, digest_size});
   if (count == 0) return;
   if (hasher.settings().device != nullptr) return layout_on_device(hasher, shape, used, count, out);
   JobQueue queue(hasher.settings().threads, count,

@@ -6,11 +6,12 @@
 
 #include "engine/drivers/hasher.hpp"
 #include "engine/drivers/job_arguments.hpp"
+#include "engine/errors.hpp"
 
 namespace hashjit::engine {
 
-// Checks the fields that the ladder's shape uses, and returns only those.
-JobInputs require_inputs(const Ladder& ladder, JobInputs jobs, size_t count);
+// Checks the fields that the ladder's shape uses, for a job to each result, and returns only those.
+JobInputs require_inputs(const Ladder& ladder, JobInputs jobs, const Results& results);
 
 // On this thread, with a kernel of the ladder for as long as it can be filled. It can't fail.
 void run_batch(const Ladder& ladder, const Kernel& widest, JobInputs jobs, size_t count, uint8_t* out);

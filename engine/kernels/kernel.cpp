@@ -30,8 +30,11 @@ void mark_outputs(const KernelKey& key, std::span<const codegen::Lane> lanes, ui
 }  // namespace
 
 Kernel::Kernel(const KernelKey& key, KernelReport report, Generated code)
-    : report_(std::move(report)), code_(std::move(code)), key_(&key) {
-  if (code_.stack_to_wipe == 0 && !runtime::writes_need_marking()) direct_ = code_.function;
+    : report_(std::move(report)),
+      code_(std::move(code)),
+      key_(&key),
+      needs_marking_(runtime::writes_need_marking()) {
+  if (!key.wipe && !needs_marking_) direct_ = code_.function;
 }
 
 Kernel::Kernel(KernelReport report, Routine routine)
@@ -40,13 +43,19 @@ Kernel::Kernel(KernelReport report, Routine routine)
 void Kernel::run_indirectly(const codegen::Lane* lanes, uint64_t count) const {
   if (routine_) return routine_(lanes, count);
   const KernelKey& key = *key_;
-  if (portable()) {
-    run_portably(key.spec, key.shape, lanes, 1, count);
+  const auto run = [&] {
+    portable() ? run_portably(key.spec, key.shape, lanes, 1, count)
+               : call_generated(code_.function, lanes, count);
+  };
+  if (!key.wipe) {
+    run();
+  } else if (!portable() && key.settings.provider.is_native) {
+    runtime::without_signal_traces(code_.stack_size, run);
   } else {
-    call_generated(code_.function, lanes, count);
+    runtime::without_traces(
+        portable() ? portable_stack(key.spec) : code_.stack_size + runtime::stack_for_copying, run);
   }
-  if (key.wipe) runtime::wipe_traces(portable() ? portable_stack(key.spec) : code_.stack_to_wipe);
-  if (runtime::writes_need_marking()) mark_outputs(key, {lanes, report_.lanes}, count);
+  if (needs_marking_) mark_outputs(key, {lanes, report_.lanes}, count);
 }
 
 bool KernelKey::operator==(const KernelKey& other) const {

@@ -49,9 +49,8 @@ class Kernel {
     }
   }
   [[nodiscard]] size_t lanes() const { return report_.lanes; }
-  // The code, if a caller may jump straight to it. Null for the portable backend, for a routine, for LLVM's
-  // keyed kernels, whose stack must be wiped after each call, and under MemorySanitizer, which must be told
-  // what was written.
+  // The code, if a caller may jump straight to it. Null for the portable backend, for a routine, for keyed
+  // work, whose traces must be wiped, and under MemorySanitizer, which must be told what was written.
   [[nodiscard]] codegen::KernelFunction direct() const { return direct_; }
   [[nodiscard]] bool portable() const { return report_.backend == Backend::portable; }
   [[nodiscard]] const KernelReport& report() const { return report_; }
@@ -64,6 +63,7 @@ class Kernel {
   Generated code_;
   Routine routine_;
   const KernelKey* key_ = nullptr;
+  bool needs_marking_ = false;
 };
 
 }  // namespace hashjit::engine

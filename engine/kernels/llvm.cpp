@@ -52,12 +52,8 @@ codegen::Code compile_with_llvm(const spec::Spec& spec, const codegen::Shape& sh
 }
 
 Generated generate_with_llvm(const spec::Spec& spec, const codegen::Shape& shape, const Choice& choice,
-                             codegen::Extras extras) {
-  constexpr size_t call_overhead = 256;  // a return address, and a frame's alignment
-  const codegen::Code code = compile_with_llvm(spec, shape, choice);
-  Generated generated = make_callable(code);
-  if (extras.wipe) generated.stack_to_wipe = code.frame_size + call_overhead;
-  return generated;
+                             codegen::Extras /*extras*/) {
+  return make_callable(compile_with_llvm(spec, shape, choice));
 }
 
 constinit const Provider llvm_provider = {

@@ -30,7 +30,8 @@ constinit const Provider native_provider = {.obstacle = native_obstacle,
 
 Generated make_callable(const codegen::Code& code) {
   const auto pages = std::make_shared<const runtime::Executable>(code.bytes);
-  return {pages->entry<codegen::KernelFunction>(), pages, code.code_size};
+  constexpr size_t call_overhead = 256;  // return addresses, saved registers, and a frame's alignment
+  return {pages->entry<codegen::KernelFunction>(), pages, code.code_size, code.frame_size + call_overhead};
 }
 
 Generated generate_native(const spec::Spec& spec, const codegen::Shape& shape, const Choice& choice,

@@ -18,7 +18,7 @@ struct Generated {
   codegen::KernelFunction function = nullptr;
   std::shared_ptr<const void> owner;  // of the code
   size_t code_size = 0;
-  size_t stack_to_wipe = 0;  // after each call, where keyed code doesn't wipe its own traces
+  size_t stack_size = 0;  // that a call takes
 };
 
 // Turns a choice into code that runs here. The engine checks the result before it uses it.

@@ -102,8 +102,9 @@ void hmac_many(const Hasher& hasher, const uint8_t* key, size_t key_size, const 
                const size_t* sizes, size_t count, uint8_t* out) {
   require_bytes(key, key_size, "key");
   require_key(hasher, key_size);
-  const double bytes = require_messages(data, sizes, count, "data");
-  require_array(out, count, hasher.spec().digest_size(), "out");
+  const Results results{out, count, hasher.spec().digest_size()};
+  const double bytes = require_messages(data, sizes, count, "data", results);
+  results.require_apart(key, key_size, "key");
   if (count == 0) return;
 
   const Ladder& ladder = hasher.ladder(Hasher::Use::keyed_blocks);

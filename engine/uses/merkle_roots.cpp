@@ -123,14 +123,11 @@ class ForestRoots {
   }
 
   void require_apart(const ForestTotals& totals) const {
-    const auto require_apart_from = [&]<class Item>(const Item* items, size_t count, const char* fault) {
-      if (items != nullptr && overlap(items, count * sizeof(Item), out_, forest_.trees * size_))
-        refuse("out", fault);
-    };
-    require_apart_from(forest_.leaves.data, totals.bytes, "overlaps the leaves");
-    require_apart_from(forest_.leaves.sizes, totals.leaves, "overlaps the sizes");
-    require_apart_from(forest_.counts, forest_.trees, "overlaps the counts");
-    require_apart_from(forest_.lists, forest_.trees, "overlaps the lists");
+    const Results results{out_, forest_.trees, size_};
+    results.require_apart(forest_.leaves.data, totals.bytes, "leaves");
+    results.require_apart(forest_.leaves.sizes, totals.leaves * sizeof *forest_.leaves.sizes, "sizes");
+    results.require_apart(forest_.counts, forest_.trees * sizeof *forest_.counts, "counts");
+    results.require_apart(forest_.lists, forest_.trees * sizeof *forest_.lists, "lists");
   }
 
   void plan() {

@@ -109,15 +109,18 @@ class Pbkdf2Jobs {
 }  // namespace
 
 void pbkdf2(const Hasher& hasher, const Pbkdf2& request) {
-  require_messages(request.passwords, request.password_sizes, request.count, "passwords");
-  require_messages(request.salts, request.salt_sizes, request.count, "salts");
-  for (size_t i = 0; i < request.count; ++i) require_key(hasher, request.password_sizes[i]);
   if (request.iterations == 0) refuse("PBKDF2", "needs at least one iteration");
   const size_t digest_size = hasher.spec().digest_size();
   const uint64_t blocks = request.out_size / digest_size + (request.out_size % digest_size != 0 ? 1 : 0);
   if (blocks > UINT32_MAX) refuse("PBKDF2", "gives at most 2^32 - 1 digests of output");
-  require_array(request.out, request.count, request.out_size, "out");
+  const Results results{request.out, request.count, request.out_size};
+  results.require();
+  // A single job reads all before it writes, so a key may replace its password.
   const size_t count = request.count * blocks;
+  const Results in_the_way = count > 1 ? results : Results{};
+  require_messages(request.passwords, request.password_sizes, request.count, "passwords", in_the_way);
+  require_messages(request.salts, request.salt_sizes, request.count, "salts", in_the_way);
+  for (size_t i = 0; i < request.count; ++i) require_key(hasher, request.password_sizes[i]);
   if (count == 0) return;
 
   // One iteration needs no fused kernel, and its jobs end before they reach a lane.

@@ -98,7 +98,7 @@ void Stream::import_from(std::span<const uint8_t> saved) {
   };
   take(message_.state, state_size);
   take(message_.pending, pending);
-  if (message_.finished_chunks(*hasher_) != 0) message_.subtrees = std::make_unique<Subtrees>();
+  if (message_.finished_chunks(*hasher_) != 0) message_.make_room_for_subtrees();
   for (uint64_t chunks = message_.finished_chunks(*hasher_); chunks != 0; chunks &= chunks - 1)
     take(message_.subtrees->values[std::countr_zero(chunks)], spec::tree::value_size);
 }

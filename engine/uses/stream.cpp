@@ -3,6 +3,7 @@
 
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "engine/drivers/jobs.hpp"
 #include "engine/drivers/lanes.hpp"
@@ -29,9 +30,13 @@ Stream::Stream(std::shared_ptr<const Hasher> hasher, const uint8_t* key, size_t 
 
 Stream::Stream(const Stream& other)
     : hasher_(other.hasher_),
-      message_(*hasher_, other.message_),
+      message_(*hasher_),
       key_(other.key_),
-      output_(other.output_ ? std::make_unique<Output>(*other.output_) : nullptr) {}
+      output_(other.output_ ? std::make_unique<Output>(*other.output_) : nullptr) {
+  if (other.message_.subtrees) message_.make_room_for_subtrees();  // The allocator's frames aren't wiped.
+  const auto copy = [&] { message_.assign(*hasher_, other.message_); };
+  keyed() ? runtime::without_traces(runtime::stack_for_copying, copy) : copy();
+}
 
 Stream::~Stream() {
   if (output_) spec::wipe(output_.get(), sizeof(Output));
@@ -46,8 +51,7 @@ void Stream::reset() {
   if (output_) spec::wipe(output_.get(), sizeof(Output));
   output_.reset();
   if (!keyed()) return message_.restart(*hasher_, hasher_->iv(), 0);
-  start_hmac(*hasher_, *key_, message_);
-  runtime::wipe_traces(0);
+  runtime::without_traces(runtime::stack_for_copying, [&] { start_hmac(*hasher_, *key_, message_); });
 }
 
 void Stream::require_room(size_t size) const {
@@ -76,8 +80,10 @@ void Stream::squeeze(std::span<uint8_t> out) {
   require_long_output(*hasher_);
   if (keyed()) refuse("an HMAC stream", "gives one digest, and no more output");
   const Kernel& kernel = hasher_->single();
-  if (!output_) output_ = std::make_unique<Output>(*hasher_, kernel, message_);
-  output_->read(*hasher_, kernel, false, out);
+  if (output_) return output_->read(*hasher_, kernel, false, out);
+  auto begun = std::make_unique<Output>(*hasher_, kernel, message_);
+  begun->read(*hasher_, kernel, false, out);
+  output_ = std::move(begun);
 }
 
 void Stream::midstate(uint8_t* out) const {
@@ -150,6 +156,24 @@ bool Stream::require_distinct_and_alike(hashjit_stream* const* streams, const si
   return keyed;
 }
 
+// A tree fills the lanes with its own chunks. All the updates are made ready before any stream changes.
+void Stream::update_trees(hashjit_stream* const* streams, const void* const* data, const size_t* sizes,
+                          size_t count) {
+  std::vector<TreeUpdate> updates;
+  updates.reserve(count);
+  for (size_t i = 0; i < count; ++i) {
+    const Hasher& hasher = streams[i]->hasher();
+    const bool keyed = streams[i]->keyed();
+    updates.emplace_back(hasher, hasher.single(keyed), streams[i]->message_,
+                         Piece{static_cast<const uint8_t*>(data[i]), sizes[i]},
+                         keyed ? Spread::none : Spread::lanes_and_threads);
+  }
+  for (size_t i = 0; i < count; ++i) {
+    const auto apply = [&] { updates[i].apply(); };
+    streams[i]->keyed() ? runtime::without_traces(hmac_stack, apply) : apply();
+  }
+}
+
 void Stream::update_many(hashjit_stream* const* streams, const void* const* data, const size_t* sizes,
                          size_t count) {
   if (count == 1 && streams != nullptr && data != nullptr && sizes != nullptr && streams[0] != nullptr &&
@@ -162,11 +186,8 @@ void Stream::update_many(hashjit_stream* const* streams, const void* const* data
   if (count == 0) return;
   const Hasher& hasher = streams[0]->hasher();
   for (size_t i = 0; i < count; ++i) {
-    if (streams[i]->message_.stays_in_one_chunk(hasher, sizes[i])) continue;
-    // A tree fills the lanes with its own chunks.
-    for (size_t each = 0; each < count; ++each)
-      streams[each]->update(static_cast<const uint8_t*>(data[each]), sizes[each]);
-    return;
+    if (!streams[i]->message_.stays_in_one_chunk(hasher, sizes[i]))
+      return update_trees(streams, data, sizes, count);
   }
   const Ladder& ladder = hasher.ladder(keyed ? Hasher::Use::keyed_blocks : Hasher::Use::blocks);
   const double blocks = bytes / static_cast<double>(hasher.spec().block_size());

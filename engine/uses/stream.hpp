@@ -41,6 +41,8 @@ class Stream {
   class Jobs;
   [[nodiscard]] bool keyed() const { return key_ != nullptr; }
   static bool require_distinct_and_alike(hashjit_stream* const* streams, const size_t* sizes, size_t count);
+  static void update_trees(hashjit_stream* const* streams, const void* const* data, const size_t* sizes,
+                           size_t count);
   void require_room(size_t size) const;
 
   std::shared_ptr<const Hasher> hasher_;

@@ -197,6 +197,47 @@ TEST_CASE("running out of memory is a status, wherever it happens, and the libra
   CHECK(failures > 20);
 }
 
+TEST_CASE("a call that fails leaves its streams as they were") {
+  const Bytes data = Random(1).bytes(700 + (2 << 20));
+  const View first = View(data).first(700), rest = View(data).subspan(700);
+  const Hash plain = compile("blake3");
+  for (const char* compiling : {"eager", "lazy"}) {
+    const Hash hash = compile("blake3", {.threads = 2, .compile = compiling});
+    const auto until_it_succeeds = [](const std::function<void()>& call, const std::function<void()>& check) {
+      for (int64_t allowed = 0;; allowed += 1 + allowed / 8) {
+        host.allocations_allowed = host.allocations + allowed;
+        try {
+          call();
+          host.allocations_allowed = INT64_MAX;
+          return allowed;
+        } catch (const std::exception&) {
+          host.allocations_allowed = INT64_MAX;
+          check();
+        }
+      }
+    };
+    Stream one = hash.stream(), keyed = hash.hmac_stream("key");
+    one.update(first), keyed.update(first);
+    Stream other = one;
+    CHECK(until_it_succeeds([&] { one.update(rest); }, [&] { CHECK(one.digest() == plain(first)); }) > 2);
+    CHECK(one.digest() == plain(data));
+
+    const auto are_unchanged = [&] {
+      CHECK(keyed.digest() == plain.hmac("key", first));
+      CHECK(other.digest() == plain(first));
+    };
+    CHECK(until_it_succeeds([&] { Stream::update_many({{&keyed, &other}}, {{rest, rest}}); }, are_unchanged) >
+          2);
+    CHECK(keyed.digest() == plain.hmac("key", data));
+    CHECK(other.digest() == plain(data));
+
+    Bytes output(1000), expected(1000);
+    CHECK(until_it_succeeds([&] { one.squeeze(output); }, [&] { CHECK_NOTHROW(one.update("")); }) > 0);
+    plain.xof(data, expected);
+    CHECK(output == expected);
+  }
+}
+
 TEST_CASE("what a C callback throws doesn't cross the interface") {
   CHECK(hashjit_backends([](void*, const char*, size_t) -> int { throw 1; }, nullptr) == HASHJIT_CANCELLED);
 }

@@ -1,5 +1,6 @@
 // Looks for key material on the stack and in the registers of a thread that has just used a key.
 #include <pthread.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -26,6 +27,7 @@ std::vector<Bytes> secrets_of(const spec::Spec& spec, const Bytes& key) {
     spec::initial_state(spec, state.data());
     spec::compress(spec, state.data(), block.data(), 1);
     block.resize(used.size());
+    state.resize(state.size() - spec.mode().mode_bytes());
     secrets.insert(secrets.end(), {block, state});
   }
   return secrets;
@@ -168,6 +170,56 @@ TEST_CASE("keys are wiped from the stack and the registers") {
   const Hash hash = compile("sha256");
   Digest out(32);
   CHECK(leaves_traces([&] { hashjit_digest(hash.handle(), key.data(), key.size(), out.data()); }, {key}));
+}
+
+TEST_CASE("a signal during keyed work leaves no key on either stack") {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  skip("keys in a signal's frame", "a sanitizer moves the stack, and forbids reading another thread's");
+  return;
+#endif
+  // Reading the message raises the signal, at a moment when the key's state is in the registers.
+  constexpr size_t size = 1 << 16;
+  static void* const page = mmap(nullptr, size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  static std::atomic<int> signals = 0;
+  struct sigaction action = {}, before = {};
+  action.sa_handler = [](int) { ++signals, mprotect(page, size, PROT_READ); };
+  action.sa_flags = SA_ONSTACK;
+  sigaction(SIGSEGV, &action, &before);
+
+  const View message(page, 300);
+  const Bytes key = Random(1).bytes(48);
+  for (const std::string backend : {"auto", "scalar", "portable"}) {
+    for (const std::string name : {"sha256", "sha3-256", "blake3"}) {
+      const Hash hash = compile(name, {.backend = backend});
+      const std::vector<Bytes> secrets = secrets_of(spec::parse(name), key);
+      const std::vector<View> messages(67, message);
+      const Layout layout = hash.layout("secret=48,input=4").with_secret(key);
+      Stream stream = hash.hmac_stream(key);
+      Bytes out(messages.size() * hash.digest_size());
+      const std::vector<std::function<void()>> works = {
+          [&] { (void)hash.hmac(key, message); }, [&] { hash.hmac_many(key, messages, out); },
+          [&] { hash.pbkdf2(key, message, 3, out); }, [&] { stream.reset(), stream.update(message); },
+          [&] { layout.digest({.inputs = message.first(4 * messages.size())}, out); }};
+      for (size_t i = 0; i < works.size(); ++i) {
+        for (const int flags : {0, static_cast<int>(SS_DISABLE)}) {
+          INFO("call ", i, " of ", name, " on ", backend, "; with a stack for signals: ", flags == 0);
+          Bytes other_stack(size);
+          const stack_t other = {other_stack.data(), flags, other_stack.size()};
+          const auto interrupted = [&] {
+            sigaltstack(&other, nullptr);
+            mprotect(page, size, PROT_NONE);
+            works[i]();
+          };
+          works[i]();
+          signals = 0;
+          CHECK(!first_run_leaves_traces(interrupted, secrets));
+          CHECK(!holds_any(other_stack, secrets));
+          CHECK(signals == 1);
+        }
+      }
+    }
+  }
+  sigaction(SIGSEGV, &before, nullptr);
 }
 
 TEST_CASE("a keyed stream wipes itself") {

@@ -162,6 +162,45 @@ TEST_CASE("null pointers and sizes that overflow are refused, and nothing is wri
   CHECK(hashjit_digest_size(nullptr) == 0);
 }
 
+TEST_CASE("results that would overwrite the input are refused") {
+  const Hash hash = compile("shake128");
+  // Two messages take a short cut once it is known, and the most are more than C++ passes on at once.
+  for (const size_t count : {2, 2, 200, 70000}) {
+    const Bytes before = Random(count).bytes(count * 32);
+    Bytes memory = before, apart(count * 32);
+    std::vector<View> messages(count, "abc");
+    hash.digest_many(messages, apart);
+    messages.back() = View(memory).first(16);
+    CHECK(failure([&] { hash.digest_many(messages, memory); }) == "2: out overlaps the data");
+    CHECK(failure([&] { hash.hmac_many("key", messages, memory); }) == "2: out overlaps the data");
+    CHECK(failure([&] { hash.xof_many(messages, memory); }) == "2: out overlaps the data");
+    const std::vector<View> others(count, "abc");
+    CHECK(failure([&] { hash.hmac_many(messages.back(), others, memory); }) == "2: out overlaps the key");
+    CHECK(failure([&] { hash.pbkdf2_many(messages, others, 1, memory); }) == "2: out overlaps the passwords");
+    CHECK(failure([&] { hash.pbkdf2_many(others, messages, 1, memory); }) == "2: out overlaps the salts");
+    CHECK(memory == before);
+  }
+
+  std::vector<uint64_t> numbers(100, 1);
+  const std::span<uint8_t> over(reinterpret_cast<uint8_t*>(numbers.data()), 64);
+  const std::span<const uint64_t> two(numbers.data(), 2);
+  const std::array<const void*, 2> data = {"a", "b"};
+  CHECK(failure(hashjit_digest_many(hash.handle(), data.data(), two.data(), 2, over.data())) ==
+        "2: out overlaps the sizes");
+  CHECK(failure([&] { hash.chain(over, two); }) == "2: values overlaps the iterations");
+  CHECK(failure([&] { hash.layout("counter=8").digest({.counters = two}, over); }) ==
+        "2: out overlaps the counters");
+  CHECK(failure([&] { hash.layout("input=1,digest").chain({.inputs = over.first(2)}, over, {{1, 1}}); }) ==
+        "2: values overlaps the inputs");
+  CHECK(failure([&] { compile("sha256").compress(over.last(32), over); }) == "2: state overlaps the blocks");
+
+  const Digest key = hash("password");
+  Digest in_place = key, expected(32);
+  hash.pbkdf2(key, "salt", 2, expected);
+  hash.pbkdf2(in_place, "salt", 2, in_place);
+  CHECK(in_place == expected);
+}
+
 TEST_CASE("a struct's size tells its release") {
   const Hash hash = compile("sha256");
   const std::string proof = hash.prove(Bytes(32), 2, 1);

@@ -145,7 +145,7 @@ TEST_CASE("the stack that is wiped after a keyed kernel covers all that the kern
     return depth;
   }();
   CHECK(deepest > near);
-  CHECK(deepest <= code.stack_to_wipe);
+  CHECK(deepest <= code.stack_size);
 }
 
 TEST_CASE("the command audits LLVM's kernels") {

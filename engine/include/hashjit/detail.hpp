@@ -23,6 +23,12 @@ inline bool is_product(size_t total, size_t count, size_t each) {
   return each == 0 ? total == 0 : total % each == 0 && total / each == count;
 }
 
+inline bool overlap(View a, View b) {
+  const std::less<> before;
+  return before(a.data(), b.data() + b.size()) && before(b.data(), a.data() + a.size()) && !a.empty() &&
+         !b.empty();
+}
+
 inline std::string c_string(std::string_view text) {
   require(text.find('\0') == std::string_view::npos, "the text holds a zero byte; is it UTF-16?");
   return std::string(text);

@@ -235,6 +235,7 @@ class Hash {
     return out;
   }
   void hmac_many(View key, std::span<const View> messages, std::span<uint8_t> out) const {
+    detail::require(!detail::overlap(key, out), "out overlaps the key");
     in_tables(messages, out, [&](const detail::Table& table, uint8_t* digests) {
       return hashjit_hmac_many(handle(), key.data(), key.size(), table.data.data(), table.sizes.data(),
                                table.sizes.size(), digests);
@@ -401,6 +402,9 @@ class Hash {
   void in_tables(std::span<const View> messages, std::span<uint8_t> out, Call call) const {
     require_digests(out, messages.size());
     constexpr size_t slice = 65536;
+    // C sees only one slice, whose digests might land on the messages of another.
+    for (size_t i = 0; messages.size() > slice && i < messages.size(); ++i)
+      detail::require(!detail::overlap(messages[i], out), "out overlaps the data");
     for (size_t at = 0; at < messages.size(); at += slice) {
       const detail::Table table(messages.subspan(at, std::min(slice, messages.size() - at)));
       detail::check(call(table, &out[at * digest_size()]));
