@@ -4,7 +4,7 @@ find_package(Threads REQUIRED)
 
 add_executable(hashjit_command
   main.cpp parser.cpp descriptor.cpp hex.cpp input.cpp json.cpp machine.cpp meter.cpp output.cpp output_file.cpp
-  text.cpp
+  stop_signals.cpp text.cpp
   audit.cpp bench.cpp chain.cpp emit.cpp explain.cpp list.cpp stream.cpp tune.cpp)
 add_subdirectory(lab)
 add_subdirectory(sum)

@@ -1,15 +1,23 @@
 // `hashjit chain`: hashes each value N times.
 #include <fmt/format.h>
 
+#include <cstdio>
+#include <system_error>
+
 #include "cli/commands.hpp"
 #include "cli/hex.hpp"
 #include "cli/input.hpp"
 #include "cli/meter.hpp"
+#include "cli/output.hpp"
 #include "cli/parser.hpp"
+#include "cli/stop_signals.hpp"
 #include "spec/text.hpp"
 
 namespace hashjit::cli {
 namespace {
+
+// Shorter chains are quick to hash again, and may be so many that they would flood a terminal.
+constexpr uint64_t iterations_worth_rescuing = 1'000'000;
 
 struct ChainOptions {
   HashOptions hash;
@@ -42,7 +50,9 @@ int run(const ChainOptions& options) {
   // The work is cut into slices that grow to a tenth of a second, with progress shown between them.
   Meter meter("hashing");
   const uint64_t total = options.iterations > UINT64_MAX / count ? 0 : options.iterations * count;
-  for (uint64_t done = 0, slice = (65536 / count) + 1; done < options.iterations;) {
+  catch_stop_signals();
+  uint64_t done = 0;
+  for (uint64_t slice = (65536 / count) + 1; done < options.iterations && !stop_requested();) {
     const std::vector<uint64_t> iterations(count, std::min(slice, options.iterations - done));
     const double before = meter.seconds();
     hash.chain(values, iterations);
@@ -52,7 +62,25 @@ int run(const ChainOptions& options) {
   }
   meter.clear();
 
-  for (size_t i = 0; i < count; ++i) fmt::print("{}\n", hex.write({&values[i * size], size}));
+  // Values that are short of the count stay off standard output, where they would pass for results.
+  const auto line = [&](size_t i) { return hex.write({&values[i * size], size}) + '\n'; };
+  const auto rescue_values = [&](const std::string& notice) {
+    say(notice);
+    for (size_t i = 0; i < count; ++i) std::fputs(line(i).c_str(), stderr);
+  };
+  if (done < options.iterations) {
+    rescue_values(fmt::format("stopped after {} iterations; -n {} goes on from these values:", done,
+                              options.iterations - done));
+    die_of_any_stop_signal();
+  }
+  try {
+    for (size_t i = 0; i < count; ++i) print(line(i), i + 1 == count);
+  } catch (const std::system_error&) {
+    if (done >= iterations_worth_rescuing) rescue_values("standard output didn't take these results:");
+    die_of_any_stop_signal();
+    throw;
+  }
+  die_of_any_stop_signal();
   return 0;
 }
 

@@ -7,10 +7,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
+#include <chrono>
 #include <stdexcept>
 #include <system_error>
+#include <thread>
 
 #include "cli/text.hpp"
 
@@ -26,7 +29,7 @@ auto Descriptor::checked(const Call& call) const {
 }
 
 Descriptor::Descriptor(const std::string& path, int flags)
-    : name_(path == "-" ? "standard input" : quoted_name(path)), number_(STDIN_FILENO) {
+    : path_(path), name_(path == "-" ? "standard input" : quoted_name(path)), number_(STDIN_FILENO) {
   if (path != "-") number_ = checked([&] { return open(path.c_str(), flags | O_CLOEXEC | O_NOCTTY, 0666); });
 }
 
@@ -43,6 +46,24 @@ uint64_t Descriptor::size() const {
   struct stat status{};
   checked([&] { return fstat(number_, &status); });
   return status.st_size;
+}
+
+uint64_t Descriptor::size_before_zeros() const {
+  for (uint64_t end = size(); end != 0;) {
+    const uint64_t begin = end - std::min<uint64_t>(end, 4096);
+    const size_t last = read_at(begin, end - begin).find_last_not_of('\0');
+    if (last != std::string::npos) return begin + last + 1;
+    end = begin;
+  }
+  return 0;
+}
+
+bool Descriptor::was_replaced() const {
+  if (path_ == "-") return false;
+  struct stat ours{}, named{};
+  checked([&] { return fstat(number_, &ours); });
+  if (stat(path_.c_str(), &named) != 0) return ours.st_nlink == 0;
+  return named.st_dev != ours.st_dev || named.st_ino != ours.st_ino;
 }
 
 size_t Descriptor::read(std::span<char> buffer) {
@@ -63,6 +84,10 @@ std::string Descriptor::read_all(size_t most) {
 bool Descriptor::readable_within(double seconds) const {
   pollfd wanted{.fd = number_, .events = POLLIN, .revents = 0};
   return checked([&] { return poll(&wanted, 1, static_cast<int>(1000 * seconds)); }) != 0;
+}
+
+uint64_t Descriptor::position() const {
+  return checked([&] { return lseek(number_, 0, SEEK_CUR); });
 }
 
 void Descriptor::step_back(uint64_t bytes) {
@@ -93,8 +118,17 @@ void Descriptor::sync() {
 }
 
 bool Descriptor::try_lock() {
-  if (flock(number_, LOCK_EX | LOCK_NB) == 0) return true;
-  if (errno != EWOULDBLOCK) throw std::system_error(errno, std::generic_category(), name_);
+  for (int tries = 0; tries < 20; ++tries) {
+    if (flock(number_, LOCK_EX | LOCK_NB) == 0) return true;
+    if (errno != EWOULDBLOCK) throw std::system_error(errno, std::generic_category(), name_);
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  return false;
+}
+
+bool Descriptor::is_locked() {
+  if (flock(number_, LOCK_SH | LOCK_NB) != 0) return errno == EWOULDBLOCK;
+  flock(number_, LOCK_UN);
   return false;
 }
 

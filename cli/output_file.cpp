@@ -108,6 +108,8 @@ OutputFile::Handle OutputFile::adopt(int descriptor, std::string_view step) cons
 
 void OutputFile::write_and_close(Handle file, std::string_view content) const {
   if (std::fwrite(content.data(), 1, content.size(), file.get()) != content.size()) fail(errno);
+  // Without a sync, a power failure after the rename could leave neither the old content nor the new.
+  if (!target_.empty() && (std::fflush(file.get()) != 0 || fdatasync(fileno(file.get())) != 0)) fail(errno);
   if (std::fclose(file.release()) != 0) fail(errno);
 }
 

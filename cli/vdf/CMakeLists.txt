@@ -1,2 +1,3 @@
 target_sources(hashjit_command PRIVATE
-  claims.cpp proof_feed.cpp proof_file.cpp prove.cpp stop_signals.cpp vdf.cpp verify.cpp)
+  claims.cpp growing_proof.cpp proof_feed.cpp proof_file.cpp proof_writer.cpp prove.cpp segment_check.cpp vdf.cpp
+  verify.cpp)

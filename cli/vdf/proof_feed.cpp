@@ -4,47 +4,47 @@
 #include <fcntl.h>
 
 #include <algorithm>
-#include <chrono>
-#include <stdexcept>
-#include <string_view>
-#include <thread>
 #include <utility>
 
+#include "cli/vdf/vdf.hpp"
 #include "runtime/timer.hpp"
-#include "spec/text.hpp"
 
 namespace hashjit::cli {
 
 ProofFeed::ProofFeed(const std::string& path) : file_(path, O_RDONLY) {}
 
-engine::ProofSource ProofFeed::source(bool follow) {
-  const auto read_any = [this](std::span<char> buffer) { return read(buffer); };
-  if (!file_.is_regular()) return {.read = read_any, .idle = [this] { return pipe_is_idle(); }};
-  if (!follow)
-    return {.read = read_any, .rewind = [this] { file_.step_back(std::exchange(bytes_read_, 0)); }};
-  return {.read = [this](std::span<char> buffer) { return read_whole_lines(buffer); },
-          .wait = [] { std::this_thread::sleep_for(std::chrono::milliseconds(100)); }};
+engine::ProofSource ProofFeed::source(bool follow, bool partial) {
+  engine::ProofSource source{.read = [this](std::span<char> buffer) { return read(buffer); },
+                             .partial = partial};
+  if (!file_.is_regular()) {
+    if (follow) source.read = [this](std::span<char> buffer) { return read_until_stopped(buffer); };
+    source.idle = [this] { return pipe_is_idle(); };
+  } else if (follow) {
+    growing_.emplace(file_);
+    source.read = [this](std::span<char> buffer) { return growing_->read(buffer); };
+    source.wait = [this] { return growing_->wait(); };
+  } else {
+    // A file under /proc has text, and yet a size of 0.
+    if (const uint64_t size = partial ? file_.size_before_zeros() : 0; size != 0)
+      most_bytes_ = size - std::min(size, file_.position());
+    source.rewind = [this] { file_.step_back(std::exchange(bytes_read_, 0)); };
+  }
+  return source;
+}
+
+void ProofFeed::require_unchanged() const {
+  if (growing_) growing_->require_unchanged();
 }
 
 size_t ProofFeed::read(std::span<char> buffer) {
-  const size_t size = file_.read(buffer);
+  const size_t size = file_.read(buffer.first(std::min<uint64_t>(buffer.size(), most_bytes_ - bytes_read_)));
   bytes_read_ += size;
   return size;
 }
 
-// Part of a line is left in the file, since a prover who resumes will write another line in its place.
-size_t ProofFeed::read_whole_lines(std::span<char> buffer) {
-  if (file_.size() < bytes_read_)
-    throw std::invalid_argument("the file has shrunk, and lost lines that were read");
-  const std::string_view text(buffer.data(), file_.read(buffer));
-  size_t size = text.rfind('\n') + 1;
-  if (size == 0 && text.size() == buffer.size()) size = text.size();  // The reader refuses so long a line.
-  file_.step_back(text.size() - size);
-  bytes_read_ += size;
-  if (size != 0 || spec::lower_case(spec::trim(text)) != "end") return size;
-  // An editor may have saved a finished proof with no last newline.
-  buffer[text.size()] = '\n';
-  return text.size() + 1;
+size_t ProofFeed::read_until_stopped(std::span<char> buffer) {
+  for (bool readable = false; !readable; stop_checking_if_asked()) readable = file_.readable_within(0.1);
+  return read(buffer);
 }
 
 // A short wait keeps a fast writer's segments together, so that they fill the lanes. The waits add up, or a

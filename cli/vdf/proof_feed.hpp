@@ -3,10 +3,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 
 #include "cli/descriptor.hpp"
+#include "cli/vdf/growing_proof.hpp"
 #include "engine/uses/proof.hpp"
 
 namespace hashjit::cli {
@@ -19,15 +21,19 @@ class ProofFeed {
   [[nodiscard]] const std::string& name() const { return file_.name(); }
 
   // The source refers to this feed. A pipe is always followed.
-  engine::ProofSource source(bool follow);
+  engine::ProofSource source(bool follow, bool partial);
+
+  // Throws std::invalid_argument if a followed file no longer holds the text that it gave.
+  void require_unchanged() const;
 
  private:
   size_t read(std::span<char> buffer);
-  size_t read_whole_lines(std::span<char> buffer);
+  size_t read_until_stopped(std::span<char> buffer);
   bool pipe_is_idle();
 
   Descriptor file_;
-  uint64_t bytes_read_ = 0;
+  std::optional<GrowingProof> growing_;
+  uint64_t bytes_read_ = 0, most_bytes_ = UINT64_MAX;
   double seconds_waited_ = 0;  // since the pipe was last found idle
 };
 

@@ -8,33 +8,49 @@
 #include <string_view>
 
 #include "cli/descriptor.hpp"
+#include "engine/uses/proof.hpp"
 
 namespace hashjit::cli {
 
+[[noreturn]] void refuse_changed_file(const Descriptor& file);
+
 class ProofFile {
  public:
-  explicit ProofFile(std::string path);
+  // A file that exists is opened and locked at once. A new one is made by the first `append`.
+  ProofFile(std::string path, bool exists);
 
-  // Opens a file that exists and checks its form, its spec and any `start`. It gives nothing if the file was
-  // cut short inside the header that `start` has, and the proof must begin again. Without this call, `append`
-  // makes a new file.
-  std::optional<ProofClaim> resume(const Hash& hash, const std::optional<Bytes>& start);
+  // Checks the form and the spec of a file that exists, and any `start`. Gives nothing if the file was cut
+  // short inside the header that `start` has, and the proof must begin again.
+  std::optional<engine::Verdict> resume(const engine::Hasher& hasher, const std::optional<Bytes>& start,
+                                        engine::LoneSegment& last);
 
-  // Takes whole lines. If they can't all be written, none is left in the file.
+  [[nodiscard]] bool ends_in_zeros() const { return size_ > ending_.offset + ending_.tail.size(); }
+
+  // Takes whole lines. If they can't all be written, no part of a line is left in the file.
   void append(std::string_view lines);
 
-  // Waits until the disk has everything.
-  void sync();
+  // Puts back the text that `resume` found.
+  void restore();
+
+  // Null until the file exists.
+  Descriptor* descriptor() { return file_ ? &*file_ : nullptr; }
 
  private:
+  struct Ending {
+    uint64_t offset = 0;  // of the first byte after the lines to keep
+    std::string tail;     // what follows them: `end`, a line that was cut short, or comments
+  };
+
   void open(int flags);
   void create();
-  void make_room();
+  bool is_cut_in_header(const engine::Hasher& hasher, const std::optional<Bytes>& start, uint64_t size);
+  uint64_t make_room();
+  void put_back(const Ending& ending);
 
   std::string path_;
   std::optional<Descriptor> file_;
-  uint64_t size_ = 0;  // of the lines to keep
-  std::string tail_;   // what follows them: `end`, a line that was cut short, or comments
+  Ending ending_, first_ending_;
+  uint64_t size_ = 0;  // of the file as we left it
   bool crlf_ = false;
 };
 

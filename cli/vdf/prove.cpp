@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include <cstdint>
-#include <cstdio>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -11,12 +10,14 @@
 #include "cli/hex.hpp"
 #include "cli/input.hpp"
 #include "cli/meter.hpp"
-#include "cli/output.hpp"
 #include "cli/parser.hpp"
+#include "cli/stop_signals.hpp"
 #include "cli/text.hpp"
 #include "cli/vdf/proof_file.hpp"
-#include "cli/vdf/stop_signals.hpp"
+#include "cli/vdf/proof_writer.hpp"
+#include "cli/vdf/segment_check.hpp"
 #include "cli/vdf/vdf.hpp"
+#include "engine/api/status.hpp"
 #include "engine/uses/proof_limits.hpp"
 #include "engine/uses/proof_text.hpp"
 
@@ -37,6 +38,7 @@ struct Stretch {
   Digest from;
   uint64_t done_before = 0;
   bool has_header = false;
+  engine::LoneSegment segment_before{};
 };
 
 void require_room(const ProveOptions& options, uint64_t done_before) {
@@ -63,54 +65,86 @@ uint64_t expected_iterations(const ProveOptions& options, uint64_t done, uint64_
   return guess < 0x1p63 ? static_cast<uint64_t>(guess) : 0;
 }
 
-void prove_stretch(const ProveOptions& options, const Hash& hash, const Stretch& stretch,
-                   std::optional<ProofFile>& file) {
-  const uint64_t iterations = options.iterations != 0 ? options.iterations - stretch.done_before : 0;
-  const uint64_t segments = options.segments != 0 ? options.segments : 1;
-  const bool by_clock = options.seconds != 0 || options.segment_seconds != 0;
-  const bool each_second = file && options.segments == 0 && options.segment_seconds == 0;
-  // Checkpoints can be minutes apart, and one that has been written should outlive an interruption.
-  const bool flush_each = by_clock || iterations / segments > 100'000;
-  if (file || by_clock) catch_stop_signals();
+bool adds_nothing(const ProveOptions& options, const Stretch& stretch) {
+  return options.iterations != 0 && options.iterations == stretch.done_before;
+}
 
-  Meter meter("proving");
-  if (options.progress) meter.also_log();
-  meter.resume_from(stretch.done_before);
-  uint64_t reached = stretch.done_before;
+// Returns false if the stretch was stopped before its end.
+bool hash_stretch(const ProveOptions& options, const Hash& hash, const Stretch& stretch, ProofWriter& writer,
+                  SegmentCheck& check, Meter& meter) {
+  if (adds_nothing(options, stretch)) {
+    writer.write(engine::proof_end);
+    return true;
+  }
   const auto progress = [&](uint64_t done, uint64_t total) {
-    reached = stretch.done_before + done;
-    if (done != 0 && stop_requested()) return false;
-    if (meter.due())
-      meter.show(reached, stretch.done_before + expected_iterations(options, done, total, meter.seconds()));
+    if (done == 0) return true;
+    if (stop_requested() || !writer.keep_up() || check.has_failed()) return false;
+    if (meter.due()) {
+      meter.show(stretch.done_before + done,
+                 stretch.done_before + expected_iterations(options, done, total, meter.seconds()));
+    }
     return true;
   };
-  const auto write = [&](std::string_view lines) {
-    if (file) return file->append(lines);
-    meter.make_room();
-    print(lines, flush_each);
-  };
-
-  bool stopped = false;
+  const bool each_second = options.segments == 0 && options.segment_seconds == 0;
   try {
     hash.prove_to(
-        write, stretch.from, iterations, segments,
+        [&](std::string_view lines) { writer.write(lines); }, stretch.from,
+        options.iterations != 0 ? options.iterations - stretch.done_before : 0,
+        options.segments != 0 ? options.segments : 1,
         {.max_iterations = options.max_iterations != 0 ? options.max_iterations - stretch.done_before : 0,
          .progress = progress,
          .keep_work = true,
          .resume = stretch.has_header,
          .seconds = options.seconds,
          .segment_seconds = each_second ? 1 : options.segment_seconds});
+    return true;
   } catch (const Error& error) {
     if (error.status() != HASHJIT_CANCELLED) throw;
-    stopped = true;
+    return false;
   }
-  if (file) file->sync();
-  meter.finish(reached);
-  if (!stopped) return;
-  const std::string notice = fmt::format(
-      "hashjit: stopped with all {} iterations written; --resume goes on from there\n", with_commas(reached));
-  std::fputs(notice.c_str(), stderr);  // fmt::print would throw where the terminal has hung up.
-  die_of_stop_signal();
+}
+
+int refuse_to_extend(ProofFile& file, uint64_t bad_line) {
+  file.restore();
+  say(
+      fmt::format("{}: the last segment (line {}) doesn't reach its checkpoint, so nothing was added; delete "
+                  "that line to go on from the one before",
+                  file.descriptor()->name(), bad_line));
+  return exit_check_failed;
+}
+
+int prove_stretch(const ProveOptions& options, const Hash& hash, const Stretch& stretch, ProofFile* file) {
+  catch_stop_signals();
+  const uint64_t line_before = stretch.segment_before.line;
+  SegmentCheck check(engine::hasher_of(hash.handle()), stretch.segment_before);
+  if (check.has_failed()) return refuse_to_extend(*file, line_before);
+
+  Meter meter("proving");
+  if (options.progress) meter.also_log();
+  meter.resume_from(stretch.done_before);
+  ProofWriter writer(file, meter, stretch.done_before);
+  try {
+    const bool complete = hash_stretch(options, hash, stretch, writer, check, meter);
+    writer.finish();
+    meter.finish(writer.iterations());
+    const SegmentCheck::Result result = check.wait(options.progress);
+    if (result == SegmentCheck::Result::bad) return refuse_to_extend(*file, line_before);
+    if (result == SegmentCheck::Result::unknown)
+      say(fmt::format("line {} is still unchecked; verify --partial checks it", line_before));
+    if (!complete) {
+      say(fmt::format("stopped with all {} iterations written; --resume goes on from there",
+                      with_commas(writer.iterations())));
+    }
+  } catch (const std::exception& error) {
+    if (writer.last_checkpoint().empty()) throw;
+    const std::string cause = fmt::format("{}; the chain had reached {} after {} iterations in all",
+                                          error.what(), writer.last_checkpoint(), writer.iterations());
+    if (!stop_requested()) throw std::runtime_error(cause);
+    meter.clear();
+    say(cause);
+  }
+  die_of_any_stop_signal();
+  return 0;
 }
 
 int run(const ProveOptions& options) {
@@ -118,25 +152,24 @@ int run(const ProveOptions& options) {
     throw std::invalid_argument("--start is required, unless --resume is given");
   if (options.iterations == 0 && options.seconds == 0)
     throw std::invalid_argument("--iterations is required, unless --for is given");
+  // The lock is taken first, so that a verifier who was started at the same time finds it.
+  std::optional<ProofFile> file;
+  if (options.output || options.resume)
+    file.emplace(options.output ? *options.output : *options.resume, options.resume.has_value());
   const Hash hash = compile(options.hash);
   std::optional<Bytes> start;
   if (options.start)
     start = HexNotation(spec_of(hash), options.words).read("--start", *options.start, hash.digest_size());
 
-  std::optional<ProofFile> file;
-  if (options.output || options.resume) file.emplace(options.output ? *options.output : *options.resume);
-  const std::optional<ProofClaim> earlier = options.resume ? file->resume(hash, start) : std::nullopt;
-  const Stretch stretch =
-      earlier ? Stretch{earlier->end, earlier->iterations, true} : Stretch{Digest(*start)};
+  engine::LoneSegment last;
+  const std::optional<engine::Verdict> earlier =
+      options.resume ? file->resume(engine::hasher_of(hash.handle()), start, last) : std::nullopt;
+  const Stretch stretch = earlier ? Stretch{Digest(View(earlier->end.data(), hash.digest_size())),
+                                            earlier->iterations, true, last}
+                                  : Stretch{Digest(*start)};
   require_room(options, stretch.done_before);
-
-  if (options.iterations == 0 || options.iterations > stretch.done_before) {
-    prove_stretch(options, hash, stretch, file);
-  } else if (!earlier->finished) {
-    file->append(engine::proof_end);
-    file->sync();
-  }
-  return 0;
+  if (earlier && earlier->finished && adds_nothing(options, stretch) && !file->ends_in_zeros()) return 0;
+  return prove_stretch(options, hash, stretch, file ? &*file : nullptr);
 }
 
 }  // namespace
@@ -152,7 +185,7 @@ void add_prove(const Command& vdf) {
   command.duration("--for", options.seconds, "Stop after so long, like 90s or 2h")
       .excludes(count)
       .excludes(segments);
-  command.duration("--every", options.segment_seconds, "Time between checkpoints (default for a file: 1s)")
+  command.duration("--every", options.segment_seconds, "Time between checkpoints (default: 1s)")
       .excludes(segments);
   const Option output =
       command.text("--output", "FILE", options.output, "Write to a new file, which can be resumed");

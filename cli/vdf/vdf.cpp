@@ -5,7 +5,8 @@
 #include <string_view>
 
 #include "cli/parser.hpp"
-#include "engine/uses/proof_text.hpp"
+#include "cli/stop_signals.hpp"
+#include "engine/uses/proof.hpp"
 #include "spec/hints.hpp"
 
 namespace hashjit::cli {
@@ -22,6 +23,10 @@ const char* advice_on(std::string_view refusal) {
 }
 
 }  // namespace
+
+void stop_checking_if_asked() {
+  if (stop_requested()) throw engine::StopChecking();
+}
 
 void refuse_proof(const std::string& name, const std::exception& error) {
   throw std::invalid_argument(name + ": " + error.what() + advice_on(error.what()));

@@ -10,7 +10,9 @@
 #include "cli/input.hpp"
 #include "cli/json.hpp"
 #include "cli/meter.hpp"
+#include "cli/output.hpp"
 #include "cli/parser.hpp"
+#include "cli/stop_signals.hpp"
 #include "cli/text.hpp"
 #include "cli/vdf/claims.hpp"
 #include "cli/vdf/proof_feed.hpp"
@@ -42,10 +44,12 @@ Claims read_claims(const VerifyOptions& options, const Hash& hash) {
 // Each claim is checked as early as it can be, since the hashing may take hours.
 engine::Verdict check_proof(const VerifyOptions& options, const engine::Hasher& hasher, const Claims& claims,
                             ProofFeed& feed, Meter& meter) {
-  engine::ProofLimits limits{.progress = meter.callback()};
+  engine::ProofLimits limits{.progress = [&](uint64_t done, uint64_t total) {
+    stop_checking_if_asked();
+    meter.show(done, total);
+  }};
   if (options.max_iterations != 0) limits.max_iterations = options.max_iterations;
-  engine::ProofSource source = feed.source(options.follow);
-  source.partial = options.partial;
+  engine::ProofSource source = feed.source(options.follow, options.partial);
   source.check_start = [&](const engine::DigestBytes& start) { claims.check_start(start); };
   try {
     if (claims.any() && source.rewind) {
@@ -53,7 +57,9 @@ engine::Verdict check_proof(const VerifyOptions& options, const engine::Hasher& 
       source.rewind();
     }
     engine::Verdict verdict = engine::verify_text(hasher, source, limits);
-    if (verdict.bad_segment == 0) claims.check(verdict);
+    feed.require_unchanged();
+    // A check that was stopped has seen neither the proof's end nor its length.
+    if (verdict.bad_segment == 0 && (verdict.finished || !stop_requested())) claims.check(verdict);
     return verdict;
   } catch (const std::invalid_argument& error) {
     refuse_proof(feed.name(), error);
@@ -91,7 +97,7 @@ void report_success(const VerifyOptions& options, const engine::Hasher& hasher, 
                           {"plan", kernel.plan},
                           {"seconds", seconds},
                           {"rate", rate}};
-    if (options.partial) members.emplace_back("finished", result.finished);
+    if (options.partial || !result.finished) members.emplace_back("finished", result.finished);
     return Json::object(members).print();
   }
   fmt::print("spec        {}\nstart       {}\nend         {}\niterations  {}\nsegments    {}\n",
@@ -100,11 +106,13 @@ void report_success(const VerifyOptions& options, const engine::Hasher& hasher, 
              kernel.on_device ? "" : fmt::format(", up to {} x {} lanes", threads, kernel.lanes));
   fmt::print("plan        {}\n", kernel.plan.empty() ? kernel.reason : kernel.plan);
   fmt::print("rate        {} ({:.3f} s)\n", hash_rate(rate), seconds);
+  const char* const reservation =
+      stop_requested() ? ", as far as the check had come" : ", and the proof has no 'end'";
   fmt::print("{}: every segment reaches its checkpoint{}\n", result.finished ? "OK" : "OK so far",
-             result.finished ? "" : ", and the proof has no 'end'");
+             result.finished ? "" : reservation);
 }
 
-int run(const VerifyOptions& options) {
+int verify_and_report(const VerifyOptions& options) {
   const Hash hash = compile(options.hash);
   const Claims claims = read_claims(options, hash);
   ProofFeed feed(options.file);
@@ -112,6 +120,7 @@ int run(const VerifyOptions& options) {
   // This compiles the kernels, so the rate is that of hashing.
   const auto kernels = engine::report(hasher, codegen::Shape::chain());
 
+  if (options.follow) catch_stop_signals();
   Meter meter("verifying");
   if (options.progress) meter.also_log();
   engine::Verdict result;
@@ -130,6 +139,11 @@ int run(const VerifyOptions& options) {
         fmt::format("segment {} (line {}) doesn't reach its checkpoint", result.bad_segment, result.bad_line),
         {{"bad_segment", result.bad_segment}, {"bad_line", result.bad_line}});
   }
+  if (result.segments == 0) {
+    meter.clear();
+    say("stopped before any segment was checked");
+    return exit_unusable;
+  }
   // The report has the rate too, so only a log needs a last line.
   if (options.progress) meter.finish(result.iterations);
   meter.clear();
@@ -137,6 +151,13 @@ int run(const VerifyOptions& options) {
   report_success(options, hasher, result,
                  result.effort.kernel != nullptr ? *result.effort.kernel : kernels[0], seconds);
   return 0;
+}
+
+int run(const VerifyOptions& options) {
+  const int status = verify_and_report(options);
+  print("", true);
+  die_of_any_stop_signal();
+  return status;
 }
 
 }  // namespace

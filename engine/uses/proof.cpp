@@ -219,9 +219,6 @@ class SegmentChecker {
   uint64_t claimed_ = 0;
 };
 
-// Ends the reading, where a bad segment is found while the reader waits for more text.
-struct BadSegmentFound {};
-
 }  // namespace
 
 uint64_t total_iterations(const NextSegment& next, const ProofLimits& limits) {
@@ -255,28 +252,27 @@ Verdict verify_text(const Hasher& hasher, const ProofSource& source, const Proof
   std::optional<ProofReader> reader;
   std::optional<SegmentChecker> checker;
   const auto use_the_pause = [&] {
-    if (checker && !checker->catch_up()) throw BadSegmentFound();
+    if (checker && !checker->catch_up()) throw StopChecking();
   };
   const auto read = [&](std::span<char> buffer) -> size_t {
-    // A prover may since have put more segments in the place of this `end`.
-    if (source.wait && checker && reader->finished()) return 0;
     if (source.idle && source.idle()) use_the_pause();
-    for (;; source.wait()) {
+    for (;;) {
       if (const size_t size = source.read(buffer); size != 0 || !source.wait) return size;
       use_the_pause();
+      if (!source.wait()) return 0;
     }
   };
-  reader.emplace(hasher, read, source.partial);
-  if (source.check_start) source.check_start(reader->start());
-  checker.emplace(hasher, reader->start(), total, limits);
   try {
+    reader.emplace(hasher, read, source.partial);
+    if (source.check_start) source.check_start(reader->start());
+    checker.emplace(hasher, reader->start(), total, limits);
     for (ProofSegment segment; reader->next(segment);) {
       if (!checker->add(segment)) return checker->verdict();
     }
-  } catch (const BadSegmentFound&) {
-    return checker->verdict();
+    if (!checker->catch_up()) return checker->verdict();
+  } catch (const StopChecking&) {
+    return checker ? checker->verdict() : Verdict{};
   }
-  if (!checker->catch_up()) return checker->verdict();
 
   Verdict verdict = checker->verdict();
   if (verdict.segments == 0) throw std::invalid_argument("the proof has no segment yet");
@@ -285,13 +281,30 @@ Verdict verify_text(const Hasher& hasher, const ProofSource& source, const Proof
   return verdict;
 }
 
-Verdict scan_text(const Hasher& hasher, const ReadText& read, bool partial, const ProofLimits& limits) {
+bool reaches_checkpoint(const Hasher& hasher, const LoneSegment& segment, const ProofLimits& limits) {
+  SegmentChecker checker(hasher, segment.from, segment.iterations, limits);
+  return checker.add({segment.iterations, segment.checkpoint.data(),
+                      segment.mixin ? segment.mixin->data() : nullptr, segment.line}) &&
+         checker.catch_up();
+}
+
+Verdict scan_text(const Hasher& hasher, const ReadText& read, bool partial, const ProofLimits& limits,
+                  LoneSegment* last) {
+  const size_t size = hasher.spec().digest_size();
   ProofReader reader(hasher, read, partial);
   Verdict claim{.start = reader.start(), .end = reader.start()};
   for (ProofSegment segment; reader.next(segment); ++claim.segments) {
     add_within_limit(claim.iterations, segment.iterations, segment.line, limits);
-    copy_digest(segment.checkpoint, hasher.spec().digest_size(), claim.end.data());
+    if (last != nullptr) {
+      copy_digest(claim.end.data(), size, last->from.data());
+      last->iterations = segment.iterations;
+      last->line = segment.line;
+      last->mixin.reset();
+      if (segment.mixin != nullptr) copy_digest(segment.mixin, size, last->mixin.emplace().data());
+    }
+    copy_digest(segment.checkpoint, size, claim.end.data());
   }
+  if (last != nullptr) last->checkpoint = claim.end;
   claim.finished = reader.finished();
   claim.resume_at = reader.resume_at();
   return claim;

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 
 #include "engine/drivers/chains.hpp"
 #include "engine/uses/proof_limits.hpp"
@@ -38,15 +39,29 @@ struct ProofSource {
   // Whether `read` would have to wait. The segments so far are then checked first.
   std::function<bool()> idle = nullptr;
   // For text that is still being written: a pause after `read` has given nothing, before it is asked again.
-  std::function<void()> wait = nullptr;
+  // False means that the text is complete.
+  std::function<bool()> wait = nullptr;
   // Sees the start before any hashing, and may throw.
   std::function<void(const DigestBytes&)> check_start = nullptr;
   bool partial = false;
 };
 
+// A callback throws this to make `verify_text` return its verdict on the segments that it has checked.
+struct StopChecking {};
+
 Verdict verify_text(const Hasher& hasher, const ProofSource& source, const ProofLimits& limits);
 
-// What the text claims, with no hashing.
-Verdict scan_text(const Hasher& hasher, const ReadText& read, bool partial, const ProofLimits& limits);
+// A segment with all that is needed to check it alone.
+struct LoneSegment {
+  DigestBytes from{}, checkpoint{};
+  std::optional<DigestBytes> mixin;
+  uint64_t iterations = 0, line = 0;
+};
+
+bool reaches_checkpoint(const Hasher& hasher, const LoneSegment& segment, const ProofLimits& limits);
+
+// What the text claims, with no hashing. `last` takes the last segment, if there is one.
+Verdict scan_text(const Hasher& hasher, const ReadText& read, bool partial, const ProofLimits& limits,
+                  LoneSegment* last = nullptr);
 
 }  // namespace hashjit::engine

@@ -128,8 +128,10 @@ bool ProofReader::next_line() {
     } catch (const std::invalid_argument& error) {
       refuse_line(error.what());
     }
-    if (line.find('\0') != std::string_view::npos)
-      refuse_line("a zero byte: the proof is binary or UTF-16, not UTF-8");
+    if (line.find('\0') != std::string_view::npos) {
+      refuse_line(has_start_ ? "a zero byte, as a power failure may leave"
+                             : "a zero byte: the proof is binary or UTF-16, not UTF-8");
+    }
     line_ = spec::trim(line);
     if (line_.find('\r') != std::string_view::npos) refuse_line("a lone CR: lines must end in LF or CRLF");
     if (too_long) refuse_line("the line is longer than " + std::to_string(max_line_size / 1024) + " KiB");

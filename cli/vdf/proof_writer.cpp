@@ -1,0 +1,115 @@
+// Short segments share a write, and another thread waits for the disk, so that neither holds up the chain.
+#include "cli/vdf/proof_writer.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <charconv>
+#include <chrono>
+#include <climits>
+#include <filesystem>
+#include <stdexcept>
+#include <system_error>
+#include <utility>
+
+#include "cli/output.hpp"
+
+namespace hashjit::cli {
+namespace {
+
+constexpr double seconds_between_flushes = 0.05, seconds_between_syncs = 1;
+constexpr size_t file_batch_size = 1 << 16;
+
+[[noreturn]] void save_replaced_proof(const Descriptor& file) {
+  const std::string cause = file.name() + " was replaced or deleted during proving";
+  std::optional<Descriptor> copy;
+  try {
+    copy.emplace(fmt::format("{}.saved-{}", file.path(), getpid()), O_WRONLY | O_CREAT | O_EXCL);
+    constexpr size_t piece = 1 << 20;
+    for (uint64_t at = 0; at < file.size(); at += piece) copy->write_at(at, file.read_at(at, piece));
+    copy->sync();
+  } catch (const std::system_error& error) {
+    throw std::runtime_error(cause + ", and no copy could be saved: " + error.what());
+  }
+  throw std::runtime_error(cause + "; the whole proof is saved as " + copy->name());
+}
+
+}  // namespace
+
+ProofWriter::ProofWriter(ProofFile* file, Meter& meter, uint64_t iterations_before)
+    : file_(file), meter_(meter), iterations_(iterations_before) {
+  if (file != nullptr) return;
+  // The file is opened again, since a lock on the shell's descriptor would outlive this process.
+  try {
+    const std::filesystem::path path = std::filesystem::canonical("/proc/self/fd/1");
+    if (std::filesystem::is_regular_file(path)) redirected_.emplace(path).try_lock();
+  } catch (const std::system_error&) {
+    redirected_.reset();  // A pipe, or a file that we can't name or read, is only written to.
+  }
+}
+
+Descriptor* ProofWriter::disk_file() {
+  if (file_ != nullptr) return file_->descriptor();
+  return redirected_ ? &*redirected_ : nullptr;
+}
+
+void ProofWriter::write(std::string_view lines) {
+  uint64_t count = 0;
+  const auto [space, error] = std::from_chars(lines.data(), lines.data() + lines.size(), count);
+  if (error == std::errc()) {
+    iterations_ += count;
+    last_checkpoint_.assign(space + 1, &lines.back());
+  }
+  // A pipe takes up to PIPE_BUF bytes whole or not at all.
+  if (pending_.size() + lines.size() > (disk_file() != nullptr ? file_batch_size : PIPE_BUF)) flush();
+  pending_ += lines;
+  // A new file is made at once, so that one that can't be made is refused before any work.
+  if (file_ != nullptr && file_->descriptor() == nullptr) flush();
+}
+
+void ProofWriter::flush() {
+  if (pending_.empty()) return;
+  if (file_ != nullptr) {
+    file_->append(std::exchange(pending_, {}));
+  } else {
+    // Other programs may add to standard output, but only a rewrite makes it shorter.
+    if (redirected_ && redirected_->size() < redirected_size_) refuse_changed_file(*redirected_);
+    meter_.make_room();
+    print(std::exchange(pending_, {}), true);
+    if (redirected_) redirected_size_ = redirected_->size();
+  }
+  unsynced_ = true;
+}
+
+bool ProofWriter::keep_up() {
+  if (since_flush_.seconds() < seconds_between_flushes) return true;
+  since_flush_ = {};
+  flush();
+  if (disk_file() == nullptr) return true;
+  if (unsynced_ && since_sync_.seconds() >= seconds_between_syncs) sync_in_background();
+  return !disk_file()->was_replaced();
+}
+
+void ProofWriter::sync_in_background() {
+  if (sync_.valid()) {
+    if (sync_.wait_for(std::chrono::seconds(0)) == std::future_status::timeout) return;
+    sync_.get();
+  }
+  since_sync_ = {};
+  unsynced_ = false;
+  // Where no thread can be had, the sync is deferred until the next one is due.
+  sync_ = std::async(std::launch::async | std::launch::deferred, &Descriptor::sync, disk_file());
+}
+
+void ProofWriter::finish() {
+  flush();
+  if (disk_file() == nullptr) return;
+  // A short run to standard output doesn't wait for the disk.
+  const bool syncs = file_ != nullptr || sync_.valid();
+  if (sync_.valid()) sync_.get();
+  if (syncs) disk_file()->sync();
+  if (disk_file()->was_replaced()) save_replaced_proof(*disk_file());
+}
+
+}  // namespace hashjit::cli
