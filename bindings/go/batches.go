@@ -62,14 +62,14 @@ func (h *Hash) HMACMany(key []byte, messages [][]byte) ([][]byte, error) {
 	})
 }
 
-// PBKDF2Many is PBKDF2 for each pair of a password and a salt. It wipes its copies of the passwords.
+// PBKDF2Many is PBKDF2 for each pair of a password and a salt.
 func (h *Hash) PBKDF2Many(passwords, salts [][]byte, iterations uint64, outSize int) ([][]byte, error) {
 	if len(salts) != len(passwords) {
 		return nil, fmt.Errorf("hashjit: there are %d salts for %d passwords", len(salts), len(passwords))
 	}
 	var salt pack
+	defer salt.wipe()
 	return h.inPacks(passwords, outSize, func(password *pack, out *C.uint8_t) C.int {
-		defer password.wipe()
 		salt.fill(salts[:password.count()])
 		salts = salts[password.count():]
 		return C.pbkdf2_many(h.handle, pointer(password.data), numbers(password.offsets), pointer(salt.data),
@@ -99,6 +99,7 @@ func (p *pack) fill(messages [][]byte) {
 		return
 	}
 	if bytes := p.offsets[len(messages)]; uint64(cap(p.copies)) < bytes {
+		p.wipe()
 		p.copies = make([]byte, 0, bytes)
 	}
 	p.copies = p.copies[:0]
@@ -108,11 +109,7 @@ func (p *pack) fill(messages [][]byte) {
 	p.data = p.copies
 }
 
-func (p *pack) wipe() {
-	for i := range p.copies {
-		p.copies[i] = 0
-	}
-}
+func (p *pack) wipe() { wipe(p.copies[:cap(p.copies)]) }
 
 // inPacks has `write` give `each` bytes for every message, and returns a slice for each.
 func (h *Hash) inPacks(messages [][]byte, each int, write func(p *pack, out *C.uint8_t) C.int) ([][]byte, error) {
@@ -121,6 +118,7 @@ func (h *Hash) inPacks(messages [][]byte, each int, write func(p *pack, out *C.u
 		return nil, err
 	}
 	var p pack
+	defer p.wipe()
 	for done := 0; done < len(messages); done += int(p.count()) {
 		p.fill(nextPack(messages[done:]))
 		if err := call(h, func() C.int { return write(&p, pointer(out[done*each:])) }); err != nil {

@@ -78,6 +78,12 @@ func must(err error) {
 	}
 }
 
+func wipe(data []byte) {
+	for i := range data {
+		data[i] = 0
+	}
+}
+
 func first[T any](items []T) *T {
 	if len(items) == 0 {
 		return nil

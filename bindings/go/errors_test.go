@@ -2,6 +2,8 @@ package hashjit_test
 
 import (
 	"math"
+	"os"
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -77,5 +79,14 @@ func TestErrorsNameTheirCause(t *testing.T) {
 		if refusal.err == nil || !strings.Contains(refusal.err.Error(), refusal.cause) {
 			t.Errorf("case %d: expected %q, not %v", i, refusal.cause, refusal.err)
 		}
+	}
+}
+
+func TestABuildWithoutCgoSaysSo(t *testing.T) {
+	build := exec.Command("go", "build", ".")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	output, _ := build.CombinedOutput()
+	if text := string(output); !strings.Contains(text, "needs cgo: set CGO_ENABLED=1") || strings.Contains(text, "undefined") {
+		t.Error(text)
 	}
 }

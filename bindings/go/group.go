@@ -181,10 +181,12 @@ func (g *Group) runBatch() {
 	g.startBatch()
 	g.lock.Unlock()
 	err := g.hash(batch)
+	for _, done := range batch {
+		done.chunk.recycle()
+	}
 	g.lock.Lock()
 	for _, done := range batch {
 		w := done.writer
-		chunks.Put(done.chunk)
 		if w.backlog = dropFirst(w.backlog, 1); len(w.backlog) > 0 {
 			g.queue = append(g.queue, w)
 		}

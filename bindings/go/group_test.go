@@ -4,7 +4,6 @@ import (
 	"runtime"
 	"sync/atomic"
 	"testing"
-	"time"
 )
 
 func md5Group(t *testing.T) *Group {
@@ -54,11 +53,9 @@ func TestDroppedWritersLeaveNothingBehind(t *testing.T) {
 		runtime.SetFinalizer(w.streams[0], func(s *Stream) { s.free(); collected.Add(1) })
 		w.Write(data[:len(data)-i*500])
 	}
-	// The deadline only ends a failure.
-	for start := time.Now(); collected.Load() <= writers-fullBatch || runtime.NumGoroutine() > goroutines; runtime.GC() {
-		if time.Since(start) > time.Minute {
-			t.Fatalf("%d writers and %d goroutines remain", writers-collected.Load(), runtime.NumGoroutine()-goroutines)
-		}
-	}
+	await(t, "the writers and their goroutines are gone", func() bool {
+		runtime.GC()
+		return collected.Load() > writers-fullBatch && runtime.NumGoroutine() <= goroutines
+	})
 	runtime.KeepAlive(g)
 }

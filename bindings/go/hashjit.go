@@ -25,7 +25,7 @@ import "C"
 
 import (
 	"fmt"
-	"runtime"
+	"strings"
 )
 
 // Hash is a compiled hash function. Any number of goroutines may share it.
@@ -33,6 +33,7 @@ type Hash struct {
 	handle                           *C.hashjit_hash
 	spec                             string
 	digestSize, blockSize, stateSize int
+	streamBytes                      int // in C
 }
 
 // Compile takes a spec such as "sha256,rounds=90", and options that are empty or like "backend=avx2,threads=0".
@@ -51,13 +52,17 @@ func Compile(spec, options string) (*Hash, error) {
 		return nil, err
 	}
 	h := &Hash{
-		handle:     handle,
-		spec:       C.GoString(C.hashjit_spec(handle)),
-		digestSize: int(C.hashjit_digest_size(handle)),
-		blockSize:  int(C.hashjit_block_size(handle)),
-		stateSize:  int(C.hashjit_state_size(handle)),
+		handle:      handle,
+		spec:        C.GoString(C.hashjit_spec(handle)),
+		digestSize:  int(C.hashjit_digest_size(handle)),
+		blockSize:   int(C.hashjit_block_size(handle)),
+		stateSize:   int(C.hashjit_state_size(handle)),
+		streamBytes: streamBytes,
 	}
-	runtime.SetFinalizer(h, func(h *Hash) { C.hashjit_free(h.handle) })
+	if strings.HasPrefix(h.spec, "blake3") {
+		h.streamBytes += subtreesBytes
+	}
+	freeWhenDropped(h, hashBytes+specByteBytes*len(spec), func(h *Hash) { C.hashjit_free(h.handle) })
 	return h, nil
 }
 

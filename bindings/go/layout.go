@@ -19,10 +19,7 @@ static int layout_chain(const hashjit_layout* layout, const uint8_t* midstates, 
 */
 import "C"
 
-import (
-	"fmt"
-	"runtime"
-)
+import "fmt"
 
 // Layout is the kernels for one shape of message. Any number of goroutines may share it.
 type Layout struct {
@@ -67,7 +64,7 @@ func newLayout(owner any, digestSize int, create func(out **C.hashjit_layout) C.
 		inputSize:    int(C.hashjit_layout_input_size(handle)),
 		midstateSize: int(C.hashjit_layout_midstate_size(handle)),
 	}
-	runtime.SetFinalizer(l, func(l *Layout) { C.hashjit_layout_free(l.handle) })
+	freeWhenDropped(l, layoutBytes, func(l *Layout) { C.hashjit_layout_free(l.handle) })
 	return l, nil
 }
 

@@ -37,11 +37,15 @@ func (h *Hash) newStream() *Stream {
 
 func adoptStream(h *Hash, handle *C.hashjit_stream) *Stream {
 	s := &Stream{h, handle}
-	runtime.SetFinalizer(s, (*Stream).free)
+	runtime.SetFinalizer(s, (*Stream).free) // freeWhenDropped would cost each stream a closure.
+	hold(h.streamBytes)
 	return s
 }
 
-func (s *Stream) free() { C.hashjit_stream_free(s.handle) }
+func (s *Stream) free() {
+	C.hashjit_stream_free(s.handle)
+	release(s.hash.streamBytes)
+}
 
 // Size returns a digest's bytes.
 func (s *Stream) Size() int { return s.hash.digestSize }
@@ -72,6 +76,14 @@ func (s *Stream) Squeeze(out []byte) error {
 	return call(s, func() C.int { return C.hashjit_stream_squeeze(s.handle, pointer(out), size(out)) })
 }
 
+// Read is Squeeze as an io.Reader, which makes the stream of a sponge or of BLAKE3 a hash.XOF.
+func (s *Stream) Read(out []byte) (int, error) {
+	if err := s.Squeeze(out); err != nil {
+		return 0, err
+	}
+	return len(out), nil
+}
+
 // Midstate returns the state after whole blocks, for a layout's `midstate`.
 func (s *Stream) Midstate() ([]byte, error) {
 	return output(s, 1, s.hash.stateSize, func(out *C.uint8_t) C.int {
@@ -96,7 +108,7 @@ func (s *Stream) UnmarshalBinary(saved []byte) error {
 		return C.import_state(s.hash.handle, pointer(saved), size(saved), &handle)
 	})
 	if err == nil {
-		s.free()
+		C.hashjit_stream_free(s.handle)
 		s.handle = handle
 	}
 	return err

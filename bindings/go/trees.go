@@ -26,7 +26,6 @@ import "C"
 
 import (
 	"fmt"
-	"runtime"
 	"sync"
 	"unsafe"
 )
@@ -101,19 +100,9 @@ func (h *Hash) MerkleTree(tree Tree, leaves []byte, sizes []int, list *SSZList) 
 		return nil, err
 	}
 	m := &MerkleTree{handle: handle, digestSize: h.digestSize}
-	runtime.SetFinalizer(m, func(m *MerkleTree) { C.hashjit_merkle_tree_free(m.handle) })
-	chargeCollector((2*count + C.HASHJIT_MAX_PATH_DIGESTS) * h.digestSize)
+	nodes := 2*count + C.HASHJIT_MAX_PATH_DIGESTS
+	freeWhenDropped(m, nodes*h.digestSize, func(m *MerkleTree) { C.hashjit_merkle_tree_free(m.handle) })
 	return m, nil
-}
-
-// chargeCollector makes as much garbage as C has allocated. Only Go's own allocations start a collection, so
-// without it dropped trees would pile up in C's memory. The pieces are small, so that the heap needn't grow.
-func chargeCollector(bytes int) {
-	const piece = 1 << 20
-	for ; bytes > piece; bytes -= piece {
-		runtime.KeepAlive(make([]byte, piece))
-	}
-	runtime.KeepAlive(make([]byte, bytes))
 }
 
 // Root returns the root as the leaves now stand.

@@ -2,7 +2,6 @@ package hashjit_test
 
 import (
 	"errors"
-	"runtime"
 	"testing"
 
 	"hashjit"
@@ -53,20 +52,6 @@ func TestPathsAndUpdates(t *testing.T) {
 			if err := h.MerkleVerify(rules, root, sha(leaf), uint64(i), count, path, list); !errors.Is(err, hashjit.ErrCheckFailed) {
 				t.Errorf("tree %d, another leaf %d: %v", rules, i, err)
 			}
-		}
-	}
-}
-
-func TestATreesNodesCountTowardsTheNextCollection(t *testing.T) {
-	h := compile(t, "sha256")
-	for _, count := range []int{100, 100_000} {
-		leaves := make([]byte, 32*count)
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		ok(h.MerkleTree(hashjit.TreeSSZ, leaves, nil, nil))
-		runtime.ReadMemStats(&after)
-		if seen := after.TotalAlloc - before.TotalAlloc; seen < uint64(2*len(leaves)) {
-			t.Errorf("the collector saw %d bytes of a tree of %d leaves", seen, count)
 		}
 	}
 }

@@ -1,8 +1,11 @@
+//go:build cgo
+
 // Writers: the side of a Group that one upload sees.
 
 package hashjit
 
 import (
+	"runtime"
 	"sync"
 	"sync/atomic"
 )
@@ -99,7 +102,7 @@ func (w *Writer) flush() {
 	for _, stream := range w.streams {
 		stream.Write(last.bytes)
 	}
-	chunks.Put(last)
+	last.recycle()
 }
 
 // submit hands the group any chunk in the making, and returns once the backlog has at most `wanted` chunks.
@@ -111,7 +114,7 @@ func (w *Writer) submit(wanted int) {
 
 func (w *Writer) dropFilling() {
 	if w.filling != nil {
-		chunks.Put(w.filling)
+		w.filling.recycle()
 		w.filling = nil
 	}
 }
@@ -126,13 +129,18 @@ var chunksMade atomic.Uint32
 var chunks = sync.Pool{New: func() any {
 	const line, page = 64, 4096
 	start := chunksMade.Add(1) * line % page
-	return &chunk{make([]byte, page+chunkSize)[start : start : start+chunkSize]}
+	c := &chunk{make([]byte, page+chunkSize)[start : start : start+chunkSize]}
+	runtime.SetFinalizer(c, func(c *chunk) { wipe(c.bytes) }) // for a dropped writer's
+	return c
 }}
 
-func newChunk() *chunk {
-	c := chunks.Get().(*chunk)
+func newChunk() *chunk { return chunks.Get().(*chunk) }
+
+// recycle wipes the chunk, which may hold a key, as under hmac.New.
+func (c *chunk) recycle() {
+	wipe(c.bytes)
 	c.bytes = c.bytes[:0]
-	return c
+	chunks.Put(c)
 }
 
 // fill returns the data that didn't fit.

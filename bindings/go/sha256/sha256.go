@@ -55,7 +55,7 @@ func (s *stream) Reset() {
 	for i, word := range s.function.iv {
 		binary.BigEndian.PutUint32(s.state[4*i:], word)
 	}
-	s.length = 0
+	s.tail, s.length = [BlockSize]byte{}, 0
 }
 
 func (s *stream) Write(data []byte) (int, error) {
