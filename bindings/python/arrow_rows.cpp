@@ -1,6 +1,7 @@
 // Reads the rows of an Arrow column where they lie. An array's `offset` counts rows, and applies to its first
 // two buffers: the bitmap of valid rows, and the offsets, views, values or indices.
 #include <charconv>
+#include <map>
 
 #include "arrow.hpp"
 #include "rows.hpp"
@@ -53,12 +54,43 @@ void require_bytes_or_text(const ArrowSchema& schema) {
               "': cast it to string or binary first");
 }
 
-// Checks one array, and notes the memory that it lies in. It needs no GIL.
+// Arrays with equal identities have equal rows, for as long as both live.
+using Identity = std::vector<int64_t>;
+using Dictionaries = std::map<Identity, std::shared_ptr<Dictionary>>;
+
+Identity identity_of(const ArrowSchema& schema, const ArrowArray& array) {
+  const bool nested = schema.dictionary != nullptr && array.dictionary != nullptr;
+  Identity identity = nested ? identity_of(*schema.dictionary, *array.dictionary) : Identity();
+  identity.insert(identity.end(), {array.offset, array.length, array.null_count != 0 ? 1 : 0});
+  // Each export of views makes their last buffer anew.
+  const int64_t buffers = array.n_buffers - (schema.format[0] == 'v' ? 1 : 0);
+  for (int64_t i = 0; i < buffers; ++i) identity.push_back(reinterpret_cast<intptr_t>(array.buffers[i]));
+  return identity;
+}
+
+void check_the_rest(Chunk& chunk) {
+  if (chunk.check) std::exchange(chunk.check, nullptr)(0, chunk.rows);
+}
+
+// Opens one array, and notes the memory that it lies in. It needs no GIL.
 class ArrayReader {
  public:
-  ArrayReader(const ArrowSchema& schema, const ArrowArray& array, std::vector<View>& memory)
-      : schema_(schema), array_(array), memory_(memory), rows_(array.length), offset_(array.offset) {}
+  ArrayReader(const ArrowSchema& schema, const ArrowArray& array, std::vector<View>& memory,
+              Dictionaries& dictionaries)
+      : schema_(schema),
+        array_(array),
+        memory_(memory),
+        dictionaries_(dictionaries),
+        rows_(array.length),
+        offset_(array.offset) {}
 
+  Chunk checked_chunk() {
+    Chunk rows = chunk();
+    check_the_rest(rows);
+    return rows;
+  }
+
+ private:
   Chunk chunk() {
     require_sound(array_.length >= 0 && array_.offset >= 0, "its length or its offset is negative");
     const std::string_view format = schema_.format;
@@ -73,7 +105,6 @@ class ArrayReader {
     return format.starts_with("v") ? views_chunk() : fixed_chunk(format.substr(2));
   }
 
- private:
   struct IsNull {
     const uint8_t* valid = nullptr;
     size_t offset = 0;
@@ -94,14 +125,20 @@ class ArrayReader {
   Chunk offsets_chunk() {
     const uint8_t* const offsets = buffer(1, offset_ * sizeof(Offset), (rows_ + 1) * sizeof(Offset));
     const auto start_of = [offsets](size_t row) { return load<Offset>(offsets + (row * sizeof(Offset))); };
-    const Offset start = start_of(0);
+    const Offset start = start_of(0), last = start_of(rows_);
     require_sound(start >= 0, "an offset is negative");
-    for_rows(rows_, 0,
-             [=](size_t row) { require_sound(start_of(row) <= start_of(row + 1), "its offsets fall"); });
-    const uint8_t* const data = buffer(2, start, start_of(rows_) - start);
-    return chunk_of(rows_, is_null_, [=](size_t row) {
+    require_sound(start <= last, "its offsets fall");
+    const uint8_t* const data = buffer(2, start, last - start);
+    Chunk chunk = chunk_of(rows_, is_null_, [=](size_t row) {
       return View(data + (start_of(row) - start), start_of(row + 1) - start_of(row));
     });
+    chunk.check = [=](size_t first, size_t end) {
+      require_sound(start <= start_of(first) && start_of(end) <= last, "its offsets fall");
+      for_rows(end - first, 0, [=](size_t i) {
+        require_sound(start_of(first + i) <= start_of(first + i + 1), "its offsets fall");
+      });
+    };
+    return chunk;
   }
 
   Chunk fixed_chunk(std::string_view digits) {
@@ -127,18 +164,21 @@ class ArrayReader {
       sizes[i] = load<int64_t>(stored_sizes + (i * sizeof(int64_t)));
       buffer(2 + static_cast<int64_t>(i), 0, sizes[i]);
     }
-    for_rows(rows_, 0, [&](size_t row) {
-      const auto view = load<RowView>(views + (row * sizeof(RowView)));
-      if (view.size <= most_inline || is_null_(row)) return;
-      require_sound(view.buffer < sizes.size() && size_t{view.start} + view.size <= sizes[view.buffer],
-                    "a view points outside its buffers");
-    });
-    return chunk_of(rows_, is_null_, [views, data = array_.buffers + 2](size_t row) {
+    Chunk chunk = chunk_of(rows_, is_null_, [views, data = array_.buffers + 2](size_t row) {
       const uint8_t* const place = views + (row * sizeof(RowView));
       const auto view = load<RowView>(place);
       if (view.size <= most_inline) return View(place + sizeof view.size, view.size);
       return View(static_cast<const uint8_t*>(data[view.buffer]) + view.start, view.size);
     });
+    chunk.check = [views, sizes = std::move(sizes), is_null = is_null_](size_t first, size_t end) {
+      for_rows(end - first, 0, [&](size_t i) {
+        const auto view = load<RowView>(views + ((first + i) * sizeof(RowView)));
+        if (view.size <= most_inline || is_null(first + i)) return;
+        require_sound(view.buffer < sizes.size() && size_t{view.start} + view.size <= sizes[view.buffer],
+                      "a view points outside its buffers");
+      });
+    };
+    return chunk;
   }
 
   Chunk dictionary_chunk(std::string_view format) {
@@ -152,11 +192,25 @@ class ArrayReader {
     return dictionary_chunk<uint64_t>();
   }
 
+  // Checking a whole dictionary waits until enough rows have used it, since each short chunk may have a long
+  // one.
+  std::shared_ptr<const Dictionary> use_dictionary() {
+    require_sound(array_.dictionary != nullptr, "it lacks its dictionary");
+    const ArrowSchema& type = *schema_.dictionary;
+    std::shared_ptr<Dictionary>& dictionary = dictionaries_[identity_of(type, *array_.dictionary)];
+    if (!dictionary) {
+      dictionary = std::make_shared<Dictionary>();
+      dictionary->values = ArrayReader(type, *array_.dictionary, memory_, dictionaries_).chunk();
+    }
+    dictionary->uses += rows_;
+    if (dictionary->uses >= dictionary->values.rows) check_the_rest(dictionary->values);
+    return dictionary;
+  }
+
   template <class Index>
   Chunk dictionary_chunk() {
-    require_sound(array_.dictionary != nullptr, "it lacks its dictionary");
-    const auto values =
-        std::make_shared<const Chunk>(ArrayReader(*schema_.dictionary, *array_.dictionary, memory_).chunk());
+    const std::shared_ptr<const Dictionary> dictionary = use_dictionary();
+    const Chunk* const values = &dictionary->values;
     const uint8_t* const indices = buffer(1, offset_ * sizeof(Index), rows_ * sizeof(Index));
     // A negative index becomes one beyond any dictionary.
     const auto place_of = [indices, is_null = is_null_](size_t row) -> std::optional<size_t> {
@@ -166,6 +220,7 @@ class ArrayReader {
     for_rows(rows_, 0, [&](size_t row) {
       const std::optional<size_t> place = place_of(row);
       require_sound(!place || *place < values->rows, "an index is beyond its dictionary");
+      if (place && values->check) values->check(*place, *place + 1);
     });
     const auto read = [=](size_t first, size_t end, RowTable& table) {
       for (size_t row = first; row < end; ++row) {
@@ -173,12 +228,13 @@ class ArrayReader {
         place ? values->read(*place, *place + 1, table) : table.add_null();
       }
     };
-    return {rows_, read, values, place_of};
+    return {rows_, read, dictionary, place_of, nullptr};
   }
 
   const ArrowSchema& schema_;
   const ArrowArray& array_;
   std::vector<View>& memory_;
+  Dictionaries& dictionaries_;
   size_t rows_, offset_;
   IsNull is_null_;
 };
@@ -201,7 +257,10 @@ Column arrow_array_column(nb::handle schema, nb::handle array) {
   const auto& type = contents<ArrowSchema>(schema, column);
   const auto& values = contents<ArrowArray>(array, column);
   require_bytes_or_text(type);
-  without_gil([&] { column.chunks.push_back(ArrayReader(type, values, column.memory).chunk()); });
+  Dictionaries dictionaries;
+  without_gil([&] {
+    column.chunks.push_back(ArrayReader(type, values, column.memory, dictionaries).checked_chunk());
+  });
   return column;
 }
 
@@ -219,11 +278,12 @@ Column arrow_stream_column(nb::handle stream) {
     ArrowSchema& type = column.keep<Owned<ArrowSchema>>().value;
     fetch(source.get_schema, type);
     require_bytes_or_text(type);
+    Dictionaries dictionaries;
     for (;; hear_signals()) {
       ArrowArray& values = column.keep<Owned<ArrowArray>>().value;
       fetch(source.get_next, values);
       if (values.release == nullptr) return;
-      column.chunks.push_back(ArrayReader(type, values, column.memory).chunk());
+      column.chunks.push_back(ArrayReader(type, values, column.memory, dictionaries).checked_chunk());
     }
   });
   return column;

@@ -91,12 +91,13 @@ nb::list hmac_many(const CompiledHash& hash, nb::handle key, const nb::iterable&
   return hash_each(BatchHasher(hash, View(secret)), messages);
 }
 
-nb::list xof_many(const CompiledHash& hash, const nb::iterable& messages, size_t size) {
-  return hash_each(BatchHasher(hash, {}, size), messages);
+nb::list xof_many(const CompiledHash& hash, const nb::iterable& messages, nb::handle size) {
+  return hash_each(BatchHasher(hash, {}, to_count(size, "size")), messages);
 }
 
 nb::list pbkdf2_many(const CompiledHash& hash, const nb::iterable& passwords, const nb::iterable& salts,
-                     nb::handle iterations, size_t size) {
+                     nb::handle iterations, nb::handle length) {
+  const size_t size = to_count(length, "size");
   const Pieces secrets(passwords), spices(salts);
   const uint64_t count = to_count(iterations);
   const size_t jobs = secrets.views.size();
@@ -116,7 +117,8 @@ nb::list pbkdf2_many(const CompiledHash& hash, const nb::iterable& passwords, co
   return each;
 }
 
-nb::bytes digest_fixed(const CompiledHash& hash, nb::handle data, size_t size) {
+nb::bytes digest_fixed(const CompiledHash& hash, nb::handle data, nb::handle length) {
+  const size_t size = to_count(length, "size");
   detail::require(size != 0, "size must be at least 1");
   const Buffer buffer(data);
   const View messages(buffer);

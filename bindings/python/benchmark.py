@@ -60,7 +60,7 @@ def contests() -> Iterator[tuple[Job, dict[str, Job]]]:
     )
     yield (
         lambda: [hmac.digest(KEY, message, "sha256") for message in messages],
-        {"Arrow `string`, with `key`": lambda: column(arrow, key=KEY)},
+        {"Arrow `string`, with `hmac_key`": lambda: column(arrow, hmac_key=KEY)},
     )
 
 

@@ -1,6 +1,9 @@
 // Hashes each row of a column, with no Python object for any of them.
+#include <map>
+
 #include "batches.hpp"
 #include "digests.hpp"
+#include "records.hpp"
 #include "rows.hpp"
 
 namespace hashjit::python {
@@ -19,7 +22,7 @@ class ColumnHasher {
 
   void run(std::span<const Chunk> chunks) {
     for (const Chunk& chunk : chunks) {
-      const bool repeats = chunk.dictionary && chunk.dictionary->rows <= chunk.rows / 2;
+      const bool repeats = chunk.dictionary && chunk.dictionary->values.rows <= chunk.dictionary->uses / 2;
       repeats ? look_up(chunk) : add(chunk);
     }
     flush();
@@ -48,19 +51,34 @@ class ColumnHasher {
     table_.clear();
   }
 
-  // Each value of the dictionary is hashed once.
+  struct HashedDictionary {
+    Bytes digests, nulls;
+    size_t uses_left;
+  };
+
+  // Each value is hashed once, however many chunks share the dictionary.
+  HashedDictionary& hashed(const Dictionary& dictionary) {
+    const auto [entry, is_new] = dictionaries_.try_emplace(&dictionary);
+    HashedDictionary& result = entry->second;
+    if (!is_new) return result;
+    const Chunk& values = dictionary.values;
+    result = {Bytes(values.rows * size_), Bytes(values.rows), dictionary.uses};
+    ColumnHasher(hasher_, values.rows, result.digests.data(), result.nulls.data()).run({&values, 1});
+    return result;
+  }
+
   void look_up(const Chunk& chunk) {
     flush();
-    const Chunk& dictionary = *chunk.dictionary;
-    Bytes digests(dictionary.rows * size_), nulls(dictionary.rows);
-    ColumnHasher(hasher_, dictionary.rows, digests.data(), nulls.data()).run({&dictionary, 1});
+    HashedDictionary& values = hashed(*chunk.dictionary);
     for_rows(chunk.rows, 0, [&](size_t row) {
       const std::optional<size_t> place = chunk.place_of(row);
-      nulls_[row] = place ? nulls[*place] : 1;
+      nulls_[row] = place ? values.nulls[*place] : 1;
       uint8_t* const out = out_ + (row * size_);
-      place ? std::memcpy(out, &digests[*place * size_], size_) : std::memset(out, 0, size_);
+      place ? std::memcpy(out, &values.digests[*place * size_], size_) : std::memset(out, 0, size_);
     });
     skip(chunk.rows);
+    values.uses_left -= chunk.rows;
+    if (values.uses_left == 0) dictionaries_.erase(chunk.dictionary.get());
   }
 
   void skip(size_t rows) {
@@ -72,6 +90,7 @@ class ColumnHasher {
   size_t size_;
   RowTable table_;
   uint8_t *out_, *nulls_;
+  std::map<const Dictionary*, HashedDictionary> dictionaries_;
 };
 
 nb::object helpers() { return nb::module_::import_("hashjit._columns"); }
@@ -92,7 +111,21 @@ bool overlap(View one, View other) {
          before(other.data(), one.data() + one.size());
 }
 
-Digests digest_column(const CompiledHash& hash, nb::handle object, nb::handle key, nb::handle out) {
+// Other libraries' `key` is the hash's own, where it has one.
+nb::handle hmac_key_of(const CompiledHash& hash, nb::handle key, nb::handle hmac_key) {
+  if (key.is_none()) return hmac_key;
+  if (!hmac_key.is_none()) throw nb::type_error("pass either `key` or `hmac_key`");
+  const std::string spec = hash.spec();
+  if (!spec.starts_with("blake")) return key;
+  const std::string name = spec.substr(0, spec.find(',')), package = name == "blake3" ? name : "hashlib";
+  throw Error(HASHJIT_BAD_INPUT, "`key` is ambiguous, since " + name +
+                                     " has a keyed mode of its own: pass hmac_key=... for an HMAC, or call " +
+                                     package + "." + name + "(row, key=...) for that mode");
+}
+
+Digests digest_column(const CompiledHash& hash, nb::handle object, nb::handle key, nb::handle hmac_key,
+                      nb::handle out) {
+  key = hmac_key_of(hash, key, hmac_key);
   std::optional<Buffer> secret;
   if (!key.is_none()) secret.emplace(key);
   const Column column = open_column(object);
@@ -146,13 +179,19 @@ void bind_columns(nb::module_& module, nb::class_<CompiledHash>& hash) {
       .def_prop_ro("data", &Digests::data)
       .def_prop_ro("nulls", &Digests::nulls)
       .def_prop_ro("null_count", &Digests::null_count)
+      .def("__reduce__",
+           [](nb::pointer_and_handle<Digests> self) { return reduce_to_state(self.h, self.p->state()); })
+      .def("__setstate__",
+           [](Digests& self, const nb::tuple& state) {
+             new (&self) Digests(to_count(state[0], "a digest's size"), Buffer(state[1]), Buffer(state[2]));
+           })
       .def("__array__", to_numpy, "dtype"_a = nb::none(), "copy"_a = nb::none())
       .def(
           "__arrow_c_array__",
           [](const Digests& self, nb::handle /*requested_schema*/) { return self.to_arrow(); },
           "requested_schema"_a = nb::none());
   hash.def("digest_column", digest_column, "column"_a, nb::kw_only(), "key"_a = nb::none(),
-           "out"_a = nb::none())
+           "hmac_key"_a = nb::none(), "out"_a = nb::none())
       .def("digest_packed", digest_packed, "data"_a, "offsets"_a);
 }
 

@@ -30,6 +30,16 @@ class Digests {
         own_(out_ ? nullptr : allocate(total_size(rows, digest_size))),
         nulls_(rows) {}
 
+  // From a pickle, which holds what `state` gave.
+  Digests(size_t digest_size, View bytes, View nulls) : Digests(nulls.size(), digest_size, nullptr) {
+    detail::require(detail::is_product(bytes.size(), rows_, digest_size), "the pickled digests are damaged");
+    std::ranges::copy(bytes, own_.get());
+    std::ranges::transform(nulls, nulls_.begin(), [](uint8_t flag) { return flag != 0; });
+  }
+  [[nodiscard]] nb::tuple state() const {
+    return nb::make_tuple(digest_size_, to_bytes({bytes(), rows_ * digest_size_}), to_bytes(nulls_));
+  }
+
   [[nodiscard]] size_t rows() const { return rows_; }
   [[nodiscard]] uint8_t* bytes() const {
     return out_ ? static_cast<uint8_t*>(out_->layout().buf) : own_.get();

@@ -11,6 +11,7 @@
 #include <deque>
 #include <hashjit/hashjit.hpp>
 #include <optional>
+#include <utility>
 
 #include "gil.hpp"
 
@@ -116,13 +117,16 @@ class Pieces {
   std::deque<Buffer> held_;
 };
 
-inline uint64_t to_count(nb::handle number, const char* what = "iterations") {
+// nanobind's own conversion would call a negative number one of the wrong type.
+template <class Count = uint64_t>
+Count to_count(nb::handle number, const char* what = "iterations") {
   const nb::object integer = nb::steal(parking_at_exit([&] { return PyNumber_Index(number.ptr()); }));
   if (!integer.is_valid()) throw nb::python_error();
   const uint64_t count = PyLong_AsUnsignedLongLong(integer.ptr());
-  if (PyErr_Occurred() == nullptr) return count;
+  if (PyErr_Occurred() == nullptr && std::in_range<Count>(count)) return count;
   PyErr_Clear();
-  throw Error(HASHJIT_BAD_INPUT, std::string(what) + " must be from 0 to 2^64 - 1");
+  throw Error(HASHJIT_BAD_INPUT,
+              std::string(what) + " must be from 0 to 2^" + std::to_string(8 * sizeof(Count)) + " - 1");
 }
 
 template <class Value>

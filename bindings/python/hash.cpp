@@ -16,7 +16,8 @@ nb::bytes digest(const CompiledHash& hash, nb::handle data) {
   }));
 }
 
-nb::bytes xof(const CompiledHash& hash, nb::handle data, size_t size) {
+nb::bytes xof(const CompiledHash& hash, nb::handle data, nb::handle length) {
+  const size_t size = to_count(length, "size");
   const Buffer message(data);
   return filled(size, [&](std::span<uint8_t> out) {
     if (message.size() + size <= first_slice_size) return hash.xof(message, out);
@@ -47,7 +48,8 @@ nb::bytes hmac(const CompiledHash& hash, nb::handle key, nb::handle data) {
 }
 
 nb::bytes pbkdf2(const CompiledHash& hash, nb::handle password, nb::handle salt, nb::handle iterations,
-                 size_t size) {
+                 nb::handle length) {
+  const size_t size = to_count(length, "size");
   const Buffer secret(password), spice(salt);
   const uint64_t count = to_count(iterations);
   return filled(size, [&](std::span<uint8_t> out) { hash.pbkdf2(secret, spice, count, out); });
@@ -109,9 +111,11 @@ void bind(nb::module_& module) {
 
   module.def(
       "compile",
-      [](std::string_view spec, const std::string& backend, unsigned lanes, unsigned threads, bool tuned,
-         unsigned device, const std::string& when) {
-        const Options options{backend, lanes, threads, tuned, device, when};
+      [](std::string_view spec, const std::string& backend, nb::handle lanes, nb::handle threads, bool tuned,
+         nb::handle device, const std::string& when) {
+        const Options options{
+            backend, to_count<unsigned>(lanes, "lanes"),   to_count<unsigned>(threads, "threads"),
+            tuned,   to_count<unsigned>(device, "device"), when};
         const Hash compiled = without_gil([&] { return compile(spec, options); });
         // A program's canonical text only names it.
         const std::string canonical = compiled.spec();

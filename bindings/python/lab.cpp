@@ -2,6 +2,7 @@
 #include <hashjit/lab.hpp>
 
 #include "glue.hpp"
+#include "records.hpp"
 
 namespace hashjit::python {
 namespace {
@@ -37,10 +38,10 @@ Comparison comparison_of(const CompiledHash& hash, nb::handle state, nb::handle 
   return {static_cast<Pair>(pair), std::move(callbacks.rounds)};
 }
 
-Avalanche avalanche_of(std::string_view spec, unsigned first_rounds, unsigned last_rounds, uint64_t samples,
-                       uint64_t seed, bool svg, bool flips, const Progress& progress,
-                       const std::string& backend, unsigned lanes, unsigned threads, unsigned first_input_bit,
-                       unsigned input_bits, nb::handle difference,
+Avalanche avalanche_of(std::string_view spec, nb::handle first_rounds, nb::handle last_rounds,
+                       nb::handle samples, nb::handle seed, bool svg, bool flips, const Progress& progress,
+                       const std::string& backend, nb::handle lanes, nb::handle threads,
+                       nb::handle first_input_bit, nb::handle input_bits, nb::handle difference,
                        const std::optional<nb::callable>& on_diffusion) {
   Bytes block;
   if (!difference.is_none()) {
@@ -51,12 +52,19 @@ Avalanche avalanche_of(std::string_view spec, unsigned first_rounds, unsigned la
   const auto report = [&](const Diffusion& count) {
     if (on_diffusion) with_gil([&] { call(*on_diffusion, nb::cast(Diffusion(count))); });
   };
-  return without_gil([&] {
-    return avalanche(spec,
-                     {first_rounds, last_rounds, samples, seed, svg, flips, watcher(progress),
-                      first_input_bit, input_bits, block, report},
-                     {backend, lanes, threads});
-  });
+  const Sweep sweep{to_count<unsigned>(first_rounds, "first_rounds"),
+                    to_count<unsigned>(last_rounds, "last_rounds"),
+                    to_count(samples, "samples"),
+                    to_count(seed, "seed"),
+                    svg,
+                    flips,
+                    watcher(progress),
+                    to_count<unsigned>(first_input_bit, "first_input_bit"),
+                    to_count<unsigned>(input_bits, "input_bits"),
+                    block,
+                    report};
+  const Options options{backend, to_count<unsigned>(lanes, "lanes"), to_count<unsigned>(threads, "threads")};
+  return without_gil([&] { return avalanche(spec, sweep, options); });
 }
 
 nb::object flips_of(const Diffusion& diffusion) {
@@ -70,39 +78,40 @@ nb::object flips_of(const Diffusion& diffusion) {
 }  // namespace
 
 void bind_lab(nb::module_& module) {
-  nb::class_<Round>(module, "Round")
-      .def_ro("block", &Round::block)
-      .def_ro("round", &Round::round)
-      .def_ro("schedule", &Round::schedule)
-      .def_ro("variables", &Round::variables);
+  RecordClass<Round>(module, "Round")
+      .field("block", &Round::block)
+      .field("round", &Round::round)
+      .field("schedule", &Round::schedule)
+      .field("variables", &Round::variables);
   nb::enum_<Pair>(module, "Pair")
       .value("DIFFERENT", Pair::different)
       .value("IDENTICAL", Pair::identical)
       .value("COLLISION", Pair::collision)
       .value("SEMI_FREE_START", Pair::semi_free_start)
       .value("FREE_START", Pair::free_start);
-  nb::class_<Comparison>(module, "Comparison")
-      .def_ro("pair", &Comparison::pair)
-      .def_ro("differences", &Comparison::differences);
-  nb::class_<Diffusion>(module, "Diffusion")
-      .def_ro("rounds", &Diffusion::rounds)
-      .def_prop_ro("looks_random", [](const Diffusion& self) { return self.looks_random != 0; })
-      .def_ro("samples", &Diffusion::samples)
-      .def_ro("input_bits", &Diffusion::input_bits)
-      .def_ro("output_bits", &Diffusion::output_bits)
-      .def_ro("mean", &Diffusion::mean)
-      .def_ro("mean_limit", &Diffusion::mean_limit)
-      .def_ro("worst_bias", &Diffusion::worst_bias)
-      .def_ro("worst_input_bit", &Diffusion::worst_input_bit)
-      .def_ro("worst_output_bit", &Diffusion::worst_output_bit)
-      .def_ro("chance_bias", &Diffusion::chance_bias)
-      .def_ro("bias_limit", &Diffusion::bias_limit)
-      .def_ro("speed", &Diffusion::speed)
-      .def_prop_ro("flips", flips_of);
-  nb::class_<Avalanche>(module, "Avalanche")
-      .def_ro("counts", &Avalanche::counts)
-      .def_ro("svg", &Avalanche::svg)
-      .def_prop_ro("last_biased", &Avalanche::last_biased)
+  RecordClass<Comparison>(module, "Comparison")
+      .field("pair", &Comparison::pair)
+      .field("differences", &Comparison::differences);
+  RecordClass<Diffusion>(module, "Diffusion")
+      .field("rounds", &Diffusion::rounds)
+      .field("looks_random", &Diffusion::looks_random,
+             [](const Diffusion& self) { return self.looks_random != 0; })
+      .field("samples", &Diffusion::samples)
+      .field("input_bits", &Diffusion::input_bits)
+      .field("output_bits", &Diffusion::output_bits)
+      .field("mean", &Diffusion::mean)
+      .field("mean_limit", &Diffusion::mean_limit)
+      .field("worst_bias", &Diffusion::worst_bias)
+      .field("worst_input_bit", &Diffusion::worst_input_bit)
+      .field("worst_output_bit", &Diffusion::worst_output_bit)
+      .field("chance_bias", &Diffusion::chance_bias)
+      .field("bias_limit", &Diffusion::bias_limit)
+      .field("speed", &Diffusion::speed)
+      .field("flips", &Diffusion::flips, flips_of);
+  RecordClass<Avalanche>(module, "Avalanche")
+      .field("counts", &Avalanche::counts)
+      .field("svg", &Avalanche::svg)
+      .type.def_prop_ro("last_biased", &Avalanche::last_biased)
       .def_prop_ro("first_random", &Avalanche::first_random);
 
   module.def(

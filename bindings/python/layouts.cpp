@@ -131,6 +131,7 @@ void bind_layouts(nb::module_& module, nb::class_<CompiledHash>& hash) {
   nb::class_<HashLayout>(module, "Layout")
       .def_prop_ro("input_size", [](const HashLayout& self) { return self.layout.input_size(); })
       .def_prop_ro("midstate_size", [](const HashLayout& self) { return self.layout.midstate_size(); })
+      .def("__repr__", [](const HashLayout& self) { return "<hashjit.Layout of " + self.hash.spec() + ">"; })
       .def("__reduce__", reduce_layout)
       .def("with_secret", with_secret, "secret"_a)
       .def("digest", layout_digest, nb::kw_only(), "midstates"_a = empty, "inputs"_a = empty,

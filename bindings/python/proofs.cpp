@@ -1,5 +1,6 @@
 // Proofs of sequential work, in memory and in files.
 #include "glue.hpp"
+#include "records.hpp"
 
 namespace hashjit::python {
 namespace {
@@ -81,28 +82,28 @@ class ProofWriter {
   bool stopping_ = false, broken_ = false;
 };
 
-std::string prove(const CompiledHash& hash, nb::handle start, nb::handle iterations, uint64_t segments,
-                  uint64_t max_iterations, const Progress& progress, bool resume, double seconds,
+std::string prove(const CompiledHash& hash, nb::handle start, nb::handle iterations, nb::handle segments,
+                  nb::handle max_iterations, const Progress& progress, bool resume, double seconds,
                   double segment_seconds) {
   const Buffer value(start);
-  const uint64_t count = to_count(iterations);
-  const ProofOptions options{.max_iterations = max_iterations,
+  const uint64_t count = to_count(iterations), parts = to_count(segments, "segments");
+  const ProofOptions options{.max_iterations = to_count(max_iterations, "max_iterations"),
                              .progress = watcher(progress),
                              .resume = resume,
                              .seconds = seconds,
                              .segment_seconds = segment_seconds};
-  return without_gil([&] { return hash.prove(value, count, segments, options); });
+  return without_gil([&] { return hash.prove(value, count, parts, options); });
 }
 
 void prove_to(const CompiledHash& hash, nb::handle file, nb::handle start, nb::handle iterations,
-              uint64_t segments, uint64_t max_iterations, const Progress& progress, bool resume,
+              nb::handle segments, nb::handle max_iterations, const Progress& progress, bool resume,
               double seconds, double segment_seconds, bool keep_work) {
   const Buffer value(start);
-  const uint64_t count = to_count(iterations);
+  const uint64_t count = to_count(iterations), parts = to_count(segments, "segments");
   ProofWriter writer(file);
   const auto watch = watcher(progress);
   const ProofOptions options{
-      .max_iterations = max_iterations,
+      .max_iterations = to_count(max_iterations, "max_iterations"),
       .progress = [&](uint64_t done, uint64_t total) { return writer.report(watch, done, total); },
       .keep_work = keep_work,
       .resume = resume,
@@ -110,7 +111,7 @@ void prove_to(const CompiledHash& hash, nb::handle file, nb::handle start, nb::h
       .segment_seconds = segment_seconds};
   try {
     without_gil([&] {
-      hash.prove_to([&](std::string_view text) { writer.add(text); }, value, count, segments, options);
+      hash.prove_to([&](std::string_view text) { writer.add(text); }, value, count, parts, options);
     });
   } catch (const Error&) {
     if (PyErr_Occurred() == nullptr) throw;
@@ -123,14 +124,19 @@ void prove_to(const CompiledHash& hash, nb::handle file, nb::handle start, nb::h
   writer.deliver();
 }
 
-ProofResult verify(const CompiledHash& hash, nb::handle proof, uint64_t max_iterations,
+ProofOptions verifying(nb::handle max_iterations, const Progress& progress, bool partial) {
+  return {to_count(max_iterations, "max_iterations"), watcher(progress), partial};
+}
+
+ProofResult verify(const CompiledHash& hash, nb::handle proof, nb::handle max_iterations,
                    const Progress& progress, bool partial) {
   const Buffer text(nb::isinstance<nb::str>(proof) ? proof.attr("encode")() : nb::borrow(proof));
   const std::string_view view(reinterpret_cast<const char*>(text.data()), text.size());
-  return without_gil([&] { return hash.verify(view, {max_iterations, watcher(progress), partial}); });
+  const ProofOptions options = verifying(max_iterations, progress, partial);
+  return without_gil([&] { return hash.verify(view, options); });
 }
 
-ProofResult verify_from(const CompiledHash& hash, nb::handle file, uint64_t max_iterations,
+ProofResult verify_from(const CompiledHash& hash, nb::handle file, nb::handle max_iterations,
                         const Progress& progress, bool partial) {
   const auto read = reader_of(file);
   nb::object start;
@@ -139,8 +145,8 @@ ProofResult verify_from(const CompiledHash& hash, nb::handle file, uint64_t max_
     start = call_method(file, "tell");
     rewind = [&] { with_gil([&] { call_method(file, "seek", start); }); };
   }
-  return without_gil(
-      [&] { return hash.verify_from(read, rewind, {max_iterations, watcher(progress), partial}); });
+  const ProofOptions options = verifying(max_iterations, progress, partial);
+  return without_gil([&] { return hash.verify_from(read, rewind, options); });
 }
 
 ProofClaim scan_proof(const CompiledHash& hash, nb::handle file) {
@@ -149,7 +155,7 @@ ProofClaim scan_proof(const CompiledHash& hash, nb::handle file) {
 }
 
 ProofResult verify_segments(const CompiledHash& hash, nb::handle start, const nb::iterable& segments,
-                            uint64_t max_iterations, const Progress& progress) {
+                            nb::handle max_iterations, const Progress& progress) {
   std::vector<ProofSegment> copies;
   for_each_item(segments, [&](nb::handle segment) {
     const size_t fields = nb::len(segment);
@@ -158,20 +164,20 @@ ProofResult verify_segments(const CompiledHash& hash, nb::handle start, const nb
     if (fields == 3 && !segment[2].is_none()) copies.back().mixin = Digest(View(Buffer(segment[2])));
   });
   const Buffer value(start);
-  return without_gil(
-      [&] { return hash.verify_segments(value, copies, {max_iterations, watcher(progress)}); });
+  const ProofOptions options = verifying(max_iterations, progress, false);
+  return without_gil([&] { return hash.verify_segments(value, copies, options); });
 }
 
 // The fields that a result and a claim share.
 template <class Summary>
-nb::class_<Summary> bind_summary(nb::module_& module, const char* name) {
-  return nb::class_<Summary>(module, name)
-      .def_prop_ro("start", [](const Summary& self) { return to_bytes(self.start); })
-      .def_prop_ro("end", [](const Summary& self) { return to_bytes(self.end); })
-      .def_ro("iterations", &Summary::iterations)
-      .def_ro("segments", &Summary::segments)
-      .def_ro("finished", &Summary::finished)
-      .def_ro("resume_at", &Summary::resume_at);
+RecordClass<Summary> bind_summary(nb::module_& module, const char* name) {
+  return RecordClass<Summary>(module, name)
+      .field("start", &Summary::start)
+      .field("end", &Summary::end)
+      .field("iterations", &Summary::iterations)
+      .field("segments", &Summary::segments)
+      .field("finished", &Summary::finished)
+      .field("resume_at", &Summary::resume_at);
 }
 
 }  // namespace
@@ -179,9 +185,10 @@ nb::class_<Summary> bind_summary(nb::module_& module, const char* name) {
 void bind_proofs(nb::module_& module, nb::class_<CompiledHash>& hash) {
   bind_summary<ProofClaim>(module, "ProofClaim");
   bind_summary<ProofResult>(module, "ProofResult")
-      .def_ro("spec", &ProofResult::spec)
-      .def_ro("bad_segment", &ProofResult::bad_segment)
-      .def_ro("bad_line", &ProofResult::bad_line)
+      .field("spec", &ProofResult::spec)
+      .field("bad_segment", &ProofResult::bad_segment)
+      .field("bad_line", &ProofResult::bad_line)
+      .type
       .def_prop_ro("valid", &ProofResult::valid)
       // Or `if hash.verify(proof)` would accept every proof.
       .def("__bool__", &ProofResult::valid);
@@ -189,7 +196,7 @@ void bind_proofs(nb::module_& module, nb::class_<CompiledHash>& hash) {
            "progress"_a = nb::none(), "resume"_a = false, "seconds"_a = 0.0, "segment_seconds"_a = 0.0)
       .def("prove_to", prove_to, "file"_a, "start"_a, "iterations"_a, "segments"_a, nb::kw_only(),
            "max_iterations"_a = 0, "progress"_a = nb::none(), "resume"_a = false, "seconds"_a = 0.0,
-           "segment_seconds"_a = 0.0, "keep_work"_a = false)
+           "segment_seconds"_a = 0.0, "keep_work"_a = true)
       .def("verify", verify, "proof"_a, nb::kw_only(), "max_iterations"_a = 0, "progress"_a = nb::none(),
            "partial"_a = false)
       .def("verify_from", verify_from, "file"_a, nb::kw_only(), "max_iterations"_a = 0,

@@ -52,13 +52,22 @@ class RowTable {
   size_t count_ = 0, null_count_ = 0, scratch_used_ = 0;
 };
 
+struct Dictionary;
+
 struct Chunk {
   size_t rows = 0;
   // Adds the rows from `first` up to `end`. It stops early where the table has no more scratch.
   std::function<void(size_t first, size_t end, RowTable& table)> read;
   // Where a chunk's rows repeat those of a dictionary: that, and a row's place in it, or none for a null.
-  std::shared_ptr<const Chunk> dictionary;
+  std::shared_ptr<const Dictionary> dictionary;
   std::function<std::optional<size_t>(size_t row)> place_of;
+  // Where set, it must pass the rows from `first` up to `end` before they are read.
+  std::function<void(size_t first, size_t end)> check;
+};
+
+struct Dictionary {
+  Chunk values;
+  size_t uses = 0;  // the rows of all the chunks that share it; once they reach its own, all of it is checked
 };
 
 // `flatten` keeps calls out of the loops that run once for each row.

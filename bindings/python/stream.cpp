@@ -73,11 +73,12 @@ class SharedStream {
   }
 
   // With a length it is as hashlib's SHAKE: the start of the output, and the stream stays open.
-  nb::bytes digest(std::optional<size_t> length) {
-    if (!length) return to_bytes(read(&Stream::digest));
+  nb::bytes digest(nb::handle length) {
+    if (length.is_none()) return to_bytes(read(&Stream::digest));
+    const size_t size = to_count(length, "length");
     SharedStream spare = copy();
     detail::require(!spare.squeezed_, "the stream has begun its output: go on with squeeze, or reset it");
-    return spare.squeeze(*length);
+    return spare.squeeze(size);
   }
 
   SharedStream copy() {
@@ -146,15 +147,18 @@ void bind_streams(nb::module_& module, nb::class_<CompiledHash>& hash) {
       .def_prop_ro("name", &SharedStream::name)
       .def_prop_ro("digest_size", [](const SharedStream& self) { return self.hash.digest_size(); })
       .def_prop_ro("block_size", [](const SharedStream& self) { return self.hash.block_size(); })
+      .def("__repr__", [](const SharedStream& self) { return "<hashjit.Stream " + self.name() + ">"; })
       .def("update", &SharedStream::update, "data"_a)
       .def_static("update_many", &SharedStream::update_many, "streams"_a, "data"_a)
       .def("reset", &SharedStream::reset)
       .def("digest", &SharedStream::digest, "length"_a = nb::none())
       .def(
           "hexdigest",
-          [](SharedStream& self, std::optional<size_t> length) { return self.digest(length).attr("hex")(); },
+          [](SharedStream& self, nb::handle length) { return to_hex(Buffer(self.digest(length))); },
           "length"_a = nb::none())
-      .def("squeeze", &SharedStream::squeeze, "size"_a)
+      .def(
+          "squeeze", [](SharedStream& self, nb::handle size) { return self.squeeze(to_count(size, "size")); },
+          "size"_a)
       .def("copy", &SharedStream::copy)
       .def("midstate", [](SharedStream& self) { return to_bytes(self.read(&Stream::midstate_bytes)); })
       .def("export_state", [](SharedStream& self) { return to_bytes(self.read(&Stream::export_state)); });

@@ -1,5 +1,6 @@
 // Merkle trees: their roots, and trees that keep their nodes.
 #include "glue.hpp"
+#include "records.hpp"
 #include "turnstile.hpp"
 
 namespace hashjit::python {
@@ -11,6 +12,10 @@ struct SharedTree {
   MerkleTree tree;
   Turnstile turnstile;
 };
+
+void make_list(SszList* self, nb::handle limit, nb::handle length) {
+  *self = {to_count(limit, "limit"), to_count(length, "length")};
+}
 
 nb::bytes merkle_root(const CompiledHash& hash, Tree tree, nb::handle leaves, nb::handle sizes, List list) {
   const Buffer data(leaves);
@@ -64,10 +69,10 @@ void bind_trees(nb::module_& module, nb::class_<CompiledHash>& hash) {
       .value("RFC6962", Tree::rfc6962)
       .value("SSZ", Tree::ssz)
       .value("SOLANA", Tree::solana);
-  nb::class_<SszList>(module, "SszList")
-      .def(nb::init<uint64_t, uint64_t>(), "limit"_a, "length"_a)
-      .def_ro("limit", &SszList::limit)
-      .def_ro("length", &SszList::length);
+  RecordClass<SszList>(module, "SszList")
+      .field("limit", &SszList::limit)
+      .field("length", &SszList::length)
+      .type.def("__init__", make_list, "limit"_a, "length"_a);
   nb::class_<SharedTree>(module, "MerkleTree")
       .def("root", root_of)
       .def("path", path_of, "index"_a)

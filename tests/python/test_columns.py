@@ -109,6 +109,32 @@ class Arrow(Case):
             )
         self.check(pa.array([None] * 3, pa.string()).dictionary_encode(), [None] * 3)
 
+    def test_chunks_whose_dictionaries_share_memory(self) -> None:
+        pa = self.pa
+        for kind in (pa.string(), pa.string_view()):
+            values, chunks, rows = pa.array(TEXT, kind), [], []
+            for first, end in [(10, 20), (11, 21), (10, 19), (0, 140)] * 4:
+                places = [i * 7 % (end - first) for i in range(9)]
+                chunks.append(pa.DictionaryArray.from_arrays(places, values[first:end]))
+                rows += [TEXT[first + place] for place in places]
+            self.check(pa.chunked_array(chunks), rows)
+
+    def test_a_shared_dictionary_is_hashed_once(self) -> None:
+        """Once for each chunk would be a terabyte."""
+        pa, value = self.pa, bytes(2**26)
+        for kind in (pa.binary(), pa.binary_view()):
+            chunk = pa.DictionaryArray.from_arrays([0], pa.array([value], kind))
+            digests = SHA256.digest_column(pa.chunked_array([chunk] * 2**14))
+            self.assertEqual(set(digests), {hashlib.sha256(value).digest()})
+
+    def test_a_short_chunk_reads_only_its_part_of_a_long_dictionary(self) -> None:
+        pa, offsets = self.pa, np.arange(7, dtype=np.int32)
+        values = pa.Array.from_buffers(pa.binary(), 6, [None, pa.py_buffer(offsets), pa.py_buffer(b"abcdef")])
+        offsets[3] = 99
+        self.check(pa.DictionaryArray.from_arrays([5, 0], values), ["f", "a"])
+        for place in (2, 3):
+            self.refuses(hashjit.Error, "offsets fall", pa.DictionaryArray.from_arrays([place], values))
+
     def test_more_rows_than_a_table_and_long_ones(self) -> None:
         rows = [None if i % 1000 == 999 else RANDOM[i : i + i % 70] for i in range(70_000)]
         rows[5], rows[65_535], rows[65_537] = RANDOM, None, RANDOM[: 2**18 + 1]
@@ -314,6 +340,7 @@ class Results(Case):
             (TypeError, "no buffer", np.empty(4, "T")),
             (TypeError, "neither", np.empty(8, object)),
             (TypeError, "neither", np.empty(4, "O,i8")),
+            (TypeError, "last zeros", np.empty(2, "S32")),
             (TypeError, "mask", np.ma.array(memory[:2])),
         ]
         for kind, cause, out in cases:
@@ -342,6 +369,14 @@ class Results(Case):
         for name in ("md5", "sha512", "sha3_256", "blake2b"):
             digests = hashjit.compile(name, threads=2).digest_column(WHOLE * 50)
             self.assertEqual(list(digests), [hashlib.new(name, row.encode()).digest() for row in WHOLE] * 50)
+
+    def test_a_key_is_ambiguous_where_the_hash_has_its_own(self) -> None:
+        for spec in ("blake2b", "BLAKE2s", "blake2b-256", "blake3,rounds=5"):
+            blake = hashjit.compile(spec)
+            with self.assertRaisesRegex(hashjit.Error, r"ambiguous.*hmac_key=.*\.blake\w+\(row, key="):
+                blake.digest_column(["a"], key=b"key")
+            self.assertEqual(list(blake.digest_column(["a"], hmac_key=b"key")), [blake.hmac(b"key", b"a")])
+        self.refuses(TypeError, "either", ["a"], key=b"", hmac_key=b"")
 
     def test_a_package_that_is_still_being_imported(self) -> None:
         names = ("numpy", "pandas", "pandas.api.extensions", "polars")

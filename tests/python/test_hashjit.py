@@ -105,6 +105,35 @@ class Hashlib(unittest.TestCase):
             self.assertIn("portable", copy.explain("chain"))
             self.assertEqual(pickle.dumps(copy), pickle.dumps(ours))
 
+    def test_results_and_functions_pickle(self) -> None:
+        def fields(value: Any) -> object:
+            if isinstance(value, list):
+                return [fields(item) for item in value]
+            names = [name for name, member in vars(type(value)).items() if isinstance(member, property)]
+            return {name: fields(getattr(value, name)) for name in names} or value
+
+        proof, state = SHA256.prove(START, 9, 3), hashjit.initial_state(SHA256)
+        results = [
+            SHA256.digest_column(["a", None], out=bytearray(64)),
+            hashjit.SszList(4, 7),
+            SHA256.verify(proof),
+            SHA256.verify(proof.replace("\n3 ", "\n4 ")),
+            SHA256.scan_proof(io.BytesIO(proof.encode())),
+            hashjit.compare(SHA256, state, bytes(64), state, START * 2),
+            hashjit.avalanche("md5", last_rounds=1, samples=64, flips=True, input_bits=1),
+        ]
+        functions = (SHA256.digest_column, hashjit.Hash.hmac, hashjit.compile)
+        for protocol in range(pickle.HIGHEST_PROTOCOL + 1):
+            self.assertEqual(fields(pickle.loads(pickle.dumps(results, protocol))), fields(results))
+            column, *unbound = pickle.loads(pickle.dumps(functions, protocol))
+            self.assertEqual((list(column(["a"])), *unbound), ([SHA256(b"a")], *functions[1:]))
+
+    def test_repr_names_the_hash_and_no_key(self) -> None:
+        self.assertEqual(
+            repr([hashjit.new("md5"), SHA256.hmac_stream(b"key"), SHA256.layout("input=1")]),
+            "[<hashjit.Stream md5>, <hashjit.Stream hmac-sha256>, <hashjit.Layout of sha256>]",
+        )
+
     def test_lazy(self) -> None:
         lazy = hashjit.compile("sha256", compile="lazy")
         self.assertEqual((lazy(b"abc"), lazy(bytes(1 << 20))), (SHA256(b"abc"), SHA256(bytes(1 << 20))))
@@ -272,6 +301,28 @@ class Jobs(unittest.TestCase):
         for kind, cause, call in cases:
             with self.subTest(cause), self.assertRaisesRegex(kind, cause):
                 call()
+
+    def test_a_negative_number_is_a_wrong_value(self) -> None:
+        shake = hashjit.compile("shake128")
+        cases: list[tuple[Callable[..., object], str]] = [
+            (shake.stream().digest, "length"),
+            (shake.stream().hexdigest, "length"),
+            (shake.stream().squeeze, "size"),
+            (partial(shake.xof, b""), "size"),
+            (partial(shake.xof_many, []), "size"),
+            (partial(SHA256.digest_fixed, b""), "size"),
+            (partial(SHA256.pbkdf2, b"", b"", 1), "size"),
+            (partial(SHA256.pbkdf2_many, [], [], 1), "size"),
+            (partial(SHA256.prove, START, 1), "segments"),
+            (partial(SHA256.verify, ""), "max_iterations"),
+            (partial(hashjit.SszList, 1), "length"),
+            (partial(hashjit.compile, "md5"), "threads"),
+            (partial(hashjit.avalanche, "md5"), "samples"),
+        ]
+        for call, name in cases:
+            with self.subTest(call), self.assertRaisesRegex(ValueError, f"{name} must be from 0"):
+                call(**{name: -1})
+        self.assertRaisesRegex(ValueError, r"2\^32 - 1", hashjit.compile, "md5", lanes=2**32)
 
 
 class Stubs(unittest.TestCase):

@@ -8,6 +8,7 @@ import pickle
 import threading
 import unittest
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import hashjit
@@ -241,11 +242,12 @@ class Proofs(unittest.TestCase):
             if done > 0:
                 raise KeyboardInterrupt
 
-        for keep_work in (False, True):
+        forgetful: Callable[..., None] = partial(SHA256.prove_to, keep_work=False)
+        for prove_to, segments in ((forgetful, 0), (SHA256.prove_to, 1)):
             file = io.BytesIO()
             with self.assertRaises(KeyboardInterrupt):
-                SHA256.prove_to(file, START, 10**13, 1, progress=stop, keep_work=keep_work)
-            self.assertEqual(SHA256.scan_proof(io.BytesIO(file.getvalue())).segments, int(keep_work))
+                prove_to(file, START, 10**13, 1, progress=stop)
+            self.assertEqual(SHA256.scan_proof(io.BytesIO(file.getvalue())).segments, segments)
         self.assertTrue(SHA256.verify(file.getvalue(), partial=True))
 
     def test_a_file_that_would_block_loses_no_lines(self) -> None:

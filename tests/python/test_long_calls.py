@@ -135,7 +135,7 @@ class Signals(unittest.TestCase):
             partial(slow.layout("counter=4,digest").chain, START * 9999, ENDLESS, counters=range(9999)),
             partial(SHA256.prove, START, ENDLESS, 1),
             partial(SHA256.verify, proof),
-            partial(SHA256.prove_to, io.BytesIO(), START, ENDLESS, 1, keep_work=True),
+            partial(SHA256.prove_to, io.BytesIO(), START, ENDLESS, 1),
             partial(SHA256.verify_from, io.BytesIO(proof.encode())),
             partial(shake.xof, zeros, 1),
             partial(shake.xof, b"", 2**31),

@@ -6,6 +6,7 @@
 
 from __future__ import annotations
 
+import copyreg
 import functools
 from typing import TYPE_CHECKING
 
@@ -78,6 +79,13 @@ def _unpickle_hash(
     return compile(
         spec, backend=backend, lanes=lanes, threads=threads, tuned=tuned, device=device, compile=when
     )
+
+
+# nanobind's functions pickle as Python's own do, so that a pool of processes can take them. Their types are this
+# extension's alone.
+copyreg.pickle(type(compile), lambda function: function.__qualname__)
+copyreg.pickle(type(Hash.hmac), lambda method: method.__qualname__)
+copyreg.pickle(type(Hash.hmac.__get__(object())), lambda method: (getattr, (method.__self__, method.__name__)))
 
 
 def new(

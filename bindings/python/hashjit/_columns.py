@@ -91,8 +91,10 @@ def checked_out(out: Any, rows: int, digest_size: int) -> memoryview:
         view = memoryview(out)
     except (TypeError, ValueError) as error:
         raise TypeError(f"`out` is no buffer: {cure}") from error
+    if view.format[-1] == "s":
+        raise TypeError(f"`out` holds strings, which lose their last zeros when they are read: {cure}")
     # Digests would ruin the pointers in an array of objects, and make no sense as floats or as text.
-    if view.format[-1] not in "xcsbBhHiIlLqQ":
+    if view.format[-1] not in "xcbBhHiIlLqQ":
         raise TypeError(f"`out` holds neither bytes nor integers: {cure}")
     if view.readonly:
         raise Error(f"`out` is read-only: {cure}")

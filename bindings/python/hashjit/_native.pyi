@@ -59,7 +59,12 @@ class Hash:
     def __call__(self, data: _Bytes) -> bytes: ...
     def digest_many(self, messages: Iterable[_Bytes]) -> list[bytes]: ...
     def digest_column(
-        self, column: _Column, *, key: _Bytes | None = None, out: WriteableBuffer | _Array | None = None
+        self,
+        column: _Column,
+        *,
+        key: _Bytes | None = None,
+        hmac_key: _Bytes | None = None,
+        out: WriteableBuffer | _Array | None = None,
     ) -> Digests: ...
     def xof(self, data: _Bytes, size: int) -> bytes: ...
     def xof_many(self, messages: Iterable[_Bytes], size: int) -> list[bytes]: ...
@@ -128,7 +133,7 @@ class Hash:
         resume: bool = False,
         seconds: float = 0,
         segment_seconds: float = 0,
-        keep_work: bool = False,
+        keep_work: bool = True,
     ) -> None: ...
     def verify(
         self,
