@@ -17,7 +17,7 @@ import (
 	"unsafe"
 )
 
-// ErrCheckFailed is wrapped by the error for a wrong proof or path, or for a named backend's wrong kernel.
+// ErrCheckFailed is wrapped by the error for a wrong proof or path.
 var ErrCheckFailed = errors.New("hashjit: a check failed")
 
 // call runs a C function and keeps its handle's owner alive. The cause of a failure belongs to the thread, so

@@ -128,7 +128,7 @@ class Signals(unittest.TestCase):
             partial(slow.digest_fixed, zeros, 2**16),
             partial(slow.digest_fixed, zeros, 2**32),
             partial(slow.layout("input=512").digest, inputs=zeros),
-            partial(threaded.merkle_root, hashjit.Tree.BITCOIN, zeros),
+            partial(threaded.merkle_root, hashjit.Tree.SSZ, zeros),
             partial(slow.merkle_root, hashjit.Tree.RFC6962, zeros, [len(zeros)]),
             partial(SHA256.chain, START, ENDLESS),
             partial(SHA256.chain, START * 100_000, ENDLESS),

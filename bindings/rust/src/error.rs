@@ -14,11 +14,11 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     /// A segment doesn't reach its checkpoint. The result names it, and covers the segments before it.
     WrongProof(Box<ProofResult>),
-    /// A Merkle path is wrong, or a named backend's kernel is.
+    /// A Merkle path is wrong.
     CheckFailed(String),
     /// A bad spec, option, layout, proof or saved state, or a buffer of the wrong size.
     BadInput(String),
-    /// The backend can't serve this machine or spec, or the call can't serve this hash.
+    /// The backend can't serve this machine or spec, its kernel is wrong, or the call can't serve this hash.
     Unsupported(String),
     /// The library is out of memory or threads.
     NoResources(String),

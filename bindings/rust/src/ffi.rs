@@ -77,6 +77,7 @@ pub struct hashjit_proof_result {
 
 unsafe extern "C" {
     pub fn hashjit_last_error() -> *const c_char;
+    pub fn hashjit_equal(a: *const c_void, b: *const c_void, size: usize) -> c_int;
     pub fn hashjit_version() -> *const c_char;
     pub fn hashjit_backends(write: hashjit_write, context: *mut c_void) -> c_int;
     pub fn hashjit_compile(spec: *const c_char, options: *const c_char, out: *mut *mut hashjit_hash)

@@ -7,8 +7,8 @@ use digest::array::ArraySize;
 use digest::common::BlockSizeUser;
 use digest::typenum::Unsigned;
 use digest::{
-    DynDigest, FixedOutput, FixedOutputReset, HashMarker, InvalidBufferSize, Output, OutputSizeUser, Reset,
-    Update, XofReader,
+    DynDigest, ExtendableOutput, FixedOutput, FixedOutputReset, HashMarker, InvalidBufferSize, Output,
+    OutputSizeUser, Reset, Update, XofReader,
 };
 
 use crate::{Hash, Result, Stream};
@@ -30,6 +30,14 @@ impl Update for Stream {
 impl Reset for Stream {
     fn reset(&mut self) {
         or_panic(Stream::reset(self));
+    }
+}
+
+impl ExtendableOutput for Stream {
+    type Reader = Self;
+
+    fn finalize_xof(self) -> Self {
+        self
     }
 }
 

@@ -4,10 +4,8 @@ use std::ffi::c_int;
 use std::fmt;
 use std::ops::Deref;
 
-use subtle::ConstantTimeEq;
-
 use crate::error::{Result, check};
-use crate::ffi::HASHJIT_MAX_DIGEST_SIZE;
+use crate::ffi::{self, HASHJIT_MAX_DIGEST_SIZE};
 
 /// Up to 64 bytes, held without allocating. It dereferences to them, and prints them in hex.
 ///
@@ -47,7 +45,10 @@ impl AsRef<[u8]> for Digest {
 
 impl<T: AsRef<[u8]> + ?Sized> PartialEq<T> for Digest {
     fn eq(&self, other: &T) -> bool {
-        self.ct_eq(other.as_ref()).into()
+        let other = other.as_ref();
+        other.len() == self.size
+            // SAFETY: Both slices have that size.
+            && unsafe { ffi::hashjit_equal(self.as_ptr().cast(), other.as_ptr().cast(), self.size) } != 0
     }
 }
 
@@ -61,8 +62,18 @@ impl std::hash::Hash for Digest {
 
 impl fmt::Display for Digest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
+        let mut text = [[0; 2]; HASHJIT_MAX_DIGEST_SIZE];
+        for (digits, byte) in text.iter_mut().zip(self.iter()) {
+            *digits = [hex_digit(byte >> 4), hex_digit(byte & 15)];
+        }
+        f.write_str(std::str::from_utf8(text[..self.size].as_flattened()).map_err(|_| fmt::Error)?)
     }
+}
+
+/// A digest may be a key, and `{:02x}` branches on each digit. `black_box` keeps the mask from becoming a branch.
+fn hex_digit(nibble: u8) -> u8 {
+    let letter_mask = std::hint::black_box((9 - nibble as i8) >> 7) as u8;
+    b'0' + nibble + (letter_mask & (b'a' - b'0' - 10))
 }
 
 impl fmt::Debug for Digest {

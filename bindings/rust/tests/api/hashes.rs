@@ -44,6 +44,12 @@ fn a_digest_equals_only_all_its_bytes() {
 }
 
 #[test]
+fn the_longest_digest_prints_every_digit() {
+    let digest = hashjit::compile("sha512").unwrap().digest("abc").unwrap();
+    assert_eq!(digest.to_string(), digest.iter().fold(String::new(), |hex, byte| format!("{hex}{byte:02x}")));
+}
+
+#[test]
 fn batches_agree_with_sha2() {
     for (options, count) in [("", 0), ("", 1), ("", 100), ("threads=2", 1000), ("backend=portable", 9)] {
         let hash = hashjit::compile_with("sha256", options).unwrap();

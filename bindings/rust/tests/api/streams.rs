@@ -2,7 +2,7 @@ use std::io::{self, Write};
 use std::sync::LazyLock;
 
 use hashjit::digest::consts::{U32, U64};
-use hashjit::digest::{DynDigest, XofReader};
+use hashjit::digest::{DynDigest, ExtendableOutput, XofReader};
 use hashjit::{Function, Hash, Hasher, Stream};
 use hmac::{KeyInit, Mac, SimpleHmac};
 
@@ -66,6 +66,9 @@ fn a_squeezed_stream_goes_on_and_takes_no_input() {
     stream.update("seed").unwrap().squeeze(&mut pieces[..7]).unwrap();
     XofReader::read(&mut stream, &mut pieces[7..]);
     assert_eq!(pieces, whole);
+    let mut generic = shake.stream().unwrap();
+    generic.update("seed").unwrap();
+    assert_eq!(*generic.finalize_boxed(whole.len()), whole);
     assert!(stream.write(b"more").unwrap_err().to_string().contains("reset"));
 }
 
