@@ -171,6 +171,10 @@ MachineCode empty_kernel(const Program& program, const Plan& plan, const Target&
           .timings = timings_of(target, plan.vector_bytes(program.word_size()))};
 }
 
+// The registers and a better order never save so much of a frame.
+constexpr size_t hopeless_size = max_frame_size + max_frame_size / 8;
+
+// Where the frame is hopeless, the result has only its rough size.
 Code to_machine_code(const Program& program, const Plan& plan, const Target& target, Extras extras) {
   const Architecture& architecture = architecture_of(target);
   RegisterFile registers = architecture.registers(plan, target);
@@ -184,6 +188,7 @@ Code to_machine_code(const Program& program, const Plan& plan, const Target& tar
     relay(kernel, *selector, plan);
   } else {
     interleave(kernel, *selector, plan);
+    if (const size_t alive = most_bytes_alive(kernel); alive > hopeless_size) return {.frame_size = alive};
     roll_and_reorder(kernel, *selector, plan);
     add_count_down(kernel, *selector);
   }
@@ -265,8 +270,8 @@ Code within_max_frame(const std::function<Code(Sharing)>& compiler) {
     code.sharing = Sharing::none;
   }
   if (code.frame_size <= max_frame_size) return code;
-  throw Unsupported(fmt::format("the kernel would take {} bytes of stack, and the limit is {}",
-                                code.frame_size, max_frame_size));
+  throw FrameTooLarge(fmt::format("the kernel would take {} bytes of stack, and the limit is {}",
+                                  code.frame_size, max_frame_size));
 }
 
 }  // namespace hashjit::codegen

@@ -24,6 +24,11 @@ inline constexpr size_t max_unrolled_operations = 20 * max_unrolled_rounds;
 // The most stack that a kernel takes. Callers are told to give a thread 128 KiB.
 inline constexpr size_t max_frame_size = size_t{80} * 1024;
 
+// A plan with fewer lanes may still fit.
+class FrameTooLarge : public Unsupported {
+  using Unsupported::Unsupported;
+};
+
 // A relay has one copy for each message of the shape, and one more.
 unsigned relay_copies(const Shape& shape);
 
@@ -43,7 +48,7 @@ std::string emit_ir(const spec::Spec& spec, const Shape& shape, const Plan& plan
                     std::optional<std::string_view> after = {});
 
 // A frame's size is known only once the code is, so this runs a compiler again, without sharing, if the first
-// frame is too large. Throws Unsupported if the second is too.
+// frame is too large. Throws FrameTooLarge if the second is too.
 Code within_max_frame(const std::function<Code(Sharing)>& compiler);
 
 }  // namespace hashjit::codegen

@@ -24,6 +24,7 @@ Compressor::Compressor(Builder& builder, const spec::Spec& spec, const Plan& pla
       target_(target),
       sharing_(sharing),
       compression_(compression_of(spec)),
+      timetable_(*compression_, spec.rounds, plan, target),
       unit_(plan.rounds_unit() == Unit::hardware ? find_unit(*compression_, target.arch) : nullptr),
       sha_(unit_ != nullptr && compression_->sha ? &*compression_->sha : nullptr),
       state_(unit_ != nullptr ? Arrangement{spec.big_endian(), unit_->state()} : words(spec.iv.size())) {}
@@ -33,12 +34,8 @@ Arrangement Compressor::words(size_t count) const {
 }
 
 Bytes Compressor::compress(const Bytes& state, std::span<const Byte> block, bool feeds_message) {
-  // General registers are too few for chains side by side.
-  const bool by_depth = plan_.width > 1 && compression_->by_depth.suits(vector_registers(target_));
-  Replay replay(builder_, compression_->graph, Type::word, [&](Value value) {
-    at_round(compression_->graph.nodes[value].time + (by_depth ? compression_->by_depth.places[value] : 0) -
-             (compression_->runs_ahead[value] ? lead() : 0));
-  });
+  Replay replay(builder_, compression_->graph, Type::word,
+                [&](Value value) { at_round(timetable_.time_of(value)); });
   builder_.at(when_needed);
   Bytes next;
   if (plan_.is_relay()) {
@@ -52,7 +49,7 @@ Bytes Compressor::compress(const Bytes& state, std::span<const Byte> block, bool
     if (plan_.schedule_unit() == Unit::packed) bind_packed(replay, packed_schedule(block));
     next = finish(replay);
   }
-  start_ += static_cast<float>(sha_ != nullptr ? sha_->rounds.size() : spec_.rounds);
+  start_ += sha_ != nullptr ? static_cast<float>(sha_->rounds.size()) : timetable_.length();
   builder_.at(when_needed);
   return next;
 }
@@ -143,7 +140,7 @@ Compressor::Packed Compressor::packed_schedule(std::span<const Byte> block) {
   for (size_t at = 0; at < packed.unused + schedule.words.size(); at += n) {
     const size_t t = std::max(at, packed.unused) - packed.unused;
     const float due =
-        sha_ != nullptr ? static_cast<float>(t) : compression_->graph.nodes[schedule.words[t]].time;
+        sha_ != nullptr ? static_cast<float>(t) : timetable_.time_of(schedule.words[t]) + lead();
     if (t >= block_words && plan_.schedule_unit() == Unit::hardware) {
       // As early as the oldest register is free to be overwritten.
       at_round(due - std::max(lead(), 12.0F));

@@ -8,6 +8,7 @@
 #include "codegen/analysis/compression.hpp"
 #include "codegen/lower/bytes.hpp"
 #include "codegen/lower/replay.hpp"
+#include "codegen/lower/timetable.hpp"
 #include "codegen/lower/unit.hpp"
 #include "codegen/plan.hpp"
 
@@ -43,7 +44,7 @@ class Compressor {
 
   void at_round(float round) { builder_.at(start_ + round); }
   void at_round(size_t round) { at_round(static_cast<float>(round)); }
-  [[nodiscard]] float lead() const { return static_cast<float>(plan_.lead); }
+  [[nodiscard]] float lead() const { return timetable_.lead(); }
   [[nodiscard]] Arrangement words(size_t count) const;
   [[nodiscard]] bool holds_words_reversed() const;
   std::vector<Expr> message(const Arrangement& arrangement, std::span<const Byte> block);
@@ -66,6 +67,7 @@ class Compressor {
   const Target& target_;
   Sharing sharing_;
   std::shared_ptr<const Compression> compression_;
+  Timetable timetable_;
   const HardwareUnit* unit_;  // null where the rounds are word ops
   const ShaRounds* sha_;      // likewise
   Arrangement state_;

@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <numeric>
 #include <optional>
+#include <ranges>
 #include <span>
 #include <utility>
 
@@ -42,7 +43,7 @@ class LoopAllocator {
   PlacedLoop run_as_inner(const InnerLoop& source, Slots& taken) const {
     const auto [body, entry] = best_body();
     taken = body.slots();
-    taken.homes = taken.sizes.size();
+    taken.keep_all();
     return {&source, body.placed(), destinations(&Crossing::initial, entry),
             destinations(&Crossing::value, entry)};
   }
@@ -148,7 +149,7 @@ class LoopAllocator {
   }
 
   static Slots with_only_homes(Slots slots) {
-    std::fill(slots.taken.begin() + static_cast<ptrdiff_t>(slots.homes), slots.taken.end(), false);
+    slots.release_all();
     return slots;
   }
 
@@ -200,7 +201,7 @@ class LoopAllocator {
         }
       }
     };
-    std::vector<size_t> references(slots.sizes.size());
+    std::vector<size_t> references(slots.sizes().size());
     each_location([&](const Location& place) {
       if (place.kind == Location::Kind::stack) ++references[place.index];
       if (place.is_reg())
@@ -210,15 +211,15 @@ class LoopAllocator {
     std::iota(order.begin(), order.end(), 0);
     std::erase_if(order, [&](size_t slot) { return references[slot] == 0; });
     std::ranges::stable_sort(order, std::greater<>(),
-                             [&](size_t slot) { return std::pair(slots.sizes[slot], references[slot]); });
+                             [&](size_t slot) { return std::pair(slots.sizes()[slot], references[slot]); });
 
     std::vector<uint32_t> offsets(references.size());
     allocation.frame_size = kernel_.own_frame_size;
     if (kernel_.own_frame_size != 0) allocation.frame_alignment = cache_line;
     for (const size_t slot : order) {
       offsets[slot] = allocation.frame_size;
-      allocation.frame_size += slots.sizes[slot];
-      allocation.frame_alignment = std::max<size_t>(allocation.frame_alignment, slots.sizes[slot]);
+      allocation.frame_size += slots.sizes()[slot];
+      allocation.frame_alignment = std::max<size_t>(allocation.frame_alignment, slots.sizes()[slot]);
     }
     each_location([&](Location& place) {
       if (place.kind == Location::Kind::stack) place.index = offsets[place.index];
@@ -236,6 +237,21 @@ class LoopAllocator {
 };
 
 }  // namespace
+
+size_t most_bytes_alive(const MachineCode& kernel) {
+  std::vector<bool> is_alive(kernel.values.size());
+  size_t bytes = 0, most = 0;
+  for (const Instruction& in : std::views::reverse(kernel.loop.body)) {
+    if (in.result != no_reg && is_alive[in.result]) bytes -= kernel.values[in.result].form.size;
+    for (const Use& use : in.operands()) {
+      if (is_alive[use.value] || kernel.values[use.value].is_constant) continue;
+      is_alive[use.value] = true;
+      bytes += kernel.values[use.value].form.size;
+    }
+    most = std::max(most, bytes);
+  }
+  return most;
+}
 
 Allocation allocate(const MachineCode& kernel, const RegisterFile& registers) {
   Slots slots;

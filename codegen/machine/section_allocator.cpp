@@ -45,20 +45,34 @@ UseLists::UseLists(const Instructions& instructions, size_t values, std::span<co
 }
 
 int Slots::take(uint8_t size) {
-  size_t slot = homes;
-  while (slot < sizes.size() && (taken[slot] || sizes[slot] != size)) ++slot;
-  if (slot == sizes.size()) {
-    sizes.push_back(size);
-    taken.push_back(false);
+  FreeSlots& free = free_[size];
+  if (free.empty()) {
+    sizes_.push_back(size);
+    return static_cast<int>(sizes_.size() - 1);
   }
-  taken[slot] = true;
-  return static_cast<int>(slot);
+  const int slot = free.top();
+  free.pop();
+  return slot;
 }
 
 int Slots::take_home(uint8_t size) {
   const int slot = take(size);
-  homes = sizes.size();
+  keep_all();
   return slot;
+}
+
+void Slots::release(int slot) {
+  if (slot >= kept_) free_[sizes_[slot]].push(slot);
+}
+
+void Slots::release_all() {
+  free_.clear();
+  for (int slot = kept_; slot < std::ssize(sizes_); ++slot) release(slot);
+}
+
+void Slots::keep_all() {
+  free_.clear();
+  kept_ = static_cast<int>(sizes_.size());
 }
 
 SectionAllocator::SectionAllocator(const MachineCode& kernel, const RegisterFile& registers,
@@ -314,7 +328,7 @@ void SectionAllocator::save(Reg value) {
 
 void SectionAllocator::release_slot(Reg value) {
   const int slot = std::exchange(values_[value].slot, nowhere);
-  if (slot != nowhere && slot != homes_[value].slot) slots_.taken[slot] = false;
+  if (slot != nowhere && slot != homes_[value].slot) slots_.release(slot);
 }
 
 void SectionAllocator::move_to(std::span<const Destination> destinations) {
@@ -325,7 +339,7 @@ void SectionAllocator::move_to(std::span<const Destination> destinations) {
 
 // A value that is still wanted leaves its own home where another is about to move in.
 void SectionAllocator::vacate_homes(std::span<const Destination> destinations) {
-  std::vector<Reg> arriving(slots_.sizes.size(), no_reg);  // by slot
+  std::vector<Reg> arriving(slots_.sizes().size(), no_reg);  // by slot
   for (const Destination& wanted : destinations) {
     if (wanted.slot != nowhere) arriving[wanted.slot] = wanted.value;
   }

@@ -1,6 +1,9 @@
 // Register allocation for one straight run of instructions. allocate.cpp joins three of them into a loop.
 #pragma once
 
+#include <functional>
+#include <map>
+#include <queue>
 #include <span>
 #include <vector>
 
@@ -36,13 +39,23 @@ class UseLists {
 };
 
 // Stack slots are numbered here. They get their offsets once every use of them is known.
-struct Slots {
-  std::vector<uint8_t> sizes;
-  std::vector<bool> taken;
-  size_t homes = 0;  // the first slots, which are never free
-
-  int take(uint8_t size);
+class Slots {
+ public:
+  int take(uint8_t size);  // the first that is free
   int take_home(uint8_t size);
+  void release(int slot);
+  void release_all();
+  // No slot that exists now is ever given out again.
+  void keep_all();
+
+  [[nodiscard]] const std::vector<uint8_t>& sizes() const { return sizes_; }
+
+ private:
+  using FreeSlots = std::priority_queue<int, std::vector<int>, std::greater<>>;
+
+  std::vector<uint8_t> sizes_;
+  std::map<uint8_t, FreeSlots> free_;  // by size
+  int kept_ = 0;                       // the first slots, which are never free
 };
 
 // A value that lives across the loop's edge has a slot of its own, its home.

@@ -21,6 +21,9 @@ bool is_sum(const Node& node) {
   return (node.op == Op::add || node.op == Op::sub) && node.type == Type::word;
 }
 
+// A term stays alive until its sum's last addition, so no more additions than these are put off at once.
+constexpr unsigned most_put_off = 32;
+
 // Finds the additions that a later sum takes in. One from an earlier round stays where the plan put it.
 std::vector<bool> find_inner_sums(const Program& program) {
   const std::vector<unsigned> uses = count_uses(program);
@@ -30,6 +33,15 @@ std::vector<bool> find_inner_sums(const Program& program) {
     for (const Value arg : {node.args[0], node.args[1]}) {
       inner[arg] = is_sum(program.nodes[arg]) && uses[arg] == 1 && node.time - program.nodes[arg].time <= 1;
     }
+  }
+  std::vector<unsigned> taken_in(program.nodes.size());  // the inner additions of each sum
+  unsigned put_off = 0;
+  for (Value value = 0; value < program.nodes.size(); ++value) {
+    for (const Value arg : program.nodes[value].operands()) {
+      if (inner[arg]) taken_in[value] += taken_in[arg] + 1;
+    }
+    if (put_off == most_put_off) inner[value] = false;
+    put_off = inner[value] ? put_off + 1 : put_off - taken_in[value];
   }
   return inner;
 }

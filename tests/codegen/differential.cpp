@@ -278,6 +278,37 @@ TEST_CASE("a plan whose frame can't be bounded is refused") {
                        doctest::Contains("bytes of stack, and the limit is 81920"), Unsupported);
 }
 
+TEST_CASE("reordering adds few live words to a program that holds few") {
+  const std::array<std::string, 3> bodies = {// Each term of a long sum.
+                                             "    for i in range(900):\n"
+                                             "        s[1] = rotl(s[1], 1) ^ m[i % 16]\n"
+                                             "        s[0] += s[1]\n",
+                                             // Each message word of one large round.
+                                             "    for i in range(900):\n"
+                                             "        m = m[1:] + [rotl(m[0] ^ m[13], 1) + m[8]]\n"
+                                             "        s[i % 2] = rotl(s[i % 2 - 1], 3) ^ m[15]\n",
+                                             // Each word of a checksum that only the last round needs.
+                                             "    for i in each_round(900):\n"
+                                             "        m[0] = rotl(m[0], 1) + m[2 + i * i % 13]\n"
+                                             "        m[1] = rotl(m[1], 3) ^ m[0]\n"
+                                             "        s[i % 2] = rotl(s[i % 2 - 1], 5) ^ m[0]\n"
+                                             "    s[0] += m[1]\n"};
+  for (const std::string& body : bodies) {
+    const spec::Spec spec = spec::parse(
+        "# hashjit-program 1\nword_bits = 32\nbyte_order = 'little'\niv = [1, 2]\ndigest_bits = 64\n"
+        "mode = merkle_damgard(block_words=16, length_words=2)\ndef compress(s, m):\n" +
+        body + "    return s\n");
+    for (const Plan& plan :
+         {Plan{.width = 4}, Plan{.width = 4, .lead = 12}, Plan{.units = Units::stitched, .lead = 8}}) {
+      const KernelCase kernel{spec, Shape::blocks(), plan, test::host_target()};
+      if (!obstacle(spec, kernel.shape, plan, kernel.target).empty()) continue;  // Only one has a schedule.
+      INFO(body, to_string(plan));
+      CHECK(kernel.compile().frame_size < 100 * size_t{plan.width} * spec.word_size() + 512);
+      check_native(kernel, 1);
+    }
+  }
+}
+
 TEST_CASE("every count of streams runs natively, also with four registers") {
   const Target host = test::host_target();
   for (const Plan& form : {Plan{}, Plan{.width = 4}, Plan{.units = Units::hardware}}) {
