@@ -8,6 +8,7 @@
 #include "engine/drivers/output.hpp"
 #include "engine/drivers/ragged_batch.hpp"
 #include "engine/drivers/uniform_batch.hpp"
+#include "engine/kernels/cache.hpp"
 #include "engine/kernels/opencl_provider.hpp"
 #include "engine/uses/explain.hpp"
 #include "engine/uses/hmac.hpp"
@@ -120,7 +121,7 @@ int hashjit_devices(hashjit_write write, void* context) {
 int hashjit_compile(const char* spec, const char* options, hashjit_hash** out) {
   return guarded([&] {
     *required(out, "out") = nullptr;
-    spec::Spec parsed = spec::parse(required(spec, "spec"));
+    spec::Spec parsed = find_spec(required(spec, "spec"));
     const std::string_view option_text = bounded(options != nullptr ? options : "");
     if (option_text.size() > spec::max_text_size) refuse("the options' text", "is longer than 64 KiB");
     Settings settings = settle(parsed, option_text);

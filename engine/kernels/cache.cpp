@@ -44,7 +44,22 @@ SharedEntry find_or_make(const KernelKey& key) {
                                   [&] { return std::make_shared<const CacheEntry>(key); });
 }
 
+struct ParsedText {
+  spec::Spec spec;
+  std::string text;
+};
+
+constinit runtime::Lasting<runtime::RecentList<ParsedText, cached_specs>> parsed_texts;
+
 }  // namespace
+
+spec::Spec find_spec(std::string_view text) {
+  const auto parse = [&] {
+    return std::make_shared<const ParsedText>(ParsedText{spec::parse(text), std::string(text)});
+  };
+  return parsed_texts.value.find_or_make([&](const ParsedText& entry) { return entry.text == text; }, parse)
+      ->spec;
+}
 
 std::shared_ptr<const Ladder> find_ladder(const KernelKey& key) {
   const SharedEntry entry = find_or_make(key);

@@ -116,6 +116,8 @@ std::unique_ptr<CompiledLadder::Outcome> CompiledLadder::build(const Choice& cho
     throw;
   } catch (const std::exception& error) {
     outcome->fault = "can't use the kernel " + describe(key(), choice) + ": " + error.what();
+    outcome->too_wide =
+        choice.plan.lanes() > 1 && dynamic_cast<const codegen::FrameTooLarge*>(&error) != nullptr;
     if (dynamic_cast<const runtime::ExecutionRefused*>(&error) == nullptr) note_fallback(outcome->fault);
     return outcome;
   }
@@ -131,10 +133,10 @@ std::unique_ptr<CompiledLadder::Outcome> CompiledLadder::build(const Choice& cho
   return outcome;
 }
 
-// Only `auto` may go on to another kernel.
+// A named backend goes on to a narrower kernel only for lack of stack. Any other fault is an error there.
 const CompiledLadder::Outcome& CompiledLadder::outcome_of(const Rung& rung) const {
   const Outcome& outcome = rung.outcome.get([&] { return build(rung.choice); });
-  if (outcome.fault.empty() || key().settings.may_fall_back()) return outcome;
+  if (outcome.fault.empty() || outcome.too_wide || key().settings.may_fall_back()) return outcome;
   throw codegen::Unsupported(outcome.fault);
 }
 

@@ -26,7 +26,8 @@ class CompiledLadder final : public Ladder {
   // What came of compiling a plan.
   struct Outcome {
     Kernel kernel;
-    std::string fault;  // why the kernel can't be used, or empty
+    std::string fault;      // why the kernel can't be used, or empty
+    bool too_wide = false;  // its lanes need more stack than a kernel may take
   };
   struct Rung {
     Choice choice;

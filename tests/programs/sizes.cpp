@@ -1,6 +1,8 @@
 // The engine's rules for states, blocks and digests of sizes that no catalogue hash has.
 #include <hashjit/lab.hpp>
 
+#include "engine/api/status.hpp"
+#include "engine/kernels/cache.hpp"
 #include "tests/engine/support.hpp"
 #include "tests/support/sized_program.hpp"
 #include "tests/support/small_stack.hpp"
@@ -115,6 +117,48 @@ TEST_CASE("a sweep flips every bit of a block that is no multiple of eight bytes
   REQUIRE(result.counts.size() == 1);
   CHECK(result.counts[0].input_bits == 96);
   CHECK(result.counts[0].mean == doctest::Approx(0.5).epsilon(0.01));
+}
+
+TEST_CASE("a named backend takes fewer lanes where its widest kernel needs too much stack") {
+  const std::string text = R"(# hashjit-program 1
+word_bits = 64
+byte_order = "little"
+mode = merkle_damgard(block_words=16, length_words=2)
+iv = root_fractions(2, 8)
+digest_bits = 256
+def compress(s, m):
+    v = [rotl(s[i % 8], i) + m[i // 8 % 16] + i for i in range(2000)]
+    for i in range(len(v)):
+        v[i] = rotl(v[i] + v[i - 1], 9) ^ v[(i * 7 + 1) % len(v)]
+    for i in range(len(v)):
+        s[i % 8] ^= v[i]
+    return s
+)";
+  const Bytes messages = Random(1).bytes(70 * 200);
+  const auto digests_on = [&](const std::string& backend) {
+    Bytes digests(70 * 32);
+    compile(text, {.backend = backend}).digest_fixed(messages, 200, digests);
+    return digests;
+  };
+  const Bytes expected = digests_on("portable");
+  for (const std::string backend : {"avx512", "avx2", "neon"}) {
+    INFO(backend);
+    if (std::ranges::count(backends(), backend) == 0) {
+      skip("a large frame on " + backend, "this CPU lacks its instructions");
+    } else {
+      CHECK((digests_on(backend) == expected));
+    }
+  }
+}
+
+TEST_CASE("handles of one text share its program, until many other texts have been read") {
+  const auto program_in = [](const Hash& hash) { return hash.handle()->hasher->spec().program; };
+  const Hash first = compile("sha3-256");
+  CHECK(program_in(compile("sha3-256", {.lanes = 1})) == program_in(first));
+  CHECK(program_in(compile("sha3-256,rounds=12")) != program_in(first));
+  for (size_t rounds = 1; rounds <= engine::cached_specs; ++rounds)
+    (void)compile("md5,rounds=" + std::to_string(rounds));
+  CHECK(program_in(compile("sha3-256")) != program_in(first));
 }
 
 TEST_CASE("the largest state and block run on a thread of 128 KiB") {
