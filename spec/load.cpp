@@ -102,7 +102,7 @@ Spec load_catalogue_program(const CatalogueEntry& entry, std::span<const Setting
       throw std::invalid_argument(
           fmt::format("feed_forward: {} is a sponge, and its permutation has none to drop", entry.name));
     }
-    if (key == "digest_bits" && from_decimal(value).value_or(0) > 8 * max_digest_size &&
+    if (key == "digest_bits" && from_decimal_or_hex(value).value_or(0) > 8 * max_digest_size &&
         has_long_output(mode_of(define(entry.text)))) {
       throw std::invalid_argument(
           "digest_bits: a digest has at most 512 bits; hashjit_xof and `hashjit sum -l` give more");

@@ -40,26 +40,15 @@ constexpr auto key_table = std::to_array<KeyHelp>({
     {"small_sigma1", "sha2: two rotations and a shift of W[t-2], as in 17:19:10"},
 });
 
-constexpr auto known_keys = [] {
-  std::array<std::string_view, key_table.size()> names;
-  std::ranges::transform(key_table, names.begin(), &KeyHelp::name);
-  return names;
-}();
-
 template <typename... Args>
 [[noreturn]] void refuse(fmt::format_string<Args...> message, Args&&... args) {
   throw std::invalid_argument(fmt::format(message, std::forward<Args>(args)...));
 }
 
-// Each key is given once and with a value. A program knows its own keys, and the others must be ours.
+// Each key is given once and with a value.
 void check_settings(const Source& source) {
   std::set<std::string_view> given;
   for (const auto& [key, value] : source.settings) {
-    if (source.program.empty() && std::ranges::find(known_keys, key) == known_keys.end()) {
-      const std::string guess = did_you_mean(key, known_keys);
-      if (!guess.empty()) refuse("unknown key {}{}", quote(key), guess);
-      refuse("unknown key {}; the keys are {}", quote(key), fmt::join(known_keys, ", "));
-    }
     if (value.empty()) refuse("{}: has no value", printable(key, 72));
     if (!given.insert(key).second) refuse("{}: is given twice", printable(key, 72));
   }
@@ -76,9 +65,9 @@ struct Keys {
 };
 
 unsigned read_number(std::string_view key, std::string_view text, unsigned most, unsigned least = 1) {
-  const auto number = from_decimal(text);
+  const auto number = from_decimal_or_hex(text);
   if (!number || *number < least || *number > most) {
-    refuse("{}: {} is not a decimal number from {} to {}", key, quote(text), least, most);
+    refuse("{}: {} is not a number from {} to {}", key, quote(text), least, most);
   }
   return static_cast<unsigned>(*number);
 }
@@ -102,13 +91,36 @@ std::vector<uint64_t> read_words(std::string_view key, std::string_view text, un
   return words;
 }
 
+std::string sorted_letters_and_digits(std::string_view name) {
+  std::string kept(name);
+  std::erase_if(kept, [](char c) { return std::string_view("-./ ").find(c) != std::string_view::npos; });
+  std::ranges::sort(kept);
+  return kept;
+}
+
+// Hashes' names lie close together: cshake128, sha3-128 and md2 are no slips for shake128 or md5. So a name
+// is offered only for its own characters, in another order or with other punctuation, and with at most one
+// left out.
+std::string likely_name(std::string_view spelling, std::span<const std::string_view> names) {
+  constexpr size_t shortest_with_a_gap = 4;
+  const std::string typed = sorted_letters_and_digits(spelling);
+  std::vector<std::string_view> alike;
+  for (const std::string_view name : names) {
+    const std::string own = sorted_letters_and_digits(name);
+    if (std::ranges::includes(own, typed) &&
+        own.size() - typed.size() <= (typed.size() < shortest_with_a_gap ? 0 : 1))
+      alike.push_back(name);
+  }
+  return did_you_mean(spelling, alike);
+}
+
 std::string_view family_name(const Spec& spec) { return family_names[static_cast<size_t>(spec.family)]; }
 
 Family read_family(std::string_view text) {
   const auto* found = std::ranges::find(family_names, catalogue_spelling(text));
   if (found == family_names.end()) {
     refuse("family: {} is not sha2, sha1, md5 or ripemd128/160/256/320{}", quote(text),
-           did_you_mean(text, family_names));
+           likely_name(catalogue_spelling(text), family_names));
   }
   return static_cast<Family>(found - family_names.begin());
 }
@@ -128,7 +140,7 @@ std::string hint_for_name(std::string_view spelling) {
       members.emplace_back(name);
   }
   if (members.size() > 1) return fmt::format("; choose one of {}", fmt::join(members, ", "));
-  return did_you_mean(spelling, std::vector<std::string_view>(names.begin(), names.end()));
+  return likely_name(spelling, std::vector<std::string_view>(names.begin(), names.end()));
 }
 
 Draft read_catalogue_name(std::string_view name) {
@@ -251,9 +263,27 @@ void set_rounds(Spec& spec, const Keys& keys) {
   }
 }
 
+// A refusal offers the sigmas only to a family that has them. Programs check their own keys.
+void check_family_keys(const Keys& keys, Family family) {
+  for (const Setting& setting : keys.settings) {
+    if (std::ranges::count(key_table, setting.key, &KeyHelp::name) != 0) continue;
+    std::vector<std::string_view> offered;
+    for (const KeyHelp& key : key_table) {
+      if (family == Family::sha2 || std::ranges::count(sigma_keys, key.name, &SigmaKey::name) == 0)
+        offered.push_back(key.name);
+    }
+    const std::string guess = did_you_mean(setting.key, offered);
+    if (!guess.empty()) refuse("unknown key {}{}", quote(setting.key), guess);
+    refuse("unknown key {}; the keys are {}", quote(setting.key), fmt::join(offered, ", "));
+  }
+}
+
 Spec build_family_member(const Keys& keys) {
+  // The unknown key may be a slip for one of these two.
+  if (keys["base"].empty() && keys["family"].empty()) check_family_keys(keys, Family::sha2);
   Draft draft = read_base(keys);
   Spec& values = draft.spec;
+  check_family_keys(keys, values.family);
   set_rounds(values, keys);
   if (const auto text = keys["feed_forward"]; !text.empty()) {
     values.feed_forward = read_number("feed_forward", text, 1, 0) == 1;

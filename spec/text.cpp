@@ -37,6 +37,13 @@ std::string_view checked_digits(std::string_view text) {
   return digits;
 }
 
+std::optional<uint64_t> number_in_base(std::string_view digits, int base) {
+  uint64_t value = 0;
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value, base);
+  if (error != std::errc() || end != digits.data() + digits.size()) return std::nullopt;
+  return value;
+}
+
 // Insertions, deletions, replacements and swaps of neighbours.
 size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::vector<size_t>> cost(a.size() + 1, std::vector<size_t>(b.size() + 1));
@@ -108,11 +115,11 @@ std::string_view without_bom(std::string_view text) {
   return text.starts_with("\xef\xbb\xbf") ? text.substr(3) : text;
 }
 
-std::optional<uint64_t> from_decimal(std::string_view text) {
-  uint64_t value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return value;
+std::optional<uint64_t> from_decimal(std::string_view text) { return number_in_base(text, 10); }
+
+std::optional<uint64_t> from_decimal_or_hex(std::string_view text) {
+  const std::string_view digits = without_0x(text);
+  return number_in_base(digits, digits == text ? 10 : 16);
 }
 
 std::string to_hex(std::span<const uint8_t> bytes) {

@@ -26,6 +26,8 @@ std::string_view without_bom(std::string_view text);
 
 // Digits alone, below 2^64.
 std::optional<uint64_t> from_decimal(std::string_view text);
+// The same, or hex digits after 0x.
+std::optional<uint64_t> from_decimal_or_hex(std::string_view text);
 
 // Hex is for public values: both directions branch on, or index by, the data.
 std::string to_hex(std::span<const uint8_t> bytes);

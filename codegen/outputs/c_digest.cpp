@@ -60,6 +60,7 @@ std::string write_ending(Text& text, const spec::Spec& spec) {
     text.line("  tail[{}] ^= {:#x};", block - 1, mode.last_pad());
     return "1";
   }
+  if (mode.length_size() == 0) return "1";
   const size_t room = mode.room(1);
   text.line("  const size_t end = {};", room == 0 ? fmt::format("2 * {}", block)
                                                   : fmt::format("rest < {0} ? {1} : 2 * {1}", room, block));

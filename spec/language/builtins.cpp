@@ -95,7 +95,8 @@ Value Builtins::call_by_keywords(Value function, std::span<const Value> keywords
     const Integer value = heap_.integer_for(as_mode_argument, keywords_and_values[i + 1]);
     if (is_byte && (value < 0 || value > 255))
       refuse("{} is a byte, from 0 to 255, and this is {}", keyword, decimal(value));
-    if (!is_byte && value < 1) refuse("{} is at least 1, and this is {}", keyword, decimal(value));
+    if (const int least = keyword == "length_words" ? 0 : 1; !is_byte && value < least)
+      refuse("{} is at least {}, and this is {}", keyword, least, decimal(value));
     if (!is_byte && value > Integer{max_block_size}) {
       refuse("a block has at most {} bytes, and {} is {}", max_block_size, keyword, decimal(value));
     }

@@ -9,15 +9,19 @@
 namespace hashjit::spec::language {
 namespace {
 
-constexpr Decision as_shift_amount = {"a shift's amount", "the choice of bits"};
-constexpr Decision as_compared = {"compared", "the outcome"};
+constexpr std::string_view mask_advice =
+    "; choose with a mask of all ones or all zeros, as in '(x & mask) | (y & ~mask)'";
 
-constexpr std::array<Decision, 6> tests = {{{"the condition of an 'if'", "the branch taken"},
-                                            {"the condition of a conditional expression", "the choice"},
-                                            {"a comprehension's condition", "the list's length"},
-                                            {"tested by 'and'", "the choice"},
-                                            {"tested by 'or'", "the choice"},
-                                            {"tested by 'not'", "the outcome"}}};
+constexpr Decision as_shift_amount = {"a shift's amount", "the choice of bits"};
+constexpr Decision as_compared = {"compared", "the outcome", mask_advice};
+
+constexpr std::array<Decision, 6> tests = {
+    {{"the condition of an 'if'", "the branch taken", mask_advice},
+     {"the condition of a conditional expression", "the choice", mask_advice},
+     {"a comprehension's condition", "the list's length"},
+     {"tested by 'and'", "the choice", mask_advice},
+     {"tested by 'or'", "the choice", mask_advice},
+     {"tested by 'not'", "the outcome", mask_advice}}};
 
 Value shift_word(Heap& heap, Graph& graph, Operator op, Value x, Value y) {
   const Integer amount = heap.integer_for(as_shift_amount, y);

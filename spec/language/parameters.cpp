@@ -19,9 +19,11 @@ constexpr Decision as_parameter = {"a parameter's default or bound", "the hash i
   throw std::invalid_argument(fmt::format("{}: {}", key, cause));
 }
 
-std::optional<Integer> from_signed_decimal(std::string_view text) {
+std::optional<Integer> from_signed(std::string_view text) {
   const bool negative = text.starts_with('-');
-  const std::optional<Integer> magnitude = from_digits(text.substr(negative ? 1 : 0), 10);
+  text.remove_prefix(negative ? 1 : 0);
+  const std::string_view digits = without_0x(text);
+  const std::optional<Integer> magnitude = from_digits(digits, digits == text ? 10 : 16);
   return magnitude && negative ? -*magnitude : magnitude;
 }
 
@@ -51,11 +53,11 @@ Value Parameters::integer(std::string_view key, Value default_value, Value low, 
   const Integer standard = heap_.integer_for(as_parameter, default_value);
   const Integer lowest = heap_.integer_for(as_parameter, low),
                 highest = heap_.integer_for(as_parameter, high);
-  const std::optional<Integer> value = text != nullptr ? from_signed_decimal(*text) : standard;
+  const std::optional<Integer> value = text != nullptr ? from_signed(*text) : standard;
   if (!value || *value < lowest || *value > highest) {
     const std::string bounds = fmt::format("from {} to {}", decimal(lowest), decimal(highest));
     if (text == nullptr) refuse("the default of '{}' is {}, which is not {}", key, decimal(standard), bounds);
-    refuse_override(key, fmt::format("{} is not a decimal number {}", quote(*text), bounds));
+    refuse_override(key, fmt::format("{} is not a number {}", quote(*text), bounds));
   }
   resolved_.push_back({std::string(key), decimal(*value), *value == standard});
   return heap_.integer(*value);

@@ -35,7 +35,8 @@ std::string_view describe(Value value) {
 
 void refuse_to_decide(Value value, const Decision& decision) {
   if (value.is(Value::Kind::data_word)) {
-    refuse("a word can't be {}, since {} would depend on the message", decision.role, decision.outcome);
+    refuse("a word can't be {}, since {} would depend on the message{}", decision.role, decision.outcome,
+           decision.advice);
   }
   if (value.is_word()) refuse("a word can't be {}, even a constant one; keep it an integer", decision.role);
   refuse("{} must be an integer, not {}", decision.role, describe(value));

@@ -62,8 +62,9 @@ std::string_view describe(Value value);
 
 // A place where only an integer will do, because what stands there decides something.
 struct Decision {
-  std::string_view role;     // "an index"
-  std::string_view outcome;  // "the address"
+  std::string_view role;      // "an index"
+  std::string_view outcome;   // "the address"
+  std::string_view advice{};  // the end of the refusal of a word, which says what to write instead
 };
 
 // Says why `value`, which is no integer, can't make this decision.

@@ -48,7 +48,7 @@ class Files(ProgramTest):
         self.assertLessEqual({"sm3", "md4", "sha0"}, {*names})
         for spec in [*names, "SHA-0,rounds=9,digest_bits=12", "sha256,rounds=2,constants=1:2,iv=primes-5"]:
             self.assertEqual(self.digest(self.listed(spec)), self.digest(spec), spec)
-        self.refuses("did you mean 'sm3'", "list", "sm4")
+        self.refuses("did you mean 'sm3'", "list", "ms3")
         self.refuses("a program already", "list", "mine.hj")
         self.refuses("--json", "list", "sm3", "--json")
 

@@ -185,12 +185,13 @@ TEST_CASE("keys override parameters") {
   };
   CHECK(spelled({}) == "iv=00000001:00000002 rounds=4 ");
   CHECK(spelled({{"rounds", "04"}, {"iv", "0x1:02"}}) == spelled({}));
+  CHECK(spelled({{"rounds", "0x1f"}}) == spelled({{"rounds", "31"}}));
   const std::vector<spec::Setting> changed = {{"rounds", "-2"}, {"iv", "FFFFFFFF:a"}};
   CHECK(spelled(changed) == "iv:=ffffffff:0000000a rounds:=-2 ");
   CHECK(define(text, changed).iv == std::vector<uint64_t>{0xffffffff, 10, 0xfffffffe});
 
-  CHECK(refusal(text, {{"rounds", "1025"}}) == "rounds: '1025' is not a decimal number from -2 to 1024");
-  CHECK(refusal(text, {{"rounds", "0x1"}}) == "rounds: '0x1' is not a decimal number from -2 to 1024");
+  CHECK(refusal(text, {{"rounds", "1025"}}) == "rounds: '1025' is not a number from -2 to 1024");
+  CHECK(refusal(text, {{"rounds", "1f"}}) == "rounds: '1f' is not a number from -2 to 1024");
   CHECK(refusal(text, {{"rounds", ""}}) == "rounds: has no value");
   CHECK(refusal(text, {{"rounds", "1"}, {"rounds", "1"}}) == "rounds: is given twice");
   CHECK(refusal(text, {{"iv", "1:g"}}) == "iv: 'g' is not a hex word");

@@ -66,6 +66,7 @@ def named(name, **keys):
 def own(mode, word_bits, byte_order, state_words, digest_bits):
     """A user's program. It is cheap, and yet every word that it is given reaches every word of its result."""
     head, inputs = {
+        "merkle_damgard": ("compress(s, block)", "s + block"),
         "sponge": ("permute(s)", "s"),
         "haifa": ("compress(s, block, low, high, last)", "s + block + [low, high, last]"),
         "blake3_tree": (
@@ -93,6 +94,8 @@ def {head}:
 
 
 PROGRAMS = [
+    own("merkle_damgard(block_words=16, length_words=0)", 32, "big", 8, 256),
+    own("merkle_damgard(block_words=1, length_words=0)", 64, "little", 1, 61),
     own("sponge(rate_words=3, first_pad=0x0b, last_pad=0x41)", 32, "big", 5, 301),
     own("sponge(rate_words=4, first_pad=0x80, last_pad=0x80)", 64, "big", 4, 256),
     own("haifa(block_words=5)", 32, "big", 3, 91),

@@ -8,7 +8,7 @@ import random
 from library import BACKENDS, Hash, call, guarded
 from subjects import SUBJECTS, Case, edge_sizes, for_each, named, noise, sizes_around
 
-EXTENDABLE = [judge for judge in SUBJECTS if judge.mode != "haifa"]
+EXTENDABLE = [judge for judge in SUBJECTS if judge.mode in ("sponge", "blake3_tree")]
 # What happens between kernels is the same on every backend.
 DRIVERS = ["backend=auto", "compile=lazy"]
 

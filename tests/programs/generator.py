@@ -100,7 +100,7 @@ class Draft(Formulas):
         rng = self.rng
         most_bits = min(self.bits * self.state_words, MOST_DIGEST_BITS)
         digest_bits = rng.choice([most_bits, most_bits, most_bits, rng.randint(1, most_bits)])
-        length_words = min(rng.choice([1, 2, 2, rng.randint(1, self.block_words)]), self.block_words - 1)
+        length_words = min(rng.choice([1, 2, 2, rng.randint(1, self.block_words) - 1]), self.block_words - 1)
         iv = ", ".join(self.constant() for _ in range(self.state_words))
         lines = [
             "# hashjit-program 1",

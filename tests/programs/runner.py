@@ -145,7 +145,7 @@ class Program:
 
     def merkle_damgard(self, message, _size):
         zeros = bytes((-len(message) - 1 - self.length_size) % self.block_size)
-        length = (8 * len(message)).to_bytes(self.length_size, self.byte_order)
+        length = (8 * len(message) % 256**self.length_size).to_bytes(self.length_size, self.byte_order)
         return self.compress(self.iv, message + b"\x80" + zeros + length)
 
     def haifa(self, message, _size, state=None, count=0):

@@ -51,6 +51,28 @@ TEST_CASE("a near miss gets the likely spelling, and nothing else does") {
   CHECK(refusal("whirlpool") == "base: unknown hash 'whirlpool'");
 }
 
+TEST_CASE("another function is never offered as a spelling") {
+  for (const std::string name : {"cshake128", "blake256", "blake2bp", "blake2x", "sha3-128", "shake512",
+                                 "keccak384", "ascon-cxof128", "md2", "sm4", "sha"})
+    CHECK(refusal(name) == "base: unknown hash '" + name + "'");
+  CHECK(refusal("family = 'md4'") == "family: 'md4' is not sha2, sha1, md5 or ripemd128/160/256/320");
+}
+
+TEST_CASE("only keys that apply are offered") {
+  CHECK(refusal("blake3,key=00") ==
+        "unknown key 'key'; the program's keys are digest_bits, feed_forward, first_round, iv, rounds");
+  CHECK(refusal("shake128,feed_foward=0") ==
+        "unknown key 'feed_foward'; the program's keys are digest_bits, first_round, iv, rounds");
+  CHECK(refusal("md5,big_sigma=1").ends_with("constants, iv, digest_bits"));
+  check_refused({{"bsae = 'md5'", "did you mean 'base'?"}});
+}
+
+TEST_CASE("a number may be hex") {
+  CHECK(spec::canonical_text(spec::parse("sha256,rounds=0x2A")) == "sha256,rounds=42");
+  CHECK(spec::canonical_text(spec::parse("sha3-256,first_round=-0x2,rounds=0X10")) ==
+        spec::canonical_text(spec::parse("sha3-256,first_round=-2,rounds=16")));
+}
+
 TEST_CASE("a key that is like none gets the list of keys") {
   CHECK(refusal("sha256,colour=1") ==
         "unknown key 'colour'; the keys are base, name, family, word_bits, rounds, first_round, "
@@ -78,17 +100,17 @@ TEST_CASE("bases and families") {
 }
 
 TEST_CASE("numbers out of range") {
-  check_refused({{"sha256,rounds=0", "rounds: '0' is not a decimal number from 1 to 1024"},
+  check_refused({{"sha256,rounds=0", "rounds: '0' is not a number from 1 to 1024"},
                  {"md5,rounds=1025", "from 1 to 1024"},
                  {"sha256,rounds=4294967360", "from 1 to 1024"},
-                 {"sha256,rounds=0x40", "not a decimal number"},
+                 {"sha256,rounds=0x", "not a number"},
                  {"base = 'sha1'\nrounds = -1", "rounds: '-1'"},
                  {"ripemd128,rounds=65", "from 1 to 64"},
                  {"ripemd320,rounds=81", "from 1 to 80"},
-                 {"sha224,digest_bits=257", "digest_bits: '257' is not a decimal number from 1 to 256"},
+                 {"sha224,digest_bits=257", "digest_bits: '257' is not a number from 1 to 256"},
                  {"sha256,iv=primes-1025", "iv: primes-N: '1025'"},
                  {"sha256,iv=primes-0", "from 1 to 1024"},
-                 {"sha256,big_sigma0=1:2:32", "big_sigma0: '32' is not a decimal number from 1 to 31"},
+                 {"sha256,big_sigma0=1:2:32", "big_sigma0: '32' is not a number from 1 to 31"},
                  {"sha512,small_sigma1=0:2:3", "from 1 to 63"}});
 }
 
