@@ -136,7 +136,7 @@ class Layouts(Case):
 class MerkleTrees(Case):
     @for_each(SUBJECTS, AUTO)
     def test_roots(self, function, judge):
-        entries = [noise(size) for size in edge_sizes(judge)] * 3
+        entries = [noise(size, seed) for seed in range(3) for size in edge_sizes(judge)]
         for tree in TREES:
             leaves = entries if tree in ("rfc6962", "solana") else [judge.digest(entry) for entry in entries]
             for count in (1, 2, 21):
