@@ -282,7 +282,7 @@ TEST_CASE("reordering adds few live words to a program that holds few") {
   const std::array<std::string, 3> bodies = {// Each term of a long sum.
                                              "    for i in range(900):\n"
                                              "        s[1] = rotl(s[1], 1) ^ m[i % 16]\n"
-                                             "        s[0] += s[1]\n",
+                                             "        s[0] += s[1] + m[i % 16]\n",
                                              // Each message word of one large round.
                                              "    for i in range(900):\n"
                                              "        m = m[1:] + [rotl(m[0] ^ m[13], 1) + m[8]]\n"
@@ -301,7 +301,7 @@ TEST_CASE("reordering adds few live words to a program that holds few") {
     for (const Plan& plan :
          {Plan{.width = 4}, Plan{.width = 4, .lead = 12}, Plan{.units = Units::stitched, .lead = 8}}) {
       const KernelCase kernel{spec, Shape::blocks(), plan, test::host_target()};
-      if (!obstacle(spec, kernel.shape, plan, kernel.target).empty()) continue;  // Only one has a schedule.
+      if (!obstacle(spec, kernel.shape, plan, kernel.target).empty()) continue;  // Not each has a schedule.
       INFO(body, to_string(plan));
       CHECK(kernel.compile().frame_size < 100 * size_t{plan.width} * spec.word_size() + 512);
       check_native(kernel, 1);
