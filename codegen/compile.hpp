@@ -21,8 +21,9 @@ inline constexpr size_t max_unrolled_rounds = 32768;
 // A program's round may be any size. This allows that many rounds as large as SHA-2's.
 inline constexpr size_t max_unrolled_operations = 20 * max_unrolled_rounds;
 
-// The most stack that a kernel takes. Callers are told to give a thread 128 KiB.
-inline constexpr size_t max_frame_size = size_t{80} * 1024;
+// The most stack that a kernel takes. Callers are told to give a thread 128 KiB, and the drivers and a
+// signal's frame need the rest.
+inline constexpr size_t max_frame_size = size_t{40} * 1024;
 
 // A plan with fewer lanes may still fit.
 class FrameTooLarge : public Unsupported {

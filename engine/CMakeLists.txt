@@ -14,6 +14,7 @@ endforeach()
 hashjit_configure(hashjit_objects)
 target_include_directories(hashjit_objects PRIVATE include)
 target_compile_definitions(hashjit_objects PRIVATE HASHJIT_VERSION="${PROJECT_VERSION}")
+include(planning/fingerprint.cmake)
 set(engine_rooms hashjit_planner hashjit_codegen hashjit_runtime hashjit_spec)
 target_link_libraries(hashjit_objects PRIVATE ${engine_rooms} fmt::fmt)
 

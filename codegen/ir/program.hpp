@@ -134,6 +134,6 @@ std::vector<unsigned> count_uses(const Program& program);
 size_t bytes_kept_for_loop(const Program& program, const Plan& plan);
 
 // The limit on those bytes is half of the stack that callers are told to give a thread.
-inline constexpr size_t max_kept_bytes = size_t{64} * 1024;
+inline constexpr size_t max_kept_bytes = size_t{32} * 1024;
 
 }  // namespace hashjit::codegen

@@ -10,6 +10,6 @@ block()
     string(SHA256 fingerprint "${fingerprint}${digest}")
   endforeach()
   string(SUBSTRING ${fingerprint} 0 16 fingerprint)
-  set_property(SOURCE ${PROJECT_SOURCE_DIR}/engine/kernels/settings.cpp TARGET_DIRECTORY hashjit_objects
+  set_property(SOURCE ${PROJECT_SOURCE_DIR}/engine/kernels/settings.cpp
                APPEND PROPERTY COMPILE_DEFINITIONS HASHJIT_PLANNER="${fingerprint}")
 endblock()

@@ -275,7 +275,7 @@ TEST_CASE("equal blocks stop sharing a schedule where it would outgrow the frame
 TEST_CASE("a plan whose frame can't be bounded is refused") {
   CHECK_THROWS_WITH_AS(compile(spec::parse("sha256,rounds=300"), Shape::blocks(),
                                {.width = 16, .copies = 8, .lead = 256}, full_target(Arch::x86_64)),
-                       doctest::Contains("bytes of stack, and the limit is 81920"), Unsupported);
+                       doctest::Contains("bytes of stack, and the limit is 40960"), Unsupported);
 }
 
 TEST_CASE("reordering adds few live words to a program that holds few") {

@@ -4,6 +4,7 @@
 
 #include <csignal>
 
+#include "codegen/compile.hpp"
 #include "tests/embedding/host.hpp"
 #include "tests/support/small_stack.hpp"
 
@@ -30,6 +31,14 @@ void take_backtrace(int /*signal*/) {
   landmark = nullptr;
 }
 
+// On a thread of its own, whose records count too.
+size_t stack_taken_by(std::function<void()> work) {
+  constexpr uint8_t paint = 0xa5;
+  Bytes stack(size_t{1} << 18, paint);
+  on_stack(stack.data(), stack.size(), std::move(work));
+  return stack.end() - std::ranges::find_if(stack, [](uint8_t byte) { return byte != paint; });
+}
+
 }  // namespace
 
 TEST_CASE("a backtrace from inside a kernel reaches the program") {
@@ -54,6 +63,44 @@ TEST_CASE("a backtrace from inside a kernel reaches the program") {
   setitimer(ITIMER_PROF, &never, nullptr);
   std::signal(SIGPROF, SIG_IGN);
 #endif
+}
+
+TEST_CASE("every call leaves room on a stack of 128 KiB for the largest kernel and a signal") {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  skip("the drivers' stack", "a sanitizer moves the stack");
+  return;
+#endif
+  constexpr size_t for_a_signal = size_t{12} * 1024;
+  constexpr size_t room = size_t{128} * 1024 - codegen::max_frame_size - for_a_signal;
+  // With so few rounds a kernel's own frame is small. Each hash is new, so it also compiles in mid-call.
+  for (const std::string name :
+       {"sha256,rounds=5", "shake128,rounds=1", "blake2b,rounds=1", "blake3,rounds=1"}) {
+    const Hash hash = compile(name);
+    constexpr size_t count = 67, size = 3000;
+    Bytes data(count * size), out(data.size());
+    std::vector<View> messages;
+    for (size_t i = 0; i < count; ++i) messages.push_back(View(data).first(i * size / count));
+    const std::span<uint8_t> digests = std::span(out).first(count * hash.digest_size());
+    const std::vector<size_t> sizes(count, size);
+    const std::vector<uint64_t> iterations(count, 100);
+    const std::vector<std::function<void()>> calls = {
+        [&] { hash.digest_many(messages, digests); },
+        [&] { hash.digest_fixed(data, size, std::span(data).first(digests.size())); },
+        [&] { hash.hmac_many("key", messages, digests); },
+        [&] { hash.pbkdf2_many(messages, messages, 3, digests); },
+        [&] { hash.chain(digests, iterations); },
+        [&] {
+          hash.layout("secret=1,input=900")
+              .with_secret("k")
+              .digest({.inputs = View(data).first(900 * count)}, digests);
+        },
+        [&] { (void)hash.merkle_root(Tree::rfc6962, data, sizes); },
+        [&] { (void)hash.verify(hash.prove(hash(""), 10000, count)); }};
+    for (size_t i = 0; i < calls.size(); ++i) {
+      INFO("call ", i, " of ", name);
+      CHECK(stack_taken_by(calls[i]) <= room);
+    }
+  }
 }
 
 TEST_SUITE("slow" * doctest::skip()) {

@@ -87,11 +87,12 @@ TEST_CASE("a kernel may outgrow the reach of branches and offsets" * doctest::te
                     .plan = {.width = 2, .copies = 4, .stagger = true},
                     .target = test::host_target()};
   kernel.target.features.remove(Feature::avx512);  // its rotations and logic would shorten the kernel
-  // The second block never changes, so its schedule waits on the stack. It is just under max_kept_bytes.
   kernel.shape = parse_shape(kernel.spec, "layout:digest,input=170");
-  const Code code = check(kernel, true, 1);
-  CHECK(code.loop_instructions > (1 << 20) / 4);
-  CHECK(code.frame_size > 1 << 16);
+  CHECK(check(kernel, true, 1).loop_instructions > (1 << 20) / 4);
+
+  // The second block never changes, so its schedule waits on the stack. It is just under max_kept_bytes.
+  kernel.spec = spec::parse("sha512,rounds=472");
+  CHECK(check(kernel, true, 1).frame_size > 1 << 15);
 
   kernel.spec = spec::parse("sha512,rounds=17");
   for (const Plan& plan : {Plan{}, Plan{.width = 2, .copies = 3}}) {

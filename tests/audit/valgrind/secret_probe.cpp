@@ -1,12 +1,12 @@
 // Runs the library on secrets that are marked undefined, so that valgrind reports any branch or address that
 // depends on one. Usage: secret_probe --backends | --plant branch|look-up | BACKEND...
-#include <hashjit/hashjit.h>
 #include <valgrind/memcheck.h>
 
 #include <algorithm>
 #include <array>
 #include <cstdio>
 #include <cstdlib>
+#include <hashjit/values.hpp>
 #include <string>
 #include <vector>
 
@@ -180,6 +180,13 @@ void probe(const std::string& backend) {
   std::printf("probed backend %s\n", backend.c_str());
 }
 
+void probe_hex_and_comparison() {
+  const std::string hex = hashjit::to_hex(secret(40));
+  require_secret(reinterpret_cast<const uint8_t*>(hex.data()), hex.size(), "to_hex");
+  const uint8_t equal = hashjit_equal(secret(40).data(), secret(40).data(), 40);
+  require_secret(&equal, 1, "hashjit_equal");
+}
+
 // What a careless caller does with an HMAC.
 void plant(const std::string& leak) {
   hashjit_hash* hash = nullptr;
@@ -204,6 +211,7 @@ int main(int argc, char** argv) {
   } else if (words.size() == 2 && words[0] == "--plant") {
     plant(words[1]);
   } else {
+    probe_hex_and_comparison();
     std::ranges::for_each(words, probe);
   }
 }
