@@ -183,19 +183,23 @@ int run(const AuditOptions& options) {
   if (root != nullptr && options.shape.empty()) add_kernels(Shape::blocks(), true);
 
   std::vector<Json> kernels;
+  size_t good = 0;
   for (Result& result : results) {
-    result = audit_kernel(result.is_root ? *root : spec, result, options);
-    if (options.json) {
-      kernels.push_back(as_json(result));
-    } else {
-      // The headings wait for the first row, so that a refusal leaves standard output empty.
-      if (&result == &results.front()) print(audit_headings(options.timing));
-      print(as_text(result, options.timing), true);
+    try {
+      result = audit_kernel(result.is_root ? *root : spec, result, options);
+    } catch (const codegen::FrameTooLarge&) {
+      if (result.choice.plan.lanes() == 1) throw;
+      continue;  // The library takes a narrower kernel too.
     }
+    good += result.passed() ? 1 : 0;
+    kernels.push_back(as_json(result));
+    if (options.json) continue;
+    // The headings wait for the first row, so that a refusal leaves standard output empty.
+    if (kernels.size() == 1) print(audit_headings(options.timing));
+    print(as_text(result, options.timing), true);
   }
   const double control = options.timing ? audit::time_planted_leak(options.samples) : 0;
-  const size_t good = std::ranges::count_if(results, &Result::passed);
-  const bool passed = good == results.size() && (!options.timing || control > audit::leak_threshold);
+  const bool passed = good == kernels.size() && (!options.timing || control > audit::leak_threshold);
 
   if (options.json) {
     Json::object({{"spec", spec::canonical_text(spec)},
@@ -206,7 +210,7 @@ int run(const AuditOptions& options) {
         .print();
   } else {
     print(audit_legend(options.timing));
-    print(fmt::format("{} of {} kernels passed for {} on {}\n{}", good, results.size(),
+    print(fmt::format("{} of {} kernels passed for {} on {}\n{}", good, kernels.size(),
                       spec::canonical_text(spec), to_string(arch),
                       options.timing ? control_text(control) : ""));
   }

@@ -30,10 +30,9 @@ codegen::Shape shape_to_emit(const spec::Spec& spec, const EmitOptions& options)
   return shape;
 }
 
-// Gives the IR, the assembly or the bytes of the widest kernel that does the shape's work by itself.
-std::string native_kernel(const spec::Spec& spec, const EmitOptions& options) {
-  const codegen::Shape shape = shape_to_emit(spec, options);
-  const engine::Choice choice = plans_for(spec, shape, options.hash, options.arch).front();
+// Gives the IR, the assembly or the bytes of one kernel.
+std::string kernel_text(const spec::Spec& spec, const codegen::Shape& shape, const engine::Choice& choice,
+                        const EmitOptions& options) {
   const std::string heading =
       fmt::format("; spec     {}\n; shape    {}\n; backend  {} on {}\n; lanes    {}\n; plan     {}\n",
                   spec::canonical_text(spec), to_string(shape), to_string(choice.backend),
@@ -45,6 +44,19 @@ std::string native_kernel(const spec::Spec& spec, const EmitOptions& options) {
   const codegen::Code code =
       codegen::compile(spec, shape, choice.plan, choice.target, {.assembly = assembly});
   return assembly ? heading + code.assembly : std::string(code.bytes.begin(), code.bytes.end());
+}
+
+// The widest kernel that does the shape's work by itself, and fits the stack.
+std::string native_kernel(const spec::Spec& spec, const EmitOptions& options) {
+  const codegen::Shape shape = shape_to_emit(spec, options);
+  const std::vector<engine::Choice> ladder = plans_for(spec, shape, options.hash, options.arch);
+  for (auto choice = ladder.begin();; ++choice) {
+    try {
+      return kernel_text(spec, shape, *choice, options);
+    } catch (const codegen::FrameTooLarge&) {
+      if (choice + 1 == ladder.end()) throw;
+    }
+  }
 }
 
 std::string source_text(const spec::Spec& spec, const EmitOptions& options) {

@@ -18,8 +18,14 @@ namespace hashjit::runtime {
 
 HASHJIT_ZERO_REGISTERS __attribute__((noinline, no_sanitize("address"))) void wipe_traces(
     size_t stack_bytes) {
-  void* const dead = alloca(stack_bytes);
-  std::memset(dead, 0, stack_bytes);
+  // Beyond this size the C library turns to `rep stosb`, which is slow to start.
+  constexpr size_t piece = 2048;
+  auto* const dead = static_cast<char*>(alloca(stack_bytes));
+  for (size_t at = 0; at < stack_bytes; at += piece) {
+    size_t size = std::min(piece, stack_bytes - at);
+    asm("" : "+r"(size));  // The compiler would use that instruction itself, if it knew the bound.
+    std::memset(dead + at, 0, size);
+  }
   asm volatile("" : : "r"(dead) : "memory");
 #if defined(__x86_64__)
   // The C library copies through registers that this file is compiled without.

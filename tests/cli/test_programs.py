@@ -155,6 +155,22 @@ class Commands(ProgramTest):
         growing = TOY.replace(b"digest_bits = 64", b"digest_bits = 8 * rounds")
         self.refuses("don't change with the rounds", *sweep, "-a", self.write("growing.hj", growing))
 
+    def test_a_kernel_that_outgrows_the_stack_gives_way_to_a_narrower_one(self) -> None:
+        rounds = b"""    v = [rotl(a, i) + block[i % 5] + i for i in range(700)]
+    for t in each_round(1):
+        for i in range(700):
+            v[i] = rotl(v[i] + v[i - 1], 9) ^ v[(i * 7 + 1) % 700]
+    for word in v:
+        a, b = b, a + word
+    return [a, b]
+"""
+        self.write("wide.hj", TOY[: TOY.index(b"    for t in")] + rounds)
+        target = ["-a", "wide.hj", "--arch", "x86-64", "--backend", "avx512", "--shape", "blocks"]
+        lanes = re.findall(r"; lanes +(\d+)", self.hashjit("emit", "--as", "asm", *target))
+        self.assertLess(int(lanes[0]), 16)
+        audited = json.loads(self.hashjit("audit", "--json", *target))["kernels"]
+        self.assertEqual(max(kernel["lanes"] for kernel in audited), int(lanes[0]))
+
     def test_emitted_code_has_a_short_name(self) -> None:
         spec = self.listed("md4")
         for given, name in [("md4", "md4"), (spec, "program_[0-9a-f]{8}"), (f"{spec},name=toy", "toy")]:

@@ -11,6 +11,7 @@
 #include "tests/outputs/tools.hpp"
 #include "tests/support/kernel_cases.hpp"
 #include "tests/support/program_cases.hpp"
+#include "tests/support/sized_program.hpp"
 
 namespace {
 
@@ -192,6 +193,9 @@ TEST_CASE("emitted C computes each mode") {
        {"sha3-256,rounds=2", "ascon-hash256,rounds=2,digest_bits=201", "blake2s,rounds=1", "blake2b,rounds=1",
         "blake3,rounds=1", "sha512-224,rounds=2", "sha1,first_round=19,rounds=2,feed_forward=0"})
     kernels.push_back({spec::parse(text), Shape::chain()});
+  std::string without_length = program_of(16, 20, 16);
+  without_length.replace(without_length.find("length_words=1"), 14, "length_words=0");
+  kernels.push_back({spec::parse(without_length), Shape::chain()});
   check_c(kernels, "-O0");
   CHECK(mentions(failure([] { (void)emit_c(spec::parse("blake3,digest_bits=264")); }), "at most 256 bits"));
 }
