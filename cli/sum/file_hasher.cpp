@@ -12,7 +12,6 @@
 #include <chrono>
 #include <climits>
 #include <condition_variable>
-#include <future>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -23,6 +22,7 @@
 #include <vector>
 
 #include "cli/input.hpp"
+#include "cli/sum/read_ahead.hpp"
 #include "cli/sum/source_file.hpp"
 
 namespace hashjit::cli {
@@ -216,19 +216,13 @@ Stream spread_over_threads(const SizedHash& hash, const HashOptions& options, co
   if (shared.threads != 0) shared.threads = threads;
   Stream stream = hashjit::compile(hash.text, shared).import_state(begun.export_state());
 
-  std::vector<char> ready(size_t{std::max(threads, 4U)} << 20), coming(ready.size());
-  size_t size = input.fill(ready);
-  while (size == ready.size()) {
-    // With the default policy, the read takes place in `get` where no thread can start.
-    std::future<size_t> next = std::async([&] { return input.fill(coming); });
-    stream.update(ready);
-    advance(size);
-    size = next.get();
-    ready.swap(coming);
+  const size_t size = size_t{std::max(threads, 4U)} << 20;
+  for (ReadAhead pieces(input, size);;) {
+    const std::span<const char> piece = pieces.next();
+    stream.update(piece);
+    advance(piece.size());
+    if (piece.size() < size) return stream;
   }
-  stream.update({ready.data(), size});
-  advance(size);
-  return stream;
 }
 
 FileDigests hash_alone(const HashOptions& options, const FileJob& job, const FileReport& report) {
@@ -242,17 +236,19 @@ FileDigests hash_alone(const HashOptions& options, const FileJob& job, const Fil
     const bool has_tree = std::ranges::any_of(job.hashes, [](const SizedHash* sized) {
       return spec_of(sized->hash).mode().kind() == spec::Mode::Kind::blake3_tree;
     });
-    const bool is_lone_tree = has_tree && streams.size() == 1;
+    // A pipe is slower than one thread's hashing.
+    const mode_t kind = input->status().st_mode;
+    const bool may_spread = has_tree && streams.size() == 1 && (S_ISREG(kind) || S_ISBLK(kind));
     std::vector<char> buffer(has_tree ? 4 * piece_size : piece_size);
     // The terminal belongs to whoever types or pipes the input, who may show progress there too.
-    const bool shown = job.name != "-" || S_ISREG(input->status().st_mode);
+    const bool shown = job.name != "-" || S_ISREG(kind);
     const auto advance = [&](uint64_t size) {
       if (shown) report.advance(size);
     };
     for (uint64_t done = 0; const size_t size = input->read(buffer); done += size) {
       for (Stream& stream : streams) stream.update({buffer.data(), size});
       advance(size);
-      if (is_lone_tree && done < long_message && done + size >= long_message && thread_count(options) > 1) {
+      if (may_spread && done < long_message && done + size >= long_message && thread_count(options) > 1) {
         streams[0] = spread_over_threads(*job.hashes[0], options, streams[0], *input, advance);
         break;
       }

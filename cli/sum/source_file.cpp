@@ -13,6 +13,22 @@ namespace {
 
 [[noreturn]] void throw_errno() { throw std::system_error(errno, std::generic_category()); }
 
+// Repeats a system call that a signal interrupts.
+size_t result_of(const auto& call) {
+  for (;;) {
+    if (const ssize_t result = call(); result >= 0) return result;
+    if (errno != EINTR) throw_errno();
+  }
+}
+
+// `read` takes the room that is left, and the bytes read so far.
+size_t fill_by(std::span<char> buffer, const auto& read) {
+  size_t filled = 0;
+  for (size_t size = 0; filled < buffer.size() && (size = read(buffer.subspan(filled), filled)) != 0;)
+    filled += size;
+  return filled;
+}
+
 }  // namespace
 
 // The kernel's limit is on one call's path, so we go down in stretches that end at a slash.
@@ -67,17 +83,26 @@ SourceFile::~SourceFile() {
 }
 
 size_t SourceFile::fill(std::span<char> buffer) const {
-  size_t filled = 0;
-  for (size_t size = 0; filled < buffer.size() && (size = read(buffer.subspan(filled))) != 0;) filled += size;
-  return filled;
+  return fill_by(buffer, [&](std::span<char> room, size_t /*filled*/) { return read(room); });
 }
 
 size_t SourceFile::read(std::span<char> buffer) const {
-  ssize_t size = 0;
-  while ((size = ::read(descriptor_, buffer.data(), buffer.size())) < 0) {
-    if (errno != EINTR) throw_errno();
-  }
-  return size;
+  return result_of([&] { return ::read(descriptor_, buffer.data(), buffer.size()); });
+}
+
+size_t SourceFile::fill_at(uint64_t offset, std::span<char> buffer) const {
+  return fill_by(buffer, [&](std::span<char> room, size_t filled) {
+    return result_of(
+        [&] { return pread(descriptor_, room.data(), room.size(), static_cast<off_t>(offset + filled)); });
+  });
+}
+
+uint64_t SourceFile::position() const {
+  return result_of([&] { return lseek(descriptor_, 0, SEEK_CUR); });
+}
+
+void SourceFile::seek(uint64_t offset) const {
+  result_of([&] { return lseek(descriptor_, static_cast<off_t>(offset), SEEK_SET); });
 }
 
 struct stat SourceFile::status() const {

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
@@ -34,6 +35,11 @@ class SourceFile {
   size_t fill(std::span<char> buffer) const;
   // Gives what is there, and 0 only at the end.
   size_t read(std::span<char> buffer) const;
+
+  // These three are for a file that can seek. `fill_at` leaves the position alone, so threads may share it.
+  size_t fill_at(uint64_t offset, std::span<char> buffer) const;
+  [[nodiscard]] uint64_t position() const;
+  void seek(uint64_t offset) const;
 
   [[nodiscard]] struct stat status() const;
 

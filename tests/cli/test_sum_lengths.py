@@ -4,6 +4,7 @@ import hashlib
 import os
 import random
 import shutil
+import subprocess
 
 from support import HASHJIT, CommandTest
 
@@ -182,3 +183,9 @@ class Lengths(TwoFiles):
                     self.hashjit("sum", "-a", "blake3", "--threads", threads, "large")[:64], expected
                 )
         self.assertEqual(self.hashjit("sum", "-a", "blake3", stdin=content[:-1])[:64], expected)
+        # Standard input may be a file that has been read in part. It is left at its end.
+        self.write("large", b"skipped" + content[:-1])
+        with (self.folder / "large").open("rb", buffering=0) as file:
+            file.seek(7)
+            line = subprocess.check_output([HASHJIT, "sum", "-a", "blake3", "--threads", "2"], stdin=file)
+            self.assertEqual((line.decode()[:64], file.read()), (expected, b""))
