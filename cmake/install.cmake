@@ -41,7 +41,7 @@ install(DIRECTORY bindings/dropins/include/ DESTINATION ${CMAKE_INSTALL_INCLUDED
 target_include_directories(hashjit_dropins INTERFACE
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/hashjit/dropins>)
 # These lie as they do in the source tree, so that the manual's links and paths hold.
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC PATTERN CMakeLists.txt EXCLUDE)
 if(TARGET hashjit_command)
   install(TARGETS hashjit_command)
