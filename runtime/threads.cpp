@@ -4,6 +4,7 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <exception>
@@ -13,6 +14,13 @@
 #include "runtime/memory.hpp"
 
 namespace hashjit::runtime {
+namespace {
+
+// Helpers that their calls left behind, and that haven't ended yet. Beyond a few, a call waits for its own.
+constinit std::atomic<int> late_helpers = 0;
+constexpr int most_late_helpers = 8;
+
+}  // namespace
 
 unsigned core_count(unsigned quota) {
   cpu_set_t allowed;
@@ -24,13 +32,14 @@ unsigned core_count(unsigned quota) {
 
 struct Crew::Meeting {
   explicit Meeting(unsigned threads) : has_begun(threads) {}
+  ~Meeting() { late_helpers -= left_behind; }
 
   std::mutex mutex;
   std::condition_variable changed;
   const std::function<void()>* work = nullptr;
   bool is_closed = false;       // No more helpers may begin.
   std::vector<bool> has_begun;  // for each helper
-  unsigned working = 0;
+  int working = 0, left_behind = 0;
   std::exception_ptr thrown;
 };
 
@@ -98,8 +107,15 @@ void Crew::dismiss() {
   meeting_->is_closed = true;
   lock.unlock();
   meeting_->changed.notify_all();
-  for (size_t i = 0; i < helpers_.size(); ++i)
-    meeting_->has_begun[i] ? helpers_[i].join() : helpers_[i].detach();
+  const bool may_leave = late_helpers < most_late_helpers;
+  for (size_t i = 0; i < helpers_.size(); ++i) {
+    if (meeting_->has_begun[i] || !may_leave) {
+      helpers_[i].join();
+    } else {
+      ++late_helpers, ++meeting_->left_behind;
+      helpers_[i].detach();
+    }
+  }
   helpers_.clear();
 }
 

@@ -133,7 +133,7 @@ std::vector<unsigned> count_uses(const Program& program);
 // Counts the bytes that the prologue computes and the loop reads, in all of the plan's lanes together.
 size_t bytes_kept_for_loop(const Program& program, const Plan& plan);
 
-// The limit on those bytes is half of the stack that callers are told to give a thread.
+// The limit on those bytes is a quarter of the stack that callers are told to give a thread.
 inline constexpr size_t max_kept_bytes = size_t{32} * 1024;
 
 }  // namespace hashjit::codegen

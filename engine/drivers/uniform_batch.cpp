@@ -150,6 +150,13 @@ void digest_fixed(const Hasher& hasher, const uint8_t* data, size_t size, size_t
   if (in_place && digest_size > size) refuse("out", "can't replace messages that are shorter than a digest");
   if (count == 0) return;
   if (hasher.settings().device != nullptr) return fixed_on_device(hasher, data, size, count, out);
+  if (in_place && count > 1 && spec::tree::is_needed(hasher.mode(), size, digest_size)) {
+    // A tree can fail in mid-batch, so no message is replaced until all are hashed.
+    std::vector<uint8_t> digests(count * digest_size);
+    digest_fixed(hasher, data, size, count, digests.data());
+    std::ranges::copy(digests, out);
+    return;
+  }
   const Messages messages{.first = data, .size = size};
   if (count == 1) return digest_one_by_one(hasher, messages, count, out);
 

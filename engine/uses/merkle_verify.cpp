@@ -17,11 +17,10 @@ const char* name_of_partner(const MerkleRule& rule, const MerkleShape& shape, un
                                                      : "a subtree of zero chunks";
 }
 
-// A level's last node may be only the copy that its neighbour was paired with, and then its leaves don't
-// exist.
-bool is_twin_refused(const MerkleRule& rule, const MerkleShape& shape, unsigned level, uint64_t place) {
-  return rule.refuses_twins ||
-         (rule.partner == MerkleRule::Partner::itself && place > 1 && place + 1 == shape.width(level));
+// A right node that equals its sibling may be only that one's copy, and then its leaves don't exist. A
+// level's first node is never copied, since alone it would be the root.
+bool is_twin_refused(const MerkleRule& rule, uint64_t place) {
+  return rule.refuses_twins || (rule.partner == MerkleRule::Partner::itself && place % 2 == 1 && place > 1);
 }
 
 }  // namespace
@@ -48,8 +47,7 @@ void merkle_verify(const Hasher& hasher, const MerkleRule& rule, const MerkleSha
         throw CheckFailed("digest " + std::to_string(level) + " of the path isn't " +
                           name_of_partner(rule, shape, level));
       }
-    } else if (is_twin_refused(rule, shape, level, index) &&
-               std::equal(sibling, sibling + nodes.size(), node.data())) {
+    } else if (is_twin_refused(rule, index) && std::equal(sibling, sibling + nodes.size(), node.data())) {
       throw CheckFailed(
           "digest " + std::to_string(level) +
           " of the path equals the node that it is paired with, as in a tree with fewer leaves");

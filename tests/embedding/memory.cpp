@@ -231,6 +231,14 @@ TEST_CASE("a call that fails leaves its streams as they were") {
     CHECK(keyed.digest() == plain.hmac("key", data));
     CHECK(other.digest() == plain(data));
 
+    const Bytes before(data.begin(), data.begin() + 300 * 2048);
+    Bytes in_place = before, digests(300 * 32);
+    const std::span<uint8_t> start = std::span(in_place).first(digests.size());
+    CHECK(until_it_succeeds([&] { hash.digest_fixed(in_place, 2048, start); },
+                            [&] { CHECK(in_place == before); }) > 0);
+    plain.digest_fixed(before, 2048, digests);
+    CHECK(std::ranges::equal(start, digests));
+
     Bytes output(1000), expected(1000);
     CHECK(until_it_succeeds([&] { one.squeeze(output); }, [&] { CHECK_NOTHROW(one.update("")); }) > 0);
     plain.xof(data, expected);

@@ -408,6 +408,11 @@ TEST_CASE("a node's copy doesn't pass for a leaf") {
       CHECK(copy.fault(s.hash).ends_with("is paired with, as in a tree with fewer leaves"));
     }
   }
+  // The copy needn't be the last leaf of the tree that is claimed.
+  PlainTree five(s, Tree::solana, 5);
+  PathClaim sixth(five, 4);
+  sixth.index = 5, sixth.count = 8;
+  CHECK(sixth.fault(s.hash).ends_with("as in a tree with fewer leaves"));
   // Solana allows equal items.
   PlainTree equal(s, Tree::solana, 4);
   std::ranges::fill(equal.leaves, Bytes(32));
