@@ -10,6 +10,7 @@
 #include "engine/drivers/lanes.hpp"
 #include "engine/drivers/ragged_batch.hpp"
 #include "engine/errors.hpp"
+#include "spec/tree.hpp"
 
 namespace hashjit::engine {
 namespace {
