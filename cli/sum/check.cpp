@@ -41,19 +41,25 @@ bool exists_without_blanks(const std::string& name) {
   return size != name.size() && access(name.substr(0, size).c_str(), F_OK) == 0;
 }
 
-// Follows a signature in a list, by PGP or signify, whose base64 may look like a digest by chance.
+// Follows a signature in a list, by PGP, signify or minisign, whose base64 may look like a digest by chance.
 class Armour {
  public:
   // Takes each line in turn.
   bool covers(std::string_view line) {
-    if (line.starts_with("-----")) in_block_ = line.starts_with("-----BEGIN PGP SIGNATURE");
-    const bool was_announced = std::exchange(is_announced_, line.starts_with("untrusted comment: "));
-    return in_block_ || is_announced_ || was_announced;
+    if (line.starts_with("-----BEGIN PGP SIGNATURE")) in_block_ = true;
+    if (line.starts_with("-----END PGP SIGNATURE")) in_block_ = false;
+    const bool was_announced = std::exchange(
+        is_announced_, line.starts_with("untrusted comment: ") || line.starts_with("trusted comment: "));
+    if (is_announced_ || (in_block_ && (line.starts_with("Comment: ") || line.starts_with("Version: "))))
+      return line.find('\r') == std::string_view::npos;
+    return (in_block_ || was_announced) && resembles_signature(line);
   }
+
+  [[nodiscard]] bool is_unclosed() const { return in_block_; }
 
  private:
   bool in_block_ = false;
-  bool is_announced_ = false;  // The next line is signify's signature.
+  bool is_announced_ = false;  // The next line is a signature.
 };
 
 // One list's progress and tallies.
@@ -84,7 +90,10 @@ class ListCheck {
       }
       check_files(awaits_further_lines() ? 1 : 0);
     }
+    has_ending_ = false;
     take(line);
+    if (armour_.is_unclosed() && unchecked_++ == 0)
+      hint_ = "a PGP signature has no END line, so the list may be cut short";
     check_files();
     return conclude();
   }
@@ -132,7 +141,7 @@ class ListCheck {
   [[nodiscard]] bool hides_checksum(std::string_view text) const {
     for (;;) {
       const size_t end = text.find('\r');
-      if (readers_[0].resembles_checksum(text.substr(0, end))) return true;
+      if (readers_[0].resembles_checksum(text.substr(0, end), has_ending_)) return true;
       if (end == std::string_view::npos) return false;
       text.remove_prefix(end + 1);
     }
@@ -251,6 +260,7 @@ class ListCheck {
   Descriptor input_;
   size_t longest_line_;
   bool piped_;                                // Standard input is taken, so no line may name it.
+  bool has_ending_ = true;                    // of the line that is being taken
   bool whole_ = false;                        // `jobs_` has every file of the run
   std::vector<FileJob> jobs_;                 // of the lines that wait to be checked
   std::vector<std::vector<Bytes>> expected_;  // for each hash of each job

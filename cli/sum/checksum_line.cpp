@@ -11,8 +11,9 @@
 namespace hashjit::cli {
 namespace {
 
-constexpr std::string_view blanks = " \t";
+constexpr std::string_view blanks = " \t", decimal_digits = "0123456789";
 constexpr size_t shortest_digest = 8;  // Fewer hex digits are more likely a word or a number.
+constexpr size_t longest_number = 15;
 
 // A digest or a tag.
 std::string_view first_word(std::string_view line) { return line.substr(0, line.find_first_of(" \t(")); }
@@ -57,6 +58,26 @@ bool is_hex(std::string_view text) {
 }
 
 bool is_whole_bytes(std::string_view hex) { return is_hex(hex) && hex.size() % 2 == 0; }
+
+bool is_base64(std::string_view text) {
+  return std::ranges::all_of(
+      text, [](unsigned char c) { return std::isalnum(c) != 0 || c == '+' || c == '/' || c == '='; });
+}
+
+// Whether the text has a run of hex digits that is unlikely to be a word, a size or a time.
+bool has_hex_digest(std::string_view text) {
+  constexpr std::string_view hex_digits = "0123456789abcdefABCDEF";
+  for (size_t at = 0; (at = text.find_first_of(hex_digits, at)) != std::string_view::npos;) {
+    const std::string_view run = text.substr(at, text.find_first_not_of(hex_digits, at) - at);
+    // A CRC may have no letter, but it then begins a line of cksum's, or ends one of an SFV list.
+    const bool may_be_crc = at == 0 || (run.size() == shortest_digest && at + run.size() == text.size());
+    const bool is_number =
+        run.size() <= longest_number && run.find_first_not_of(decimal_digits) == std::string_view::npos;
+    if (run.size() >= shortest_digest && (may_be_crc || !is_number)) return true;
+    at += run.size();
+  }
+  return false;
+}
 
 // The length of the longest run of hex digits.
 size_t longest_hex(std::string_view text) {
@@ -114,6 +135,11 @@ std::string_view missing_file_hint(std::string_view name) {
   return "";
 }
 
+bool resembles_signature(std::string_view line) {
+  line = spec::trim(line);
+  return is_base64(line) && (line.size() <= longest_number || !is_hex(line));
+}
+
 std::optional<Checksum> ChecksumReader::read(std::string_view line) {
   line = skip_blanks(line);
   const bool escaped = take(line, "\\");
@@ -126,12 +152,13 @@ std::optional<Checksum> ChecksumReader::read(std::string_view line) {
   return found;
 }
 
-bool ChecksumReader::resembles_checksum(std::string_view line) const {
+bool ChecksumReader::resembles_checksum(std::string_view line, bool has_ending) const {
   constexpr size_t shortest_base64 = 22;  // of 128 bits
   line = skip_blanks(line);
   take(line, "\\");
   if (line.empty() || line[0] == '#' || line[0] == ';') return false;
-  if (longest_hex(line) >= shortest_digest || has_hex_in_pairs(line)) return true;
+  if (line.starts_with("SIZE (")) return false;  // FreeBSD lists a file's size beside its digest.
+  if (has_hex_digest(line) || has_hex_in_pairs(line)) return true;
 
   // What remains has a digest that is very short, cut off or not in hex, so the line's shape must tell.
   const std::string_view word = first_word(line), rest = line.substr(word.size());
@@ -139,9 +166,17 @@ bool ChecksumReader::resembles_checksum(std::string_view line) const {
     if (is_hex(word) || word.size() >= shortest_base64) return true;
   }
   const std::string_view after_word = skip_blanks(rest);
-  if (after_word.empty()) return is_hex(word) || algorithm_.tags(algorithm_.size()).front().starts_with(word);
-  const bool names_a_hash = word.find_first_of("0123456789") != std::string_view::npos;
-  return after_word.starts_with('(') && (names_a_hash || rest.find('=') != std::string_view::npos);
+  if (after_word.empty())
+    return !has_ending && (is_hex(word) || algorithm_.tags(algorithm_.size()).front().starts_with(word));
+  const auto is_unlike_a_word = [](unsigned char c) { return std::islower(c) == 0; };
+  if (word.size() >= shortest_base64 && is_base64(word) &&
+      std::ranges::any_of(word.substr(1), is_unlike_a_word))
+    return true;
+  if (!after_word.starts_with('(')) return false;
+  const bool names_a_hash = word.find_first_of(decimal_digits) != std::string_view::npos &&
+                            word.find('.') == std::string_view::npos;
+  const bool is_cut = !has_ending || rest.find(')') == std::string_view::npos;
+  return rest.find('=') != std::string_view::npos || (names_a_hash && is_cut);
 }
 
 std::string ChecksumReader::hint(std::string_view line) const {

@@ -26,6 +26,9 @@ std::string verdict_line(std::string_view name, std::string_view verdict);
 // For a listed name that no file has: how the list may have spoilt it, as the end of a message. Or empty.
 std::string_view missing_file_hint(std::string_view name);
 
+// Whether a line could be part of a signature's base64, and isn't a digest in hex.
+bool resembles_signature(std::string_view line);
+
 struct Checksum {
   std::vector<uint8_t> digest;
   std::string name;
@@ -40,7 +43,8 @@ class ChecksumReader {
   std::optional<Checksum> read(std::string_view line);
 
   // Whether an improperly formatted line seems to be a checksum of any hash, whole or damaged, and not prose.
-  [[nodiscard]] bool resembles_checksum(std::string_view line) const;
+  // A line with no ending may have been cut short, so less is enough there.
+  [[nodiscard]] bool resembles_checksum(std::string_view line, bool has_ending) const;
 
   // What to tell the user about such a line.
   [[nodiscard]] std::string hint(std::string_view line) const;

@@ -233,6 +233,9 @@ class BeyondCoreutils(CommandTest):
             (f"\ufeff{A}  a", "each line must be"),
             ("ca  a", "2 hex digits"),
             (f"{base64_digest}  a", "each line must be"),
+            (f"{base64_digest} a", "each line must be"),
+            ("SHA256 (a", "hex digits"),
+            ("a 12345678", "each line must be"),
             (f"SHA256 (a) = {base64_digest}", "hex digits"),
             ("TTH   (a) = czquwh3iyxbf5l3bgyugzhassmxu647ip2ike4y", "tagged 'TTH'"),
             ("a E8B7BE43", "each line must be"),
@@ -255,6 +258,19 @@ class BeyondCoreutils(CommandTest):
                 result = self.execute([HASHJIT, "sum", "-c", "--status"], f"{line}\n{line[:size]}".encode())
                 self.assertEqual(result.returncode, 1, line[:size])
 
+    def test_a_signature_hides_no_checksum_and_must_be_closed(self) -> None:
+        begin, end = "-----BEGIN PGP SIGNATURE-----\n", "-----END PGP SIGNATURE-----\n"
+        for rest in [
+            begin,
+            f"{begin}SHA512 (a) = {A}{B}\n",
+            f"{begin}SHA512 (a) = {A}{B}\n{end}",
+            f"untrusted comment: x\n{B[1:]}  a\n",
+            f"untrusted comment: x\n{B[1:]}\n",
+            f"untrusted comment: x\r{B}  a\n",
+        ]:
+            result = self.execute([HASHJIT, "sum", "-c"], f"{A}  a\n{rest}".encode())
+            self.assertEqual(result.returncode, 1, rest)
+
     def test_comments_prose_and_signatures_pass(self) -> None:
         line, signature = f"{A}  a\n", "iQIzBAEBCAAdFiEEAAAAAAAAAA0123456789abcdefXYZ\n"
         signed = (
@@ -267,6 +283,9 @@ class BeyondCoreutils(CommandTest):
             f"untrusted comment: key {B[:16]}\n{signature}{line}",
             f"# {B}  a\n  # {B}\n; {B}\n \n{line}",
             f"Checksums (stable)\nA list for release 1.2\n---------\n{line}",
+            f"v1.2.3 (2024-01-31)\nSHA256 (recommended)\nSHA256\n2024\nf: 2147483648 bytes\n{line}",
+            f"TIMESTAMP = 1700000000\n{line}SIZE (f) = 2\nSIZE (f-{B[:12]}) = 12345678\n",
+            f"{line}untrusted comment: x\n{signature}trusted comment: timestamp:1700000000\n{signature}",
         ]:
             for tail, status in [("", 0), (f"{B[1:]}  a\n", 1)]:
                 result = self.execute([HASHJIT, "sum", "-c"], (sums + tail).encode())
