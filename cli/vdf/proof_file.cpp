@@ -54,7 +54,7 @@ bool ProofFile::is_cut_in_header(const engine::Hasher& hasher, const std::option
 
 std::optional<engine::Verdict> ProofFile::resume(const engine::Hasher& hasher,
                                                  const std::optional<Bytes>& start,
-                                                 engine::LoneSegment& last) {
+                                                 std::vector<engine::LoneSegment>& last) {
   const uint64_t size = file_->size_before_zeros();
   if (is_cut_in_header(hasher, start, size)) {
     if (!start)

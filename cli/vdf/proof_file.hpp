@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "cli/descriptor.hpp"
 #include "engine/uses/proof.hpp"
@@ -22,7 +23,7 @@ class ProofFile {
   // Checks the form and the spec of a file that exists, and any `start`. Gives nothing if the file was cut
   // short inside the header that `start` has, and the proof must begin again.
   std::optional<engine::Verdict> resume(const engine::Hasher& hasher, const std::optional<Bytes>& start,
-                                        engine::LoneSegment& last);
+                                        std::vector<engine::LoneSegment>& last);
 
   [[nodiscard]] bool ends_in_zeros() const { return size_ > ending_.offset + ending_.tail.size(); }
 

@@ -9,6 +9,7 @@
 #include <chrono>
 #include <climits>
 #include <filesystem>
+#include <functional>
 #include <stdexcept>
 #include <system_error>
 #include <utility>
@@ -44,6 +45,7 @@ ProofWriter::ProofWriter(ProofFile* file, Meter& meter, uint64_t iterations_befo
   try {
     const std::filesystem::path path = std::filesystem::canonical("/proc/self/fd/1");
     if (std::filesystem::is_regular_file(path)) redirected_.emplace(path).try_lock();
+    if (redirected_) remembered_ = redirected_->size();
   } catch (const std::system_error&) {
     redirected_.reset();  // A pipe, or a file that we can't name or read, is only written to.
   }
@@ -74,17 +76,32 @@ void ProofWriter::flush() {
     file_->append(std::exchange(pending_, {}));
   } else {
     // Other programs may add to standard output, but only a rewrite makes it shorter.
-    if (redirected_ && redirected_->size() < redirected_size_) refuse_changed_file(*redirected_);
+    if (redirected_ && redirected_->size() < remembered_) refuse_changed_file(*redirected_);
     meter_.make_room();
     print(std::exchange(pending_, {}), true);
-    if (redirected_) redirected_size_ = redirected_->size();
   }
   unsynced_ = true;
+  if (disk_file() != nullptr) remember_new_text();
+}
+
+void ProofWriter::remember_new_text() {
+  for (const uint64_t size = disk_file()->size(); remembered_ < size;) {
+    const std::string text = disk_file()->read_at(remembered_, file_batch_size);
+    if (text.empty()) refuse_changed_file(*disk_file());
+    pieces_.push_back({remembered_, text.size(), std::hash<std::string>()(text)});
+    remembered_ += text.size();
+  }
+}
+
+void ProofWriter::require_unchanged(const Piece& piece) {
+  if (std::hash<std::string>()(disk_file()->read_at(piece.offset, piece.size)) != piece.fingerprint)
+    refuse_changed_file(*disk_file());
 }
 
 bool ProofWriter::keep_up() {
   if (since_flush_.seconds() < seconds_between_flushes) return true;
   since_flush_ = {};
+  if (!pending_.empty() && !pieces_.empty()) require_unchanged(pieces_.back());
   flush();
   if (disk_file() == nullptr) return true;
   if (unsynced_ && since_sync_.seconds() >= seconds_between_syncs) sync_in_background();
@@ -103,6 +120,7 @@ void ProofWriter::sync_in_background() {
 }
 
 void ProofWriter::finish() {
+  for (const Piece& piece : pieces_) require_unchanged(piece);
   flush();
   if (disk_file() == nullptr) return;
   // A short run to standard output doesn't wait for the disk.

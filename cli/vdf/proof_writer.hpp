@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "cli/descriptor.hpp"
 #include "cli/meter.hpp"
@@ -33,13 +34,22 @@ class ProofWriter {
   [[nodiscard]] const std::string& last_checkpoint() const { return last_checkpoint_; }
 
  private:
+  // A part of the file as it was just after a write.
+  struct Piece {
+    uint64_t offset;
+    size_t size, fingerprint;
+  };
+
   Descriptor* disk_file();
+  void remember_new_text();
+  void require_unchanged(const Piece& piece);
   void flush();
   void sync_in_background();
 
   ProofFile* file_;
   std::optional<Descriptor> redirected_;  // the file behind standard output
-  uint64_t redirected_size_ = 0;
+  std::vector<Piece> pieces_;
+  uint64_t remembered_ = 0;  // the offset after the last piece
   Meter& meter_;
   std::string pending_, last_checkpoint_;
   uint64_t iterations_;

@@ -3,9 +3,11 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "cli/hex.hpp"
 #include "cli/input.hpp"
@@ -38,7 +40,8 @@ struct Stretch {
   Digest from;
   uint64_t done_before = 0;
   bool has_header = false;
-  engine::LoneSegment segment_before{};
+  std::span<const engine::LoneSegment> to_check{};
+  bool keeps_its_end = false;
 };
 
 void require_room(const ProveOptions& options, uint64_t done_before) {
@@ -65,17 +68,10 @@ uint64_t expected_iterations(const ProveOptions& options, uint64_t done, uint64_
   return guess < 0x1p63 ? static_cast<uint64_t>(guess) : 0;
 }
 
-bool adds_nothing(const ProveOptions& options, const Stretch& stretch) {
-  return options.iterations != 0 && options.iterations == stretch.done_before;
-}
-
-// Returns false if the stretch was stopped before its end.
+// Writes all but `end`. Returns false if the stretch was stopped before that.
 bool hash_stretch(const ProveOptions& options, const Hash& hash, const Stretch& stretch, ProofWriter& writer,
                   SegmentCheck& check, Meter& meter) {
-  if (adds_nothing(options, stretch)) {
-    writer.write(engine::proof_end);
-    return true;
-  }
+  if (options.iterations != 0 && options.iterations == stretch.done_before) return true;
   const auto progress = [&](uint64_t done, uint64_t total) {
     if (done == 0) return true;
     if (stop_requested() || !writer.keep_up() || check.has_failed()) return false;
@@ -88,8 +84,10 @@ bool hash_stretch(const ProveOptions& options, const Hash& hash, const Stretch& 
   const bool each_second = options.segments == 0 && options.segment_seconds == 0;
   try {
     hash.prove_to(
-        [&](std::string_view lines) { writer.write(lines); }, stretch.from,
-        options.iterations != 0 ? options.iterations - stretch.done_before : 0,
+        [&](std::string_view lines) {
+          if (lines != engine::proof_end) writer.write(lines);
+        },
+        stretch.from, options.iterations != 0 ? options.iterations - stretch.done_before : 0,
         options.segments != 0 ? options.segments : 1,
         {.max_iterations = options.max_iterations != 0 ? options.max_iterations - stretch.done_before : 0,
          .progress = progress,
@@ -107,17 +105,16 @@ bool hash_stretch(const ProveOptions& options, const Hash& hash, const Stretch& 
 int refuse_to_extend(ProofFile& file, uint64_t bad_line) {
   file.restore();
   say(
-      fmt::format("{}: the last segment (line {}) doesn't reach its checkpoint, so nothing was added; delete "
-                  "that line to go on from the one before",
+      fmt::format("{}: a segment (line {}) doesn't reach its checkpoint, so nothing was added; delete "
+                  "that line and any after it to go on from the one before",
                   file.descriptor()->name(), bad_line));
   return exit_check_failed;
 }
 
 int prove_stretch(const ProveOptions& options, const Hash& hash, const Stretch& stretch, ProofFile* file) {
   catch_stop_signals();
-  const uint64_t line_before = stretch.segment_before.line;
-  SegmentCheck check(engine::hasher_of(hash.handle()), stretch.segment_before);
-  if (check.has_failed()) return refuse_to_extend(*file, line_before);
+  SegmentCheck check(engine::hasher_of(hash.handle()), stretch.to_check);
+  if (check.has_failed()) return refuse_to_extend(*file, check.line());
 
   Meter meter("proving");
   if (options.progress) meter.also_log();
@@ -125,12 +122,19 @@ int prove_stretch(const ProveOptions& options, const Hash& hash, const Stretch& 
   ProofWriter writer(file, meter, stretch.done_before);
   try {
     const bool complete = hash_stretch(options, hash, stretch, writer, check, meter);
+    // A proof gets its `end` only once the check has passed, since a later resume relies on that.
+    const bool needs_end = complete && !stretch.keeps_its_end, checked_in_time = check.has_passed();
+    if (needs_end && checked_in_time) writer.write(engine::proof_end);
     writer.finish();
     meter.finish(writer.iterations());
     const SegmentCheck::Result result = check.wait(options.progress);
-    if (result == SegmentCheck::Result::bad) return refuse_to_extend(*file, line_before);
-    if (result == SegmentCheck::Result::unknown)
-      say(fmt::format("line {} is still unchecked; verify --partial checks it", line_before));
+    if (result == SegmentCheck::Result::bad) return refuse_to_extend(*file, check.line());
+    if (result == SegmentCheck::Result::unknown) {
+      say(fmt::format("line {} is still unchecked; verify --partial checks it", check.line()));
+    } else if (needs_end && !checked_in_time) {
+      writer.write(engine::proof_end);
+      writer.finish();
+    }
     if (!complete) {
       say(fmt::format("stopped with all {} iterations written; --resume goes on from there",
                       with_commas(writer.iterations())));
@@ -161,14 +165,18 @@ int run(const ProveOptions& options) {
   if (options.start)
     start = HexNotation(spec_of(hash), options.words).read("--start", *options.start, hash.digest_size());
 
-  engine::LoneSegment last;
+  std::vector<engine::LoneSegment> last;
   const std::optional<engine::Verdict> earlier =
       options.resume ? file->resume(engine::hasher_of(hash.handle()), start, last) : std::nullopt;
-  const Stretch stretch = earlier ? Stretch{Digest(View(earlier->end.data(), hash.digest_size())),
-                                            earlier->iterations, true, last}
-                                  : Stretch{Digest(*start)};
+  Stretch stretch = earlier ? Stretch{Digest(View(earlier->end.data(), hash.digest_size())),
+                                      earlier->iterations, true, last}
+                            : Stretch{Digest(*start)};
+  // Without `end`, a prover may have been stopped while it checked a segment longer than all that it added.
+  if (earlier && earlier->finished) {
+    stretch.to_check = stretch.to_check.last(last.empty() ? 0 : 1);
+    stretch.keeps_its_end = options.iterations == stretch.done_before && !file->ends_in_zeros();
+  }
   require_room(options, stretch.done_before);
-  if (earlier && earlier->finished && adds_nothing(options, stretch) && !file->ends_in_zeros()) return 0;
   return prove_stretch(options, hash, stretch, file ? &*file : nullptr);
 }
 

@@ -16,28 +16,34 @@ constexpr double seconds_of_grace = 2;
 
 }  // namespace
 
-SegmentCheck::SegmentCheck(const engine::Hasher& hasher, const engine::LoneSegment& segment)
-    : iterations_(segment.iterations) {
+SegmentCheck::SegmentCheck(const engine::Hasher& hasher, std::span<const engine::LoneSegment> segments) {
+  for (const engine::LoneSegment& segment : segments) iterations_ += segment.iterations;
   if (iterations_ > most_iterations_checked_first) {
     // Where no thread can be had, the check is deferred until `wait`.
     running_ = std::async(std::launch::async | std::launch::deferred,
-                          [this, &hasher, segment] { return check(hasher, segment); });
-  } else if (segment.line != 0) {
-    result_ = check(hasher, segment);
+                          [this, &hasher, segments] { return check(hasher, segments); });
+  } else {
+    result_ = check(hasher, segments);
   }
 }
 
-SegmentCheck::Result SegmentCheck::check(const engine::Hasher& hasher, const engine::LoneSegment& segment) {
+SegmentCheck::Result SegmentCheck::check(const engine::Hasher& hasher,
+                                         std::span<const engine::LoneSegment> segments) {
   runtime::Timer since_signal;
+  uint64_t done_before = 0;
   const auto progress = [&](uint64_t done, uint64_t) {
-    done_ = done;
+    done_ = done_before + done;
     if (!stop_requested()) since_signal = {};
     if (abandoned_ || since_signal.seconds() > seconds_of_grace) throw engine::StopChecking();
   };
   try {
-    const bool good =
-        engine::reaches_checkpoint(hasher, segment, {.max_iterations = UINT64_MAX, .progress = progress});
-    return good ? Result::good : Result::bad;
+    for (size_t i = segments.size(); i-- != 0; done_before += segments[i].iterations) {
+      line_ = segments[i].line;
+      if (!engine::reaches_checkpoint(hasher, segments[i],
+                                      {.max_iterations = UINT64_MAX, .progress = progress}))
+        return Result::bad;
+    }
+    return Result::good;
   } catch (const engine::StopChecking&) {
     return Result::unknown;
   }

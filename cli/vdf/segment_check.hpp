@@ -1,9 +1,10 @@
-// Checks the segment that a resumed prover builds on: a short one at once, and a long one beside the proving.
+// Checks the segments that a resumed prover builds on: short ones at once, and long ones beside the proving.
 #pragma once
 
 #include <atomic>
 #include <cstdint>
 #include <future>
+#include <span>
 
 #include "engine/uses/proof.hpp"
 
@@ -13,22 +14,26 @@ class SegmentCheck {
  public:
   enum class Result : uint8_t { good, bad, unknown };
 
-  // A segment on line 0 stands for none, and is good.
-  SegmentCheck(const engine::Hasher& hasher, const engine::LoneSegment& segment);
+  // The segments must outlive the check.
+  SegmentCheck(const engine::Hasher& hasher, std::span<const engine::LoneSegment> segments);
   ~SegmentCheck() { abandoned_ = true; }
   SegmentCheck(const SegmentCheck&) = delete;
   SegmentCheck& operator=(const SegmentCheck&) = delete;
 
-  // Doesn't wait.
+  // Neither waits.
   bool has_failed();
+  bool has_passed() { return !has_failed() && !running_.valid() && result_ == Result::good; }
 
   // Shows progress meanwhile. The result is unknown only where a stop signal has cut the check short.
   Result wait(bool log_progress);
 
- private:
-  Result check(const engine::Hasher& hasher, const engine::LoneSegment& segment);
+  // The line of the segment that was bad or was given up.
+  [[nodiscard]] uint64_t line() const { return line_; }
 
-  uint64_t iterations_;
+ private:
+  Result check(const engine::Hasher& hasher, std::span<const engine::LoneSegment> segments);
+
+  uint64_t iterations_ = 0, line_ = 0;
   std::atomic<uint64_t> done_ = 0;
   std::atomic<bool> abandoned_ = false;
   Result result_ = Result::good;

@@ -24,6 +24,8 @@
 namespace hashjit::cli {
 namespace {
 
+constexpr const char* stopped_early = ", as far as the check had come";
+
 struct VerifyOptions {
   HashOptions hash;
   std::string file;
@@ -58,8 +60,7 @@ engine::Verdict check_proof(const VerifyOptions& options, const engine::Hasher& 
     }
     engine::Verdict verdict = engine::verify_text(hasher, source, limits);
     feed.require_unchanged();
-    // A check that was stopped has seen neither the proof's end nor its length.
-    if (verdict.bad_segment == 0 && (verdict.finished || !stop_requested())) claims.check(verdict);
+    if (verdict.bad_segment == 0 && verdict.segments != 0) claims.check(verdict);
     return verdict;
   } catch (const std::invalid_argument& error) {
     refuse_proof(feed.name(), error);
@@ -106,8 +107,7 @@ void report_success(const VerifyOptions& options, const engine::Hasher& hasher, 
              kernel.on_device ? "" : fmt::format(", up to {} x {} lanes", threads, kernel.lanes));
   fmt::print("plan        {}\n", kernel.plan.empty() ? kernel.reason : kernel.plan);
   fmt::print("rate        {} ({:.3f} s)\n", hash_rate(rate), seconds);
-  const char* const reservation =
-      stop_requested() ? ", as far as the check had come" : ", and the proof has no 'end'";
+  const char* const reservation = stop_requested() ? stopped_early : ", and the proof has no 'end'";
   fmt::print("{}: every segment reaches its checkpoint{}\n", result.finished ? "OK" : "OK so far",
              result.finished ? "" : reservation);
 }
@@ -128,8 +128,8 @@ int verify_and_report(const VerifyOptions& options) {
     result = check_proof(options, hasher, claims, feed, meter);
   } catch (const UnmetClaim& claim) {
     meter.clear();
-    return report_failure(options, hasher, claim.what(),
-                          {{"unmet_claim", claim.option}, {"reason", claim.what()}});
+    const std::string reason = std::string(claim.what()) + (stop_requested() ? stopped_early : "");
+    return report_failure(options, hasher, reason, {{"unmet_claim", claim.option}, {"reason", reason}});
   }
   const double seconds = meter.seconds();
   if (result.bad_segment != 0) {

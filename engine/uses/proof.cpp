@@ -289,22 +289,24 @@ bool reaches_checkpoint(const Hasher& hasher, const LoneSegment& segment, const 
 }
 
 Verdict scan_text(const Hasher& hasher, const ReadText& read, bool partial, const ProofLimits& limits,
-                  LoneSegment* last) {
+                  std::vector<LoneSegment>* last) {
   const size_t size = hasher.spec().digest_size();
   ProofReader reader(hasher, read, partial);
   Verdict claim{.start = reader.start(), .end = reader.start()};
   for (ProofSegment segment; reader.next(segment); ++claim.segments) {
     add_within_limit(claim.iterations, segment.iterations, segment.line, limits);
     if (last != nullptr) {
-      copy_digest(claim.end.data(), size, last->from.data());
-      last->iterations = segment.iterations;
-      last->line = segment.line;
-      last->mixin.reset();
-      if (segment.mixin != nullptr) copy_digest(segment.mixin, size, last->mixin.emplace().data());
+      for (LoneSegment& earlier : *last) earlier.iterations_after += segment.iterations;
+      std::erase_if(*last, [](const LoneSegment& one) { return one.iterations_after >= one.iterations; });
+      LoneSegment& lone = last->emplace_back();
+      lone.from = claim.end;
+      lone.iterations = segment.iterations;
+      lone.line = segment.line;
+      copy_digest(segment.checkpoint, size, lone.checkpoint.data());
+      if (segment.mixin != nullptr) copy_digest(segment.mixin, size, lone.mixin.emplace().data());
     }
     copy_digest(segment.checkpoint, size, claim.end.data());
   }
-  if (last != nullptr) last->checkpoint = claim.end;
   claim.finished = reader.finished();
   claim.resume_at = reader.resume_at();
   return claim;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <vector>
 
 #include "engine/drivers/chains.hpp"
 #include "engine/uses/proof_limits.hpp"
@@ -56,12 +57,14 @@ struct LoneSegment {
   DigestBytes from{}, checkpoint{};
   std::optional<DigestBytes> mixin;
   uint64_t iterations = 0, line = 0;
+  uint64_t iterations_after = 0;  // in the rest of the proof
 };
 
 bool reaches_checkpoint(const Hasher& hasher, const LoneSegment& segment, const ProofLimits& limits);
 
-// What the text claims, with no hashing. `last` takes the last segment, if there is one.
+// What the text claims, with no hashing. `last` takes each segment that is longer than all those after it
+// together, in order. They are at most 64, and end with the last segment.
 Verdict scan_text(const Hasher& hasher, const ReadText& read, bool partial, const ProofLimits& limits,
-                  LoneSegment* last = nullptr);
+                  std::vector<LoneSegment>* last = nullptr);
 
 }  // namespace hashjit::engine

@@ -108,6 +108,15 @@ class LostWork(ProofTest):
             self.check_reached(message)
             self.assertEqual(self.content(), b"mine")
 
+    def test_a_rewrite_that_keeps_the_size_is_noticed(self) -> None:
+        for redirected in [False, True]:
+            prover = self.prover(redirected, "--every", "10ms")
+            self.wait_until(lambda: len(self.content()) > 500)
+            with open(self.folder / "p", "r+b") as file:
+                file.write(b"mine")
+            prover.terminate()
+            self.assertIn("changed by another program", prover.communicate()[1].decode())
+
     def test_a_closed_pipe_leaves_the_last_value_on_standard_error(self) -> None:
         prover = self.launch(*ENDLESS, "--every", "1ms")
         assert prover.stdout

@@ -67,12 +67,23 @@ class Proving(ProofTest):
         for text, options in [
             (PARTIAL + WRONG + b"end\n", "-n 40"),
             (PARTIAL + WRONG, "-n 30"),
+            (PARTIAL + WRONG + b"end\n", "-n 30"),
+            (PARTIAL + long + b"end\n", "-n 2000020"),
+            (PARTIAL + long + LINES[0] + line(10, 11), "-n 2000040"),  # as two killed provers leave it
             (PARTIAL + long + b"end\n# signed\n", "-n 2000021"),
             (PARTIAL + long + b"end\n", "--for 1d --every 1ms"),
         ]:
             prover = self.launch(*PROVE, "--resume", self.write("p", text), *options.split())
             self.assertIn("(line 6) doesn't reach its checkpoint", self.outcome(prover, 1)[1])
             self.assertEqual(self.content(), text)
+
+    def test_a_proof_has_no_end_while_its_check_runs(self) -> None:
+        text = HEADER + f"{10**12} {START}\n".encode()
+        prover = self.launch(*PROVE, "--resume", self.write("p", text + b"end\n"), "-n", str(10**12 + 10))
+        self.wait_until(lambda: LINES[0] in self.content())
+        prover.kill()
+        prover.wait()
+        self.assertEqual(self.content(), text + LINES[0])
 
     def test_a_last_segment_may_be_long_or_have_a_mixin(self) -> None:
         mixed = hashlib.md5(bytes.fromhex(value(22) + START)).hexdigest()
@@ -83,6 +94,7 @@ class Proving(ProofTest):
     def test_a_total_that_is_reached_only_finishes_the_proof(self) -> None:
         for text in [PROOF, PARTIAL, PARTIAL + b"en", PARTIAL + b"10 ab"]:
             self.assertEqual(self.resumed(text, "-n", "20"), PROOF)
+        self.assertEqual(self.resumed(PROOF + b"# signed\n", "-n", "20"), PROOF + b"# signed\n")
 
     def test_resuming_keeps_comments_and_line_ends(self) -> None:
         more = line(20, 30) + b"end\n"

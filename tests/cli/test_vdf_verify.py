@@ -104,6 +104,15 @@ class Verifying(ProofTest):
             self.take_away(replacement)
             self.assertIn("replaced or deleted", self.outcome(follower, 2)[1])
 
+    def test_a_stopped_follower_is_not_valid_with_an_unmet_claim(self) -> None:
+        self.write("p", PARTIAL)
+        for name, wanted in [("end", value(30)), ("min-iterations", "21")]:
+            follower = self.launch(*VERIFY, "--follow", "--json", "p", f"--{name}", wanted)
+            self.wait_until_reading(follower, len(PARTIAL))
+            follower.send_signal(signal.SIGINT)
+            report = json.loads(self.outcome(follower, -signal.SIGINT)[0])
+            self.assertEqual((report["valid"], report.get("unmet_claim")), (False, name))
+
     def test_a_stopped_follower_gives_its_verdict_so_far(self) -> None:
         follower = self.follower(PARTIAL, len(PARTIAL))
         follower.send_signal(signal.SIGINT)
