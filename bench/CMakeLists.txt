@@ -28,7 +28,7 @@ add_executable(hashjit_bench
   rows_trees.cpp)
 hashjit_configure(hashjit_bench)
 target_link_libraries(hashjit_bench PRIVATE
-  hashjit_static hashjit_planner hashjit_codegen hashjit_runtime hashjit_spec hashjit_bench_kernels
+  hashjit_static hashjit_codegen hashjit_runtime hashjit_spec hashjit_bench_kernels
   benchmark::benchmark fmt::fmt nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 
 # The emitted C, for any CPU of the architecture. rows_outputs.cpp names the same specs.

@@ -3,8 +3,8 @@
 #include <fmt/ranges.h>
 
 #include "bench/jobs.hpp"
-#include "engine/kernels/native.hpp"
-#include "engine/kernels/portable.hpp"
+#include "engine/kernels/providers/native.hpp"
+#include "engine/kernels/providers/portable.hpp"
 #include "engine/kernels/settings.hpp"
 #include "spec/portable.hpp"
 

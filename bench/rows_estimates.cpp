@@ -4,8 +4,8 @@
 #include "bench/jobs.hpp"
 #include "codegen/compile.hpp"
 #include "engine/kernels/lane_buffers.hpp"
-#include "engine/kernels/native.hpp"
-#include "engine/kernels/portable.hpp"
+#include "engine/kernels/providers/native.hpp"
+#include "engine/kernels/providers/portable.hpp"
 #include "engine/kernels/settings.hpp"
 
 namespace hashjit::bench {

@@ -2,9 +2,9 @@
 // of time. Neither has the SHA instructions, so their rival goes without them too.
 
 #include "bench/jobs.hpp"
-#include "engine/kernels/llvm.hpp"
-#include "engine/kernels/native.hpp"
-#include "engine/kernels/portable.hpp"
+#include "engine/kernels/providers/llvm.hpp"
+#include "engine/kernels/providers/native.hpp"
+#include "engine/kernels/providers/portable.hpp"
 #include "engine/kernels/settings.hpp"
 #include "spec/portable.hpp"
 

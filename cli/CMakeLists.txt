@@ -13,7 +13,7 @@ add_subdirectory(manual)
 hashjit_configure(hashjit_command)
 target_link_libraries(hashjit_command PRIVATE
   hashjit_audit hashjit_contest
-  hashjit_static hashjit_planner hashjit_codegen hashjit_runtime hashjit_spec CLI11::CLI11 fmt::fmt Threads::Threads)
+  hashjit_static hashjit_codegen hashjit_runtime hashjit_spec CLI11::CLI11 fmt::fmt Threads::Threads)
 set_target_properties(hashjit_command PROPERTIES OUTPUT_NAME hashjit RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # CLI11 takes far longer to optimise than to run.

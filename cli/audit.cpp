@@ -15,9 +15,9 @@
 #include "cli/text.hpp"
 #include "codegen/audit/timing.hpp"
 #include "codegen/compile.hpp"
-#include "engine/drivers/hasher.hpp"
 #include "engine/kernels/settings.hpp"
-#include "engine/uses/table.hpp"
+#include "engine/lab/table.hpp"
+#include "engine/run/hasher.hpp"
 #include "runtime/executable.hpp"
 
 namespace hashjit::cli {

@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <system_error>
 
-#include "engine/api/status.hpp"
+#include "engine/uses/status.hpp"
 #include "runtime/threads.hpp"
 #include "spec/hints.hpp"
 #include "spec/source.hpp"

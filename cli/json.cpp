@@ -5,7 +5,7 @@
 
 #include <cmath>
 
-#include "engine/uses/json_string.hpp"
+#include "engine/lab/json_string.hpp"
 
 namespace hashjit::cli {
 

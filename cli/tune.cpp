@@ -9,9 +9,9 @@
 #include "cli/output_file.hpp"
 #include "cli/parser.hpp"
 #include "cli/text.hpp"
+#include "engine/kernels/plans_file.hpp"
 #include "engine/lab/contest.hpp"
-#include "engine/planning/plans_file.hpp"
-#include "engine/uses/explain.hpp"
+#include "engine/lab/explain.hpp"
 #include "spec/text.hpp"
 
 namespace hashjit::cli {

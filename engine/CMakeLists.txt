@@ -1,21 +1,14 @@
 find_package(fmt REQUIRED)
 
-hashjit_room(hashjit_planner planning/order.cpp planning/planner.cpp)
-target_link_libraries(hashjit_planner PUBLIC hashjit_codegen PRIVATE fmt::fmt)
-
-# Compiled once, for both libraries.
-add_library(hashjit_objects OBJECT errors.cpp planning/plans_file.cpp
-  kernels/cache.cpp kernels/check.cpp kernels/compiled_ladder.cpp kernels/composed_ladder.cpp kernels/device.cpp
-  kernels/kernel.cpp kernels/lane_buffers.cpp kernels/layout_steps.cpp kernels/lazy_ladder.cpp kernels/long_layout.cpp
-  kernels/native.cpp kernels/options.cpp kernels/portable.cpp kernels/settings.cpp)
-foreach(folder api drivers lab uses)
-  add_subdirectory(${folder})
-endforeach()
+# Compiled once, for both libraries. The optional providers come later, and only the command times plans.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/(orc|opencl|contest)\\.cpp$")
+add_library(hashjit_objects OBJECT ${sources})
 hashjit_configure(hashjit_objects)
 target_include_directories(hashjit_objects PRIVATE include)
 target_compile_definitions(hashjit_objects PRIVATE HASHJIT_VERSION="${PROJECT_VERSION}")
-include(planning/fingerprint.cmake)
-set(engine_rooms hashjit_planner hashjit_codegen hashjit_runtime hashjit_spec)
+include(kernels/fingerprint.cmake)
+set(engine_rooms hashjit_codegen hashjit_runtime hashjit_spec)
 target_link_libraries(hashjit_objects PRIVATE ${engine_rooms} fmt::fmt)
 
 add_library(hashjit_shared SHARED)

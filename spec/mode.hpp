@@ -10,7 +10,7 @@
 //   3. The output is the first `output_size` bytes of the state. Each block of zeros gives a sponge more.
 //
 // `pad` defines the padding. Two other places spell it, and tests hold both to this: a short cut in
-// engine/drivers/tail_writer.hpp, and emitted C.
+// engine/run/tail_writer.hpp, and emitted C.
 #pragma once
 
 #include <bit>

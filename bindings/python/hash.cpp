@@ -1,5 +1,5 @@
 // The extension module: its errors, hashes and their single jobs. hashjit/_native.pyi has the types.
-#include "../../engine/drivers/interruption.hpp"
+#include "../../engine/run/interruption.hpp"
 #include "glue.hpp"
 #include "slices.hpp"
 

@@ -16,7 +16,7 @@
 #include "cli/parser.hpp"
 #include "cli/text.hpp"
 #include "engine/lab/findings.hpp"
-#include "engine/uses/table.hpp"
+#include "engine/lab/table.hpp"
 #include "spec/spec.hpp"
 #include "spec/text.hpp"
 

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "cli/manual/outline.hpp"
-#include "engine/planning/backend.hpp"
+#include "codegen/planning/backend.hpp"
 #include "spec/keys.hpp"
 #include "spec/spec.hpp"
 #include "spec/text.hpp"

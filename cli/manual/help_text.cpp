@@ -4,7 +4,7 @@
 
 #include "cli/manual/outline.hpp"
 #include "cli/text.hpp"
-#include "engine/uses/table.hpp"
+#include "engine/lab/table.hpp"
 #include "spec/keys.hpp"
 #include "spec/text.hpp"
 

@@ -2,7 +2,7 @@
 #include <hashjit/hashjit.h>
 
 #include "cli/manual/outline.hpp"
-#include "engine/planning/backend.hpp"
+#include "codegen/planning/backend.hpp"
 #include "spec/keys.hpp"
 #include "spec/spec.hpp"
 #include "spec/text.hpp"

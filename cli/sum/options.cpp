@@ -12,7 +12,7 @@
 #include "cli/sum/algorithm.hpp"
 #include "cli/sum/arguments.hpp"
 #include "cli/text.hpp"
-#include "engine/uses/table.hpp"
+#include "engine/lab/table.hpp"
 #include "spec/unicode.hpp"
 
 namespace hashjit::cli {

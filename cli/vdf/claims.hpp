@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "engine/uses/proof.hpp"
+#include "engine/uses/proofs/verifier.hpp"
 
 namespace hashjit::cli {
 

@@ -9,7 +9,7 @@
 #include <thread>
 
 #include "cli/vdf/vdf.hpp"
-#include "engine/uses/proof_text.hpp"
+#include "engine/uses/proofs/text.hpp"
 #include "spec/text.hpp"
 
 namespace hashjit::cli {

@@ -9,7 +9,7 @@
 
 #include "cli/descriptor.hpp"
 #include "cli/vdf/growing_proof.hpp"
-#include "engine/uses/proof.hpp"
+#include "engine/uses/proofs/verifier.hpp"
 
 namespace hashjit::cli {
 

@@ -11,7 +11,7 @@
 
 #include "cli/text.hpp"
 #include "cli/vdf/vdf.hpp"
-#include "engine/uses/proof_text.hpp"
+#include "engine/uses/proofs/text.hpp"
 
 namespace hashjit::cli {
 

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "cli/descriptor.hpp"
-#include "engine/uses/proof.hpp"
+#include "engine/uses/proofs/verifier.hpp"
 
 namespace hashjit::cli {
 

@@ -19,9 +19,9 @@
 #include "cli/vdf/proof_writer.hpp"
 #include "cli/vdf/segment_check.hpp"
 #include "cli/vdf/vdf.hpp"
-#include "engine/api/status.hpp"
-#include "engine/uses/proof_limits.hpp"
-#include "engine/uses/proof_text.hpp"
+#include "engine/uses/proofs/limits.hpp"
+#include "engine/uses/proofs/text.hpp"
+#include "engine/uses/status.hpp"
 
 namespace hashjit::cli {
 namespace {

@@ -6,7 +6,7 @@
 #include <future>
 #include <span>
 
-#include "engine/uses/proof.hpp"
+#include "engine/uses/proofs/verifier.hpp"
 
 namespace hashjit::cli {
 

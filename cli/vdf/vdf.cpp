@@ -6,7 +6,7 @@
 
 #include "cli/parser.hpp"
 #include "cli/stop_signals.hpp"
-#include "engine/uses/proof.hpp"
+#include "engine/uses/proofs/verifier.hpp"
 #include "spec/hints.hpp"
 
 namespace hashjit::cli {

@@ -17,9 +17,9 @@
 #include "cli/vdf/claims.hpp"
 #include "cli/vdf/proof_feed.hpp"
 #include "cli/vdf/vdf.hpp"
-#include "engine/api/status.hpp"
-#include "engine/uses/explain.hpp"
-#include "engine/uses/proof.hpp"
+#include "engine/lab/explain.hpp"
+#include "engine/uses/proofs/verifier.hpp"
+#include "engine/uses/status.hpp"
 
 namespace hashjit::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <array>
 
 #include "engine/kernels/lane_buffers.hpp"
-#include "engine/kernels/portable.hpp"
+#include "engine/kernels/providers/portable.hpp"
 
 namespace hashjit::engine {
 namespace {

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "engine/kernels/long_layout.hpp"
-#include "engine/kernels/portable.hpp"
+#include "engine/kernels/providers/portable.hpp"
 #include "runtime/traces.hpp"
 
 namespace hashjit::engine {

@@ -4,7 +4,7 @@
 #include <span>
 #include <utility>
 
-#include "engine/kernels/portable.hpp"
+#include "engine/kernels/providers/portable.hpp"
 #include "runtime/memory.hpp"
 #include "runtime/traces.hpp"
 #include "spec/interpreter.hpp"

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/planning/planner.hpp"
+#include "codegen/planning/planner.hpp"
 
 namespace hashjit::engine {
 

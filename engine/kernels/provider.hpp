@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "codegen/compile.hpp"
-#include "engine/planning/plans_file.hpp"
+#include "engine/kernels/plans_file.hpp"
 #include "runtime/unwinding.hpp"
 
 namespace hashjit::engine {

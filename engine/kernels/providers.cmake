@@ -1,18 +1,16 @@
 # The optional backends. Only their headers are needed: each opens its library when it is first named.
-target_sources(hashjit_objects PRIVATE kernels/opencl_provider.cpp kernels/llvm.cpp)
-
 if(HASHJIT_LLVM)
   find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
-  target_sources(hashjit_objects PRIVATE kernels/orc.cpp)
-  set_source_files_properties(kernels/llvm.cpp PROPERTIES COMPILE_DEFINITIONS HASHJIT_LLVM)
-  set_source_files_properties(kernels/orc.cpp PROPERTIES
+  target_sources(hashjit_objects PRIVATE kernels/providers/orc.cpp)
+  set_source_files_properties(kernels/providers/llvm.cpp PROPERTIES COMPILE_DEFINITIONS HASHJIT_LLVM)
+  set_source_files_properties(kernels/providers/orc.cpp PROPERTIES
     COMPILE_OPTIONS "-isystem;${LLVM_INCLUDE_DIR}"
     COMPILE_DEFINITIONS "HASHJIT_LLVM_NAME=\"$<TARGET_SONAME_FILE_NAME:LLVM>\";HASHJIT_LLVM_PATH=\"$<TARGET_FILE:LLVM>\"")
 endif()
 
 if(HASHJIT_OPENCL)
   find_path(HASHJIT_OPENCL_HEADERS CL/cl.h REQUIRED)
-  target_sources(hashjit_objects PRIVATE kernels/opencl.cpp)
-  set_source_files_properties(kernels/opencl_provider.cpp PROPERTIES COMPILE_DEFINITIONS HASHJIT_OPENCL)
-  set_source_files_properties(kernels/opencl.cpp PROPERTIES COMPILE_OPTIONS "-idirafter;${HASHJIT_OPENCL_HEADERS}")
+  target_sources(hashjit_objects PRIVATE kernels/providers/opencl.cpp)
+  set_source_files_properties(kernels/providers/opencl_provider.cpp PROPERTIES COMPILE_DEFINITIONS HASHJIT_OPENCL)
+  set_source_files_properties(kernels/providers/opencl.cpp PROPERTIES COMPILE_OPTIONS "-idirafter;${HASHJIT_OPENCL_HEADERS}")
 endif()

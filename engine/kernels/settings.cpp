@@ -6,10 +6,10 @@
 #include <stdexcept>
 
 #include "engine/kernels/lane_room.hpp"
-#include "engine/kernels/llvm.hpp"
-#include "engine/kernels/native.hpp"
-#include "engine/kernels/opencl_provider.hpp"
-#include "engine/kernels/portable.hpp"
+#include "engine/kernels/providers/llvm.hpp"
+#include "engine/kernels/providers/native.hpp"
+#include "engine/kernels/providers/opencl_provider.hpp"
+#include "engine/kernels/providers/portable.hpp"
 #include "runtime/executable.hpp"
 #include "runtime/locks.hpp"
 

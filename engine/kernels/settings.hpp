@@ -1,6 +1,7 @@
 // A hash's options, settled against the environment and the host.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -24,7 +25,9 @@ struct Settings {
       Backend::automatic;  // as the user named it; beside a device, `kernels` are those of `auto`
   ThreadBudget threads = {};
   bool tuned = false;
-  std::string tuning = {};   // where the tuned plans came from, or why there are none; empty unless `tuned`
+  std::string tuning = {};  // where the tuned plans came from, or why there are none; empty unless `tuned`
+  std::function<void(uint64_t done, uint64_t total)> progress =
+      nullptr;               // for long calls; it may throw, to cancel
   Device* device = nullptr;  // for chains and equal-length batches; `kernels` then serve the rest
 };
 

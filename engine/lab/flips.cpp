@@ -10,7 +10,7 @@
 #include <thread>
 
 #include "codegen/compiled.hpp"
-#include "engine/drivers/jobs.hpp"
+#include "engine/run/jobs.hpp"
 #include "runtime/timer.hpp"
 
 namespace hashjit::engine {

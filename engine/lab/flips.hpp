@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "engine/drivers/hasher.hpp"
+#include "engine/run/hasher.hpp"
 
 namespace hashjit::engine {
 

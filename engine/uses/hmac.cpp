@@ -5,8 +5,8 @@
 
 #include <span>
 
-#include "engine/drivers/output.hpp"
 #include "engine/errors.hpp"
+#include "engine/run/output.hpp"
 #include "runtime/traces.hpp"
 
 namespace hashjit::engine {

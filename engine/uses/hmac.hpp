@@ -5,8 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "engine/drivers/interruption.hpp"
-#include "engine/drivers/partial_hash.hpp"
+#include "engine/run/interruption.hpp"
+#include "engine/run/partial_hash.hpp"
 
 namespace hashjit::engine {
 

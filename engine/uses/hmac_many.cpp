@@ -8,11 +8,11 @@
 #include <cstring>
 #include <memory>
 
-#include "engine/drivers/lanes.hpp"
-#include "engine/drivers/ragged_batch.hpp"
-#include "engine/drivers/uniform_batch.hpp"
 #include "engine/errors.hpp"
 #include "engine/kernels/lane_copies.hpp"
+#include "engine/run/lanes.hpp"
+#include "engine/run/ragged_batch.hpp"
+#include "engine/run/uniform_batch.hpp"
 #include "engine/uses/hmac.hpp"
 #include "runtime/traces.hpp"
 

@@ -3,10 +3,10 @@
 
 #include <utility>
 
-#include "engine/drivers/interruption.hpp"
-#include "engine/drivers/jobs.hpp"
-#include "engine/drivers/lanes.hpp"
 #include "engine/errors.hpp"
+#include "engine/run/interruption.hpp"
+#include "engine/run/jobs.hpp"
+#include "engine/run/lanes.hpp"
 #include "engine/uses/hmac.hpp"
 #include "runtime/traces.hpp"
 

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "engine/drivers/hasher.hpp"
+#include "engine/run/hasher.hpp"
 
 namespace hashjit::engine {
 

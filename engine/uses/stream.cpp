@@ -5,10 +5,10 @@
 #include <utility>
 #include <vector>
 
-#include "engine/drivers/jobs.hpp"
-#include "engine/drivers/lanes.hpp"
-#include "engine/drivers/longest_first.hpp"
 #include "engine/errors.hpp"
+#include "engine/run/jobs.hpp"
+#include "engine/run/lanes.hpp"
+#include "engine/run/longest_first.hpp"
 #include "runtime/traces.hpp"
 
 namespace hashjit::engine {

@@ -7,7 +7,7 @@
 #include <memory>
 #include <span>
 
-#include "engine/drivers/output.hpp"
+#include "engine/run/output.hpp"
 #include "engine/uses/hmac.hpp"
 
 struct hashjit_stream;

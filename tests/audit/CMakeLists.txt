@@ -1,4 +1,4 @@
-hashjit_test(audit hashjit_audit hashjit_static hashjit_planner hashjit_runtime)
+hashjit_test(audit hashjit_audit hashjit_static hashjit_codegen hashjit_runtime)
 
 add_test(NAME audit_more COMMAND test_audit "--test-case=*with random *")
 set_tests_properties(audit_more PROPERTIES LABELS slow ENVIRONMENT HASHJIT_TEST_SCALE=4)

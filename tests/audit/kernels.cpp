@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "engine/planning/planner.hpp"
+#include "codegen/planning/planner.hpp"
 #include "tests/audit/binutils.hpp"
 #include "tests/support/kernel_cases.hpp"
 #include "tests/support/program_cases.hpp"

@@ -1,1 +1,1 @@
-hashjit_test(codegen hashjit_static hashjit_planner hashjit_runtime)
+hashjit_test(codegen hashjit_static hashjit_codegen hashjit_runtime)

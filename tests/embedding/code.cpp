@@ -8,10 +8,10 @@
 #include <sstream>
 #include <utility>
 
-#include "engine/drivers/chains.hpp"
 #include "engine/errors.hpp"
-#include "engine/kernels/native.hpp"
-#include "engine/uses/explain.hpp"
+#include "engine/kernels/providers/native.hpp"
+#include "engine/lab/explain.hpp"
+#include "engine/run/chains.hpp"
 #include "runtime/executable.hpp"
 #include "tests/embedding/host.hpp"
 

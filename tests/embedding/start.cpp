@@ -3,7 +3,7 @@
 
 #include "engine/kernels/cache.hpp"
 #include "engine/kernels/lazy_ladder.hpp"
-#include "engine/kernels/native.hpp"
+#include "engine/kernels/providers/native.hpp"
 #include "engine/kernels/settings.hpp"
 #include "tests/embedding/host.hpp"
 

@@ -9,9 +9,9 @@
 #include <optional>
 #include <thread>
 
-#include "engine/api/status.hpp"
-#include "engine/drivers/jobs.hpp"
-#include "engine/kernels/native.hpp"
+#include "engine/kernels/providers/native.hpp"
+#include "engine/run/jobs.hpp"
+#include "engine/uses/status.hpp"
 #include "tests/embedding/host.hpp"
 
 namespace hashjit::test {

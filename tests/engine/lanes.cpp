@@ -1,8 +1,8 @@
 // What the drivers ask of kernels, counted in calls and iterations and not in time.
-#include "engine/drivers/lanes.hpp"
+#include "engine/run/lanes.hpp"
 
-#include "engine/drivers/hasher.hpp"
-#include "engine/drivers/longest_first.hpp"
+#include "engine/run/hasher.hpp"
+#include "engine/run/longest_first.hpp"
 #include "tests/engine/support.hpp"
 
 namespace hashjit::test {

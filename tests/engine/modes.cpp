@@ -1,7 +1,7 @@
 // The mode's rules, at block sizes that no catalogue hash needs too.
 #include <doctest/doctest.h>
 
-#include "engine/drivers/tail_writer.hpp"
+#include "engine/run/tail_writer.hpp"
 #include "tests/support/bytes.hpp"
 
 namespace hashjit::test {

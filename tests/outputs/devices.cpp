@@ -5,11 +5,11 @@
 #include <hashjit/hashjit.hpp>
 #include <thread>
 
-#include "engine/api/status.hpp"
-#include "engine/drivers/chains.hpp"
 #include "engine/kernels/cache.hpp"
 #include "engine/kernels/device.hpp"
-#include "engine/kernels/portable.hpp"
+#include "engine/kernels/providers/portable.hpp"
+#include "engine/run/chains.hpp"
+#include "engine/uses/status.hpp"
 #include "tests/outputs/tools.hpp"
 #include "tests/support/kernel_cases.hpp"
 #include "tests/support/program_cases.hpp"

@@ -1,5 +1,5 @@
 // LLVM's kernels give the portable implementation's results, and are still constant-time after its optimiser.
-#include "engine/kernels/llvm.hpp"
+#include "engine/kernels/providers/llvm.hpp"
 
 #include <hashjit/hashjit.hpp>
 

@@ -1,8 +1,8 @@
 // The engine's rules for states, blocks and digests of sizes that no catalogue hash has.
 #include <hashjit/lab.hpp>
 
-#include "engine/api/status.hpp"
 #include "engine/kernels/cache.hpp"
+#include "engine/uses/status.hpp"
 #include "tests/engine/support.hpp"
 #include "tests/support/sized_program.hpp"
 #include "tests/support/small_stack.hpp"

@@ -9,7 +9,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 CORE = ("spec", "runtime", "codegen", "engine")
 # A folder of the engine may include only itself and those of a lower rank.
-RANKS = {"planning": 0, "kernels": 1, "drivers": 2, "uses": 3, "lab": 3, "api": 4}
+RANKS = {"kernels": 0, "run": 1, "uses": 2, "lab": 3}
 
 Includes = list[tuple[Path, Path]]
 
@@ -58,10 +58,10 @@ class IncludesTest(unittest.TestCase):
     def test_inner_folders(self) -> None:
         # The files directly in a top folder are its entry points and shared types, so they lie on both sides.
         inner = [pair for pair in read_includes() if all(len(path.parts) > 2 for path in pair)]
-        self.assertEqual(find_circle(inner, lambda path: path.parent), "")
+        self.assertEqual(find_circle(inner, lambda path: Path(*path.parts[:2])), "")
 
     def test_the_order_of_the_engine(self) -> None:
         for user, used in read_includes():
-            above, below = user.parent.name, used.parent.name
+            above, below = user.parts[1], used.parts[1]
             if above != below and above in RANKS and below in RANKS:
                 self.assertGreater(RANKS[above], RANKS[below], f"{user} includes {used}")

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "codegen/compile.hpp"
-#include "engine/kernels/portable.hpp"
+#include "engine/kernels/providers/portable.hpp"
 #include "tests/support/bytes.hpp"
 #include "tests/support/guarded.hpp"
 #include "tests/support/random_spec.hpp"

@@ -7,7 +7,7 @@ endif()
 
 find_package(zydis 4 CONFIG REQUIRED)
 
-hashjit_test(targets hashjit_static hashjit_planner hashjit_runtime Zydis::Zydis)
+hashjit_test(targets hashjit_static hashjit_codegen hashjit_runtime Zydis::Zydis)
 add_test(NAME targets_slow COMMAND test_targets --test-suite=slow --no-skip)
 set_tests_properties(targets_slow PROPERTIES LABELS slow)
 
@@ -16,5 +16,5 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   add_executable(test_bochs EXCLUDE_FROM_ALL bochs/avx512.cpp watch.cpp)
   hashjit_configure(test_bochs)
   target_compile_options(test_bochs PRIVATE -O0)
-  target_link_libraries(test_bochs PRIVATE hashjit_test_main hashjit_static hashjit_planner)
+  target_link_libraries(test_bochs PRIVATE hashjit_test_main hashjit_static hashjit_codegen)
 endif()

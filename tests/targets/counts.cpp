@@ -15,7 +15,7 @@
 #include <sstream>
 
 #include "codegen/compile.hpp"
-#include "engine/planning/order.hpp"
+#include "codegen/planning/order.hpp"
 
 namespace {
 

@@ -1,5 +1,5 @@
 // What the planner chooses for each model of a core, and how near its estimates come to published timings.
-#include "engine/planning/planner.hpp"
+#include "codegen/planning/planner.hpp"
 
 #include <doctest/doctest.h>
 

@@ -1,5 +1,5 @@
 // The file of tuned plans, the ladders made from it, and the contest's check of its candidates.
-#include "engine/planning/plans_file.hpp"
+#include "engine/kernels/plans_file.hpp"
 
 #include <doctest/doctest.h>
 
@@ -9,7 +9,7 @@
 #include <hashjit/hashjit.hpp>
 
 #include "engine/errors.hpp"
-#include "engine/kernels/native.hpp"
+#include "engine/kernels/providers/native.hpp"
 #include "engine/lab/contest.hpp"
 #include "tests/support/skip.hpp"
 

@@ -36,7 +36,7 @@ typedef int (*hashjit_write)(void* context, const char* text, size_t size);
 /* `*size` is the room in `buffer`. Set it to the bytes read, which is 0 only at the end. */
 typedef int (*hashjit_read)(void* context, char* buffer, size_t* size);
 typedef int (*hashjit_rewind)(void* context);
-/* In iterations. `total` is 0 where it isn't known yet. */
+/* In a proof's iterations, or else roughly in blocks. `total` is 0 where it isn't known yet. */
 typedef int (*hashjit_progress)(void* context, uint64_t done, uint64_t total);
 
 /* The cause of this thread's last failure. It is valid until the thread's next failure. */

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <fstream>
 
-#include "engine/planning/planner.hpp"
+#include "codegen/planning/planner.hpp"
 #include "tests/support/kernel_cases.hpp"
 #include "tests/support/program_cases.hpp"
 #include "tests/support/targets.hpp"

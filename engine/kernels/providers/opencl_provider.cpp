@@ -1,0 +1,47 @@
+// Finds the process's devices once, and numbers them.
+#include "engine/kernels/providers/opencl_provider.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <mutex>
+
+#include "engine/kernels/providers/opencl.hpp"
+#include "runtime/locks.hpp"
+
+namespace hashjit::engine {
+
+constinit const Provider opencl_provider = {.device = opencl_device};
+
+#ifndef HASHJIT_OPENCL
+std::vector<std::unique_ptr<Device>> find_opencl_devices() {
+  throw codegen::Unsupported("it is not built in; configure with -DHASHJIT_OPENCL=ON");
+}
+#endif
+
+std::vector<Device*> opencl_devices() {
+  static constinit std::mutex mutex;
+  // Never freed: a driver may be gone by the time that statics are.
+  static constinit const std::vector<std::unique_ptr<Device>>* found = nullptr;
+  refuse_inherited_drivers();
+#ifdef HASHJIT_OPENCL
+  note_drivers_loaded();
+#endif
+  const runtime::NoCancellation no_cancellation;
+  const std::lock_guard lock(mutex);
+  if (found == nullptr) found = new auto(find_opencl_devices());
+  std::vector<Device*> devices;
+  for (const auto& device : *found) devices.push_back(device.get());
+  return devices;
+}
+
+Device& opencl_device(unsigned number) {
+  const std::vector<Device*> devices = opencl_devices();
+  if (number <= devices.size()) return *devices[std::max(number, 1U) - 1];
+  std::string list;
+  for (size_t i = 0; i < devices.size(); ++i)
+    list += fmt::format("{} {} is {}", i == 0 ? ":" : ";", i + 1, devices[i]->name());
+  throw codegen::Unsupported(fmt::format("there is no device {}{}", number, list));
+}
+
+}  // namespace hashjit::engine

@@ -1,0 +1,77 @@
+// Feeds each message item by item to the portable implementation.
+#include "engine/kernels/providers/portable.hpp"
+
+#include <cstring>
+
+#include "spec/portable.hpp"
+
+namespace hashjit::engine {
+namespace {
+
+using codegen::Lane;
+using codegen::Segment;
+using codegen::Shape;
+
+// Hashes the shape's messages in turn. `digest` holds the previous iteration's, and then this one's.
+void hash_messages(const spec::Spec& spec, const Shape& shape, const uint8_t* midstates, const uint8_t* input,
+                   uint64_t counter, uint8_t* digest, const spec::BlockRunner* runner) {
+  const uint8_t* secret = midstates + shape.midstates_size(spec);
+  for (const codegen::Message& message : shape.messages) {
+    spec::PortableMessage hash(spec, message.midstate ? midstates : nullptr, message.midstate.value_or(0),
+                               runner);
+    if (message.midstate) midstates += spec.state_size();
+    for (const Segment& segment : message.segments) {
+      switch (segment.kind) {
+        case Segment::Kind::constant: hash.add(segment.bytes); break;
+        case Segment::Kind::digest: hash.add({digest, spec.digest_size()}); break;
+        case Segment::Kind::input:
+          hash.add({input, segment.size});
+          input += segment.size;
+          break;
+        case Segment::Kind::secret:
+          hash.add({secret, segment.size});
+          secret += segment.size;
+          break;
+        case Segment::Kind::counter:
+          for (size_t i = 0; i < segment.size; ++i) {
+            const auto byte =
+                static_cast<uint8_t>(counter >> 8 * (segment.big_endian ? segment.size - 1 - i : i));
+            hash.add({&byte, 1});
+          }
+          break;
+      }
+    }
+    hash.digest(digest);
+  }
+}
+
+void run_lane(const spec::Spec& spec, const Shape& shape, const Lane& lane, size_t stride, uint64_t count,
+              const spec::BlockRunner* runner) {
+  if (shape.kind == Shape::Kind::blocks) {
+    std::memmove(lane.output, lane.state, spec.state_size());
+    spec::compress(spec, lane.output, lane.input, count);
+    return;
+  }
+  const size_t digest_size = spec.digest_size(), input_size = shape.input_size();
+  const bool counted = shape.has_counter();
+  for (uint64_t i = 0; i < count; ++i) {
+    if (shape.kind == Shape::Kind::batch) {
+      const size_t item = i * stride;
+      hash_messages(spec, shape, lane.state, lane.input + item * input_size, counted ? lane.counter[item] : 0,
+                    lane.output + item * digest_size, runner);
+      continue;
+    }
+    hash_messages(spec, shape, lane.state, lane.input, counted ? *lane.counter + i : 0, lane.output, runner);
+    if (shape.kind != Shape::Kind::pbkdf2) continue;
+    for (size_t at = 0; at < digest_size; ++at) lane.output[digest_size + at] ^= lane.output[at];
+  }
+}
+
+}  // namespace
+
+void run_portably(const spec::Spec& spec, const Shape& shape, const Lane* lanes, size_t lane_count,
+                  uint64_t count, const spec::BlockRunner* runner) {
+  for (size_t i = 0; i < lane_count; ++i) run_lane(spec, shape, lanes[i], lane_count, count, runner);
+}
+
+}  // namespace hashjit::engine

@@ -1,0 +1,105 @@
+// Sweeps a spec over round counts: compiles each, counts its flips, judges them, and draws the picture.
+#include <hashjit/lab.h>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstddef>
+
+#include "engine/lab/flips.hpp"
+#include "engine/lab/picture.hpp"
+#include "engine/lab/statistics.hpp"
+#include "engine/uses/sized_struct.hpp"
+#include "engine/uses/status.hpp"
+
+using namespace hashjit;
+using namespace hashjit::engine;
+
+namespace {
+
+// A program is free to let anything depend on its rounds, but a sweep's table has one size.
+spec::Spec with_rounds(const char* text, const spec::Spec& base, unsigned rounds) {
+  spec::Spec spec = spec::parse(text, rounds);
+  if (spec.block_size() != base.block_size() || spec.digest_bits != base.digest_bits)
+    refuse("a sweep", "needs a block and a digest whose sizes don't change with the rounds");
+  return spec;
+}
+
+// Fills the defaults in, and refuses a sweep that would fail part of the way.
+hashjit_sweep settled(const hashjit_sweep* given, const char* text, const spec::Spec& spec) {
+  constexpr uint64_t default_samples = 4096, most_samples = uint64_t{1} << 31;
+  hashjit_sweep sweep = read_sized(given, "sweep", offsetof(hashjit_sweep, first_input_bit));
+  const std::optional<unsigned> own_rounds = spec::rounds_key(spec);
+  if (!own_rounds) refuse("a sweep", R"(needs a program that takes its rounds from param("rounds", ...))");
+  if (sweep.first_rounds == 0) sweep.first_rounds = 1;
+  if (sweep.last_rounds == 0) sweep.last_rounds = *own_rounds;
+  if (sweep.samples == 0) sweep.samples = default_samples;
+  if (sweep.samples > most_samples) refuse("samples:", "more than 2^31 can't be counted");
+  if (sweep.first_rounds > sweep.last_rounds) {
+    throw std::invalid_argument(
+        fmt::format("rounds: the range {}..{} is empty", sweep.first_rounds, sweep.last_rounds));
+  }
+  for (const unsigned rounds : {sweep.last_rounds, sweep.first_rounds}) with_rounds(text, spec, rounds);
+  return sweep;
+}
+
+Differences given_difference(const hashjit_sweep& sweep, size_t block_size) {
+  require_bytes(sweep.difference, sweep.difference_size, "difference");
+  if (sweep.first_input_bit != 0 || sweep.input_bits != 0)
+    refuse("a sweep", "takes a range of input bits or a difference, but not both");
+  if (sweep.difference_size != block_size) {
+    throw std::invalid_argument(fmt::format("difference: it has {} bytes, and must be one block of {}",
+                                            sweep.difference_size, block_size));
+  }
+  const std::span block(sweep.difference, block_size);
+  if (std::ranges::max(block) == 0) refuse("difference:", "it is zero, so it would change nothing");
+  return {difference_of(block)};
+}
+
+Differences differences_for(const hashjit_sweep& sweep, size_t block_size) {
+  if (sweep.difference != nullptr || sweep.difference_size != 0) return given_difference(sweep, block_size);
+  const size_t first = sweep.first_input_bit, block_bits = 8 * block_size;
+  const size_t end = sweep.input_bits == 0 ? std::max(block_bits, first + 1) : first + sweep.input_bits;
+  if (end > block_bits) {
+    throw std::invalid_argument(
+        fmt::format("input bits: there is no bit {} in a block of bits 0 to {}", end - 1, block_bits - 1));
+  }
+  return single_bits(first, end);
+}
+
+}  // namespace
+
+int hashjit_avalanche(const char* spec, const char* options, const hashjit_sweep* sweep,
+                      hashjit_on_diffusion on_diffusion, hashjit_write svg, void* context) {
+  return guarded([&] {
+    required(on_diffusion, "on_diffusion");
+    const spec::Spec base = spec::parse(required(spec, "spec"));
+    const Settings settings = settle(base, options != nullptr ? options : "");
+    const hashjit_sweep run = settled(sweep, spec, base);
+    const Differences differences = differences_for(run, base.block_size());
+    const uint64_t each_sample = differences.size() + 1;
+    const uint64_t total = (run.last_rounds - run.first_rounds + 1) * run.samples * each_sample;
+
+    AvalanchePicture picture(run);
+    for (unsigned rounds = run.first_rounds; rounds <= run.last_rounds; ++rounds) {
+      const auto progress = [&](uint64_t samples) {
+        const uint64_t done = (((rounds - run.first_rounds) * run.samples) + samples) * each_sample;
+        if (run.progress != nullptr && run.progress(run.context, done, total) != 0) {
+          throw Cancelled("the progress callback cancelled the call");
+        }
+      };
+      const Flips flips = count_flips(Hasher(with_rounds(spec, base, rounds), settings), differences,
+                                      run.samples, run.seed, progress);
+      hashjit_diffusion result = judge(flips.cells, base.digest_bits, run.samples);
+      result.rounds = rounds;
+      result.worst_input_bit += run.first_input_bit;
+      result.speed = flips.speed;
+      if (on_diffusion(context, &result, flips.cells.data()) != 0) {
+        throw Cancelled("the diffusion callback cancelled the call");
+      }
+      if (svg != nullptr) picture.add(result, flips.cells);
+    }
+    if (svg != nullptr)
+      deliver(picture.svg(base.name.empty() ? spec::canonical_text(base) : base.name), svg, context);
+  });
+}

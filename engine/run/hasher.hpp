@@ -1,0 +1,183 @@
+// A hash function that is ready to run: what stands behind a hashjit_hash. It finds each shape's kernels on
+// first use and keeps them, so that later calls take no lock.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <string>
+
+#include "engine/kernels/device.hpp"
+#include "engine/kernels/ladder.hpp"
+#include "engine/kernels/lane_outputs.hpp"
+#include "engine/kernels/lane_room.hpp"
+#include "engine/kernels/settings.hpp"
+#include "engine/run/lane_costs.hpp"
+#include "engine/run/short_digests.hpp"
+#include "engine/run/tail_writer.hpp"
+#include "spec/portable.hpp"
+
+namespace hashjit::engine {
+
+using State = std::array<uint8_t, spec::max_state_size>;
+using DigestBytes = std::array<uint8_t, spec::max_digest_size>;
+
+class Hasher {
+ public:
+  // The shapes that the engine itself asks for. Keyed kernels wipe their traces.
+  enum class Use : uint8_t {
+    blocks,
+    keyed_blocks,
+    root,
+    keyed_root,
+    chain,
+    pbkdf2,
+    hmac_outer,
+    bitcoin_nodes,
+    tagged_nodes,
+    plain_nodes
+  };
+
+  Hasher(spec::Spec spec, Settings settings);
+
+  [[nodiscard]] const spec::Spec& spec() const { return spec_; }
+  [[nodiscard]] const Settings& settings() const { return settings_; }
+  [[nodiscard]] const std::string& text() const { return text_; }
+  [[nodiscard]] const spec::Mode& mode() const { return mode_; }
+  [[nodiscard]] const TailWriter& tail_writer() const { return tail_writer_; }
+  [[nodiscard]] const ShortDigests& short_digests() const { return short_digests_; }
+  [[nodiscard]] const BreakEven& break_even() const { return break_even_; }
+  [[nodiscard]] const State& iv() const { return iv_; }
+  [[nodiscard]] bool digest_is_state() const { return digest_is_state_; }
+  [[nodiscard]] bool is_tree() const { return mode_.kind() == spec::Mode::Kind::blake3_tree; }
+  [[nodiscard]] size_t state_pitch() const { return state_pitch_; }
+
+  // A usual state takes a few moves, and no call.
+  void copy_state(const State& from, State& to) const {
+    if (state_pitch_ == usual_state_size) [[likely]] {
+      std::memcpy(to.data(), from.data(), usual_state_size);
+    } else {
+      to = from;
+    }
+  }
+
+  [[nodiscard]] const Ladder& ladder(Use use) const {
+    const Ladder* ladder = uses_[static_cast<size_t>(use)].ladder.load(std::memory_order_acquire);
+    return ladder != nullptr ? *ladder : first_use(use);
+  }
+  // From the cache, and held by the caller alone. PBKDF2's kernels, and those with a secret, are keyed.
+  [[nodiscard]] std::shared_ptr<const Ladder> ladder_for(const codegen::Shape& shape) const;
+  // The same for a user's layout. Throws codegen::Unsupported now where a named backend can't serve it.
+  [[nodiscard]] std::shared_ptr<const Ladder> layout_ladder(const codegen::Shape& shape) const;
+
+  // The kernels for messages of one size, once enough of them have been hashed to repay compiling; or null.
+  // If this hasher can hold no more, `keep` holds them. With `hmac` they compute that, from a key's two
+  // states.
+  const Ladder* fixed_ladder(size_t size, size_t count, std::shared_ptr<const Ladder>& keep,
+                             bool hmac = false) const;
+
+  // The kernel on the settings' device. The hasher keeps those of its last 16 shapes.
+  [[nodiscard]] std::shared_ptr<const DeviceKernel> device_kernel(const codegen::Shape& shape) const;
+
+  // The `blocks` kernel for one message.
+  [[nodiscard]] const Kernel& single(bool keyed = false) const {
+    const Kernel* kernel = singles_[keyed].load(std::memory_order_acquire);
+    return kernel != nullptr ? *kernel : first_single(keyed);
+  }
+
+  // The state for a message's last block: `state` itself, or in a mode that closes, a closed copy in
+  // `scratch`.
+  [[gnu::always_inline]] const uint8_t* closed(const uint8_t* state, uint64_t total, uint8_t* scratch) const {
+    if (!mode_.closes()) [[likely]]
+      return state;
+    const size_t own_size = spec_.state_size() - mode_.mode_bytes();
+    if (state != scratch) std::memcpy(scratch, state, own_size);
+    mode_.close(scratch + own_size, total);
+    return scratch;
+  }
+
+  // Hashes the last `size` bytes of a message of `total`, which fit a tail, and their padding. The last state
+  // goes to `last`. `scratch` may be `state` or `last`.
+  [[gnu::always_inline]] void run_tail(const Kernel& kernel, const uint8_t* state, const uint8_t* rest,
+                                       size_t size, uint64_t total, State& scratch, uint8_t* last) const {
+    alignas(16) std::array<uint8_t, max_tail_size> tail;
+    const size_t blocks = mode_.padded_blocks(size);
+    tail_writer_.write(rest, size, total, blocks, tail.data());
+    const codegen::Lane lane{closed(state, total, scratch.data()), tail.data(), nullptr, last};
+    kernel(&lane, blocks);
+  }
+
+  // Ends a message of `total` bytes: hashes the `size` bytes left, which fit a tail, and the padding onto
+  // `state`.
+  [[gnu::always_inline]] void finish(const Kernel& kernel, const uint8_t* state, const uint8_t* rest,
+                                     size_t size, uint64_t total, uint8_t* out) const {
+    alignas(16) State last;
+    finish_in(last, kernel, state, rest, size, total, out);
+  }
+
+  // Hashes all that is left of a message onto `state`, which has taken `bytes_before` in whole blocks.
+  [[gnu::always_inline]] void digest_from(const Kernel& kernel, const State& state, uint64_t bytes_before,
+                                          const uint8_t* data, size_t size, uint8_t* out) const {
+    alignas(16) State scratch;
+    codegen::Lane lane{state.data(), data, nullptr, scratch.data()};
+    size_t rest = size;
+    if (const size_t blocks = tail_writer_.body_blocks(size); blocks != 0) {
+      kernel(&lane, blocks);
+      lane.state = scratch.data();
+      rest -= blocks * mode_.block_size();
+    }
+    finish_in(scratch, kernel, lane.state, data + (size - rest), rest, bytes_before + size, out);
+  }
+
+  // This and the two above serve no more of a tree than `spec::tree::is_needed` says. output.hpp has
+  // `digest_any`.
+  [[gnu::always_inline]] void digest(const Kernel& kernel, const uint8_t* data, size_t size,
+                                     uint8_t* out) const {
+    digest_from(kernel, iv_, 0, data, size, out);
+  }
+
+ private:
+  struct Held {
+    std::atomic<const Ladder*> ladder = nullptr;  // publishes `owner`
+    std::shared_ptr<const Ladder> owner;
+  };
+  const Ladder& first_use(Use use) const;
+  const Kernel& first_single(bool keyed) const;
+  bool repays(size_t size, size_t count) const;
+
+  // `scratch` takes the last state where the digest is only a part of it. It may be `state`.
+  [[gnu::always_inline]] void finish_in(State& scratch, const Kernel& kernel, const uint8_t* state,
+                                        const uint8_t* rest, size_t size, uint64_t total,
+                                        uint8_t* out) const {
+    run_tail(kernel, state, rest, size, total, scratch, digest_is_state_ ? out : scratch.data());
+    if (digest_is_state_) return;
+    codegen::Lane lane{.output = scratch.data()};
+    write_outputs(
+        spec_, digest_cut(spec_), {&lane, 1}, [out](size_t) { return out; }, [&] { kernel(&lane, 1); });
+  }
+
+  mutable ShortDigests short_digests_;
+  alignas(16) State iv_{};
+  mutable std::array<std::atomic<const Kernel*>, 2> singles_{};
+  spec::Mode mode_;
+  TailWriter tail_writer_;
+  bool digest_is_state_;
+  size_t state_pitch_;
+  spec::Spec spec_;
+  Settings settings_;
+  std::string text_;
+  BreakEven break_even_;
+  mutable std::array<Held, static_cast<size_t>(Use::plain_nodes) + 1> uses_;
+  mutable std::array<Held, 16> fixed_;
+  mutable std::array<std::shared_ptr<const DeviceKernel>, 16> device_kernels_;  // the newest first
+  mutable std::array<std::atomic<uint64_t>, 61> fixed_totals_{};                // by size modulo a prime
+};
+
+codegen::Shape shape_for(const spec::Spec& spec, Hasher::Use use);
+// Both hashes of an HMAC of `size` bytes, from the key's two states.
+codegen::Shape hmac_shape(const spec::Spec& spec, size_t size);
+
+}  // namespace hashjit::engine

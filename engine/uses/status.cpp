@@ -1,0 +1,71 @@
+// Gives each kind of failure its status, and keeps its text for the thread.
+#include "engine/uses/status.hpp"
+
+#include <cxxabi.h>
+
+#include <array>
+#include <cstdio>
+#include <new>
+#include <string>
+#include <system_error>
+
+#include "codegen/compile.hpp"
+#include "runtime/memory.hpp"
+
+namespace hashjit::engine {
+namespace {
+
+// Of a fixed size, so that a lack of memory can be reported.
+thread_local std::array<char, 1024> last_error;
+
+// After `dlopen`, thread-local storage is allocated on first use, and the process exits if that fails. The
+// thread that loads the library gets its own now, so that it can be told of a lack of memory later.
+[[maybe_unused]] const bool storage_ready = runtime::prepare_to_throw() && (last_error.fill(0), true);
+
+int fail(hashjit_status status, const char* cause, const char* prefix = "") {
+  std::snprintf(last_error.data(), last_error.size(), "%s%s", prefix, cause);
+  return status;
+}
+
+}  // namespace
+
+int status_of_current_exception() {
+  try {
+    throw;
+  } catch (const std::invalid_argument& error) {
+    return fail(HASHJIT_BAD_INPUT, error.what());
+  } catch (const CheckFailed& error) {
+    return fail(HASHJIT_CHECK_FAILED, error.what());
+  } catch (const codegen::Unsupported& error) {
+    return fail(HASHJIT_UNSUPPORTED, error.what());
+  } catch (const Cancelled& error) {
+    return fail(HASHJIT_CANCELLED, error.what());
+  } catch (const std::bad_alloc&) {
+    return fail(HASHJIT_NO_RESOURCES, "out of memory");
+  } catch (const std::system_error& error) {
+    return fail(HASHJIT_NO_RESOURCES, error.what());
+  } catch (const std::exception& error) {
+    return fail(HASHJIT_UNSUPPORTED, error.what(), "unexpected failure: ");
+#ifdef __GLIBCXX__
+  } catch (const abi::__forced_unwind&) {
+    throw;  // pthread_cancel: stopping it aborts the process
+#endif
+  } catch (...) {
+    return fail(HASHJIT_CANCELLED, "a callback threw an exception");
+  }
+}
+
+void refuse_large_state(size_t size, const char* sized_call) {
+  throw codegen::Unsupported("the state has " + std::to_string(size) +
+                             " bytes, and this call takes at most 64: use " + sized_call);
+}
+
+void deliver(std::string_view text, hashjit_write write, void* context) {
+  if (required(write, "write")(context, text.data(), text.size()) != 0) {
+    throw Cancelled("the write callback cancelled the call");
+  }
+}
+
+}  // namespace hashjit::engine
+
+const char* hashjit_last_error() { return hashjit::engine::last_error.data(); }
