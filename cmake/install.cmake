@@ -73,7 +73,7 @@ hashjit_install_notices(${CMAKE_INSTALL_DOCDIR} copyright)
 
 set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/hashjit)
 install(EXPORT hashjit NAMESPACE hashjit:: FILE hashjitConfig.cmake DESTINATION ${config_folder})
-write_basic_package_version_file(hashjitConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+write_basic_package_version_file(hashjitConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/hashjitConfigVersion.cmake DESTINATION ${config_folder})
 
 # Relative to the .pc file, so that `cmake --install --prefix` and a moved folder both work.

@@ -43,7 +43,7 @@ set_target_properties(hashjit_shared PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
   LINK_DEPENDS ${exports}
   VERSION ${PROJECT_VERSION}
-  SOVERSION ${PROJECT_VERSION_MAJOR})
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
 hashjit_room(hashjit_contest lab/contest.cpp)
 target_link_libraries(hashjit_contest PUBLIC hashjit_static ${engine_rooms})

@@ -41,7 +41,7 @@ func (h *Hash) Layout(text string) (*Layout, error) {
 		return nil, err
 	}
 	return newLayout(h, h.digestSize, func(out **C.hashjit_layout) C.int {
-		return C.hashjit_layout_compile_sized(h.handle, terminated, C.size_t(h.stateSize), out)
+		return C.hashjit_layout_compile(h.handle, terminated, out)
 	})
 }
 

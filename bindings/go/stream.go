@@ -87,7 +87,7 @@ func (s *Stream) Read(out []byte) (int, error) {
 // Midstate returns the state after whole blocks, for a layout's `midstate`.
 func (s *Stream) Midstate() ([]byte, error) {
 	return output(s, 1, s.hash.stateSize, func(out *C.uint8_t) C.int {
-		return C.hashjit_stream_midstate_sized(s.handle, out, C.size_t(s.hash.stateSize))
+		return C.hashjit_stream_midstate(s.handle, out, C.size_t(s.hash.stateSize))
 	})
 }
 

@@ -17,8 +17,8 @@ std::vector<Round> trace_of(const CompiledHash& hash, nb::handle state, nb::hand
   const size_t count = detail::whole_blocks(hash, start, data);
   detail::LabCallbacks callbacks;
   callbacks.finish(without_gil([&] {
-    return hashjit_trace_sized(hash.handle(), start.data(), start.size(), data.data(), count, on_round,
-                               callbacks.context());
+    return hashjit_trace(hash.handle(), start.data(), start.size(), data.data(), count, on_round,
+                         callbacks.context());
   }));
   return std::move(callbacks.rounds);
 }
@@ -32,8 +32,8 @@ Comparison comparison_of(const CompiledHash& hash, nb::handle state, nb::handle 
   detail::LabCallbacks callbacks;
   hashjit_pair pair = HASHJIT_PAIR_DIFFERENT;
   callbacks.finish(without_gil([&] {
-    return hashjit_compare_sized(hash.handle(), start.data(), data.data(), start2.data(), data2.data(),
-                                 start.size(), count, on_round, callbacks.context(), &pair);
+    return hashjit_compare(hash.handle(), start.data(), data.data(), start2.data(), data2.data(),
+                           start.size(), count, on_round, callbacks.context(), &pair);
   }));
   return {static_cast<Pair>(pair), std::move(callbacks.rounds)};
 }
@@ -115,8 +115,7 @@ void bind_lab(nb::module_& module) {
       .def_prop_ro("first_random", &Avalanche::first_random);
 
   module.def(
-      "initial_state", [](const CompiledHash& hash) { return to_bytes(hash.stream().midstate_bytes()); },
-      "hash"_a);
+      "initial_state", [](const CompiledHash& hash) { return to_bytes(hash.stream().midstate()); }, "hash"_a);
   module.def("trace", trace_of, "hash"_a, "state"_a, "blocks"_a);
   module.def("compare", comparison_of, "hash"_a, "state"_a, "blocks"_a, "state2"_a, "blocks2"_a);
   module.def("avalanche", avalanche_of, "spec"_a, nb::kw_only(), "first_rounds"_a = 1, "last_rounds"_a = 0,

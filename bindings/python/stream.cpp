@@ -160,7 +160,7 @@ void bind_streams(nb::module_& module, nb::class_<CompiledHash>& hash) {
           "squeeze", [](SharedStream& self, nb::handle size) { return self.squeeze(to_count(size, "size")); },
           "size"_a)
       .def("copy", &SharedStream::copy)
-      .def("midstate", [](SharedStream& self) { return to_bytes(self.read(&Stream::midstate_bytes)); })
+      .def("midstate", [](SharedStream& self) { return to_bytes(self.read(&Stream::midstate)); })
       .def("export_state", [](SharedStream& self) { return to_bytes(self.read(&Stream::export_state)); });
 
   const nb::bytes empty("");

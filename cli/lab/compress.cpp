@@ -114,7 +114,7 @@ std::vector<Compression> read_compressions(const CompressOptions& options, const
                                                          options.state2};
   if (std::ranges::count(all, std::optional<std::string>("-")) > 1)
     throw std::invalid_argument("standard input can be read only once, so only one HEX may be -");
-  const Bytes iv = hash.stream().midstate_bytes();
+  const Bytes iv = initial_state(hash);
   const size_t mode_words = spec_of(hash).mode().mode_words();
   const std::string note = mode_words == 0 ? "" : fmt::format(", which ends in {} mode words,", mode_words);
   const auto load = [&](std::string_view what, const std::optional<std::string>& given,

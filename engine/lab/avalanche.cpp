@@ -9,7 +9,6 @@
 #include "engine/lab/flips.hpp"
 #include "engine/lab/picture.hpp"
 #include "engine/lab/statistics.hpp"
-#include "engine/uses/sized_struct.hpp"
 #include "engine/uses/status.hpp"
 
 using namespace hashjit;
@@ -28,7 +27,7 @@ spec::Spec with_rounds(const char* text, const spec::Spec& base, unsigned rounds
 // Fills the defaults in, and refuses a sweep that would fail part of the way.
 hashjit_sweep settled(const hashjit_sweep* given, const char* text, const spec::Spec& spec) {
   constexpr uint64_t default_samples = 4096, most_samples = uint64_t{1} << 31;
-  hashjit_sweep sweep = read_sized(given, "sweep", offsetof(hashjit_sweep, first_input_bit));
+  hashjit_sweep sweep = read_struct(given, "sweep->size");
   const std::optional<unsigned> own_rounds = spec::rounds_key(spec);
   if (!own_rounds) refuse("a sweep", R"(needs a program that takes its rounds from param("rounds", ...))");
   if (sweep.first_rounds == 0) sweep.first_rounds = 1;

@@ -104,16 +104,8 @@ void compare(const Hasher& hasher, const uint8_t* state, const void* blocks, con
 
 }  // namespace
 
-int hashjit_trace(const hashjit_hash* hash, const uint8_t* state, const void* blocks, size_t count,
-                  hashjit_on_round on_round, void* context) {
-  return guarded([&] {
-    require_small_state(hasher_of(hash), "hashjit_trace_sized");
-    trace(hasher_of(hash), state, blocks, count, on_round, context);
-  });
-}
-
-int hashjit_trace_sized(const hashjit_hash* hash, const uint8_t* state, size_t state_size, const void* blocks,
-                        size_t count, hashjit_on_round on_round, void* context) {
+int hashjit_trace(const hashjit_hash* hash, const uint8_t* state, size_t state_size, const void* blocks,
+                  size_t count, hashjit_on_round on_round, void* context) {
   return guarded([&] {
     require_state_size(hasher_of(hash), state_size);
     trace(hasher_of(hash), state, blocks, count, on_round, context);
@@ -121,17 +113,8 @@ int hashjit_trace_sized(const hashjit_hash* hash, const uint8_t* state, size_t s
 }
 
 int hashjit_compare(const hashjit_hash* hash, const uint8_t* state, const void* blocks, const uint8_t* state2,
-                    const void* blocks2, size_t count, hashjit_on_round on_round, void* context,
-                    hashjit_pair* out) {
-  return guarded([&] {
-    require_small_state(hasher_of(hash), "hashjit_compare_sized");
-    compare(hasher_of(hash), state, blocks, state2, blocks2, count, on_round, context, out);
-  });
-}
-
-int hashjit_compare_sized(const hashjit_hash* hash, const uint8_t* state, const void* blocks,
-                          const uint8_t* state2, const void* blocks2, size_t state_size, size_t count,
-                          hashjit_on_round on_round, void* context, hashjit_pair* out) {
+                    const void* blocks2, size_t state_size, size_t count, hashjit_on_round on_round,
+                    void* context, hashjit_pair* out) {
   return guarded([&] {
     require_state_size(hasher_of(hash), state_size);
     compare(hasher_of(hash), state, blocks, state2, blocks2, count, on_round, context, out);

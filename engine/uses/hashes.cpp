@@ -187,15 +187,8 @@ int hashjit_chain(const hashjit_hash* hash, uint8_t* values, const uint64_t* ite
   });
 }
 
-int hashjit_compress(const hashjit_hash* hash, uint8_t* state, const void* blocks, size_t count) {
-  return guarded([&] {
-    require_small_state(hasher_of(hash), "hashjit_compress_sized");
-    compress(hasher_of(hash), state, blocks, count);
-  });
-}
-
-int hashjit_compress_sized(const hashjit_hash* hash, uint8_t* state, size_t state_size, const void* blocks,
-                           size_t count) {
+int hashjit_compress(const hashjit_hash* hash, uint8_t* state, size_t state_size, const void* blocks,
+                     size_t count) {
   return guarded([&] {
     require_state_size(hasher_of(hash), state_size);
     compress(hasher_of(hash), state, blocks, count);

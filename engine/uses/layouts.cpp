@@ -72,18 +72,6 @@ int hashjit_layout_compile(const hashjit_hash* hash, const char* text, hashjit_l
   return guarded([&] {
     *required(out, "out") = nullptr;
     const Hasher& hasher = hasher_of(hash);
-    const codegen::Shape shape = shape_of_layout(hasher, text);
-    if (shape.midstates() != 0) require_small_state(hasher, "hashjit_layout_compile_sized");
-    *out = new hashjit_layout{hash->hasher, hasher.layout_ladder(shape)};
-  });
-}
-
-int hashjit_layout_compile_sized(const hashjit_hash* hash, const char* text, size_t state_size,
-                                 hashjit_layout** out) {
-  return guarded([&] {
-    *required(out, "out") = nullptr;
-    const Hasher& hasher = hasher_of(hash);
-    require_state_size(hasher, state_size);
     *out = new hashjit_layout{hash->hasher, hasher.layout_ladder(shape_of_layout(hasher, text))};
   });
 }

@@ -55,11 +55,6 @@ int status_of_current_exception() {
   }
 }
 
-void refuse_large_state(size_t size, const char* sized_call) {
-  throw codegen::Unsupported("the state has " + std::to_string(size) +
-                             " bytes, and this call takes at most 64: use " + sized_call);
-}
-
 void deliver(std::string_view text, hashjit_write write, void* context) {
   if (required(write, "write")(context, text.data(), text.size()) != 0) {
     throw Cancelled("the write callback cancelled the call");

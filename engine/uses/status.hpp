@@ -39,16 +39,16 @@ inline const uint8_t* as_bytes(const void* data) { return static_cast<const uint
 // Stops just past the longest text that any parser takes, which then refuses it.
 inline std::string_view bounded(const char* text) { return {text, strnlen(text, spec::max_text_size + 1)}; }
 
-// Callers of a function that takes no size may have made room for HASHJIT_MAX_DIGEST_SIZE bytes of state and
-// no more. `sized_call` names the function to use for a larger one.
-[[noreturn]] void refuse_large_state(size_t size, const char* sized_call);
-inline void require_small_state(const Hasher& hasher, const char* sized_call) {
-  const size_t size = hasher.spec().state_size();
-  if (size > HASHJIT_MAX_DIGEST_SIZE) refuse_large_state(size, sized_call);
-}
-
 inline void require_state_size(const Hasher& hasher, size_t size) {
   if (size != hasher.spec().state_size()) refuse("state_size", "isn't what hashjit_state_size gives");
+}
+
+// Copies a struct of the C interface that opens with its own `size`. Null gives zeros.
+template <class Struct>
+Struct read_struct(const Struct* given, const char* size_name) {
+  if (given == nullptr) return {};
+  if (given->size != sizeof *given) refuse(size_name, "must be the struct's sizeof");
+  return *given;
 }
 
 // Throws Cancelled if the callback says so.

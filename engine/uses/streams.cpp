@@ -53,14 +53,7 @@ int hashjit_stream_squeeze(hashjit_stream* stream, uint8_t* out, size_t size) {
   });
 }
 
-int hashjit_stream_midstate(const hashjit_stream* stream, uint8_t* state) {
-  return guarded([&] {
-    require_small_state(required(stream, "stream")->hasher(), "hashjit_stream_midstate_sized");
-    stream->midstate(required(state, "state"));
-  });
-}
-
-int hashjit_stream_midstate_sized(const hashjit_stream* stream, uint8_t* state, size_t state_size) {
+int hashjit_stream_midstate(const hashjit_stream* stream, uint8_t* state, size_t state_size) {
   return guarded([&] {
     require_state_size(required(stream, "stream")->hasher(), state_size);
     stream->midstate(required(state, "state"));

@@ -60,7 +60,7 @@ int use_everything(const char* spec, std::array<uint8_t, 32>& result, bool& half
   const std::array<uint64_t, count> iterations = {9000, 9000, 1, 2, 3};
   std::array<uint8_t, count * 32> values{};
   std::array<uint8_t, 32> root{};
-  std::array<uint8_t, HASHJIT_MAX_SAVED_SIZE> saved{};
+  std::array<uint8_t, 256> saved{};
   size_t saved_size = saved.size();
   hashjit_hash* hash = nullptr;
   hashjit_stream* stream = nullptr;

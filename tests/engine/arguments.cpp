@@ -128,8 +128,8 @@ TEST_CASE("null pointers and sizes that overflow are refused, and nothing is wri
   CHECK(failure(hashjit_chain(hash, out, nullptr, 1)) == "2: iterations is null");
   CHECK(failure(hashjit_chain(hash, nullptr, counts.data(), 1)) == "2: values is null");
   CHECK(failure(hashjit_chain(hash, out, counts.data(), many)) == "2: values has a size that overflows");
-  CHECK(failure(hashjit_compress(hash, out, text, many)) == "2: blocks has a size that overflows");
-  CHECK(failure(hashjit_compress(hash, nullptr, out, 1)) == "2: state is null");
+  CHECK(failure(hashjit_compress(hash, out, 32, text, many)) == "2: blocks has a size that overflows");
+  CHECK(failure(hashjit_compress(hash, nullptr, 32, out, 1)) == "2: state is null");
   CHECK(failure(hashjit_hmac(hash, nullptr, 1, text, 1, out)) == "2: key is null");
   CHECK(failure(hashjit_pbkdf2(hash, text, 1, nullptr, 1, 1, out, 32)) == "2: salt is null");
   CHECK(failure(hashjit_pbkdf2(hash, text, 1, text, 1, 0, out, 32)) ==
@@ -207,17 +207,18 @@ TEST_CASE("a struct's size tells its release") {
   const auto verify = [&](const hashjit_proof_options* options, hashjit_proof_result* result) {
     return hashjit_verify(hash.handle(), proof.data(), proof.size(), options, result);
   };
-  struct {
-    hashjit_proof_options known;
-    uint64_t added;
-  } later{};
+  hashjit_proof_options options{};
   hashjit_proof_result result{};
-  CHECK(failure(verify(&later.known, nullptr)) == "2: options->size must be the struct's sizeof");
-  CHECK(failure(verify(nullptr, &result)) == "2: result->size must be the struct's sizeof");
-  later.known.size = sizeof later;
-  CHECK(verify(&later.known, nullptr) == HASHJIT_OK);
-  later.added = 1;
-  CHECK(verify(&later.known, nullptr) == HASHJIT_UNSUPPORTED);
+  for (const size_t size : {size_t{0}, sizeof options - 8, sizeof options + 8, sizeof result + 8}) {
+    options.size = result.size = size;
+    CHECK(failure(verify(&options, nullptr)) == "2: options->size must be the struct's sizeof");
+    CHECK(failure(verify(nullptr, &result)) == "2: result->size must be the struct's sizeof");
+  }
+  options.size = sizeof options;
+  result.size = sizeof result;
+  CHECK(verify(&options, &result) == HASHJIT_OK);
+  options.flags = 8;
+  CHECK(verify(&options, &result) == HASHJIT_UNSUPPORTED);
 }
 
 TEST_CASE("the C++ values") {

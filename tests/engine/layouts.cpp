@@ -36,7 +36,7 @@ void check_layout(const Subject& s, const std::string& text, bool chain, size_t 
   const size_t size = s.hash.digest_size();
   const auto edge = count % 2 == 0 ? Guarded::Edge::back : Guarded::Edge::front;
   const Bytes prefix = random.bytes(128);
-  const Digest midstate = s.hash.stream().update(prefix).midstate();
+  const Bytes midstate = s.hash.stream().update(prefix).midstate();
   const Guarded midstates(View(midstate).first(layout.midstate_size()), edge);
   const Guarded inputs(random.bytes(count * layout.input_size()), edge),
       values(random.bytes(count * size), edge);

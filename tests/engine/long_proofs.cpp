@@ -80,20 +80,4 @@ TEST_CASE("a partial proof counts its whole lines, wherever it is cut") {
   CHECK(claim_of(hash, large).resume_at == large.size() - 4);
 }
 
-TEST_CASE("the proof structs of the first release keep their sizes") {
-  const Hash hash = compile("md5");
-  const std::string proof = hash.prove(Bytes(16), 6, 3);
-  hashjit_proof_options options{};
-  options.size = offsetof(hashjit_proof_options, flags);
-  options.flags = 8;
-  hashjit_proof_result result{};
-  result.size = offsetof(hashjit_proof_result, finished);
-  result.finished = 77;
-  CHECK(hashjit_verify(hash.handle(), proof.data(), proof.size(), &options, &result) == HASHJIT_OK);
-  CHECK(result.iterations == 6);
-  CHECK(result.finished == 77);
-  options.size = sizeof options;
-  CHECK(hashjit_verify(hash.handle(), proof.data(), proof.size(), &options, &result) == HASHJIT_UNSUPPORTED);
-}
-
 }  // namespace hashjit::test

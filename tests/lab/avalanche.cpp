@@ -243,25 +243,18 @@ TEST_CASE("a sweep that can't finish is refused before it starts") {
   CHECK(refusal("md5", {.input_bits = 1, .difference = Bytes(64, 1)}).ends_with("not both"));
 }
 
-TEST_CASE("a later release's sweep is read, unless it sets a field that this one lacks") {
-  struct {
-    hashjit_sweep known;
-    uint64_t added;
-  } later = {{sizeof later, 1, 1, 8, 0, nullptr, nullptr, 0, 0, nullptr, 0}, 0};
+TEST_CASE("a sweep whose size isn't the struct's is refused") {
+  hashjit_sweep sweep = {sizeof sweep, 1, 1, 8, 0, nullptr, nullptr, 0, 0, nullptr, 0};
   const auto run = [&] {
     const auto ignore = [](void*, const hashjit_diffusion*, const uint32_t*) { return 0; };
-    return hashjit_avalanche("md5", nullptr, &later.known, ignore, nullptr, nullptr);
+    return hashjit_avalanche("md5", nullptr, &sweep, ignore, nullptr, nullptr);
   };
   CHECK(run() == HASHJIT_OK);
-  later.known.input_bits = 513;
+  sweep.input_bits = 513;
   CHECK(run() == HASHJIT_BAD_INPUT);
-  later.known.size = offsetof(hashjit_sweep, first_input_bit);  // The first release's sweep ends here.
-  CHECK(run() == HASHJIT_OK);
-  later.known.size = sizeof later;
-  later.added = 1;
-  CHECK(run() == HASHJIT_UNSUPPORTED);
-  for (const size_t size : {size_t{0}, sizeof later.known - 1, SIZE_MAX}) {
-    later.known.size = size;
+  sweep.input_bits = 0;
+  for (const size_t size : {size_t{0}, sizeof sweep - 8, sizeof sweep + 8}) {
+    sweep.size = size;
     CHECK(run() == HASHJIT_BAD_INPUT);
   }
 }

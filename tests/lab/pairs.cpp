@@ -52,7 +52,7 @@ TEST_CASE("a trace goes on from each block's output") {
 
 TEST_CASE("a difference enters in the round that takes its word") {
   const Hash hash = compile("sha256");
-  const Digest iv = initial_state(hash);
+  const Bytes iv = initial_state(hash);
   Bytes other = padded_abc();
   other[20] ^= 0x80;
   const Comparison comparison = compare(hash, iv, padded_abc(), iv, other);
@@ -89,9 +89,10 @@ TEST_CASE("bad arguments are refused") {
   CHECK_THROWS_AS(trace(hash, state, Bytes(65)), Error);
   CHECK_THROWS_AS(compare(hash, state, Bytes(64), state, Bytes(128)), Error);
   const auto cancel = [](void*, const hashjit_round*) { return 1; };
-  CHECK(hashjit_trace(nullptr, state.data(), padded_abc().data(), 1, cancel, nullptr) == HASHJIT_BAD_INPUT);
-  CHECK(hashjit_trace(hash.handle(), state.data(), nullptr, 1, cancel, nullptr) == HASHJIT_BAD_INPUT);
-  CHECK(hashjit_trace(hash.handle(), state.data(), padded_abc().data(), 1, cancel, nullptr) ==
+  CHECK(hashjit_trace(nullptr, state.data(), 32, padded_abc().data(), 1, cancel, nullptr) ==
+        HASHJIT_BAD_INPUT);
+  CHECK(hashjit_trace(hash.handle(), state.data(), 32, nullptr, 1, cancel, nullptr) == HASHJIT_BAD_INPUT);
+  CHECK(hashjit_trace(hash.handle(), state.data(), 32, padded_abc().data(), 1, cancel, nullptr) ==
         HASHJIT_CANCELLED);
 }
 

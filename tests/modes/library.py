@@ -123,7 +123,7 @@ class Hash:
 
     def compress(self, state, blocks):
         result = self.place(state)
-        call("compress_sized", self.handle, result, len(state), blocks, len(blocks) // self.block_size)
+        call("compress", self.handle, result, len(state), blocks, len(blocks) // self.block_size)
         return result.raw
 
     def chain(self, values, iterations):
@@ -166,7 +166,7 @@ class Hash:
 
     def layout(self, text, inputs, counters, midstates=b"", values=None, iterations=None):
         """With `values` it is a chain."""
-        layout = make("layout_compile_sized", self.handle, text.encode(), self.state_size)
+        layout = make("layout_compile", self.handle, text.encode())
         jobs = layout, self.place(midstates), self.place(b"".join(inputs)), numbers(counters)
         try:
             if values is None:
@@ -236,7 +236,7 @@ class Stream:
         return self.function.output(size, "stream_squeeze", self.handle)
 
     def midstate(self):
-        return self.function.output(self.function.state_size, "stream_midstate_sized", self.handle)
+        return self.function.output(self.function.state_size, "stream_midstate", self.handle)
 
     def export(self):
         size = c_size_t(library.hashjit_stream_saved_size(self.handle))

@@ -24,7 +24,7 @@ class Experiments(Case):
         for bits, expected in ((32, FREE_START), (63, FREE_START), (64, DIFFERENT), (512, DIFFERENT)):
             function, verdict = Hash(f"{SLOW_SPONGE},digest_bits={bits}"), c_int()
             pair = states[0], bytes(4), states[1], bytes(4)
-            call("compare_sized", function.handle, *pair, 12, 1, None, None, byref(verdict))
+            call("compare", function.handle, *pair, 12, 1, None, None, byref(verdict))
             self.assertEqual(verdict.value, expected, bits)
 
     def test_an_avalanche_measures_no_more_than_a_state(self):

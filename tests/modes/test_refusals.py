@@ -3,7 +3,7 @@
 import contextlib
 from ctypes import byref, c_size_t
 
-from library import BAD_INPUT, UNSUPPORTED, Hash, Refusal, call, make
+from library import BAD_INPUT, UNSUPPORTED, Hash, Refusal, call
 from subjects import Case, noise, own
 
 
@@ -29,21 +29,17 @@ class Refusals(Case):
         with self.refused("choose one of shake128, shake256"):
             Hash("shake")
 
-    def test_a_call_without_a_size_leaves_a_large_state_alone(self):
+    def test_a_wrong_size_leaves_a_large_state_alone(self):
         for name in ("sha3-256", "blake2b"):
             function = Hash(name)
             stream, room = function.stream(), function.room(256)
-            with self.refused("hashjit_compress_sized", UNSUPPORTED):
-                call("compress", function.handle, room, noise(function.block_size), 1)
-            with self.refused("hashjit_stream_midstate_sized", UNSUPPORTED):
-                call("stream_midstate", stream.handle, room)
-            with self.refused("hashjit_layout_compile_sized", UNSUPPORTED):
-                make("layout_compile", function.handle, f"midstate={function.block_size},input=1".encode())
             with self.refused("what hashjit_state_size gives"):
-                call("stream_midstate_sized", stream.handle, room, 64)
+                call("compress", function.handle, room, 64, noise(function.block_size), 1)
+            with self.refused("what hashjit_state_size gives"):
+                call("stream_midstate", stream.handle, room, 64)
             self.assertEqual(room.raw, function.room(256).raw)
 
-    def test_a_saved_state_that_outgrows_the_old_limit_writes_nothing(self):
+    def test_a_saved_state_that_outgrows_its_room_writes_nothing(self):
         for name, size in (("sha3-256", 100), ("blake2b", 128), ("blake3", 32 * 1024)):
             function = Hash(name)
             stream, room = function.stream().update(noise(size)), function.room(1024)

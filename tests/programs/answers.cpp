@@ -126,7 +126,7 @@ void check_layout(const Hash& hash, const Answer& answer) {
   INFO(answer.fields[0]);
   const Layout layout = hash.layout(answer.fields[0]);
   const Bytes prefix = answer.bytes(1), start = answer.bytes(4);
-  const Bytes midstate = prefix.empty() ? Bytes() : hash.stream().update(prefix).midstate_bytes();
+  const Bytes midstate = prefix.empty() ? Bytes() : hash.stream().update(prefix).midstate();
   for (const size_t count : {size_t{1}, many_jobs}) {
     const Bytes inputs = repeated(answer.bytes(2), count);
     const std::vector<uint64_t> counters(count, answer.number(3)), iterations(count, answer.number(5));

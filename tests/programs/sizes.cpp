@@ -23,43 +23,28 @@ Bytes tree_hash(const Subject& subject, std::span<const Bytes> leaves) {
 
 }  // namespace
 
-TEST_CASE("a call that takes no size refuses a state above 64 bytes, and names the call that takes one") {
+TEST_CASE("a call that takes a state refuses any size but the state's") {
   const Hash hash = compile(program_of(68, 12, 21));
-  const auto use = [](const std::string& call) {
-    return "3: the state has 68 bytes, and this call takes at most 64: use hashjit_" + call + "_sized";
-  };
   const Bytes block(12), untouched(64, 7);
   Bytes state = untouched;
   hashjit_stream* stream = nullptr;
-  hashjit_layout* layout = nullptr;
   hashjit_pair pair{};
   REQUIRE(hashjit_stream_new(hash.handle(), &stream) == HASHJIT_OK);
-  CHECK(failure(hashjit_compress(hash.handle(), state.data(), block.data(), 1)) == use("compress"));
-  CHECK(failure(hashjit_stream_midstate(stream, state.data())) == use("stream_midstate"));
-  CHECK(failure(hashjit_layout_compile(hash.handle(), "midstate=12,input=1", &layout)) ==
-        use("layout_compile"));
-  CHECK(failure(hashjit_trace(hash.handle(), state.data(), block.data(), 1, nullptr, nullptr)) ==
-        use("trace"));
-  CHECK(failure(hashjit_compare(hash.handle(), state.data(), block.data(), state.data(), block.data(), 1,
-                                nullptr, nullptr, &pair)) == use("compare"));
-  CHECK(failure([&] { (void)hash.stream().midstate(); }).ends_with("use Stream::midstate_bytes"));
-
   const std::string wrong_size = "2: state_size isn't what hashjit_state_size gives";
-  CHECK(failure(hashjit_compress_sized(hash.handle(), state.data(), 64, block.data(), 1)) == wrong_size);
-  CHECK(failure(hashjit_stream_midstate_sized(stream, state.data(), 64)) == wrong_size);
-  CHECK(failure(hashjit_layout_compile_sized(hash.handle(), "midstate=12,input=1", 64, &layout)) ==
+  CHECK(failure(hashjit_compress(hash.handle(), state.data(), 64, block.data(), 1)) == wrong_size);
+  CHECK(failure(hashjit_stream_midstate(stream, state.data(), 64)) == wrong_size);
+  CHECK(failure(hashjit_trace(hash.handle(), state.data(), 64, block.data(), 1, nullptr, nullptr)) ==
         wrong_size);
+  CHECK(failure(hashjit_compare(hash.handle(), state.data(), block.data(), state.data(), block.data(), 64, 1,
+                                nullptr, nullptr, &pair)) == wrong_size);
   CHECK((state == untouched));
   hashjit_stream_free(stream);
-
-  CHECK(hashjit_layout_compile(hash.handle(), "input=1", &layout) == HASHJIT_OK);
-  hashjit_layout_free(layout);
-  CHECK(compile(program_of(64, 12, 21)).stream().midstate().size() == 64);
+  CHECK(hash.stream().midstate().size() == 68);
 }
 
 TEST_CASE("traces and comparisons take a large state") {
   const Hash hash = compile(program_of(256, 8, 64));
-  const Bytes iv = hash.stream().midstate_bytes(), block(8, 1), other(8, 2);
+  const Bytes iv = initial_state(hash), block(8, 1), other(8, 2);
   CHECK(trace(hash, iv, block).size() == 128);
   CHECK(compare(hash, iv, block, iv, block).pair == Pair::identical);
   CHECK(compare(hash, iv, block, iv, other).pair == Pair::different);

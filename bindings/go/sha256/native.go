@@ -16,7 +16,7 @@ static result digest(const hashjit_hash* hash, const uint8_t* data, size_t size)
 }
 
 static result compress(const hashjit_hash* hash, result state, const uint8_t* blocks, size_t count) {
-  state.status = hashjit_compress(hash, state.bytes, blocks, count);
+  state.status = hashjit_compress(hash, state.bytes, sizeof state.bytes, blocks, count);
   return state;
 }
 */

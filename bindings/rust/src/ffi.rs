@@ -138,7 +138,7 @@ unsafe extern "C" {
         iterations: *const u64,
         count: usize,
     ) -> c_int;
-    pub fn hashjit_compress_sized(
+    pub fn hashjit_compress(
         hash: *const hashjit_hash,
         state: *mut u8,
         state_size: usize,
@@ -192,11 +192,8 @@ unsafe extern "C" {
     ) -> c_int;
     pub fn hashjit_stream_digest(stream: *const hashjit_stream, out: *mut u8) -> c_int;
     pub fn hashjit_stream_squeeze(stream: *mut hashjit_stream, out: *mut u8, size: usize) -> c_int;
-    pub fn hashjit_stream_midstate_sized(
-        stream: *const hashjit_stream,
-        state: *mut u8,
-        state_size: usize,
-    ) -> c_int;
+    pub fn hashjit_stream_midstate(stream: *const hashjit_stream, state: *mut u8, state_size: usize)
+    -> c_int;
     pub fn hashjit_stream_export(stream: *const hashjit_stream, out: *mut u8, size: *mut usize) -> c_int;
     pub fn hashjit_stream_saved_size(stream: *const hashjit_stream) -> usize;
     pub fn hashjit_stream_import(
@@ -205,10 +202,9 @@ unsafe extern "C" {
         size: usize,
         out: *mut *mut hashjit_stream,
     ) -> c_int;
-    pub fn hashjit_layout_compile_sized(
+    pub fn hashjit_layout_compile(
         hash: *const hashjit_hash,
         text: *const c_char,
-        state_size: usize,
         out: *mut *mut hashjit_layout,
     ) -> c_int;
     pub fn hashjit_layout_with_secret(

@@ -123,13 +123,7 @@ impl Hash {
         let count = count_of("the blocks", blocks, self.block_size())?;
         // SAFETY: Both sizes were checked.
         check(unsafe {
-            ffi::hashjit_compress_sized(
-                self.raw(),
-                state.as_mut_ptr(),
-                state.len(),
-                blocks.as_ptr().cast(),
-                count,
-            )
+            ffi::hashjit_compress(self.raw(), state.as_mut_ptr(), state.len(), blocks.as_ptr().cast(), count)
         })
     }
 

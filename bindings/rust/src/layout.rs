@@ -32,7 +32,7 @@ impl Hash {
         // SAFETY: The text is a C string, and the call makes a new layout.
         let handle = unsafe {
             Handle::new(ffi::hashjit_layout_free, |out| {
-                ffi::hashjit_layout_compile_sized(self.raw(), text.as_ptr(), self.state_size(), out)
+                ffi::hashjit_layout_compile(self.raw(), text.as_ptr(), out)
             })
         }?;
         Ok(Layout { handle: Arc::new(handle), digest_size: self.digest_size() })

@@ -103,9 +103,7 @@ impl Stream {
     pub fn midstate(&self) -> Result<Vec<u8>> {
         let mut state = vec![0; self.state_size];
         // SAFETY: The vector comes with its size.
-        check(unsafe {
-            ffi::hashjit_stream_midstate_sized(self.handle.get(), state.as_mut_ptr(), state.len())
-        })?;
+        check(unsafe { ffi::hashjit_stream_midstate(self.handle.get(), state.as_mut_ptr(), state.len()) })?;
         Ok(state)
     }
 

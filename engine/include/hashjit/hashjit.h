@@ -16,11 +16,7 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
-/* Of a digest, and of a state in a call that takes no `state_size`. SHA-3's state is larger. Such a call
- * then refuses it, and its twin that ends in `_sized` takes it, with what hashjit_state_size gives. */
 #define HASHJIT_MAX_DIGEST_SIZE 64
-/* Of an exported stream, for a state of up to 64 bytes and a block of up to 128. A tree's may be more. */
-#define HASHJIT_MAX_SAVED_SIZE 256
 
 typedef enum hashjit_status {
   HASHJIT_OK = 0,
@@ -86,10 +82,10 @@ int hashjit_xof_many(const hashjit_hash* hash, const void* const* data, const si
                      uint8_t* out, size_t out_size);
 /* In place: value i, one digest long, is hashed iterations[i] times. */
 int hashjit_chain(const hashjit_hash* hash, uint8_t* values, const uint64_t* iterations, size_t count);
-/* Raw blocks, no padding. `state` is every state word, in the function's byte order. */
-int hashjit_compress(const hashjit_hash* hash, uint8_t* state, const void* blocks, size_t count);
-int hashjit_compress_sized(const hashjit_hash* hash, uint8_t* state, size_t state_size, const void* blocks,
-                           size_t count);
+/* Raw blocks, no padding. `state` is every state word, in the function's byte order. Here and in every
+ * call, `state_size` must be what hashjit_state_size gives. */
+int hashjit_compress(const hashjit_hash* hash, uint8_t* state, size_t state_size, const void* blocks,
+                     size_t count);
 
 /* ---- Keys */
 
@@ -128,8 +124,7 @@ int hashjit_stream_digest(const hashjit_stream* stream, uint8_t* out);
 /* The next bytes of what hashjit_xof gives. The stream then takes no more input until it is reset. */
 int hashjit_stream_squeeze(hashjit_stream* stream, uint8_t* out, size_t size);
 /* The state after whole blocks, for a layout's `midstate` or for hashjit_compress. */
-int hashjit_stream_midstate(const hashjit_stream* stream, uint8_t* state);
-int hashjit_stream_midstate_sized(const hashjit_stream* stream, uint8_t* state, size_t state_size);
+int hashjit_stream_midstate(const hashjit_stream* stream, uint8_t* state, size_t state_size);
 /* Versioned bytes that any machine can import. `*size` is the room in `out`, and then the bytes written. */
 int hashjit_stream_export(const hashjit_stream* stream, uint8_t* out, size_t* size);
 size_t hashjit_stream_saved_size(const hashjit_stream* stream); /* the room that an export needs now */
@@ -141,9 +136,6 @@ typedef struct hashjit_layout hashjit_layout;
 
 /* `text` is like "input=22,counter=1,digest". "Layouts" in docs/library.md has the grammar. */
 int hashjit_layout_compile(const hashjit_hash* hash, const char* text, hashjit_layout** out);
-/* `state_size` is that of each midstate that the layout's calls will be given. */
-int hashjit_layout_compile_sized(const hashjit_hash* hash, const char* text, size_t state_size,
-                                 hashjit_layout** out);
 /* A copy of the layout that holds the bytes of its `secret` items, back to back, and wipes them when it is
  * freed. Nothing is compiled. Without them, a layout that has such items refuses to hash. */
 int hashjit_layout_with_secret(const hashjit_layout* layout, const void* secret, size_t size,
@@ -205,8 +197,7 @@ int hashjit_merkle_verify(const hashjit_hash* hash, hashjit_tree tree, const uin
 
 /* ---- Proofs of sequential work. docs/proofs.md has the format.
  *
- * `options` and `result` may be NULL. Zero either struct, then set its `size` to its sizeof, so that later
- * versions can add fields. */
+ * `options` and `result` may be NULL. Zero either struct, then set its `size` to its sizeof. */
 
 typedef enum hashjit_proof_flag {
   HASHJIT_PROOF_PARTIAL = 1,   /* verify text that has no `end` as far as its last whole line */

@@ -49,18 +49,9 @@ class Stream {
   void squeeze(std::span<uint8_t> out) {
     detail::check(hashjit_stream_squeeze(handle_, out.data(), out.size()));
   }
-  [[nodiscard]] Digest midstate() const {
-    if (state_size_ > HASHJIT_MAX_DIGEST_SIZE)
-      throw Error(HASHJIT_UNSUPPORTED,
-                  "the state has more than a Digest's 64 bytes: use Stream::midstate_bytes");
-    Digest out(state_size_);
-    detail::check(hashjit_stream_midstate(handle_, out.data()));
-    return out;
-  }
-  // For a state of any size.
-  [[nodiscard]] Bytes midstate_bytes() const {
+  [[nodiscard]] Bytes midstate() const {
     Bytes out(state_size_);
-    detail::check(hashjit_stream_midstate_sized(handle_, out.data(), out.size()));
+    detail::check(hashjit_stream_midstate(handle_, out.data(), out.size()));
     return out;
   }
   [[nodiscard]] Bytes export_state() const {
@@ -225,8 +216,8 @@ class Hash {
   void compress(std::span<uint8_t> state, View blocks) const {
     detail::require(state.size() == state_size() && !state.empty(), "the state must hold every state word");
     detail::require(blocks.size() % block_size() == 0, "the data must be whole blocks");
-    detail::check(hashjit_compress_sized(handle(), state.data(), state.size(), blocks.data(),
-                                         blocks.size() / block_size()));
+    detail::check(
+        hashjit_compress(handle(), state.data(), state.size(), blocks.data(), blocks.size() / block_size()));
   }
 
   [[nodiscard]] Digest hmac(View key, View data) const {
@@ -276,8 +267,7 @@ class Hash {
 
   [[nodiscard]] Layout layout(std::string_view text) const {
     hashjit_layout* layout = nullptr;
-    detail::check(
-        hashjit_layout_compile_sized(handle(), detail::c_string(text).c_str(), state_size(), &layout));
+    detail::check(hashjit_layout_compile(handle(), detail::c_string(text).c_str(), &layout));
     return {layout, digest_size()};
   }
 

@@ -26,10 +26,8 @@ typedef struct hashjit_round {
 /* What `round` points to is valid during the callback. */
 typedef int (*hashjit_on_round)(void* context, const hashjit_round* round);
 
-int hashjit_trace(const hashjit_hash* hash, const uint8_t* state, const void* blocks, size_t count,
-                  hashjit_on_round on_round, void* context);
-int hashjit_trace_sized(const hashjit_hash* hash, const uint8_t* state, size_t state_size, const void* blocks,
-                        size_t count, hashjit_on_round on_round, void* context);
+int hashjit_trace(const hashjit_hash* hash, const uint8_t* state, size_t state_size, const void* blocks,
+                  size_t count, hashjit_on_round on_round, void* context);
 
 /* Two outputs collide where their leftmost `digest_bits` agree. */
 typedef enum hashjit_pair {
@@ -42,11 +40,8 @@ typedef enum hashjit_pair {
 
 /* Compresses `count` blocks from each state. `on_round` is NULL, or gets the xor of the two traces. */
 int hashjit_compare(const hashjit_hash* hash, const uint8_t* state, const void* blocks, const uint8_t* state2,
-                    const void* blocks2, size_t count, hashjit_on_round on_round, void* context,
-                    hashjit_pair* out);
-int hashjit_compare_sized(const hashjit_hash* hash, const uint8_t* state, const void* blocks,
-                          const uint8_t* state2, const void* blocks2, size_t state_size, size_t count,
-                          hashjit_on_round on_round, void* context, hashjit_pair* out);
+                    const void* blocks2, size_t state_size, size_t count, hashjit_on_round on_round,
+                    void* context, hashjit_pair* out);
 
 /* ---- Avalanche
  *

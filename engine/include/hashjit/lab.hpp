@@ -112,14 +112,14 @@ inline size_t whole_blocks(const Hash& hash, View state, View blocks) {
 
 }  // namespace detail
 
-// The IV, as a state of up to 64 bytes. A new stream's `midstate_bytes` gives one of any size.
-inline Digest initial_state(const Hash& hash) { return hash.stream().midstate(); }
+// The IV, as a state.
+inline Bytes initial_state(const Hash& hash) { return hash.stream().midstate(); }
 
 inline std::vector<Round> trace(const Hash& hash, View state, View blocks) {
   detail::LabCallbacks callbacks;
-  callbacks.finish(hashjit_trace_sized(hash.handle(), state.data(), state.size(), blocks.data(),
-                                       detail::whole_blocks(hash, state, blocks),
-                                       detail::LabCallbacks::on_round, callbacks.context()));
+  callbacks.finish(hashjit_trace(hash.handle(), state.data(), state.size(), blocks.data(),
+                                 detail::whole_blocks(hash, state, blocks), detail::LabCallbacks::on_round,
+                                 callbacks.context()));
   return std::move(callbacks.rounds);
 }
 
@@ -129,9 +129,9 @@ inline Comparison compare(const Hash& hash, View state, View blocks, View state2
                   "both messages need equally many blocks");
   detail::LabCallbacks callbacks;
   hashjit_pair pair = HASHJIT_PAIR_DIFFERENT;
-  callbacks.finish(hashjit_compare_sized(hash.handle(), state.data(), blocks.data(), state2.data(),
-                                         blocks2.data(), state.size(), count, detail::LabCallbacks::on_round,
-                                         callbacks.context(), &pair));
+  callbacks.finish(hashjit_compare(hash.handle(), state.data(), blocks.data(), state2.data(), blocks2.data(),
+                                   state.size(), count, detail::LabCallbacks::on_round, callbacks.context(),
+                                   &pair));
   return {static_cast<Pair>(pair), std::move(callbacks.rounds)};
 }
 

@@ -7,19 +7,14 @@
 
 #include "engine/uses/proofs/prover.hpp"
 #include "engine/uses/proofs/verifier.hpp"
-#include "engine/uses/sized_struct.hpp"
 #include "engine/uses/status.hpp"
 
 using namespace hashjit::engine;
 
 namespace {
 
-// The sizes that the structs had when they were first released.
-constexpr size_t first_options_size = offsetof(hashjit_proof_options, flags);
-constexpr size_t first_result_size = offsetof(hashjit_proof_result, finished);
-
 hashjit_proof_options read_options(const hashjit_proof_options* given) {
-  const hashjit_proof_options options = read_sized(given, "options", first_options_size);
+  const hashjit_proof_options options = read_struct(given, "options->size");
   constexpr uint64_t known_flags = HASHJIT_PROOF_PARTIAL | HASHJIT_PROOF_KEEP_WORK | HASHJIT_PROOF_RESUME;
   if ((options.flags & ~known_flags) != 0)
     throw hashjit::codegen::Unsupported("a flag that this release doesn't have is set in the options");
@@ -60,24 +55,23 @@ int verified(const hashjit_hash* hash, const hashjit_proof_options* options, has
              const Verify& verify_with) {
   return guarded([&] {
     const Hasher& hasher = hasher_of(hash);
-    if (result != nullptr && result->size < first_result_size)
+    if (result != nullptr && result->size != sizeof *result)
       refuse("result->size", "must be the struct's sizeof");
     const hashjit_proof_options known = read_options(options);
     const Verdict verdict = verify_with(hasher, limits_from(known), has_flag(known, HASHJIT_PROOF_PARTIAL));
     if (result != nullptr) {
-      hashjit_proof_result whole{.size = result->size,
-                                 .spec = hasher.text().c_str(),
-                                 .start = {},
-                                 .end = {},
-                                 .iterations = verdict.iterations,
-                                 .segments = verdict.segments,
-                                 .bad_segment = verdict.bad_segment,
-                                 .bad_line = verdict.bad_line,
-                                 .finished = verdict.finished ? 1U : 0U,
-                                 .resume_at = verdict.resume_at};
-      std::ranges::copy(verdict.start, whole.start);
-      std::ranges::copy(verdict.end, whole.end);
-      std::memcpy(result, &whole, std::min(whole.size, sizeof whole));
+      *result = {.size = result->size,
+                 .spec = hasher.text().c_str(),
+                 .start = {},
+                 .end = {},
+                 .iterations = verdict.iterations,
+                 .segments = verdict.segments,
+                 .bad_segment = verdict.bad_segment,
+                 .bad_line = verdict.bad_line,
+                 .finished = verdict.finished ? 1U : 0U,
+                 .resume_at = verdict.resume_at};
+      std::ranges::copy(verdict.start, result->start);
+      std::ranges::copy(verdict.end, result->end);
     }
     if (verdict.bad_segment == 0) return;
     throw CheckFailed("segment " + std::to_string(verdict.bad_segment) +

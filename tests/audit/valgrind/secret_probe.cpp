@@ -62,7 +62,7 @@ class Probe {
     run("digest_fixed", jobs * size_,
         [&](uint8_t* out) { return hashjit_digest_fixed(hash_, data_.data(), 37, jobs, out); });
     must(hashjit_chain(hash_, secret(jobs * size_).data(), iterations_.data(), jobs));
-    must(hashjit_compress_sized(hash_, secret(state_).data(), state_, data_.data(), 2));
+    must(hashjit_compress(hash_, secret(state_).data(), state_, data_.data(), 2));
     run("merkle_root", size_, [&](uint8_t* out) {
       return hashjit_merkle_root(hash_, HASHJIT_TREE_RFC6962, data_.data(), nullptr, 5, out);
     });
@@ -119,10 +119,10 @@ class Probe {
     const std::vector<uint64_t> counters = secret<uint64_t>(jobs);
     const std::string text = "midstate=" + std::to_string(block_) + ",input=5,counter=4le";
     hashjit_layout *bare = nullptr, *batch = nullptr, *chain = nullptr;
-    must(hashjit_layout_compile_sized(hash_, (text + ",secret=7").c_str(), state_, &bare));
+    must(hashjit_layout_compile(hash_, (text + ",secret=7").c_str(), &bare));
     must(hashjit_layout_with_secret(bare, data_.data(), 7, &batch));
     hashjit_layout_free(bare);
-    must(hashjit_layout_compile_sized(hash_, (text + ",digest").c_str(), state_, &chain));
+    must(hashjit_layout_compile(hash_, (text + ",digest").c_str(), &chain));
     run("layout_digest", jobs * size_, [&](uint8_t* out) {
       return hashjit_layout_digest(batch, data_.data(), data_.data(), counters.data(), jobs, out);
     });

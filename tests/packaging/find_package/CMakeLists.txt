@@ -1,7 +1,7 @@
 # An outside project, in the one language that SOURCE needs, on an installed hashjit.
 cmake_minimum_required(VERSION 3.25)
 project(outside LANGUAGES ${LANGUAGE})
-find_package(hashjit 0.1 REQUIRED)
+find_package(hashjit 0.2 REQUIRED)
 
 add_executable(shared ../${SOURCE})
 target_link_libraries(shared PRIVATE hashjit::hashjit)
