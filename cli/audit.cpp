@@ -8,7 +8,6 @@
 
 #include "cli/commands.hpp"
 #include "cli/input.hpp"
-#include "cli/json.hpp"
 #include "cli/machine.hpp"
 #include "cli/output.hpp"
 #include "cli/parser.hpp"
@@ -16,6 +15,7 @@
 #include "codegen/audit/timing.hpp"
 #include "codegen/compile.hpp"
 #include "engine/kernels/settings.hpp"
+#include "engine/lab/json.hpp"
 #include "engine/lab/table.hpp"
 #include "engine/run/hasher.hpp"
 #include "runtime/executable.hpp"
@@ -145,16 +145,16 @@ std::string as_text(const Result& result, bool timing) {
 Json as_json(const Result& result) {
   std::vector<Json> findings;
   for (const auto& [offset, instruction, cause] : result.report.findings)
-    findings.push_back(Json::object({{"offset", offset}, {"instruction", instruction}, {"cause", cause}}));
-  return Json::object({{"shape", result.job()},
-                       {"backend", to_string(result.choice.backend)},
-                       {"lanes", result.choice.plan.lanes()},
-                       {"plan", to_string(result.choice.plan)},
-                       {"wipe", result.wipe},
-                       {"instructions", result.report.instructions},
-                       {"findings", Json::array(findings)},
-                       {"t", result.t},
-                       {"passed", result.passed()}});
+    findings.push_back({{"offset", offset}, {"instruction", instruction}, {"cause", cause}});
+  return {{"shape", result.job()},
+          {"backend", to_string(result.choice.backend)},
+          {"lanes", result.choice.plan.lanes()},
+          {"plan", to_string(result.choice.plan)},
+          {"wipe", result.wipe},
+          {"instructions", result.report.instructions},
+          {"findings", findings},
+          {"t", or_null(result.t)},
+          {"passed", result.passed()}};
 }
 
 std::string control_text(double t) {
@@ -202,12 +202,11 @@ int run(const AuditOptions& options) {
   const bool passed = good == kernels.size() && (!options.timing || control > audit::leak_threshold);
 
   if (options.json) {
-    Json::object({{"spec", spec::canonical_text(spec)},
-                  {"arch", to_string(arch)},
-                  {"kernels", Json::array(kernels)},
-                  {"control_t", options.timing ? Json(control) : Json()},
-                  {"passed", passed}})
-        .print();
+    print(json_text({{"spec", spec::canonical_text(spec)},
+                     {"arch", to_string(arch)},
+                     {"kernels", kernels},
+                     {"control_t", options.timing ? Json(control) : Json()},
+                     {"passed", passed}}));
   } else {
     print(audit_legend(options.timing));
     print(fmt::format("{} of {} kernels passed for {} on {}\n{}", good, kernels.size(),

@@ -10,11 +10,11 @@
 #include <vector>
 
 #include "cli/input.hpp"
-#include "cli/json.hpp"
 #include "cli/output.hpp"
 #include "cli/parser.hpp"
 #include "cli/text.hpp"
 #include "engine/kernels/settings.hpp"
+#include "engine/lab/json.hpp"
 #include "runtime/timer.hpp"
 #include "spec/draft.hpp"
 #include "spec/text.hpp"
@@ -149,13 +149,13 @@ Json bench_rows_as_json(const std::vector<BenchRow>& rows) {
   std::vector<Json> items;
   items.reserve(rows.size());
   for (const BenchRow& row : rows) {
-    items.push_back(Json::object({{"work", row.workload.key},
-                                  {"unit", row.workload.size == 0 ? "hashes" : "bytes"},
-                                  {"compiled", row.compiled.rate()},
-                                  {"portable", row.portable.rate()},
-                                  {"standard", row.standard ? Json(row.standard->rate()) : Json()}}));
+    items.push_back({{"work", row.workload.key},
+                     {"unit", row.workload.size == 0 ? "hashes" : "bytes"},
+                     {"compiled", row.compiled.rate()},
+                     {"portable", row.portable.rate()},
+                     {"standard", row.standard ? Json(row.standard->rate()) : Json()}});
   }
-  return Json::array(items);
+  return items;
 }
 
 int run(const BenchOptions& options) {
@@ -188,11 +188,10 @@ int run(const BenchOptions& options) {
   const std::string cpu = engine::visible_cpu().name;
   const auto standard_rounds = standard ? spec::rounds_key(spec_of(*standard)) : std::nullopt;
   if (options.json) {
-    Json::object({{"spec", hash.spec()},
-                  {"cpu", cpu},
-                  {"standard_rounds", standard_rounds},
-                  {"rows", bench_rows_as_json(rows)}})
-        .print();
+    print(json_text({{"spec", hash.spec()},
+                     {"cpu", cpu},
+                     {"standard_rounds", or_null(standard_rounds)},
+                     {"rows", bench_rows_as_json(rows)}}));
   } else {
     print(fmt::format("{} on one thread of {}\n\n", spec::printable(hash.spec(), 80), cpu));
     print_bench_table(rows, standard_rounds);

@@ -7,10 +7,10 @@
 
 #include "cli/commands.hpp"
 #include "cli/input.hpp"
-#include "cli/json.hpp"
 #include "cli/output.hpp"
 #include "cli/parser.hpp"
 #include "engine/kernels/settings.hpp"
+#include "engine/lab/json.hpp"
 
 namespace hashjit::cli {
 namespace {
@@ -28,21 +28,20 @@ void list_as_json(const runtime::Cpu& cpu, const std::vector<std::string>& runni
   std::vector<Json> specs;
   for (const std::string& name : spec::catalogue_names()) {
     const spec::Spec spec = spec::parse(name);
-    specs.push_back(Json::object({{"name", name},
-                                  {"word_bits", spec.word_bits},
-                                  {"rounds", spec.rounds},
-                                  {"digest_bits", spec.digest_bits}}));
+    specs.push_back({{"name", name},
+                     {"word_bits", spec.word_bits},
+                     {"rounds", spec.rounds},
+                     {"digest_bits", spec.digest_bits}});
   }
   const std::vector<std::string> devices = devices_of(running);
   const std::vector<std::string_view> features = names_of(cpu.features);
-  Json::object({{"specs", Json::array(specs)},
-                {"cpu", cpu.name},
-                {"arch", cpu.arch_name()},
-                {"core", to_string(cpu.core)},
-                {"features", Json::array({features.begin(), features.end()})},
-                {"backends", Json::array({running.begin(), running.end()})},
-                {"devices", Json::array({devices.begin(), devices.end()})}})
-      .print();
+  print(json_text({{"specs", specs},
+                   {"cpu", cpu.name},
+                   {"arch", cpu.arch_name()},
+                   {"core", to_string(cpu.core)},
+                   {"features", features},
+                   {"backends", running},
+                   {"devices", devices}}));
 }
 
 void list_as_text(const runtime::Cpu& cpu, const std::vector<std::string>& running) {

@@ -4,13 +4,13 @@
 #include <filesystem>
 
 #include "cli/commands.hpp"
+#include "cli/contest.hpp"
 #include "cli/input.hpp"
 #include "cli/output.hpp"
 #include "cli/output_file.hpp"
 #include "cli/parser.hpp"
 #include "cli/text.hpp"
 #include "engine/kernels/plans_file.hpp"
-#include "engine/lab/contest.hpp"
 #include "engine/lab/explain.hpp"
 #include "spec/text.hpp"
 
@@ -51,23 +51,20 @@ std::string lanes_of(const engine::Choice& choice) {
 }
 
 // The keys that the winner sets otherwise.
-std::string changes(const engine::Contest& contest) {
-  const std::string before = to_string(contest.standing.choice.plan),
-                    after = to_string(contest.winner.choice.plan);
-  const std::vector<std::string_view> old_keys = spec::split(before, ',');
+std::string changes(const Contest& contest) {
+  const auto before = settings_of(contest.standing.choice.plan);
   std::string text;
-  for (const std::string_view key : spec::split(after, ',')) {
-    if (std::ranges::count(old_keys, key) == 0) text.append(text.empty() ? "  " : ",").append(key);
+  for (const codegen::PlanSetting& setting : settings_of(contest.winner.choice.plan)) {
+    if (std::ranges::count(before, setting) == 0)
+      text += fmt::format("{}{}={}", text.empty() ? "  " : ",", setting.key, setting.value);
   }
   return text;
 }
 
 constexpr const char* columns = "{:<10} {:<5} {:>7}  {:<10} {:>7}  {:<10} {:>7} {:>7}{}\n";
 
-std::string line_for(const codegen::Shape& shape, bool one_lane, const engine::Contest& contest) {
-  const auto nanoseconds = [](const engine::Timed& timed) {
-    return fmt::format("{:.1f}", timed.seconds * 1e9);
-  };
+std::string line_for(const codegen::Shape& shape, bool one_lane, const Contest& contest) {
+  const auto nanoseconds = [](const Timed& timed) { return fmt::format("{:.1f}", timed.seconds * 1e9); };
   const auto& [standing, winner] = std::tie(contest.standing, contest.winner);
   return fmt::format(columns, to_string(shape), one_lane ? "one" : "many",
                      fmt::format("{}/{}", contest.timed, contest.candidates), lanes_of(standing.choice),
@@ -92,7 +89,7 @@ int run(const TuneOptions& options) {
   int status = 0;
   for (const codegen::Shape& shape : engine::usual_shapes(spec)) {
     for (const bool one_lane : {false, true}) {
-      const engine::Contest contest = hold_contest(spec, shape, settings, one_lane ? 1 : 0, contest_seconds);
+      const Contest contest = hold_contest(spec, shape, settings, one_lane ? 1 : 0, contest_seconds);
       print(line_for(shape, one_lane, contest), true);
       for (const std::string& fault : contest.faults) fmt::print(stderr, "hashjit: {}\n", fault);
       if (!contest.faults.empty()) status = exit_check_failed;

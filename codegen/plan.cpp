@@ -52,12 +52,18 @@ bool read(std::string_view text, unsigned& number) {
 
 }  // namespace
 
-std::string to_string(const Plan& plan) {
-  std::string text;
+std::vector<PlanSetting> settings_of(const Plan& plan) {
+  std::vector<PlanSetting> settings;
   each_key(plan, unit_pairs[static_cast<size_t>(plan.units)], [&](std::string_view key, auto value) {
     const bool is_optional = key == "loop" || key == "plain" || key == "registers";
-    if (!is_optional || value != decltype(value){}) text += fmt::format("{}={},", key, text_of(value));
+    if (!is_optional || value != decltype(value){}) settings.push_back({key, text_of(value)});
   });
+  return settings;
+}
+
+std::string to_string(const Plan& plan) {
+  std::string text;
+  for (const auto& [key, value] : settings_of(plan)) text += fmt::format("{}={},", key, value);
   text.pop_back();
   return text;
 }

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace hashjit::codegen {
 
@@ -80,6 +81,14 @@ struct Plan {
 // Equal blocks share a message schedule, and one that never changes is computed before the loop. Either keeps
 // a word on the stack for each round. With `none`, each block computes its own where it is used.
 enum class Sharing : uint8_t { schedules, none };
+
+struct PlanSetting {
+  std::string_view key;
+  std::string value;
+  bool operator==(const PlanSetting&) const = default;
+};
+// The keys and values that a plan's text has, in its order.
+std::vector<PlanSetting> settings_of(const Plan& plan);
 
 // `rounds=hardware,schedule=hardware,streams=4,...`. Parsing throws std::invalid_argument.
 std::string to_string(const Plan& plan);

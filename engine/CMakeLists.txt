@@ -1,15 +1,16 @@
 find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
 
-# Compiled once, for both libraries. The optional providers come later, and only the command times plans.
+# Compiled once, for both libraries. The optional providers come later.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/(orc|opencl|contest)\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/(orc|opencl)\\.cpp$")
 add_library(hashjit_objects OBJECT ${sources})
 hashjit_configure(hashjit_objects)
 target_include_directories(hashjit_objects PRIVATE include)
 target_compile_definitions(hashjit_objects PRIVATE HASHJIT_VERSION="${PROJECT_VERSION}")
 include(kernels/fingerprint.cmake)
 set(engine_rooms hashjit_codegen hashjit_runtime hashjit_spec)
-target_link_libraries(hashjit_objects PRIVATE ${engine_rooms} fmt::fmt)
+target_link_libraries(hashjit_objects PRIVATE ${engine_rooms} fmt::fmt nlohmann_json::nlohmann_json)
 
 add_library(hashjit_shared SHARED)
 add_library(hashjit_static STATIC)
@@ -44,8 +45,5 @@ set_target_properties(hashjit_shared PROPERTIES
   LINK_DEPENDS ${exports}
   VERSION ${PROJECT_VERSION}
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-
-hashjit_room(hashjit_contest lab/contest.cpp)
-target_link_libraries(hashjit_contest PUBLIC hashjit_static ${engine_rooms})
 
 include(kernels/providers.cmake)

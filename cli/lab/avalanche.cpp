@@ -9,13 +9,13 @@
 #include "cli/commands.hpp"
 #include "cli/hex.hpp"
 #include "cli/input.hpp"
-#include "cli/json.hpp"
 #include "cli/meter.hpp"
 #include "cli/output.hpp"
 #include "cli/output_file.hpp"
 #include "cli/parser.hpp"
 #include "cli/text.hpp"
-#include "engine/lab/findings.hpp"
+#include "engine/lab/json.hpp"
+#include "engine/lab/statistics.hpp"
 #include "engine/lab/table.hpp"
 #include "spec/spec.hpp"
 #include "spec/text.hpp"
@@ -79,7 +79,7 @@ std::string inputs_text(const Sweep& sweep, size_t input_bits) {
 
 void print_table_heading(const std::string& title, const Sweep& sweep, const Diffusion& any) {
   const std::string inputs = inputs_text(sweep, any.input_bits);
-  print_paragraph(fmt::format("{}: {} by {} output bits, {} samples, seed {}", engine::short_title(title),
+  print_paragraph(fmt::format("{}: {} by {} output bits, {} samples, seed {}", spec::printable(title, 61),
                               inputs, any.output_bits, with_commas(any.samples), sweep.seed));
   print("\nrounds      mean  worst bias    in -> out   chance    limit       speed  verdict\n");
 }
@@ -116,30 +116,29 @@ void print_json(const std::string& spec, const Sweep& sweep, const Avalanche& re
   const bool single_bits = sweep.difference.empty();
   std::vector<Json> counts;
   for (const Diffusion& count : result.counts) {
-    counts.push_back(Json::object({{"rounds", count.rounds},
-                                   {"mean", count.mean},
-                                   {"mean_limit", count.mean_limit},
-                                   {"worst_bias", count.worst_bias},
-                                   {"worst_input_bit", single_bits ? Json(count.worst_input_bit) : Json()},
-                                   {"worst_output_bit", count.worst_output_bit},
-                                   {"chance_bias", count.chance_bias},
-                                   {"bias_limit", count.bias_limit},
-                                   {"speed", count.speed},
-                                   {"looks_random", count.looks_random != 0}}));
+    counts.push_back({{"rounds", count.rounds},
+                      {"mean", count.mean},
+                      {"mean_limit", count.mean_limit},
+                      {"worst_bias", count.worst_bias},
+                      {"worst_input_bit", single_bits ? Json(count.worst_input_bit) : Json()},
+                      {"worst_output_bit", count.worst_output_bit},
+                      {"chance_bias", count.chance_bias},
+                      {"bias_limit", count.bias_limit},
+                      {"speed", count.speed},
+                      {"looks_random", count.looks_random != 0}});
   }
   const Diffusion& any = result.counts.front();
-  Json::object({{"spec", spec},
-                {"first_input_bit", single_bits ? Json(sweep.first_input_bit) : Json()},
-                {"difference", single_bits ? Json() : Json(spec::to_hex(sweep.difference))},
-                {"input_bits", any.input_bits},
-                {"output_bits", any.output_bits},
-                {"samples", any.samples},
-                {"seed", sweep.seed},
-                {"last_biased", result.last_biased()},
-                {"first_random", first_to_pass(result)},
-                {"caution", caution},
-                {"counts", Json::array(counts)}})
-      .print();
+  print(json_text({{"spec", spec},
+                   {"first_input_bit", single_bits ? Json(sweep.first_input_bit) : Json()},
+                   {"difference", single_bits ? Json() : Json(spec::to_hex(sweep.difference))},
+                   {"input_bits", any.input_bits},
+                   {"output_bits", any.output_bits},
+                   {"samples", any.samples},
+                   {"seed", sweep.seed},
+                   {"last_biased", or_null(result.last_biased())},
+                   {"first_random", or_null(first_to_pass(result))},
+                   {"caution", caution},
+                   {"counts", counts}}));
 }
 
 int run(const AvalancheOptions& options) {

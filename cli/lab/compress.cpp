@@ -10,8 +10,9 @@
 #include "cli/commands.hpp"
 #include "cli/hex.hpp"
 #include "cli/input.hpp"
-#include "cli/json.hpp"
+#include "cli/output.hpp"
 #include "cli/parser.hpp"
+#include "engine/lab/json.hpp"
 #include "spec/draft.hpp"
 
 namespace hashjit::cli {
@@ -139,18 +140,18 @@ std::vector<Compression> read_compressions(const CompressOptions& options, const
 // Words are hex strings, since many readers of JSON would round a number of 64 bits.
 Json rounds_json(const Hash& hash, const std::vector<Round>& rounds) {
   const auto words = [digits = spec_of(hash).word_bits / 4](const std::vector<uint64_t>& values) {
-    std::vector<Json> texts;
+    Json texts = Json::array();
     for (const uint64_t word : values) texts.emplace_back(fmt::format("{:0{}x}", word, digits));
-    return Json::array(texts);
+    return texts;
   };
-  std::vector<Json> items;
+  Json items = Json::array();
   for (const Round& round : rounds) {
-    items.push_back(Json::object({{"block", round.block},
-                                  {"round", round.round},
-                                  {"schedule", words(round.schedule)},
-                                  {"variables", words(round.variables)}}));
+    items.push_back({{"block", round.block},
+                     {"round", round.round},
+                     {"schedule", words(round.schedule)},
+                     {"variables", words(round.variables)}});
   }
-  return Json::array(items);
+  return items;
 }
 
 std::string_view json_name(Pair pair) {
@@ -166,23 +167,22 @@ std::string_view json_name(Pair pair) {
 
 Json compressions_json(const Hash& hash, const HexNotation& hex, const std::vector<Compression>& inputs,
                        bool traced) {
-  std::vector<Json> compressions;
+  Json compressions = Json::array();
   for (const Compression& input : inputs) {
-    Json::Members members = {{"state", hex.write(input.state)},
-                             {"blocks", hex.write(input.blocks)},
-                             {"output", hex.write(output_of(hash, input))}};
-    if (traced) members.emplace_back("trace", rounds_json(hash, trace(hash, input.state, input.blocks)));
-    compressions.push_back(Json::object(members));
+    Json members = {{"state", hex.write(input.state)},
+                    {"blocks", hex.write(input.blocks)},
+                    {"output", hex.write(output_of(hash, input))}};
+    if (traced) members["trace"] = rounds_json(hash, trace(hash, input.state, input.blocks));
+    compressions.push_back(std::move(members));
   }
-  Json::Members report = {{"spec", spec::canonical_text(spec_of(hash))},
-                          {"compressions", Json::array(compressions)}};
+  Json report = {{"spec", spec::canonical_text(spec_of(hash))}, {"compressions", std::move(compressions)}};
   if (inputs.size() == 2) {
     const Comparison comparison =
         compare(hash, inputs[0].state, inputs[0].blocks, inputs[1].state, inputs[1].blocks);
-    report.emplace_back("verdict", json_name(comparison.pair));
-    report.emplace_back("differences", rounds_json(hash, comparison.differences));
+    report["verdict"] = json_name(comparison.pair);
+    report["differences"] = rounds_json(hash, comparison.differences);
   }
-  return Json::object(report);
+  return report;
 }
 
 int run(const CompressOptions& options) {
@@ -190,7 +190,7 @@ int run(const CompressOptions& options) {
   HexNotation hex(spec_of(hash), options.words);
   const std::vector<Compression> inputs = read_compressions(options, hash, hex);
   if (options.json) {
-    compressions_json(hash, hex, inputs, options.trace).print();
+    print(json_text(compressions_json(hash, hex, inputs, options.trace)));
     return 0;
   }
   const Compression &first = inputs.front(), &second = inputs.back();

@@ -8,7 +8,6 @@
 
 #include "cli/hex.hpp"
 #include "cli/input.hpp"
-#include "cli/json.hpp"
 #include "cli/meter.hpp"
 #include "cli/output.hpp"
 #include "cli/parser.hpp"
@@ -18,6 +17,7 @@
 #include "cli/vdf/proof_feed.hpp"
 #include "cli/vdf/vdf.hpp"
 #include "engine/lab/explain.hpp"
+#include "engine/lab/json.hpp"
 #include "engine/uses/proofs/verifier.hpp"
 #include "engine/uses/status.hpp"
 
@@ -68,11 +68,11 @@ engine::Verdict check_proof(const VerifyOptions& options, const engine::Hasher& 
 }
 
 int report_failure(const VerifyOptions& options, const engine::Hasher& hasher, const std::string& cause,
-                   const Json::Members& details) {
-  Json::Members members{{"valid", false}, {"spec", hasher.text()}};
-  for (const auto& detail : details) members.push_back(detail);
+                   const Json& details) {
+  Json members{{"valid", false}, {"spec", hasher.text()}};
+  members.update(details);
   if (options.json) {
-    Json::object(members).print();
+    print(json_text(members));
   } else {
     fmt::print("FAILED: {}\n", cause);
   }
@@ -86,26 +86,26 @@ void report_success(const VerifyOptions& options, const engine::Hasher& hasher, 
   const std::string end = to_hex({result.end.data(), hasher.spec().digest_size()});
   const double rate = static_cast<double>(result.iterations) / seconds;
   if (options.json) {
-    Json::Members members{{"valid", true},
-                          {"spec", hasher.text()},
-                          {"start", start},
-                          {"end", end},
-                          {"iterations", result.iterations},
-                          {"segments", result.segments},
-                          {"backend", to_string(kernel.backend)},
-                          {"lanes", kernel.lanes},
-                          {"threads", threads},
-                          {"plan", kernel.plan},
-                          {"seconds", seconds},
-                          {"rate", rate}};
-    if (options.partial || !result.finished) members.emplace_back("finished", result.finished);
-    return Json::object(members).print();
+    Json members{{"valid", true},
+                 {"spec", hasher.text()},
+                 {"start", start},
+                 {"end", end},
+                 {"iterations", result.iterations},
+                 {"segments", result.segments},
+                 {"backend", to_string(kernel.backend)},
+                 {"lanes", kernel.lanes},
+                 {"threads", threads},
+                 {"plan", kernel.plan ? to_string(*kernel.plan) : ""},
+                 {"seconds", seconds},
+                 {"rate", rate}};
+    if (options.partial || !result.finished) members["finished"] = result.finished;
+    return print(json_text(members));
   }
   fmt::print("spec        {}\nstart       {}\nend         {}\niterations  {}\nsegments    {}\n",
              hasher.text(), start, end, result.iterations, result.segments);
   fmt::print("backend     {}{}\n", to_string(kernel.backend),
              kernel.on_device ? "" : fmt::format(", up to {} x {} lanes", threads, kernel.lanes));
-  fmt::print("plan        {}\n", kernel.plan.empty() ? kernel.reason : kernel.plan);
+  fmt::print("plan        {}\n", kernel.plan ? to_string(*kernel.plan) : kernel.reason);
   fmt::print("rate        {} ({:.3f} s)\n", hash_rate(rate), seconds);
   const char* const reservation = stop_requested() ? stopped_early : ", and the proof has no 'end'";
   fmt::print("{}: every segment reaches its checkpoint{}\n", result.finished ? "OK" : "OK so far",

@@ -127,7 +127,7 @@ std::unique_ptr<CompiledLadder::Outcome> CompiledLadder::build(const Choice& cho
         reinterpret_cast<uintptr_t>(code.function), code.code_size,
         "hashjit " + spec::canonical_text(key().spec).substr(0, shown) + " " + describe(key(), choice));
   }
-  KernelReport report = {choice.backend, choice.plan.lanes(), choice.min_jobs, to_string(choice.plan),
+  KernelReport report = {choice.backend, choice.plan.lanes(), choice.min_jobs, choice.plan,
                          choice.reason,  code.code_size,      timer.seconds()};
   outcome->kernel = Kernel(key(), std::move(report), std::move(code));
   return outcome;

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "engine/kernels/provider.hpp"
@@ -25,7 +26,8 @@ struct KernelReport {
   Backend backend = Backend::portable;
   size_t lanes = 1;
   size_t min_jobs = 1;
-  std::string plan, reason;
+  std::optional<codegen::Plan> plan;  // none for the portable code and a device
+  std::string reason;
   size_t code_size = 0;
   double compile_seconds = 0;  // the check included
   std::string fallback;        // why this stands in for a better kernel, or empty

@@ -1,30 +1,23 @@
-// The same report as text and as JSON.
+// Lays the kernels' reports out as text and as JSON.
 #include "engine/lab/explain.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <span>
 
 #include "codegen/analysis/analyse.hpp"
 #include "engine/kernels/cache.hpp"
-#include "engine/lab/json_string.hpp"
+#include "engine/lab/json.hpp"
 #include "engine/lab/table.hpp"
 #include "engine/uses/status.hpp"
-#include "spec/text.hpp"
 #include "spec/unicode.hpp"
 
 namespace hashjit::engine {
 namespace {
 
 using codegen::Shape;
-
-template <class Items, class Write>
-std::string joined(const Items& items, std::string_view separator, const Write& write) {
-  std::string text;
-  for (const auto& item : items) text.append(text.empty() ? "" : separator).append(write(item));
-  return text;
-}
 
 struct Term {
   std::string_view name, meaning;
@@ -43,12 +36,11 @@ constexpr auto kernel_terms = std::to_array<Term>({
     {"fewest jobs", "With fewer hashes left to do, a kernel further down takes over"},
 });
 
-// These two keys of a plan say which instructions do the work.
+// Two keys of a plan say which instructions do the work.
 constexpr auto unit_terms = std::to_array<Term>({
     {"rounds",
      "What computes the rounds: word is ordinary instructions, hardware is the SHA instructions, and vector "
-     "is "
-     "vector instructions on one lane"},
+     "is vector instructions on one lane"},
     {"schedule", "What expands the message: the same, or packed, which is one lane's words in one vector"},
 });
 
@@ -68,10 +60,11 @@ constexpr auto order_terms = std::to_array<Term>({
 
 constexpr auto right_aligned = TableColumn::Align::right;
 
-// It is empty where the plan lacks the key.
+// A kernel with no plan, or a plan without the key, gets an empty cell.
 std::string plan_value(const KernelReport& kernel, std::string_view key) {
-  for (const std::string_view setting : spec::split(kernel.plan, ',')) {
-    if (setting.starts_with(std::string(key) + "=")) return std::string(setting.substr(key.size() + 1));
+  if (!kernel.plan) return "";
+  for (const codegen::PlanSetting& setting : settings_of(*kernel.plan)) {
+    if (setting.key == key) return setting.value;
   }
   return "";
 }
@@ -113,13 +106,12 @@ std::string reason_table(const std::vector<KernelReport>& kernels) {
   return table({{"lanes", right_aligned}, {"reason for the plan"}}, rows) + fallbacks;
 }
 
-// It is empty where no kernel has a plan.
 std::string order_table(const std::vector<KernelReport>& kernels) {
   std::vector<TableColumn> columns = {{"lanes", right_aligned}};
   for (const Term& term : order_terms) columns.push_back({term.name, right_aligned});
   std::vector<TableRow> rows;
   for (const KernelReport& kernel : kernels) {
-    if (plan_value(kernel, "width").empty()) continue;
+    if (!kernel.plan) continue;
     TableRow row = {lanes_cell(kernel)};
     for (const Term& term : order_terms) row.push_back(plan_value(kernel, term.name));
     rows.push_back(row);
@@ -132,7 +124,7 @@ std::string shape_heading(const Shape& shape) {
   for (const Term& term : shape_terms) {
     if (name.starts_with(term.name)) return fmt::format("{} ({})", name, term.meaning);
   }
-  return to_string(shape);
+  return name;
 }
 
 std::string legend(bool with_plans) {
@@ -148,12 +140,17 @@ std::string legend(bool with_plans) {
   return "\nWhat the headings mean\n" + table({{""}, {""}}, rows);
 }
 
-std::string kernel_json(const KernelReport& kernel) {
-  return fmt::format(R"(      {{"backend": "{}", "lanes": {}, "min_jobs": {}, "plan": {}, "reason": {}, )"
-                     R"("code_size": {}, "compile_ms": {:.3f}, "fallback": {}}})",
-                     to_string(kernel.backend), kernel.lanes, kernel.min_jobs, json_string(kernel.plan),
-                     json_string(kernel.reason), kernel.code_size, kernel.compile_seconds * 1000,
-                     kernel.fallback.empty() ? "null" : json_string(kernel.fallback));
+Json unless_empty(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+Json kernel_json(const KernelReport& kernel) {
+  return {{"backend", to_string(kernel.backend)},
+          {"lanes", kernel.lanes},
+          {"min_jobs", kernel.min_jobs},
+          {"plan", kernel.plan ? to_string(*kernel.plan) : ""},
+          {"reason", kernel.reason},
+          {"code_size", kernel.code_size},
+          {"compile_ms", kernel.compile_seconds * 1000},
+          {"fallback", unless_empty(kernel.fallback)}};
 }
 
 // The features are those that the hash was compiled with, whatever the environment says now.
@@ -164,6 +161,22 @@ runtime::Cpu cpu_of(const Hasher& hasher) {
 }
 
 std::string near_miss(const Hasher& hasher) { return codegen::compression_of(hasher.spec())->near_miss; }
+
+std::string explain_as_json(const Hasher& hasher, const std::vector<Shape>& shapes) {
+  const runtime::Cpu cpu = cpu_of(hasher);
+  Json all = {{"spec", hasher.text()},
+              {"cpu", cpu.name},
+              {"core", to_string(cpu.core)},
+              {"features", names_of(cpu.features)},
+              {"tuning", hasher.settings().tuned ? Json(hasher.settings().tuning) : Json()},
+              {"near_miss", unless_empty(near_miss(hasher))}};
+  for (const Shape& shape : shapes) {
+    Json kernels = Json::array();
+    for (const KernelReport& kernel : report(hasher, shape)) kernels.push_back(kernel_json(kernel));
+    all["shapes"].push_back({{"shape", to_string(shape)}, {"kernels", kernels}});
+  }
+  return json_text(all, 2);
+}
 
 }  // namespace
 
@@ -183,9 +196,8 @@ std::vector<Shape> usual_shapes(const spec::Spec& spec) {
 
 std::string explain_as_text(const Hasher& hasher, const std::vector<Shape>& shapes) {
   const runtime::Cpu cpu = cpu_of(hasher);
-  std::string text =
-      fmt::format("spec      {}\ncpu       {} ({} core)\nfeatures  {}\n", hasher.text(), cpu.name,
-                  to_string(cpu.core), joined(names_of(cpu.features), " ", [](auto name) { return name; }));
+  std::string text = fmt::format("spec      {}\ncpu       {} ({} core)\nfeatures  {}\n", hasher.text(),
+                                 cpu.name, to_string(cpu.core), fmt::join(names_of(cpu.features), " "));
   if (hasher.settings().tuned)
     text += fmt::format("tuning    {}\n", spec::for_terminal(hasher.settings().tuning));
   if (const std::string miss = near_miss(hasher); !miss.empty())
@@ -200,22 +212,6 @@ std::string explain_as_text(const Hasher& hasher, const std::vector<Shape>& shap
     }
   }
   return text + legend(has_plans);
-}
-
-std::string explain_as_json(const Hasher& hasher, const std::vector<Shape>& shapes) {
-  const runtime::Cpu cpu = cpu_of(hasher);
-  const auto shape_json = [&](const Shape& shape) {
-    return fmt::format("    {{\"shape\": {}, \"kernels\": [\n{}\n    ]}}", json_string(to_string(shape)),
-                       joined(report(hasher, shape), ",\n", kernel_json));
-  };
-  const std::string miss = near_miss(hasher);
-  return fmt::format(
-      "{{\n  \"spec\": {},\n  \"cpu\": {},\n  \"core\": \"{}\",\n  \"features\": [{}],\n  \"tuning\": {},\n  "
-      "\"near_miss\": {},\n  \"shapes\": [\n{}\n  ]\n}}\n",
-      json_string(hasher.text()), json_string(cpu.name), to_string(cpu.core),
-      joined(names_of(cpu.features), ", ", json_string),
-      hasher.settings().tuned ? json_string(hasher.settings().tuning) : "null",
-      miss.empty() ? "null" : json_string(miss), joined(shapes, ",\n", shape_json));
 }
 
 }  // namespace hashjit::engine

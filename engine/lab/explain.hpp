@@ -14,8 +14,7 @@ std::vector<codegen::Shape> usual_shapes(const spec::Spec& spec);
 // Compiles the kernels that the hasher uses for a shape, and describes them, widest first.
 std::vector<KernelReport> report(const Hasher& hasher, const codegen::Shape& shape);
 
-// Both compile every kernel of the shapes.
+// Compiles every kernel of the shapes.
 std::string explain_as_text(const Hasher& hasher, const std::vector<codegen::Shape>& shapes);
-std::string explain_as_json(const Hasher& hasher, const std::vector<codegen::Shape>& shapes);
 
 }  // namespace hashjit::engine

@@ -11,8 +11,8 @@
 #include <cstddef>
 #include <string_view>
 
-#include "engine/lab/findings.hpp"
 #include "engine/lab/statistics.hpp"
+#include "spec/text.hpp"
 
 namespace hashjit::engine {
 namespace {
@@ -60,7 +60,7 @@ Scale bit_scale(unsigned first, unsigned bits) {
   return scale;
 }
 
-// It reaches well below what chance gives, so that the counts that pass don't lie on the frame.
+// The axis reaches well below what chance gives, so that the counts that pass don't lie on the frame.
 Scale bias_scale(const hashjit_diffusion& any) {
   Scale scale{std::max(any.chance_bias, any.bias_limit / 4) / 3, 0.7, {}, true};
   for (int exponent = -1; std::pow(10, exponent + 1) > scale.bottom; --exponent) {
@@ -215,7 +215,7 @@ std::string AvalanchePicture::svg(const std::string& title) const {
       "<svg xmlns='http://www.w3.org/2000/svg' width='1070' height='800' viewBox='0 0 1070 800' "
       "font-family='sans-serif' font-size='12' fill='#222'>\n<rect width='1070' height='800' "
       "fill='white'/>\n";
-  svg += text(28, 32, "Avalanche of " + short_title(title), "font-size='19' font-weight='bold'");
+  svg += text(28, 32, "Avalanche of " + spec::printable(title, 61), "font-size='19' font-weight='bold'");
   svg += text(28, 56, fmt::to_string(fmt::join(findings(counts_), " ")), "font-size='14'");
   svg += text(
       28, 76,

@@ -1,6 +1,8 @@
 // The limits that chance sets on avalanche counts, from the binomial distribution itself.
 #include "engine/lab/statistics.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -9,7 +11,7 @@
 namespace hashjit::engine {
 namespace {
 
-// Of calling a random function biased, shared equally by the worst cell and the mean.
+// The risk of calling a random function biased. The worst cell and the mean each get half of it.
 constexpr double false_alarm_risk = 1e-4;
 
 // Few tosses get the binomial's own limit, and half a toss more so that rounding can't decide. With many, the
@@ -20,6 +22,20 @@ double limit_of_mean(uint64_t tosses) {
   const auto all = static_cast<double>(tosses);
   return tosses < few ? (worst_distance(tosses, 1, false_alarm_risk / 2) + 0.5) / all
                       : deviations / (2 * std::sqrt(all));
+}
+
+// Lists the counts with one verdict, as in "1 to 22, 24 rounds". No counts give no text.
+std::string rounds_where(std::span<const hashjit_diffusion> counts, bool biased) {
+  const auto matches = [&](size_t i) { return i < counts.size() && (counts[i].looks_random == 0) == biased; };
+  std::string list;
+  for (size_t i = 0; i < counts.size(); ++i) {
+    if (!matches(i)) continue;
+    list += fmt::format("{}{}", list.empty() ? "" : ", ", counts[i].rounds);
+    if (!matches(i + 1)) continue;
+    while (matches(i + 1)) ++i;
+    list += fmt::format(" to {}", counts[i].rounds);
+  }
+  return list.empty() ? list : list + (list == "1" ? " round" : " rounds");
 }
 
 }  // namespace
@@ -64,6 +80,22 @@ hashjit_diffusion judge(std::span<const uint32_t> flips, unsigned output_bits, u
   result.looks_random =
       result.worst_bias <= result.bias_limit && std::abs(result.mean - 0.5) <= result.mean_limit ? 1 : 0;
   return result;
+}
+
+std::vector<std::string> findings(std::span<const hashjit_diffusion> counts) {
+  const hashjit_diffusion& first = counts.front();
+  const std::string biased = rounds_where(counts, true), passed = rounds_where(counts, false);
+  std::vector<std::string> sentences;
+  if (!biased.empty()) sentences.push_back(fmt::format("Bias found at {}.", biased));
+  if (first.bias_limit >= 0.5) {
+    sentences.emplace_back("These samples are too few for any bias to pass the limit.");
+  } else if (!passed.empty()) {
+    sentences.push_back(fmt::format("Found no bias above {:.2g} in {} sample{} at {}.", first.bias_limit,
+                                    fmt::group_digits(first.samples), first.samples == 1 ? "" : "s", passed));
+  }
+  if (first.looks_random != 0 && first.rounds > 1)
+    sentences.push_back(fmt::format("Counts below {} were not measured.", first.rounds));
+  return sentences;
 }
 
 }  // namespace hashjit::engine

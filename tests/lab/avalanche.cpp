@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <hashjit/lab.hpp>
 
-#include "engine/lab/findings.hpp"
 #include "engine/lab/flips.hpp"
 #include "engine/lab/statistics.hpp"
 #include "tests/support/bytes.hpp"

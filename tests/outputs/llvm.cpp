@@ -116,9 +116,10 @@ TEST_CASE("the backend llvm serves the library, within `lanes`") {
   hash.pbkdf2("password", "salt", 5, key);
   judge.pbkdf2("password", "salt", 5, expected);
   CHECK((key == expected));
-  const std::string report = hash.explain("chain", Format::json);
-  CHECK(report.find(R"("llvm", "lanes": 4,)") == report.find(R"("llvm", )"));
-  CHECK(mentions(report, R"("llvm", "lanes": 1,)"));
+  std::string report = hash.explain("chain", Format::json);
+  std::erase_if(report, [](char c) { return c == ' ' || c == '\n'; });
+  CHECK(report.find(R"("llvm","lanes":4,)") == report.find(R"("llvm",)"));
+  CHECK(mentions(report, R"("llvm","lanes":1,)"));
   CHECK(!mentions(compile("sha1,rounds=20").explain(), "llvm"));
 }
 

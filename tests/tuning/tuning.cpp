@@ -8,9 +8,9 @@
 #include <fstream>
 #include <hashjit/hashjit.hpp>
 
+#include "cli/contest.hpp"
 #include "engine/errors.hpp"
 #include "engine/kernels/providers/native.hpp"
-#include "engine/lab/contest.hpp"
 #include "tests/support/skip.hpp"
 
 namespace hashjit::engine {
@@ -153,8 +153,8 @@ TEST_CASE("the library uses saved plans only when asked") {
 }
 
 TEST_CASE("a timing counts only if most of its samples lie near the best") {
-  CHECK(is_steady({100, 101, 100, 350, 102}));
-  CHECK_FALSE(is_steady({100, 130, 128, 101, 131}));
+  CHECK(cli::is_steady({100, 101, 100, 350, 102}));
+  CHECK_FALSE(cli::is_steady({100, 130, 128, 101, 131}));
 }
 
 TEST_CASE("a wrong kernel never wins, though it is the fastest") {
@@ -169,10 +169,10 @@ TEST_CASE("a wrong kernel never wins, though it is the fastest") {
     return generate_native(hash, shape, choice, extras);
   };
   right_kernels = 1;
-  const Contest contest = hold_contest(spec, Shape::chain(), settings, 1, 0.01);
+  const cli::Contest contest = cli::hold_contest(spec, Shape::chain(), settings, 1, 0.01);
   CHECK((contest.timed == 1 && contest.candidates > 1 && contest.faults.size() == contest.candidates - 1));
   CHECK((contest.winner.choice.plan == contest.standing.choice.plan));
-  CHECK_THROWS_AS(hold_contest(spec, Shape::chain(), settings, 1, 0.01), CheckFailed);
+  CHECK_THROWS_AS(cli::hold_contest(spec, Shape::chain(), settings, 1, 0.01), CheckFailed);
 }
 
 }  // namespace

@@ -1,5 +1,4 @@
-// Checks the planner's candidates for a shape, and times them against each other. It is no part of the
-// library.
+// Checks the planner's candidates for a shape, and times them against each other.
 #pragma once
 
 #include <cstddef>
@@ -8,10 +7,10 @@
 
 #include "engine/kernels/settings.hpp"
 
-namespace hashjit::engine {
+namespace hashjit::cli {
 
 struct Timed {
-  Choice choice;
+  engine::Choice choice;
   double seconds = 0;  // for one compression in one lane
 };
 
@@ -27,7 +26,7 @@ bool is_steady(std::vector<double> samples);
 
 // Takes about `seconds`, and tries fewer candidates where they are slow to compile. `most_lanes` is 1, or 0
 // for no limit. Throws CheckFailed where the default plan itself is wrong.
-Contest hold_contest(const spec::Spec& spec, const codegen::Shape& shape, const KernelSettings& settings,
-                     unsigned most_lanes, double seconds);
+Contest hold_contest(const spec::Spec& spec, const codegen::Shape& shape,
+                     const engine::KernelSettings& settings, unsigned most_lanes, double seconds);
 
-}  // namespace hashjit::engine
+}  // namespace hashjit::cli

@@ -3,7 +3,7 @@
 //
 // Other work on the core slows some plans more than others, and so can crown the wrong one. A final counts
 // only if its samples are steady, and is run again where they aren't.
-#include "engine/lab/contest.hpp"
+#include "cli/contest.hpp"
 
 #include <algorithm>
 #include <map>
@@ -15,7 +15,7 @@
 #include "engine/kernels/lane_room.hpp"
 #include "runtime/timer.hpp"
 
-namespace hashjit::engine {
+namespace hashjit::cli {
 namespace {
 
 constexpr size_t finalists = 4;
@@ -23,12 +23,12 @@ constexpr int most_finals = 3;
 constexpr double clear_gain = 1.015;
 constexpr size_t rounds_in_a_sample = 65536;  // of all lanes: some tens of microseconds
 
-// Room for any kernel. Its content doesn't matter, since kernels take constant time.
+// Buffers for any kernel. Kernels take constant time, so what the buffers hold doesn't matter.
 class Workbench {
  public:
   Workbench(const spec::Spec& spec, const codegen::Shape& shape) : spec_(spec), shape_(shape) {}
 
-  double sample(const Generated& code, size_t lane_count) {
+  double sample(const engine::Generated& code, size_t lane_count) {
     const size_t blocks = codegen::block_count(spec_, shape_);
     const size_t count =
         std::clamp<size_t>(rounds_in_a_sample / (spec_.rounds * blocks * lane_count), 8, 1024);
@@ -36,21 +36,21 @@ class Workbench {
         buffers_.try_emplace(lane_count, spec_, shape_, lane_count, count, /*spread=*/true)
             .first->second.lanes();
 
-    call_generated(code.function, lanes.data(), count);  // warms the caches
+    engine::call_generated(code.function, lanes.data(), count);  // warms the caches
     const runtime::Timer timer;
-    call_generated(code.function, lanes.data(), count);
+    engine::call_generated(code.function, lanes.data(), count);
     return timer.seconds() / static_cast<double>(count * blocks * lane_count);
   }
 
  private:
   const spec::Spec& spec_;
   const codegen::Shape& shape_;
-  std::map<size_t, LaneBuffers> buffers_;  // by the number of lanes
+  std::map<size_t, engine::LaneBuffers> buffers_;  // by the number of lanes
 };
 
 struct Runner {
   Timed timed;
-  Generated code;
+  engine::Generated code;
   std::vector<double> samples = {};
 };
 
@@ -75,26 +75,26 @@ bool is_steady(std::vector<double> samples) {
   return samples[samples.size() / 2] <= 1.06 * samples[0];
 }
 
-Contest hold_contest(const spec::Spec& spec, const codegen::Shape& shape, const KernelSettings& settings,
-                     unsigned most_lanes, double seconds) {
+Contest hold_contest(const spec::Spec& spec, const codegen::Shape& shape,
+                     const engine::KernelSettings& settings, unsigned most_lanes, double seconds) {
   const runtime::Timer timer;
-  const std::vector<Choice> choices =
-      candidates(spec, shape, settings.machine, settings.backend,
-                 lanes_within_room(spec, most_lanes != 0 ? most_lanes : max_lanes));
+  const std::vector<engine::Choice> choices =
+      engine::candidates(spec, shape, settings.machine, settings.backend,
+                         engine::lanes_within_room(spec, most_lanes != 0 ? most_lanes : engine::max_lanes));
   Contest contest;
   contest.candidates = choices.size();
   std::vector<Runner> runners;
-  for (const Choice& choice : choices) {
+  for (const engine::Choice& choice : choices) {
     if (runners.size() > 1 && timer.seconds() > 0.7 * seconds) break;
-    Generated code =
+    engine::Generated code =
         settings.provider.generate(spec, shape, choice, {.wipe = shape.kind == codegen::Shape::Kind::pbkdf2});
-    if (agrees_with_portable(spec, shape, code.function, choice.plan.lanes())) {
+    if (engine::agrees_with_portable(spec, shape, code.function, choice.plan.lanes())) {
       runners.push_back({{choice}, std::move(code)});
       continue;
     }
     contest.faults.push_back("the " + to_string(shape) + " kernel for " + to_string(choice.plan) +
                              " disagrees with the portable implementation");
-    if (runners.empty()) throw CheckFailed(contest.faults.back());
+    if (runners.empty()) throw engine::CheckFailed(contest.faults.back());
   }
   contest.timed = runners.size();
 
@@ -115,4 +115,4 @@ Contest hold_contest(const spec::Spec& spec, const codegen::Shape& shape, const 
   return contest;
 }
 
-}  // namespace hashjit::engine
+}  // namespace hashjit::cli
