@@ -51,7 +51,7 @@ class Trial {
         output_(workload.jobs * hash_.digest_size()) {
     std::iota(input_.begin(), input_.end(), uint8_t{0});
     std::iota(output_.begin(), output_.end(), uint8_t{0});
-    work();  // This compiles.
+    work();  // The first run compiles, so it isn't timed.
     first_output_ = output_;
   }
 
@@ -107,7 +107,7 @@ std::string text_at_standard_rounds(const HashOptions& options, const spec::Spec
   return spec::canonical_text(spec::parse(spec_text(options), rounds));
 }
 
-// There is none where the spec has that count already, or where its other keys don't allow it.
+// Gives no hash where the spec has the standard count already, or where its other keys don't allow it.
 std::optional<Hash> at_standard_rounds(const HashOptions& options, const Hash& hash,
                                        const Options& settings) {
   try {
@@ -175,7 +175,7 @@ int run(const BenchOptions& options) {
     fmt::print(stderr, "hashjit: the compiled code is wrong for {}\n", workload.title);
     return exit_check_failed;
   }
-  // All take turns, so that they meet the same noise.
+  // The trials take turns, so that they meet the same noise.
   const runtime::Timer timer;
   do {
     for (BenchRow& row : rows) {

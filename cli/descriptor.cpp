@@ -4,13 +4,13 @@
 #include <fmt/format.h>
 #include <poll.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
 #include <chrono>
+#include <climits>
 #include <stdexcept>
 #include <system_error>
 #include <thread>
@@ -19,33 +19,53 @@
 
 namespace hashjit::cli {
 
+// The kernel's limit is on one call's path, so we go down in stretches that end at a slash.
+int open_long_path(const std::string& path, int flags, int base) {
+  int folder = base;
+  const auto step = [&](const std::string& stretch, int stretch_flags) {
+    const int opened = openat(folder, stretch.c_str(), stretch_flags | O_CLOEXEC | O_NOCTTY, 0666);
+    const int cause = errno;
+    if (folder != base) close(folder);
+    errno = cause;
+    return opened;
+  };
+  size_t start = 0;
+  while (path.size() - start >= PATH_MAX) {
+    const size_t slash = path.rfind('/', start + PATH_MAX - 2);
+    const size_t next = path.find_first_not_of('/', slash);
+    if (slash < start || next == std::string::npos) break;  // The last step reports a name that is too long.
+    folder = step(path.substr(start, slash + 1 - start), O_PATH | O_DIRECTORY);
+    if (folder < 0) return -1;
+    start = next;
+  }
+  return step(path.substr(start), flags);
+}
+
+void Descriptor::fail(int error) const { throw std::system_error(error, std::generic_category(), name()); }
+
 // Calls again where a signal has interrupted the call.
 template <class Call>
 auto Descriptor::checked(const Call& call) const {
   for (;;) {
     if (const auto result = call(); result >= 0) return result;
-    if (errno != EINTR) throw std::system_error(errno, std::generic_category(), name_);
+    if (errno != EINTR) fail(errno);
   }
 }
 
-Descriptor::Descriptor(const std::string& path, int flags)
-    : path_(path), name_(path == "-" ? "standard input" : quoted_name(path)), number_(STDIN_FILENO) {
-  if (path != "-") number_ = checked([&] { return open(path.c_str(), flags | O_CLOEXEC | O_NOCTTY, 0666); });
+Descriptor::Descriptor(const std::string& path, int flags) : path_(path) {
+  if (path != "-") number_ = checked([&] { return open_long_path(path, flags); });
 }
 
 Descriptor::~Descriptor() {
   if (number_ != STDIN_FILENO) close(number_);
 }
 
-bool Descriptor::is_regular() const {
-  struct stat status{};
-  return fstat(number_, &status) == 0 && S_ISREG(status.st_mode);
-}
+std::string Descriptor::name() const { return path_ == "-" ? "standard input" : quoted_name(path_); }
 
-uint64_t Descriptor::size() const {
-  struct stat status{};
-  checked([&] { return fstat(number_, &status); });
-  return status.st_size;
+struct stat Descriptor::status() const {
+  struct stat found{};
+  checked([&] { return fstat(number_, &found); });
+  return found;
 }
 
 uint64_t Descriptor::size_before_zeros() const {
@@ -60,8 +80,8 @@ uint64_t Descriptor::size_before_zeros() const {
 
 bool Descriptor::was_replaced() const {
   if (path_ == "-") return false;
-  struct stat ours{}, named{};
-  checked([&] { return fstat(number_, &ours); });
+  const struct stat ours = status();
+  struct stat named{};
   if (stat(path_.c_str(), &named) != 0) return ours.st_nlink == 0;
   return named.st_dev != ours.st_dev || named.st_ino != ours.st_ino;
 }
@@ -70,13 +90,20 @@ size_t Descriptor::read(std::span<char> buffer) {
   return checked([&] { return ::read(number_, buffer.data(), buffer.size()); });
 }
 
+size_t Descriptor::fill(std::span<char> buffer) {
+  size_t filled = 0;
+  for (size_t size = 1; size != 0 && filled < buffer.size(); filled += size)
+    size = read(buffer.subspan(filled));
+  return filled;
+}
+
 std::string Descriptor::read_all(size_t most) {
   std::string text;
   std::array<char, 16384> buffer;
   while (const size_t size = read(buffer)) {
     text.append(buffer.data(), size);
     if (text.size() > most)
-      throw std::invalid_argument(fmt::format("{} is longer than {} KiB", name_, most / 1024));
+      throw std::invalid_argument(fmt::format("{} is longer than {} KiB", name(), most / 1024));
   }
   return text;
 }
@@ -90,13 +117,23 @@ uint64_t Descriptor::position() const {
   return checked([&] { return lseek(number_, 0, SEEK_CUR); });
 }
 
-void Descriptor::step_back(uint64_t bytes) {
-  checked([&] { return lseek(number_, -static_cast<off_t>(bytes), SEEK_CUR); });
+void Descriptor::seek(uint64_t offset) {
+  checked([&] { return lseek(number_, static_cast<off_t>(offset), SEEK_SET); });
+}
+
+size_t Descriptor::fill_at(uint64_t offset, std::span<char> buffer) const {
+  size_t filled = 0;
+  for (size_t size = 1; size != 0 && filled < buffer.size(); filled += size) {
+    const std::span<char> room = buffer.subspan(filled);
+    size = checked(
+        [&] { return pread(number_, room.data(), room.size(), static_cast<off_t>(offset + filled)); });
+  }
+  return filled;
 }
 
 std::string Descriptor::read_at(uint64_t offset, size_t size) const {
   std::string bytes(size, '\0');
-  bytes.resize(checked([&] { return pread(number_, bytes.data(), size, static_cast<off_t>(offset)); }));
+  bytes.resize(fill_at(offset, bytes));
   return bytes;
 }
 
@@ -120,7 +157,7 @@ void Descriptor::sync() {
 bool Descriptor::try_lock() {
   for (int tries = 0; tries < 20; ++tries) {
     if (flock(number_, LOCK_EX | LOCK_NB) == 0) return true;
-    if (errno != EWOULDBLOCK) throw std::system_error(errno, std::generic_category(), name_);
+    if (errno != EWOULDBLOCK) fail(errno);
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
   return false;

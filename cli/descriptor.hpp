@@ -1,7 +1,9 @@
-// An open file, and the system calls on it. A failure throws std::system_error with its name.
+// An open file, and the system calls on it. A failure throws std::system_error with the file's name.
 #pragma once
 
 #include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <cstddef>
 #include <cstdint>
@@ -10,6 +12,9 @@
 #include <string_view>
 
 namespace hashjit::cli {
+
+// As openat(2), but the path may be longer than PATH_MAX.
+int open_long_path(const std::string& path, int flags, int base = AT_FDCWD);
 
 class Descriptor {
  public:
@@ -20,9 +25,11 @@ class Descriptor {
   Descriptor& operator=(const Descriptor&) = delete;
 
   [[nodiscard]] const std::string& path() const { return path_; }
-  [[nodiscard]] const std::string& name() const { return name_; }
-  [[nodiscard]] bool is_regular() const;
-  [[nodiscard]] uint64_t size() const;
+  // What messages call the file.
+  [[nodiscard]] std::string name() const;
+  [[nodiscard]] struct stat status() const;
+  [[nodiscard]] bool is_regular() const { return S_ISREG(status().st_mode); }
+  [[nodiscard]] uint64_t size() const { return status().st_size; }
   // The size without any zero bytes at the end, which a power failure may leave.
   [[nodiscard]] uint64_t size_before_zeros() const;
   // Whether the file has been deleted, or another has taken its path. A file that was only moved hasn't.
@@ -30,30 +37,36 @@ class Descriptor {
 
   // Returns 0 only at the end.
   size_t read(std::span<char> buffer);
+  // Fills the buffer, unless the file ends.
+  size_t fill(std::span<char> buffer);
   // Throws std::invalid_argument beyond `most` bytes.
   std::string read_all(size_t most);
   // Whether `read` would return at once, after waiting up to so long for that.
   [[nodiscard]] bool readable_within(double seconds) const;
   [[nodiscard]] uint64_t position() const;
-  void step_back(uint64_t bytes);
+  void seek(uint64_t offset);
+  void step_back(uint64_t bytes) { seek(position() - bytes); }
 
-  // These leave the place of `read` as it is. `read_at` gives fewer bytes where the file ends.
+  // A call with an offset leaves the position alone, so threads may share the file. A read is short only
+  // where the file ends.
+  size_t fill_at(uint64_t offset, std::span<char> buffer) const;
   [[nodiscard]] std::string read_at(uint64_t offset, size_t size) const;
   void write_at(uint64_t offset, std::string_view bytes);
   void truncate(uint64_t size);
   void sync();
 
-  // False if another process holds the lock. It is let go when this process ends, however that happens.
+  // False if another process holds the lock. Our lock ends with this process, however that ends.
   bool try_lock();
   // Whether another process holds the lock. Asking takes the lock for an instant, which `try_lock` waits out.
   bool is_locked();
 
  private:
+  [[noreturn]] void fail(int error) const;
   template <class Call>
   auto checked(const Call& call) const;
 
-  std::string path_, name_;
-  int number_;
+  std::string path_;
+  int number_ = STDIN_FILENO;
 };
 
 }  // namespace hashjit::cli

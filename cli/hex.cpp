@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <filesystem>
 #include <numeric>
 #include <stdexcept>
@@ -13,7 +12,6 @@
 #include <utility>
 
 #include "cli/input.hpp"
-#include "cli/text.hpp"
 #include "spec/text.hpp"
 #include "spec/unicode.hpp"
 
@@ -27,6 +25,17 @@ std::string_view take_word(std::string_view& text) {
   const std::string_view word = text.substr(0, text.find_first_of(separators));
   text.remove_prefix(word.size());
   return word;
+}
+
+// Reads one group of digits. An odd number of them gets a zero in front.
+Bytes group_bytes(std::string_view what, std::string_view group) try {
+  const std::string_view digits = spec::without_0x(group);
+  return digits.size() % 2 == 0 ? from_hex(digits) : from_hex("0" + std::string(digits));
+} catch (const Error&) {
+  const std::string_view digits = spec::without_0x(group);
+  throw std::invalid_argument(
+      fmt::format("{}: {} is not hex: it has {}", what, spec::quote(group),
+                  spec::quote(digits.substr(digits.find_first_not_of("0123456789abcdefABCDEF"), 1))));
 }
 
 // Gives the number of digits in each group.
@@ -123,15 +132,11 @@ bool HexNotation::reads_words(std::string_view text) const {
 std::vector<uint8_t> HexNotation::read(std::string_view what, std::string_view text,
                                        std::optional<size_t> size) {
   if (!reads_words(text)) {
-    const std::vector<size_t> lengths = group_lengths(text);
-    if (allows_lists_ && lengths.size() > 1 && std::ranges::max(lengths) <= word_size_ &&
-        std::ranges::any_of(lengths, [](size_t length) { return length % 2 != 0; })) {
-      throw std::invalid_argument(fmt::format(
-          "{} has a group with an odd number of hex digits; add --words if the groups are words", what));
+    std::vector<uint8_t> bytes = read_bytes(what, text);
+    if (size && bytes.size() != *size) {
+      throw std::invalid_argument(
+          fmt::format("{} has {} hex digits, and this spec needs {}", what, 2 * bytes.size(), 2 * *size));
     }
-    std::string groups(text);
-    if (allows_lists_) std::ranges::replace(groups, ',', ' ');
-    std::vector<uint8_t> bytes = parse_hex(what, groups, size);
     if (!big_endian_ && !warned_) warn_of_words(what, text, bytes);
     return bytes;
   }
@@ -167,19 +172,38 @@ std::string HexNotation::write(std::span<const uint8_t> bytes) const {
   return text;
 }
 
+std::vector<uint8_t> HexNotation::read_bytes(std::string_view what, std::string_view text) const {
+  // A comma marks a list of words, which must not pass for bytes unless `allow_lists` has weighed it.
+  if (!allows_lists_ && text.find(',') != std::string_view::npos)
+    throw std::invalid_argument(fmt::format("{} has a comma; add --words if it is a list of words", what));
+  std::vector<uint8_t> bytes;
+  for (std::string_view rest = text, item; !(item = take_word(rest)).empty();) {
+    const Bytes group = group_bytes(what, item);
+    if (item.size() % 2 != 0) {
+      const bool may_be_word = item != text && group.size() <= word_size_;
+      throw std::invalid_argument(fmt::format("{}: {} has an odd number of hex digits{}", what,
+                                              spec::quote(item),
+                                              may_be_word ? "; add --words if the groups are words" : ""));
+    }
+    bytes.insert(bytes.end(), group.begin(), group.end());
+  }
+  return bytes;
+}
+
 std::vector<uint8_t> HexNotation::read_words(std::string_view what, std::string_view text) const {
   std::vector<uint8_t> bytes;
   for (std::string_view item; !(item = take_word(text)).empty();) {
-    const std::string_view digits = spec::without_0x(item);
-    uint64_t word = 0;
-    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), word, 16);
-    if (error != std::errc() || end != digits.data() + digits.size() || word >> (8 * word_size_ - 1) > 1) {
+    Bytes word = group_bytes(what, item);
+    std::ranges::reverse(word);
+    while (word.size() > word_size_ && word.back() == 0) word.pop_back();
+    if (word.empty() || word.size() > word_size_) {
       throw std::invalid_argument(
           fmt::format("{}: {} is not a hex word of {} bits; put colons, commas or spaces between words", what,
                       spec::quote(item), 8 * word_size_));
     }
-    for (size_t i = 0; i < word_size_; ++i)
-      bytes.push_back(static_cast<uint8_t>(word >> (8 * (big_endian_ ? word_size_ - 1 - i : i))));
+    word.resize(word_size_);
+    if (big_endian_) std::ranges::reverse(word);
+    bytes.insert(bytes.end(), word.begin(), word.end());
   }
   return bytes;
 }

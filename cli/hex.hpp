@@ -1,4 +1,4 @@
-// The hex arguments that hold a hash's states, blocks and digests. They are bytes, or with --words, words.
+// Hex arguments hold a hash's states, blocks and digests: as bytes, or with --words, as words.
 #pragma once
 
 #include <cstddef>
@@ -43,6 +43,7 @@ class HexNotation {
 
  private:
   [[nodiscard]] bool reads_words(std::string_view text) const;
+  [[nodiscard]] std::vector<uint8_t> read_bytes(std::string_view what, std::string_view text) const;
   [[nodiscard]] std::vector<uint8_t> read_words(std::string_view what, std::string_view text) const;
   void warn_of_words(std::string_view what, std::string_view text, std::span<const uint8_t> bytes);
   [[nodiscard]] std::string word_text(std::span<const uint8_t> word) const;

@@ -16,7 +16,8 @@
 namespace hashjit::cli {
 namespace {
 
-// A file with another name than *.toml or *.hj is taken as inline text. Where that fails, this says why.
+// A file with another name than *.toml or *.hj is taken as inline text. Where that text is no
+// spec, the error explains the rule.
 void refuse_misnamed_file(const std::string& text) {
   // No hash has a dot in its name or starts with a slash.
   const std::string base = text.substr(0, text.find(','));

@@ -13,8 +13,8 @@ namespace hashjit::cli {
 // The text of an argument, or of standard input for `-`.
 std::string argument_or_input(const std::string& argument);
 
-// Inline text as it is, or a file's content with its overrides as a last line. It has been parsed, so that an
-// error names the file.
+// Inline text as it is, or a file's content with its overrides as a last line. A file is parsed here, so that
+// an error names the file.
 std::string spec_text(const HashOptions& options);
 
 // With 0 resolved to every core.

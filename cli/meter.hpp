@@ -1,4 +1,4 @@
-// A line of progress on standard error. It shows once work has taken a while, on a terminal or on request.
+// A line of progress on standard error, shown once work has taken a while, on a terminal or on request.
 #pragma once
 
 #include <cstdint>
@@ -29,7 +29,7 @@ class Meter {
   // A total of 0 is unknown.
   void show(uint64_t done, uint64_t total);
 
-  // The same, as the library's progress callback.
+  // `show`, as the library's progress callback.
   auto callback() {
     return [this](uint64_t done, uint64_t total) {
       show(done, total);

@@ -51,8 +51,8 @@ bool copy_access(const struct stat& old, int descriptor) {
 
 }  // namespace
 
-// A new file beside the target, which is removed unless it takes the target's place. Its name is short, so
-// that the target's may be as long as the file system allows.
+// A new file beside the target, which is removed unless it takes the target's place. The draft's name is
+// short, so that the target's may be as long as the file system allows.
 class OutputFile::Draft {
  public:
   Draft(const OutputFile& output, mode_t mode)
@@ -84,7 +84,7 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
 
 void OutputFile::write(std::string_view content) {
   if (in_place_) {
-    print("", true);  // It may be standard output, whose own text comes first.
+    print("", true);  // The file may be standard output, whose own text comes first.
     return write_and_close(std::move(in_place_), content);
   }
   struct stat old{};
@@ -113,7 +113,7 @@ void OutputFile::write_and_close(Handle file, std::string_view content) const {
   if (std::fclose(file.release()) != 0) fail(errno);
 }
 
-// A rename can't be tried beforehand, so this looks for what would stop one.
+// A rename can't be tried beforehand, so we look for what would stop one.
 void OutputFile::require_replaceable() const {
   struct statx file{};
   struct stat folder{};

@@ -11,8 +11,8 @@ namespace hashjit::cli {
 
 class OutputFile {
  public:
-  // To be made before the work, since it refuses what it couldn't write afterwards. It leaves nothing behind.
-  // As a shell's `>` does, it waits for a named pipe to have a reader.
+  // Construct the file before the work: a path that can't be written is refused now, with nothing left
+  // behind. As a shell's `>` does, it waits for a named pipe to have a reader.
   explicit OutputFile(std::string path);
 
   // To be called once. A regular file is replaced whole or not at all, and keeps its mode. A device, a pipe

@@ -1,5 +1,5 @@
-// What a command says about its part of the command line. CLI11 does the parsing. It is slow to compile, so
-// it stays behind this header.
+// What a command says about its part of the command line. CLI11 does the parsing, and is so slow to
+// compile that it stays behind this header.
 #pragma once
 
 #include <cstdint>
@@ -70,7 +70,7 @@ class Command {
   Option words(bool& value) const {
     return flag("--words", value, "Take hex as words, like a spec's iv, and not as bytes");
   }
-  // Each of these three adds to the one before it.
+  // `code_options` includes `spec_and_backend`, and `hash_options` includes both.
   void spec_and_backend(HashOptions& hash) const;
   void code_options(HashOptions& hash) const;
   void hash_options(HashOptions& hash) const;

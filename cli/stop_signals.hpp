@@ -13,7 +13,7 @@ bool stop_requested();
 // Prints a line on standard error, and doesn't throw where the terminal has hung up.
 void say(std::string_view notice);
 
-// Ends the process by the first signal that was caught, if any. That is how a shell knows to stop its script.
+// Ends the process by the first signal that was caught, if any, so that a shell knows to stop its script.
 void die_of_any_stop_signal();
 
 }  // namespace hashjit::cli

@@ -93,7 +93,8 @@ Series series_for(const StreamOptions& options, const spec::Mode& mode) {
 }
 
 void pour(const Hash& hash, const Series& series, std::optional<uint64_t> bytes) {
-  constexpr size_t batch = 12288;  // Its digests stay in the second cache, and it fills any kernel's lanes.
+  // A batch fills any kernel's lanes, and its digests stay in the second cache.
+  constexpr size_t batch = 12288;
   Bytes messages(batch * series.size), digests(batch * hash.digest_size());
   while (bytes != 0) {
     series.fill(messages);

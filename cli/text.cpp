@@ -1,4 +1,4 @@
-// Reads and prints hex, numbers and file names.
+// Reads and prints numbers and file names.
 #include "cli/text.hpp"
 
 #include <fmt/format.h>
@@ -9,7 +9,7 @@
 #include <charconv>
 #include <climits>
 #include <cmath>
-#include <iterator>
+#include <optional>
 #include <stdexcept>
 #include <utility>
 
@@ -51,25 +51,6 @@ std::optional<uint64_t> from_count(std::string_view text) {
 
 }  // namespace
 
-std::vector<uint8_t> parse_hex(std::string_view what, std::string_view text, std::optional<size_t> size) {
-  constexpr std::string_view separators = " \t\r\n:";
-  std::vector<uint8_t> bytes;
-  for (size_t at = 0; (at = text.find_first_not_of(separators, at)) != std::string_view::npos;) {
-    const std::string_view group = text.substr(at, text.find_first_of(separators, at) - at);
-    at += group.size();
-    try {
-      std::ranges::copy(spec::from_hex(group), std::back_inserter(bytes));
-    } catch (const std::invalid_argument& error) {
-      throw std::invalid_argument(fmt::format("{}: {}", what, error.what()));
-    }
-  }
-  if (size && bytes.size() != *size) {
-    throw std::invalid_argument(
-        fmt::format("{} has {} hex digits, and this spec needs {}", what, 2 * bytes.size(), 2 * *size));
-  }
-  return bytes;
-}
-
 uint64_t parse_number(std::string_view what, std::string_view text, uint64_t least, uint64_t most) {
   const auto number = from_count(text);
   if (number && *number >= least && *number <= most) return *number;
@@ -93,11 +74,7 @@ double parse_duration(std::string_view what, std::string_view text) {
                                           what, spec::quote(text)));
 }
 
-std::string with_commas(uint64_t number) {
-  std::string text = std::to_string(number);
-  for (size_t at = text.size(); at > 3;) text.insert(at -= 3, 1, ',');
-  return text;
-}
+std::string with_commas(uint64_t number) { return fmt::to_string(fmt::group_digits(number)); }
 
 std::string hash_rate(double per_second) {
   if (per_second >= 1e6) return fmt::format("{:.1f} MH/s", per_second / 1e6);

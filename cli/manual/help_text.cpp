@@ -11,8 +11,8 @@
 namespace hashjit::cli::manual {
 namespace {
 
-// The folder that holds docs/ and examples/, or nothing if the command isn't installed. It is found from the
-// command's own place, because a prefix may be moved.
+// The folder that holds docs/ and examples/, or nothing if the command isn't installed. The search starts at
+// the command's own place, because a prefix may be moved.
 std::filesystem::path installed_documents() {
   std::error_code error;
   const std::filesystem::path command = std::filesystem::read_symlink("/proc/self/exe", error);

@@ -36,7 +36,7 @@ struct Outline {
   [[nodiscard]] bool is_program() const { return name() == path; }
   // What follows the path on a line of usage: `[OPTIONS] -n N HEX...`
   [[nodiscard]] std::string synopsis() const;
-  // Both give null for an unknown name.
+  // An unknown name gives null.
   [[nodiscard]] const Outline* command(std::string_view wanted) const;
   [[nodiscard]] const Parameter* option(std::string_view wanted) const;
 };

@@ -99,10 +99,7 @@ Algorithm::Algorithm(HashOptions options, size_t size)
     tag_ = tag_of(with_size(size_).hash);
   } catch (const Error& error) {
     if (error.status() != HASHJIT_BAD_INPUT) throw;
-    constexpr std::string_view key = "digest_bits: ";
-    std::string_view cause = error.what();
-    if (cause.starts_with(key)) cause.remove_prefix(key.size());
-    throw BadLength(fmt::format("--length {} sets the key {}{}", 8 * size, key, cause));
+    throw BadLength(fmt::format("--length {} doesn't suit this hash: {}", 8 * size, error.what()));
   }
 }
 

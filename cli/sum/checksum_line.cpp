@@ -218,7 +218,7 @@ std::optional<Checksum> ChecksumReader::read_tagged(std::string_view tag, std::s
   if (!take(hex, "=")) return std::nullopt;
   hex = skip_blanks(hex.substr(0, hex.find('\0')));
   if (!is_whole_bytes(hex) || !algorithm_.allows(tag, hex.size() / 2)) return std::nullopt;
-  return Checksum{spec::from_hex(hex), std::string(rest.substr(1, close - 1))};
+  return Checksum{from_hex(hex), std::string(rest.substr(1, close - 1))};
 }
 
 std::optional<Checksum> ChecksumReader::read_plain(std::string_view hex, std::string_view rest) {
@@ -231,7 +231,7 @@ std::optional<Checksum> ChecksumReader::read_plain(std::string_view hex, std::st
     if (!marked) return std::nullopt;
     name.remove_prefix(1);
   }
-  return Checksum{spec::from_hex(hex), std::string(name)};
+  return Checksum{from_hex(hex), std::string(name)};
 }
 
 bool ChecksumReader::fits_untagged(std::string_view hex) const {

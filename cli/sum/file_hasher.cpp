@@ -22,14 +22,11 @@
 #include <vector>
 
 #include "cli/input.hpp"
-#include "cli/sum/read_ahead.hpp"
-#include "cli/sum/source_file.hpp"
 
 namespace hashjit::cli {
 namespace {
 
-constexpr size_t piece_size = size_t{64} * 1024;
-// A turn holds a 1 MiB file and finds its end. Its odd size keeps the lanes in different cache sets.
+// A turn holds a 1 MiB file and finds its end. The odd size keeps the lanes in different cache sets.
 constexpr size_t turn_size = (size_t{1024} * 1024) + 128;
 constexpr size_t most_slots_in_all = 256;  // Each has a buffer for one turn, so this bounds the memory.
 constexpr size_t usual_slots = 24;         // a multiple of every usual lane count but 16
@@ -41,23 +38,6 @@ size_t spare_descriptors(size_t wanted) {
   for (int copy = 0; copies.size() < wanted && (copy = dup(STDERR_FILENO)) >= 0;) copies.push_back(copy);
   for (const int copy : copies) close(copy);
   return copies.size();
-}
-
-// Null for a file that a walk leaves out.
-std::unique_ptr<SourceFile> open_job(const FileJob& job) {
-  return job.walked ? SourceFile::walked(job.name) : SourceFile::named(job.name);
-}
-
-std::vector<Stream> start_streams(const FileJob& job) {
-  std::vector<Stream> streams;
-  for (const SizedHash* sized : job.hashes) streams.push_back(sized->hash.stream());
-  return streams;
-}
-
-FileDigests finish_streams(const FileJob& job, std::span<Stream> streams) {
-  FileDigests file;
-  for (size_t i = 0; i < streams.size(); ++i) file.digests.push_back(job.hashes[i]->finish(streams[i]));
-  return file;
 }
 
 // Our own output may not be read ahead, since it grows as we go. Nor may a long path, since opening it takes
@@ -170,7 +150,7 @@ class Reader {
     std::vector<Stream> streams;  // one for each of the file's hashes
     std::span<char> buffer;
     std::span<char> unhashed;           // the part of the buffer that waits for its step
-    std::unique_ptr<SourceFile> input;  // closed as soon as it ends
+    std::unique_ptr<Descriptor> input;  // closed as soon as it ends
     std::optional<size_t> index;
   };
 
@@ -207,58 +187,6 @@ class Reader {
   std::vector<Slot> slots_;
 };
 
-// Hashes the rest of a long message of a tree. One thread reads ahead, and the others share what it has read.
-Stream spread_over_threads(const SizedHash& hash, const HashOptions& options, const Stream& begun,
-                           const SourceFile& input, const std::function<void(uint64_t)>& advance) {
-  constexpr unsigned most_threads = 16;  // One reader can't feed more.
-  const unsigned threads = std::min(thread_count(options) - 1, most_threads);
-  Options shared = library_options(options);
-  if (shared.threads != 0) shared.threads = threads;
-  Stream stream = hashjit::compile(hash.text, shared).import_state(begun.export_state());
-
-  const size_t size = size_t{std::max(threads, 4U)} << 20;
-  for (ReadAhead pieces(input, size);;) {
-    const std::span<const char> piece = pieces.next();
-    stream.update(piece);
-    advance(piece.size());
-    if (piece.size() < size) return stream;
-  }
-}
-
-FileDigests hash_alone(const HashOptions& options, const FileJob& job, const FileReport& report) {
-  // A shorter message doesn't repay threads and their buffers.
-  constexpr uint64_t long_message = uint64_t{16} << 20;
-  try {
-    const std::unique_ptr<SourceFile> input = open_job(job);
-    if (!input) return {};
-    std::vector<Stream> streams = start_streams(job);
-    // A tree fills its lanes from one piece.
-    const bool has_tree = std::ranges::any_of(job.hashes, [](const SizedHash* sized) {
-      return spec_of(sized->hash).mode().kind() == spec::Mode::Kind::blake3_tree;
-    });
-    // A pipe is slower than one thread's hashing.
-    const mode_t kind = input->status().st_mode;
-    const bool may_spread = has_tree && streams.size() == 1 && (S_ISREG(kind) || S_ISBLK(kind));
-    std::vector<char> buffer(has_tree ? 4 * piece_size : piece_size);
-    // The terminal belongs to whoever types or pipes the input, who may show progress there too.
-    const bool shown = job.name != "-" || S_ISREG(kind);
-    const auto advance = [&](uint64_t size) {
-      if (shown) report.advance(size);
-    };
-    for (uint64_t done = 0; const size_t size = input->read(buffer); done += size) {
-      for (Stream& stream : streams) stream.update({buffer.data(), size});
-      advance(size);
-      if (may_spread && done < long_message && done + size >= long_message && thread_count(options) > 1) {
-        streams[0] = spread_over_threads(*job.hashes[0], options, streams[0], *input, advance);
-        break;
-      }
-    }
-    return finish_streams(job, streams);
-  } catch (const std::system_error& error) {
-    return {{}, error.code().value()};
-  }
-}
-
 }  // namespace
 
 void hash_files(const HashOptions& options, std::span<const FileJob> jobs, const FileReport& report) {
@@ -267,7 +195,7 @@ void hash_files(const HashOptions& options, std::span<const FileJob> jobs, const
       jobs.size() < 2 ? 1 : std::min<size_t>({jobs.size(), thread_count(options), most_slots_in_all});
   size_t slots = std::min({options.lanes != 0 ? options.lanes : usual_slots, most_slots,
                            most_slots_in_all / readers, (jobs.size() + readers - 1) / readers});
-  // These are kept for the files that are read in their turn.
+  // Descriptors are kept back for the files that are read in their turn.
   constexpr size_t kept_descriptors = 2;
   const size_t files = jobs.size() < 2 ? 0 : spare_descriptors((readers * slots) + kept_descriptors);
   if (files < kept_descriptors + 2) {
@@ -295,7 +223,7 @@ void hash_files(const HashOptions& options, std::span<const FileJob> jobs, const
   } catch (const std::system_error&) {
     // No further thread can start, so those that we have do the work.
   } catch (const std::bad_alloc&) {
-    // The same goes where there is no memory for a further thread's buffers.
+    // A further thread's buffers don't fit in memory, so the threads that we have do the work.
   }
 
   for (size_t index = 0; index < jobs.size(); ++index) {

@@ -1,4 +1,4 @@
-// The command line of sha256sum, for any spec. It is read by getopt_long, as in coreutils, so that
+// The command line of sha256sum, for any spec. getopt_long reads it, as in coreutils, so that
 // abbreviations, ordering and POSIXLY_CORRECT mean the same.
 #include "cli/sum/options.hpp"
 
@@ -46,22 +46,6 @@ constexpr auto option_table = std::to_array<SumOption>({
 
 constexpr std::string_view own_name = "hashjit sum";
 
-// An abbreviation that the table alone would make ambiguous.
-struct Abbreviation {
-  const char* start;
-  std::string_view name;
-  std::string_view program;  // empty for every program
-};
-
-// Scripts for coreutils use `--b`, and `--l` with b2sum. Scripts for our own command use the others.
-constexpr auto kept_abbreviations = std::to_array<Abbreviation>({
-    {"a", "algorithm", ""},
-    {"al", "algorithm", ""},
-    {"b", "binary", ""},
-    {"l", "length", "b2sum"},
-    {"l", "lanes", own_name},
-});
-
 constexpr std::string_view help_page = R"(Print or check checksums, as sha256sum does
 Usage: {0} [OPTIONS] [FILE...]
 
@@ -99,16 +83,15 @@ std::vector<option> long_options(std::string_view program) {
   for (const SumOption& known : option_table) {
     const int has_value = known.kind.empty() ? no_argument : required_argument;
     options.push_back({known.name.data(), has_value, nullptr, code_of(known.name)});
-    for (const Abbreviation& kept : kept_abbreviations) {
-      if (kept.name == known.name && (kept.program.empty() || kept.program == program))
-        options.push_back({kept.start, has_value, nullptr, code_of(known.name)});
-    }
   }
+  // Scripts for coreutils may use `--b`, and `--l` with b2sum, which our own options would make ambiguous.
+  options.push_back({"b", no_argument, nullptr, code_of("binary")});
+  if (program == "b2sum") options.push_back({"l", required_argument, nullptr, code_of("length")});
   options.emplace_back();
   return options;
 }
 
-// Why getopt_long returned `code`. Its own messages would send an argument's control characters to the
+// Why getopt_long returned `code`. getopt's messages would send an argument's control characters to the
 // terminal.
 std::string option_fault(int code, std::string_view argument) {
   const std::string shown = spec::for_terminal(argument);

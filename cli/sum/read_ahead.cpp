@@ -6,7 +6,7 @@
 
 namespace hashjit::cli {
 
-ReadAhead::ReadAhead(const SourceFile& file, size_t piece_size)
+ReadAhead::ReadAhead(Descriptor& file, size_t piece_size)
     : file_(file), own_(piece_size), given_(file.position()) {
   for (Piece& piece : ahead_) piece.bytes.resize(piece_size);
   try {

@@ -10,14 +10,14 @@
 #include <thread>
 #include <vector>
 
-#include "cli/sum/source_file.hpp"
+#include "cli/descriptor.hpp"
 
 namespace hashjit::cli {
 
 class ReadAhead {
  public:
   // Starts at the file's position. The file must be able to seek.
-  ReadAhead(const SourceFile& file, size_t piece_size);
+  ReadAhead(Descriptor& file, size_t piece_size);
 
   // The piece lasts until the next call. A short one is the last, and leaves the file's position behind it.
   std::span<const char> next();
@@ -29,7 +29,7 @@ class ReadAhead {
   };
   void read_ahead(const std::stop_token& stop);
 
-  const SourceFile& file_;
+  Descriptor& file_;
   std::vector<char> own_;  // for a piece that wasn't ready
   std::array<Piece, 3> ahead_;
   uint64_t given_;  // where the last piece that `next` gave ends

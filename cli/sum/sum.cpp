@@ -10,7 +10,7 @@
 namespace hashjit::cli {
 namespace {
 
-// That of -a comes first, and -l is for it alone.
+// The algorithm of -a comes first, and -l is for it alone.
 std::vector<Algorithm> algorithms_of(const SumArguments& options) {
   std::vector<Algorithm> algorithms;
   algorithms.emplace_back(options.hash, options.size);

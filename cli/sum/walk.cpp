@@ -16,8 +16,8 @@
 #include <utility>
 #include <vector>
 
+#include "cli/descriptor.hpp"
 #include "cli/sum/names.hpp"
-#include "cli/sum/source_file.hpp"
 #include "cli/text.hpp"
 
 namespace hashjit::cli {
@@ -123,7 +123,7 @@ int list_folder(const Foothold& foothold, const std::string& path, bool may_be_l
 
   const bool is_first_pass = visit.last_listed.empty();
   std::vector<FolderEntry>& kept = visit.waiting;
-  std::string first_put_off;  // This name and all after it are left to a later pass.
+  std::string first_put_off;  // the first of the names that a later pass takes
   const auto next_entry = [&] {
     errno = 0;
     return readdir(folder.get());

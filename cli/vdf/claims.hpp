@@ -22,7 +22,7 @@ struct Claims {
 
   [[nodiscard]] bool any() const { return start || end || min_iterations != 0; }
 
-  // Both throw UnmetClaim.
+  // A claim that isn't met throws UnmetClaim.
   void check_start(const engine::DigestBytes& found) const;
   void check(const engine::Verdict& found) const;
 };

@@ -70,7 +70,7 @@ bool GrowingProof::wait() {
   return true;
 }
 
-// This much is cheap enough for every read.
+// Comparing only the last bytes is cheap enough for every read.
 void GrowingProof::require_same_ending() const {
   if (file_.was_replaced())
     throw std::invalid_argument("the file was replaced or deleted while it was followed");

@@ -18,7 +18,7 @@ class ProofFeed {
   // The path `-` is standard input.
   explicit ProofFeed(const std::string& path);
 
-  [[nodiscard]] const std::string& name() const { return file_.name(); }
+  [[nodiscard]] std::string name() const { return file_.name(); }
 
   // The source refers to this feed. A pipe is always followed.
   engine::ProofSource source(bool follow, bool partial);

@@ -1,4 +1,4 @@
-// The file that a prover writes. It is locked against other provers, and unchanged until the first `append`.
+// The file that a prover writes, locked against other provers, and unchanged until the first `append`.
 #pragma once
 
 #include <cstdint>

@@ -29,7 +29,7 @@ class ProofWriter {
   // Writes the rest. If the file was replaced, saves the whole proof beside it, and throws.
   void finish();
 
-  // These cover every line that was taken, even where writing it failed.
+  // The count and the checkpoint cover every line that was taken, even where writing it failed.
   [[nodiscard]] uint64_t iterations() const { return iterations_; }
   [[nodiscard]] const std::string& last_checkpoint() const { return last_checkpoint_; }
 

@@ -117,7 +117,7 @@ int verify_and_report(const VerifyOptions& options) {
   const Claims claims = read_claims(options, hash);
   ProofFeed feed(options.file);
   const engine::Hasher& hasher = engine::hasher_of(hash.handle());
-  // This compiles the kernels, so the rate is that of hashing.
+  // The report compiles the kernels, so the rate is that of hashing.
   const auto kernels = engine::report(hasher, codegen::Shape::chain());
 
   if (options.follow) catch_stop_signals();

@@ -107,8 +107,10 @@ class Words(CommandTest):
         md5 = ("compress", "-a", "md5", "--words")
         self.refuses("--state needs 4 words for this spec, and has 3", *md5, "--state", "1:2:3", self.MD5_ABC)
         self.refuses("has 2 words, and needs whole blocks of 16", *md5, "1 2")
-        for word in [ABC, "100000000", "0x", "-1", "g"]:
+        for word in [ABC, "100000000", "0x"]:
             self.refuses("is not a hex word of 32 bits", *md5, "0 " + word)
+        self.refuses("'-1' is not hex: it has '-'", *md5, "0 -1")
+        self.refuses("'g' is not hex: it has 'g'", *md5, "0 g")
         self.refuses("digest has 28 bytes", "chain", "-a", "sha512/224", "-n", "1", "--words", "1 2 3 4")
 
 

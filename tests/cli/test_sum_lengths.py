@@ -147,7 +147,7 @@ class Lengths(TwoFiles):
             self.assertEqual(sums, f"sha256,digest_bits=128 (a) = {digest}\n")
             self.passes(sums, "-a", spec, "-l", "128")
         self.fails(b"more than 512 bits need a sponge", "-l", "520", "a")
-        self.fails(b"--length 264 sets the key digest_bits: '264'", "-l", "264", "a")
+        self.fails(b"--length 264 doesn't suit this hash: digest_bits: '264'", "-l", "264", "a")
         self.fails(b"not a multiple of 8", "-l", "12", "a")
 
     def test_a_list_cannot_shorten_a_hash_of_one_size(self) -> None:
@@ -162,9 +162,6 @@ class Lengths(TwoFiles):
         self.fails(b"blanks after its digest", "-a", "blake2b", "-c", stdin=sums.replace("\n", " \n"))
         line = f"SHAKE-128(a)= {hashlib.shake_128(b'a').hexdigest(16)}\n"
         self.fails(b"or its length with -l", "-a", "shake128", "-c", stdin=line)
-
-    def test_the_abbreviation_of_lanes(self) -> None:
-        self.assertEqual(self.hashjit("sum", "--l", "8", "a"), hashlib.sha256(b"a").hexdigest() + "  a\n")
 
     def test_b3sum_lines(self) -> None:
         self.write("abc", b"abc")

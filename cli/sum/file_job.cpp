@@ -1,0 +1,96 @@
+#include "cli/sum/file_job.hpp"
+
+#include <algorithm>
+#include <system_error>
+
+#include "cli/input.hpp"
+#include "cli/sum/read_ahead.hpp"
+
+namespace hashjit::cli {
+namespace {
+
+// Hashes the rest of a long message of a tree. One thread reads ahead, and the others share what it has read.
+Stream spread_over_threads(const SizedHash& hash, const HashOptions& options, const Stream& begun,
+                           Descriptor& input, const std::function<void(uint64_t)>& advance) {
+  constexpr unsigned most_threads = 16;  // One reader can't feed more.
+  const unsigned threads = std::min(thread_count(options) - 1, most_threads);
+  Options shared = library_options(options);
+  if (shared.threads != 0) shared.threads = threads;
+  Stream stream = hashjit::compile(hash.text, shared).import_state(begun.export_state());
+
+  const size_t size = size_t{std::max(threads, 4U)} << 20;
+  for (ReadAhead pieces(input, size);;) {
+    const std::span<const char> piece = pieces.next();
+    stream.update(piece);
+    advance(piece.size());
+    if (piece.size() < size) return stream;
+  }
+}
+
+}  // namespace
+
+bool is_standard_output(const struct stat& status) {
+  static const struct stat output = [] {
+    struct stat found{};
+    fstat(STDOUT_FILENO, &found);
+    return found;
+  }();
+  return status.st_ino == output.st_ino && status.st_dev == output.st_dev;
+}
+
+std::unique_ptr<Descriptor> open_job(const FileJob& job) {
+  if (!job.walked) return std::make_unique<Descriptor>(job.name);
+  // The flags matter where a link or a named pipe has taken the file's place.
+  auto file = std::make_unique<Descriptor>(job.name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
+  const struct stat status = file->status();
+  if (!S_ISREG(status.st_mode) || is_standard_output(status)) return nullptr;
+  return file;
+}
+
+std::vector<Stream> start_streams(const FileJob& job) {
+  std::vector<Stream> streams;
+  for (const SizedHash* sized : job.hashes) streams.push_back(sized->hash.stream());
+  return streams;
+}
+
+FileDigests finish_streams(const FileJob& job, std::span<Stream> streams) {
+  FileDigests file;
+  for (size_t i = 0; i < streams.size(); ++i) file.digests.push_back(job.hashes[i]->finish(streams[i]));
+  return file;
+}
+
+FileDigests hash_alone(const HashOptions& options, const FileJob& job, const FileReport& report) {
+  // A shorter message doesn't repay threads and their buffers.
+  constexpr uint64_t long_message = uint64_t{16} << 20;
+  try {
+    const std::unique_ptr<Descriptor> input = open_job(job);
+    if (!input) return {};
+    std::vector<Stream> streams = start_streams(job);
+    // A tree fills its lanes from one piece.
+    const bool has_tree = std::ranges::any_of(job.hashes, [](const SizedHash* sized) {
+      return spec_of(sized->hash).mode().kind() == spec::Mode::Kind::blake3_tree;
+    });
+    // A pipe is slower than one thread's hashing.
+    const mode_t kind = input->status().st_mode;
+    const bool may_spread = has_tree && streams.size() == 1 && (S_ISREG(kind) || S_ISBLK(kind));
+    std::vector<char> buffer(has_tree ? 4 * piece_size : piece_size);
+    // The terminal belongs to whoever types or pipes the input, who may show progress there too.
+    const bool shown = job.name != "-" || S_ISREG(kind);
+    const auto advance = [&](uint64_t size) {
+      if (shown) report.advance(size);
+    };
+    for (uint64_t done = 0; const size_t size = input->read(buffer); done += size) {
+      for (Stream& stream : streams) stream.update({buffer.data(), size});
+      advance(size);
+      if (may_spread && done < long_message && done + size >= long_message && thread_count(options) > 1) {
+        streams[0] = spread_over_threads(*job.hashes[0], options, streams[0], *input, advance);
+        break;
+      }
+    }
+    return finish_streams(job, streams);
+  } catch (const std::system_error& error) {
+    return {{}, error.code().value()};
+  }
+}
+
+}  // namespace hashjit::cli
