@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 
 #include <array>
+#include <cmath>
 #include <span>
 
 #include "codegen/analysis/analyse.hpp"
@@ -120,7 +121,7 @@ std::string order_table(const std::vector<KernelReport>& kernels) {
 }
 
 std::string shape_heading(const Shape& shape) {
-  const std::string name = to_string(shape);
+  std::string name = to_string(shape);
   for (const Term& term : shape_terms) {
     if (name.starts_with(term.name)) return fmt::format("{} ({})", name, term.meaning);
   }
@@ -149,7 +150,7 @@ Json kernel_json(const KernelReport& kernel) {
           {"plan", kernel.plan ? to_string(*kernel.plan) : ""},
           {"reason", kernel.reason},
           {"code_size", kernel.code_size},
-          {"compile_ms", kernel.compile_seconds * 1000},
+          {"compile_ms", std::round(kernel.compile_seconds * 1e6) / 1000},
           {"fallback", unless_empty(kernel.fallback)}};
 }
 

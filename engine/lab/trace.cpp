@@ -80,35 +80,17 @@ hashjit_pair kind_of_inputs(const State& iv, const State& state, const State& st
   return state == iv ? HASHJIT_PAIR_COLLISION : HASHJIT_PAIR_SEMI_FREE_START;
 }
 
-void trace(const Hasher& hasher, const uint8_t* state, const void* blocks, size_t count,
-           hashjit_on_round on_round, void* context) {
-  Walk walk(hasher, state, blocks, count);
-  for (size_t block = 0; block < count; ++block, walk.advance()) {
-    report(block, walk.rounds(), required(on_round, "on_round"), context);
-  }
-}
-
-void compare(const Hasher& hasher, const uint8_t* state, const void* blocks, const uint8_t* state2,
-             const void* blocks2, size_t count, hashjit_on_round on_round, void* context, hashjit_pair* out) {
-  required(out, "out");
-  Walk first(hasher, state, blocks, count);
-  Walk second(hasher, state2, blocks2, count);
-  const bool same_blocks =
-      count == 0 || std::memcmp(blocks, blocks2, count * hasher.spec().block_size()) == 0;
-  const hashjit_pair kind = kind_of_inputs(hasher.iv(), first.state(), second.state(), same_blocks);
-  for (size_t block = 0; block < count; ++block, first.advance(), second.advance()) {
-    if (on_round != nullptr) report(block, differences(first.rounds(), second.rounds()), on_round, context);
-  }
-  *out = first.digest() == second.digest() ? kind : HASHJIT_PAIR_DIFFERENT;
-}
-
 }  // namespace
 
 int hashjit_trace(const hashjit_hash* hash, const uint8_t* state, size_t state_size, const void* blocks,
                   size_t count, hashjit_on_round on_round, void* context) {
   return guarded([&] {
-    require_state_size(hasher_of(hash), state_size);
-    trace(hasher_of(hash), state, blocks, count, on_round, context);
+    const Hasher& hasher = hasher_of(hash);
+    require_state_size(hasher, state_size);
+    Walk walk(hasher, state, blocks, count);
+    for (size_t block = 0; block < count; ++block, walk.advance()) {
+      report(block, walk.rounds(), required(on_round, "on_round"), context);
+    }
   });
 }
 
@@ -116,7 +98,17 @@ int hashjit_compare(const hashjit_hash* hash, const uint8_t* state, const void* 
                     const void* blocks2, size_t state_size, size_t count, hashjit_on_round on_round,
                     void* context, hashjit_pair* out) {
   return guarded([&] {
-    require_state_size(hasher_of(hash), state_size);
-    compare(hasher_of(hash), state, blocks, state2, blocks2, count, on_round, context, out);
+    const Hasher& hasher = hasher_of(hash);
+    require_state_size(hasher, state_size);
+    required(out, "out");
+    Walk first(hasher, state, blocks, count);
+    Walk second(hasher, state2, blocks2, count);
+    const bool same_blocks =
+        count == 0 || std::memcmp(blocks, blocks2, count * hasher.spec().block_size()) == 0;
+    const hashjit_pair kind = kind_of_inputs(hasher.iv(), first.state(), second.state(), same_blocks);
+    for (size_t block = 0; block < count; ++block, first.advance(), second.advance()) {
+      if (on_round != nullptr) report(block, differences(first.rounds(), second.rounds()), on_round, context);
+    }
+    *out = first.digest() == second.digest() ? kind : HASHJIT_PAIR_DIFFERENT;
   });
 }
