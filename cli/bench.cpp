@@ -16,7 +16,7 @@
 #include "engine/kernels/settings.hpp"
 #include "engine/lab/json.hpp"
 #include "runtime/timer.hpp"
-#include "spec/draft.hpp"
+#include "spec/family.hpp"
 #include "spec/text.hpp"
 
 namespace hashjit::cli {

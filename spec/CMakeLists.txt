@@ -2,8 +2,8 @@ find_package(fmt REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
 hashjit_room(hashjit_spec
-  block_function.cpp message.cpp tree.cpp canonical.cpp catalogue.cpp draft.cpp identity.cpp interpreter.cpp load.cpp mode.cpp parse.cpp portable.cpp roots.cpp
-  source.cpp text.cpp toml.cpp unicode.cpp)
+  block_function.cpp catalogue.cpp family.cpp identity.cpp interpreter.cpp load.cpp message.cpp
+  mode.cpp parse.cpp portable.cpp roots.cpp source.cpp text.cpp toml.cpp tree.cpp unicode.cpp)
 target_link_libraries(hashjit_spec PRIVATE fmt::fmt tomlplusplus::tomlplusplus)
 target_sources(hashjit_spec PRIVATE
   language/builtins.cpp language/define.cpp language/evaluator.cpp language/graph.cpp language/integers.cpp

@@ -1,20 +1,27 @@
-// The programs in spec/catalogue, which the build embeds. Five of them serve the families. Each of the others
-// is a hash of its file's name, so that adding a file adds a hash. A `.variant` file names a program in its
-// first line. Each of its other lines replaces the line of that program that starts with the same word.
+// Each name of the catalogue is a preset: a program in spec/catalogue, and values for some of its parameters.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "spec/spec.hpp"
 
 namespace hashjit::spec {
 
-struct CatalogueEntry {
-  std::string_view name;
-  std::string text;
+struct Preset {
+  std::string name;
+  Family family;
+  unsigned word_bits;  // of a family; any other program states its own
+  std::string_view program;
+  std::vector<Setting> values;
 };
 
-// Takes the usual spellings. The families' members aren't found here.
-std::optional<CatalogueEntry> find_catalogue_program(std::string_view name);
+// Turns SHA2-256, sha512_256 and the like into the catalogue's own spelling.
+std::string catalogue_spelling(std::string_view name);
+
+// Takes the usual spellings.
+std::optional<Preset> find_preset(std::string_view name);
 
 }  // namespace hashjit::spec

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <span>
 #include <string>
-#include <string_view>
 
+#include "spec/catalogue.hpp"
 #include "spec/language/language.hpp"
 #include "spec/spec.hpp"
 
@@ -20,6 +20,6 @@ Sha256 fingerprint(const Spec& spec);
 
 // The canonical texts of a user's program, and of one in the catalogue.
 std::string user_program_identity(const Definition& definition);
-std::string catalogue_identity(std::string_view name, const Definition& definition);
+std::string catalogue_identity(const Preset& preset, const Definition& definition);
 
 }  // namespace hashjit::spec

@@ -1,10 +1,7 @@
 // Runs a program, checks that the engine can take what it defines, and holds it to its known answers.
 #include "spec/load.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <stdexcept>
 #include <utility>
 
 #include "spec/block_function.hpp"
@@ -12,6 +9,7 @@
 #include "spec/language/language.hpp"
 #include "spec/language/limits.hpp"
 #include "spec/message.hpp"
+#include "spec/source.hpp"
 #include "spec/text.hpp"
 
 namespace hashjit::spec {
@@ -54,9 +52,8 @@ Spec spec_of(Definition& definition, std::string_view catalogue_name, std::strin
   spec.iv = definition.iv;
   std::ranges::copy(first_mode_words(mode), std::back_inserter(spec.iv));
   if (spec.state_size() > max_state_size) {
-    throw std::invalid_argument(
-        fmt::format("iv: with the mode's {} words, the state has {} bytes, and the limit is {}",
-                    mode.mode_words(), spec.state_size(), max_state_size));
+    reject("iv: with the mode's {} words, the state has {} bytes, and the limit is {}", mode.mode_words(),
+           spec.state_size(), max_state_size);
   }
   std::shared_ptr<const Spec> root_output;
   if (mode.kind() == Mode::Kind::blake3_tree) root_output = root_output_of(spec, definition, mode, identity);
@@ -96,23 +93,20 @@ Spec load_user_program(std::string_view text, std::span<const Setting> overrides
   return spec;
 }
 
-Spec load_catalogue_program(const CatalogueEntry& entry, std::span<const Setting> overrides) {
-  for (const auto& [key, value] : overrides) {
-    if (key == "feed_forward" && define(entry.text).mode.kind == ModeCall::Kind::sponge) {
-      throw std::invalid_argument(
-          fmt::format("feed_forward: {} is a sponge, and its permutation has none to drop", entry.name));
-    }
-    if (key == "digest_bits" && from_decimal_or_hex(value).value_or(0) > 8 * max_digest_size &&
-        has_long_output(mode_of(define(entry.text)))) {
-      throw std::invalid_argument(
-          "digest_bits: a digest has at most 512 bits; hashjit_xof and `hashjit sum -l` give more");
-    }
-  }
-  Definition definition = define(entry.text, overrides);
+Spec load_catalogue_program(const Preset& preset, const std::vector<Setting>& overrides) {
+  const auto mode = [&] { return mode_of(define(preset.program)); };
+  if (!value_of(overrides, "feed_forward").empty() && mode().kind() == Mode::Kind::sponge)
+    reject("feed_forward: {} is a sponge, and its permutation has none to drop", preset.name);
+  if (from_decimal_or_hex(value_of(overrides, "digest_bits")) > 8 * max_digest_size &&
+      has_long_output(mode()))
+    reject("digest_bits: a digest has at most 512 bits; hashjit_xof and `hashjit sum -l` give more");
+  std::vector<Setting> values = preset.values;
+  override_settings(values, overrides);
+  Definition definition = define(preset.program, values, Tokens::dropped);
   // The size in bytes enters such a hash's first state.
   if (definition.mode.kind == ModeCall::Kind::haifa && definition.digest_bits % 8 != 0)
-    throw std::invalid_argument(fmt::format("digest_bits: {} takes a multiple of 8", entry.name));
-  return spec_of(definition, entry.name, catalogue_identity(entry.name, definition));
+    reject("digest_bits: {} takes a multiple of 8", preset.name);
+  return spec_of(definition, preset.name, catalogue_identity(preset, definition));
 }
 
 }  // namespace hashjit::spec

@@ -14,6 +14,6 @@ namespace hashjit::spec {
 Spec load_user_program(std::string_view text, std::span<const Setting> overrides);
 
 // The tests check the catalogue's known answers, so no user waits for that.
-Spec load_catalogue_program(const CatalogueEntry& entry, std::span<const Setting> overrides);
+Spec load_catalogue_program(const Preset& preset, const std::vector<Setting>& overrides);
 
 }  // namespace hashjit::spec

@@ -1,6 +1,7 @@
 // Exact integer roots, found one bit at a time and remembered.
 #include "spec/roots.hpp"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cmath>
@@ -66,10 +67,16 @@ uint64_t fixed_point_root(unsigned n, unsigned degree, unsigned fraction_bits) {
 uint64_t prime_square_root(size_t index, unsigned bits) { return prime_root(square_roots, index, 2, bits); }
 uint64_t prime_cube_root(size_t index, unsigned bits) { return prime_root(cube_roots, index, 3, bits); }
 
-bool is_prime_square_root(uint64_t word, size_t index, unsigned bits) {
-  const double root = std::sqrt(primes.at(index));
+std::optional<size_t> find_prime_square_root(uint64_t word, unsigned bits) {
   const double fraction = static_cast<double>(word << (64 - bits)) * 0x1p-64;
-  return std::abs(root - std::floor(root) - fraction) < 0x1p-30 && prime_square_root(index, bits) == word;
+  for (unsigned whole = 1; whole * whole < primes.back(); ++whole) {
+    const double square = (whole + fraction) * (whole + fraction);
+    const auto nearest = static_cast<unsigned>(square + 0x1p-20);
+    if (square - nearest > 0x1p-20) continue;
+    const auto index = static_cast<size_t>(std::ranges::lower_bound(primes, nearest) - primes.begin());
+    if (index < prime_count && prime_square_root(index, bits) == word) return index;
+  }
+  return std::nullopt;
 }
 
 }  // namespace hashjit::spec

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 namespace hashjit::spec {
 
@@ -17,7 +18,7 @@ uint64_t fixed_point_root(unsigned n, unsigned degree, unsigned fraction_bits);
 uint64_t prime_square_root(size_t index, unsigned bits);
 uint64_t prime_cube_root(size_t index, unsigned bits);
 
-// Whether `prime_square_root` gives this word. A search of all the primes takes microseconds this way.
-bool is_prime_square_root(uint64_t word, size_t index, unsigned bits);
+// The index at which `prime_square_root` gives this word.
+std::optional<size_t> find_prime_square_root(uint64_t word, unsigned bits);
 
 }  // namespace hashjit::spec

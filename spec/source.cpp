@@ -2,11 +2,8 @@
 // in lines of overrides.
 #include "spec/source.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <set>
-#include <stdexcept>
 
 #include "spec/language/language.hpp"
 #include "spec/spec.hpp"
@@ -19,19 +16,10 @@ namespace {
 std::vector<Setting> read_inline(std::string_view text) {
   std::vector<Setting> settings;
   for (const std::string_view item : split(text, ',')) {
-    if (!std::ranges::all_of(item, is_ascii))
-      throw std::invalid_argument(fmt::format("{}: {}", quote(item), not_ascii));
-    const size_t equals = item.find('=');
-    if (settings.empty()) {
-      settings.push_back({"base", std::string(item)});
-    } else if (item.empty()) {
-      throw std::invalid_argument("a comma has nothing after it");
-    } else if (equals == std::string_view::npos) {
-      throw std::invalid_argument(quote(item) + " is not KEY=VALUE (a list is joined with ':')");
-    } else {
-      const std::string_view value = trim(item.substr(equals + 1));
-      settings.push_back({lower_case(trim(item.substr(0, equals))), std::string(value)});
-    }
+    if (!std::ranges::all_of(item, is_ascii)) reject("{}: {}", quote(item), not_ascii);
+    if (!settings.empty() && !item.empty() && item.find('=') == std::string_view::npos)
+      reject("{} is not KEY=VALUE (a list is joined with ':')", quote(item));
+    settings.push_back(settings.empty() ? Setting{"base", std::string(item)} : read_setting(item));
   }
   return settings;
 }
@@ -69,6 +57,47 @@ bool is_toml_spec(std::string_view text) {
 
 }  // namespace
 
+Setting read_setting(std::string_view item) {
+  if (item.empty()) reject("a comma has nothing after it");
+  const size_t equals = item.find('=');
+  if (equals == std::string_view::npos) reject("{} is not KEY=VALUE", quote(item));
+  return {lower_case(trim(item.substr(0, equals))), std::string(trim(item.substr(equals + 1)))};
+}
+
+std::vector<Setting> read_settings(std::string_view text) {
+  std::vector<Setting> settings;
+  if (trim(text).empty()) return settings;
+  for (const std::string_view item : split(text, ',')) settings.push_back(read_setting(item));
+  check_settings(settings);
+  return settings;
+}
+
+void check_settings(std::span<const Setting> settings) {
+  std::set<std::string_view> given;
+  for (const auto& [key, value] : settings) {
+    if (value.empty()) reject("{}: has no value", printable(key, 72));
+    if (settings.size() > 1 && !given.insert(key).second) reject("{}: is given twice", printable(key, 72));
+  }
+}
+
+std::string_view value_of(std::span<const Setting> settings, std::string_view key) {
+  const auto found = std::ranges::find(settings, key, &Setting::key);
+  return found == settings.end() ? std::string_view() : found->value;
+}
+
+std::string take_key(std::vector<Setting>& settings, std::string_view key) {
+  std::string value(value_of(settings, key));
+  std::erase_if(settings, [&](const Setting& each) { return each.key == key; });
+  return value;
+}
+
+unsigned read_number(std::string_view key, std::string_view text, size_t least, size_t most) {
+  const auto number = from_decimal_or_hex(text);
+  if (!number || *number < least || *number > most)
+    reject("{}: {} is not a number from {} to {}", key, quote(text), least, most);
+  return static_cast<unsigned>(*number);
+}
+
 bool has_program_heading(std::string_view text) {
   return trim(without_bom(text)).starts_with(program_heading);
 }
@@ -82,13 +111,10 @@ void override_settings(std::vector<Setting>& settings, const std::vector<Setting
 }
 
 Source read_source(std::string_view text) {
-  if (text.size() > max_text_size)
-    throw std::invalid_argument(
-        fmt::format("a spec is at most {} KiB, and this is more", max_text_size / 1024));
+  if (text.size() > max_text_size) reject("a spec is at most {} KiB, and this is more", max_text_size / 1024);
   text = without_bom(text);
-  if (trim(text).empty()) throw std::invalid_argument("the spec is empty");
-  if (text.find('\0') != std::string_view::npos)
-    throw std::invalid_argument("the spec is not text: it has a zero byte");
+  if (trim(text).empty()) reject("the spec is empty");
+  if (text.find('\0') != std::string_view::npos) reject("the spec is not text: it has a zero byte");
   if (is_inline(text)) return {{}, read_inline(text)};
 
   // A file may end in overrides of its own, and then the command adds a second line.

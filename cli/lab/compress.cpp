@@ -13,7 +13,7 @@
 #include "cli/output.hpp"
 #include "cli/parser.hpp"
 #include "engine/lab/json.hpp"
-#include "spec/draft.hpp"
+#include "spec/family.hpp"
 
 namespace hashjit::cli {
 namespace {

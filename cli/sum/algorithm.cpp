@@ -30,7 +30,9 @@ bool is_standard(std::string_view spec) {
   constexpr std::array names = {"md5",    "sha1",      "sha224",    "sha256",    "sha384",
                                 "sha512", "ripemd128", "ripemd160", "ripemd256", "ripemd320"};
   constexpr std::string_view truncated = "sha512/";
-  return std::ranges::find(names, spec) != names.end() || spec::find_catalogue_program(spec) ||
+  const auto preset = spec::find_preset(spec);
+  return std::ranges::find(names, spec) != names.end() ||
+         (preset && preset->family == spec::Family::program) ||
          (spec.starts_with(truncated) &&
           spec.find_first_not_of("0123456789", truncated.size()) == std::string_view::npos);
 }

@@ -1,5 +1,5 @@
-# Embeds every program here as a string. It takes no tool but CMake, so cross builds need nothing more.
-file(GLOB programs CONFIGURE_DEPENDS *.hj *.variant)
+# Embeds every program here as a string. CMake is the only tool, so cross builds need nothing more.
+file(GLOB programs CONFIGURE_DEPENDS *.hj)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${programs})
 
 set(entries "")

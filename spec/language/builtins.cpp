@@ -174,15 +174,19 @@ Value Builtins::root_fractions(Value degree, Value count) {
 }
 
 Value Builtins::param(std::span<const Value> arguments) {
-  const bool of_words =
-      arguments.size() == 2 && (arguments[1].is(Value::Kind::list) || arguments[1].is(Value::Kind::tuple));
-  if (!of_words && arguments.size() != 4) {
-    refuse("param takes a key and a list, or a key, a default, a lowest value and a highest");
+  const size_t count = arguments.size();
+  const bool of_list =
+      count >= 2 && (arguments[1].is(Value::Kind::list) || arguments[1].is(Value::Kind::tuple));
+  if (count != 4 && (!of_list || count > 4)) {
+    refuse(
+        "param takes a key and a list, or those and a least length, or a key, a default, a lowest value and "
+        "a highest");
   }
   const std::string& key = string_argument("a parameter's key", arguments[0]);
-  if (!of_words) return parameters.integer(key, arguments[1], arguments[2], arguments[3]);
+  if (!of_list) return parameters.integer(key, arguments[1], arguments[2], arguments[3]);
+  if (count == 4) return parameters.integers(key, arguments[1], arguments[2], arguments[3]);
   settle_word_bits();
-  return parameters.words(key, arguments[1]);
+  return parameters.words(key, arguments[1], count == 3 ? std::optional(arguments[2]) : std::nullopt);
 }
 
 void Builtins::add_known(Value message, Value digest, Offset offset) {

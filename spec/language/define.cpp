@@ -190,7 +190,8 @@ class Definer {
 }  // namespace
 }  // namespace hashjit::spec::language
 
-hashjit::spec::Definition hashjit::spec::define(std::string_view text, std::span<const Setting> overrides) {
+hashjit::spec::Definition hashjit::spec::define(std::string_view text, std::span<const Setting> overrides,
+                                                Tokens wanted) {
   if (text.size() > max_text_size) {
     refuse_at(text, max_text_size,
               fmt::format("a program is at most {} KiB, and this is more", max_text_size / 1024));
@@ -199,8 +200,9 @@ hashjit::spec::Definition hashjit::spec::define(std::string_view text, std::span
     std::vector<language::Token> tokens = language::tokenize(text);
     language::Heap heap;
     const language::Code code = translate(parse_tokens(tokens).front(), language::global_names, heap);
+    std::string spelled = wanted == Tokens::spelled ? spell_tokens(tokens) : "";
     // The run reuses the tokens' memory, and so a process's first digest touches fewer new pages.
-    std::string spelled = spell_tokens(std::exchange(tokens, {}));
+    tokens = decltype(tokens)();
     Definition definition = language::Definer(text, code, heap, overrides).run();
     definition.tokens = std::move(spelled);
     return definition;

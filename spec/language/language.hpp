@@ -47,9 +47,13 @@ struct Definition {
 
 inline constexpr std::string_view program_heading = "# hashjit-program";
 
-// Runs a program, with `overrides` for its parameters. It leaves the known answers to its caller. Throws
+// Only the identity of a user's program needs `Definition::tokens`.
+enum class Tokens : uint8_t { spelled, dropped };
+
+// Runs a program, with `overrides` for its parameters, and leaves the known answers to the caller. Throws
 // std::invalid_argument, which gives the line, the column and the cause, and then shows the line.
-Definition define(std::string_view text, std::span<const Setting> overrides = {});
+Definition define(std::string_view text, std::span<const Setting> overrides = {},
+                  Tokens wanted = Tokens::spelled);
 
 // Throws as `define` does, about the byte of `text` at `offset`.
 [[noreturn]] void refuse_at(std::string_view text, size_t offset, std::string_view cause);

@@ -5,19 +5,16 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <stdexcept>
 
+#include "spec/family.hpp"
 #include "spec/language/refusal.hpp"
+#include "spec/source.hpp"
 #include "spec/text.hpp"
 
 namespace hashjit::spec::language {
 namespace {
 
 constexpr Decision as_parameter = {"a parameter's default or bound", "the hash itself"};
-
-[[noreturn]] void refuse_override(std::string_view key, std::string_view cause) {
-  throw std::invalid_argument(fmt::format("{}: {}", key, cause));
-}
 
 std::optional<Integer> from_signed(std::string_view text) {
   const bool negative = text.starts_with('-');
@@ -27,9 +24,15 @@ std::optional<Integer> from_signed(std::string_view text) {
   return magnitude && negative ? -*magnitude : magnitude;
 }
 
+size_t checked_length(size_t count) {
+  if (count == 0 || count > max_parameter_words)
+    refuse("a parameter has from 1 to {} words, and this has {}", max_parameter_words, count);
+  return count;
+}
+
 }  // namespace
 
-const std::string* Parameters::declare(std::string_view key) const {
+std::optional<std::string_view> Parameters::declare(std::string_view key) const {
   const bool well_formed =
       !key.empty() && key.size() <= max_name_length && key[0] >= 'a' &&
       key.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == std::string_view::npos;
@@ -41,56 +44,63 @@ const std::string* Parameters::declare(std::string_view key) const {
     refuse("the program already has a parameter '{}'; call param once, and keep its value", key);
   }
   if (resolved_.size() == max_parameters) refuse("a program has at most {} parameters", max_parameters);
-  if (std::ranges::count(overrides_, key, &Setting::key) > 1) refuse_override(key, "is given twice");
+  if (std::ranges::count(overrides_, key, &Setting::key) > 1) reject("{}: is given twice", key);
   const auto found = std::ranges::find(overrides_, key, &Setting::key);
-  if (found == overrides_.end()) return nullptr;
-  if (found->value.empty()) refuse_override(key, "has no value");
-  return &found->value;
+  if (found == overrides_.end()) return std::nullopt;
+  if (found->value.empty()) reject("{}: has no value", key);
+  return found->value;
 }
 
-Value Parameters::integer(std::string_view key, Value default_value, Value low, Value high) {
-  const std::string* text = declare(key);
+Integer Parameters::bounded(std::string_view key, std::optional<std::string_view> text, Value default_value,
+                            Value low, Value high) const {
   const Integer standard = heap_.integer_for(as_parameter, default_value);
   const Integer lowest = heap_.integer_for(as_parameter, low),
                 highest = heap_.integer_for(as_parameter, high);
-  const std::optional<Integer> value = text != nullptr ? from_signed(*text) : standard;
-  if (!value || *value < lowest || *value > highest) {
-    const std::string bounds = fmt::format("from {} to {}", decimal(lowest), decimal(highest));
-    if (text == nullptr) refuse("the default of '{}' is {}, which is not {}", key, decimal(standard), bounds);
-    refuse_override(key, fmt::format("{} is not a number {}", quote(*text), bounds));
-  }
-  resolved_.push_back({std::string(key), decimal(*value), *value == standard});
-  return heap_.integer(*value);
+  const std::optional<Integer> value = text ? from_signed(*text) : standard;
+  if (value && *value >= lowest && *value <= highest) return *value;
+  const std::string bounds = fmt::format("from {} to {}", decimal(lowest), decimal(highest));
+  if (!text) refuse("the default of '{}' is {}, which is not {}", key, decimal(standard), bounds);
+  reject("{}: {} is not a number {}", key, quote(*text), bounds);
 }
 
-std::vector<uint64_t> Parameters::parse_words(std::string_view key, std::string_view text,
-                                              size_t count) const {
-  std::vector<uint64_t> words;
-  for (const std::string_view item : split(text, ':')) {
-    const std::string_view digits = without_0x(item);
-    if (digits.empty() || digits.find_first_not_of("0123456789abcdefABCDEF") != std::string_view::npos) {
-      refuse_override(key, fmt::format("{} is not a hex word", quote(item)));
-    }
-    const std::optional<Integer> word = from_digits(digits, 16);
-    if (!word || *word > graph_.mask()) {
-      refuse_override(key, fmt::format("{} doesn't fit in {} bits", quote(item), graph_.word_bits));
-    }
-    words.push_back(static_cast<uint64_t>(*word));
-  }
-  if (words.size() != count) {
-    refuse_override(
-        key, fmt::format("takes exactly {}, and the list has {}", counted(count, "word"), words.size()));
-  }
-  return words;
+Value Parameters::integer(std::string_view key, Value default_value, Value low, Value high) {
+  const Integer value = bounded(key, declare(key), default_value, low, high);
+  resolved_.push_back({std::string(key), decimal(value), value == heap_.number(default_value)});
+  return heap_.integer(value);
 }
 
-Value Parameters::words(std::string_view key, Value default_list) {
-  const std::string* text = declare(key);
-  const size_t count = heap_.items(default_list).size();
-  if (count == 0 || count > max_parameter_words) {
-    refuse("a parameter has from 1 to {} words, and this has {}", max_parameter_words, count);
+Value Parameters::integers(std::string_view key, Value default_list, Value low, Value high) {
+  const std::optional<std::string_view> text = declare(key);
+  const size_t count = checked_length(heap_.items(default_list).size());
+  const std::vector<std::string_view> items = split(text.value_or(""), ':');
+  if (text && items.size() != count)
+    reject("{}: takes exactly {}, and the list has {}", key, counted(count, "number"), items.size());
+  const Value result = heap_.sequence(default_list.kind(), count);
+  Parameter parameter = {std::string(key), "", true};
+  for (size_t i = 0; i < count; ++i) {
+    const Value standard = heap_.items(default_list)[i];
+    const Integer value = bounded(key, text ? std::optional(items[i]) : std::nullopt, standard, low, high);
+    heap_.items(result)[i] = heap_.integer(value);
+    parameter.value.append(i == 0 ? "" : ":").append(decimal(value));
+    parameter.is_default &= value == heap_.number(standard);
   }
-  std::vector<uint64_t> standard;
+  resolved_.push_back(std::move(parameter));
+  return result;
+}
+
+// Some rules for an IV depend on the digest's size.
+unsigned Parameters::digest_bits() const {
+  const auto found = std::ranges::find(resolved_, "digest_bits", &Parameter::key);
+  return found == resolved_.end() ? 0 : static_cast<unsigned>(from_decimal(found->value).value_or(0));
+}
+
+Value Parameters::words(std::string_view key, Value default_list, std::optional<Value> fewest) {
+  const std::optional<std::string_view> text = declare(key);
+  const size_t count = checked_length(heap_.items(default_list).size());
+  const Integer least = fewest ? heap_.integer_for(as_parameter, *fewest) : Integer{count};
+  if (least < 1 || least > Integer{count})
+    refuse("the least length of '{}' is from 1 to its default's {}, not {}", key, count, decimal(least));
+  Words standard;
   for (const Value item : heap_.items(default_list)) {
     if (item.is(Value::Kind::data_word)) refuse_to_decide(item, as_parameter);
     if (!item.is_number()) refuse("a parameter's list holds words, and this one holds {}", describe(item));
@@ -101,13 +111,18 @@ Value Parameters::words(std::string_view key, Value default_list) {
     }
     standard.push_back(graph_.constant_of(item));
   }
-  const std::vector<uint64_t> words = text != nullptr ? parse_words(key, *text, count) : standard;
-  resolved_.push_back({std::string(key), fmt::format("{:0{}x}", fmt::join(words, ":"), graph_.word_bits / 4),
-                       words == standard});
+  const Words words = text ? read_list(key, *text, standard, graph_.word_bits, digest_bits()) : standard;
+  if (!fewest && words.size() != count)
+    reject("{}: takes exactly {}, and the list has {}", key, counted(count, "word"), words.size());
+  if (Integer{words.size()} < least || words.size() > max_parameter_words) {
+    reject("{}: takes from {} to {} words, and the list has {}", key, decimal(least), max_parameter_words,
+           words.size());
+  }
+  resolved_.push_back({std::string(key), list_text(words, graph_.word_bits), words == standard});
   if (words == standard) return default_list;
-  const Value result = heap_.sequence(default_list.kind(), count);
-  for (size_t i = 0; i < count; ++i) {
-    const bool was_word = heap_.items(default_list)[i].is_word();
+  const Value result = heap_.sequence(default_list.kind(), words.size());
+  for (size_t i = 0; i < words.size(); ++i) {
+    const bool was_word = heap_.items(default_list)[std::min(i, count - 1)].is_word();
     heap_.items(result)[i] = was_word ? heap_.constant_word(words[i]) : heap_.integer(words[i]);
   }
   return result;
@@ -121,8 +136,8 @@ std::vector<Parameter> Parameters::finish() {
     for (const Parameter& parameter : resolved_) keys.push_back(parameter.key);
     const std::string known = keys.empty() ? "the program has no keys"
                                            : fmt::format("the program's keys are {}", fmt::join(keys, ", "));
-    throw std::invalid_argument(fmt::format("unknown key {}; {}{}", quote(setting.key), printable(known, 300),
-                                            did_you_mean(setting.key, keys)));
+    reject("unknown key {}; {}{}", quote(setting.key), printable(known, 300),
+           did_you_mean(setting.key, keys));
   }
   return std::move(resolved_);
 }

@@ -1,6 +1,7 @@
 // A program's calls of `param`, and the keys that override them.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -16,16 +17,19 @@ class Parameters {
       : heap_(heap), graph_(graph), overrides_(overrides) {}
 
   Value integer(std::string_view key, Value default_value, Value low, Value high);
-  Value words(std::string_view key, Value default_list);
+  Value integers(std::string_view key, Value default_list, Value low, Value high);
+  // With `fewest`, an override may have that many words or more. Without, it has as many as the default.
+  Value words(std::string_view key, Value default_list, std::optional<Value> fewest);
 
   // Refuses an override that no call took. The result is sorted by key.
   std::vector<Parameter> finish();
 
  private:
   // Checks that the key is a good and new one, and gives its override if there is one.
-  [[nodiscard]] const std::string* declare(std::string_view key) const;
-  [[nodiscard]] std::vector<uint64_t> parse_words(std::string_view key, std::string_view text,
-                                                  size_t count) const;
+  [[nodiscard]] std::optional<std::string_view> declare(std::string_view key) const;
+  [[nodiscard]] Integer bounded(std::string_view key, std::optional<std::string_view> text,
+                                Value default_value, Value low, Value high) const;
+  [[nodiscard]] unsigned digest_bits() const;
 
   Heap& heap_;
   const Graph& graph_;

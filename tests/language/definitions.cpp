@@ -200,14 +200,17 @@ TEST_CASE("keys override parameters") {
   CHECK(refusal(text, {{"round", "1"}}) ==
         "unknown key 'round'; the program's keys are iv, rounds; did you mean 'rounds'?");
   CHECK(refusal(program_with(""), {{"x", "1"}}) == "unknown key 'x'; the program has no keys");
-  check_refused(program_with,
-                {
-                    {"x = param('n', 9, 1, 8)", "the default of 'n' is 9, which is not from 1 to 8"},
-                    {"x = param('n', [-1])", "holds -1, which is not a word of 32 bits"},
-                    {"x = param('n', 1)", "param takes a key and a list, or"},
-                    {"x = param('N', [1])", "a key is a lower-case letter"},
-                    {"x = param('n', [1]) + param('n', [1])", "already has a parameter 'n'"},
-                });
+  check_refused(
+      program_with,
+      {
+          {"x = param('n', 9, 1, 8)", "the default of 'n' is 9, which is not from 1 to 8"},
+          {"x = param('n', [-1])", "holds -1, which is not a word of 32 bits"},
+          {"x = param('n', [1, 9], 1, 8)", "the default of 'n' is 9, which is not from 1 to 8"},
+          {"x = param('n', [1, 2], 3)", "the least length of 'n' is from 1 to its default's 2, not 3"},
+          {"x = param('n', 1)", "param takes a key and a list, or"},
+          {"x = param('N', [1])", "a key is a lower-case letter"},
+          {"x = param('n', [1]) + param('n', [1])", "already has a parameter 'n'"},
+      });
 }
 
 // Proofs and saved states depend on this format. It must never change.

@@ -6,9 +6,6 @@
 #include <algorithm>
 #include <fstream>
 
-#include "spec/catalogue.hpp"
-#include "spec/draft.hpp"
-#include "spec/language/language.hpp"
 #include "tests/support/random_spec.hpp"
 #include "tests/support/skip.hpp"
 
@@ -29,7 +26,7 @@ std::string catalogue_file(const std::string& name) {
   return {std::istreambuf_iterator<char>(file), {}};
 }
 
-// Parsing the program also checks its known answer.
+// Parsing a program with no overrides also checks its known answer.
 void check_own_program(const std::string& text, Random& random) {
   CAPTURE(text);
   const Spec original = parse(text), program = parse(catalogue_program(original));
@@ -67,41 +64,49 @@ TEST_CASE("a seeded spec's program agrees with the C++ rounds") {
   for (int i = 0; i < 400; ++i) check_own_program(random_spec(random), random);
 }
 
-TEST_CASE("the catalogue's files give the known answers that they state") {
-  for (const std::string name : {"sha256", "sha512", "sha1", "md5", "ripemd160", "md4", "sha0", "sm3"}) {
+TEST_CASE("a listed program is its file, and then the values that differ from the defaults") {
+  for (const std::string name : {"sha256", "sha512", "sha1", "md5", "ripemd160", "md4", "sha0", "sm3",
+                                 "blake2s", "blake3", "sha3-256", "ascon-hash256"}) {
     CAPTURE(name);
     CHECK(catalogue_program(parse(name)) == catalogue_file(name == "ripemd160" ? "ripemd" : name));
   }
-  for (const std::string& name : spec::catalogue_names()) {
-    const Spec spec = parse(name);
-    if (!spec.program) continue;
-    const std::vector<spec::KnownAnswer> answers =
-        spec::define(spec::find_catalogue_program(name).value().text).known;
-    CHECK(!answers.empty());
-    for (const spec::KnownAnswer& answer : answers)
-      CHECK(portable_digest(spec, answer.message) == answer.digest);
-  }
+  const std::string changed = catalogue_program(parse("sha256-90r,small_sigma1=1:2:3"));
+  CHECK(changed.starts_with(catalogue_file("sha256")));
+  CHECK(changed.ends_with("\n,rounds=90,constants=wrap,small_sigma1=1:2:3\n"));
 }
 
-TEST_CASE("a spec's program changes only the lines that it must") {
-  const std::string standard = catalogue_program(parse("sha256"));
-  const auto old_lines = spec::split(standard, '\n');
-  const std::string changed = catalogue_program(parse("sha256-90r,small_sigma1=1:2:3"));
-  std::string differing;
-  for (const std::string_view line : spec::split(changed, '\n')) {
-    if (std::ranges::count(old_lines, line) == 0)
-      differing.append(line.substr(0, line.starts_with("known") ? 5 : 80)) += '\n';
+TEST_CASE("a listed program takes every key of its hash") {
+  Random random(19);
+  std::vector<std::string> texts = {"sha256,rounds=90,constants=wrap,iv=primes-9",
+                                    "sha256-90r,constants=primes",
+                                    "sha512,digest_bits=100,iv=gjw",
+                                    "sha512/256,digest_bits=200",
+                                    "md5,rounds=2,constants=1:2:3",
+                                    "ripemd256,first_round=17,rounds=40,feed_forward=false",
+                                    "turboshake128,rounds=24,first_pad=6",
+                                    "blake2b,digest_bits=256"};
+  for (int i = 0; i < 200; ++i) texts.push_back(random_spec(random));
+  for (const std::string& text : texts) {
+    CAPTURE(text);
+    const size_t comma = std::min(text.find(','), text.size());
+    const Spec listed = parse(catalogue_program(parse(text.substr(0, comma))) + text.substr(comma));
+    const Bytes message = random.bytes(200);
+    CHECK(portable_digest(listed, message) == portable_digest(parse(text), message));
   }
-  CHECK(differing ==
-        "rounds = param(\"rounds\", 90, 1, 1024)\nK = root_fractions(3, 64) * (rounds // 64 + 1)\n"
-        "SMALL_SIGMA1 = [1, 2, 3]\nknown\n");
+  const std::string sha256 = catalogue_file("sha256");
+  CHECK_THROWS_WITH(parse(sha256 + ",rounds=3,constants=1:2"),
+                    "constants: takes from 3 to 2048 words, and the list has 2");
+  CHECK_THROWS_WITH(parse(sha256 + ",big_sigma0=1:2"),
+                    "big_sigma0: takes exactly 3 numbers, and the list has 2");
+  CHECK_THROWS_WITH(parse(sha256 + ",big_sigma0=1:2:32"), "big_sigma0: '32' is not a number from 1 to 31");
 }
 
 TEST_CASE("a family's program traces as its C++ rounds do") {
   Random random(17);
-  for (const std::string& name : spec::family_member_names()) {
+  for (const std::string& name : spec::catalogue_names()) {
     CAPTURE(name);
     const Spec original = parse(name);
+    if (original.program) continue;
     const Bytes state = random.bytes(original.state_size()), block = random.bytes(original.block_size());
     const auto expected = spec::trace(original, state.data(), block.data());
     const auto ours = spec::trace(parse(catalogue_program(original)), state.data(), block.data());

@@ -62,7 +62,8 @@ TEST_CASE("only keys that apply are offered") {
   CHECK(refusal("blake3,key=00") ==
         "unknown key 'key'; the program's keys are digest_bits, feed_forward, first_round, iv, rounds");
   CHECK(refusal("shake128,feed_foward=0") ==
-        "unknown key 'feed_foward'; the program's keys are digest_bits, first_round, iv, rounds");
+        "unknown key 'feed_foward'; the program's keys are digest_bits, first_pad, first_round, iv, "
+        "rate_words, rounds");
   CHECK(refusal("md5,big_sigma=1").ends_with("constants, iv, digest_bits"));
   check_refused({{"bsae = 'md5'", "did you mean 'base'?"}});
 }
