@@ -11,7 +11,6 @@
 #include <cerrno>
 #include <cinttypes>
 #include <cstdio>
-#include <cstdlib>
 #include <cstring>
 #include <new>
 #include <string>
@@ -55,11 +54,6 @@ Executable::Executable(std::span<const uint8_t> bytes) : pages_(take_pages(bytes
 }
 
 Executable::~Executable() { give_back_pages(pages_); }
-
-bool perf_map_wanted() {
-  const char* wanted = secure_getenv("HASHJIT_PERF_MAP");
-  return wanted != nullptr && std::string_view(wanted) == "1";
-}
 
 void name_for_perf(uintptr_t address, size_t size, std::string_view name) {
   // Anyone can plant a link or a pipe in /tmp. The map is an aid, so a failure to write it is no error.

@@ -32,9 +32,6 @@ class Executable {
   std::span<uint8_t> pages_;
 };
 
-// Whether HASHJIT_PERF_MAP is 1.
-bool perf_map_wanted();
-
 // Appends the name to /tmp/perf-PID.map, where `perf` looks for it.
 void name_for_perf(uintptr_t address, size_t size, std::string_view name);
 

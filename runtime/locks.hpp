@@ -26,7 +26,7 @@ class NoCancellation {
 };
 
 // The one lock for the process's short lists. `fork` waits for it, so a child finds none of them half
-// changed. It isn't recursive, and nothing slow may run under it.
+// changed. The lock isn't recursive, and nothing slow may run under it.
 class ProcessLock {
  public:
   ProcessLock();
@@ -38,7 +38,7 @@ class ProcessLock {
   NoCancellation no_cancellation_;
 };
 
-// Makes `fork` wait, and nothing else. It is for calls into a library whose own locks a child would inherit.
+// Makes `fork` wait, and nothing else, around calls into a library whose own locks a child would inherit.
 // A thread holds at most one.
 class ForkDelay {
  public:
@@ -62,19 +62,17 @@ class SlowLock {
 };
 
 // A value that is slow to make, and that the first thread to ask for it makes. Only threads that ask for the
-// same value wait. It appears in one step, so a child of `fork` has all of it, or makes it again.
+// same value wait. The value appears in one step, so a child of `fork` has all of it, or makes it again.
 template <class Value>
 class Once {
  public:
-  Once() = default;
-  Once(const Once&) = delete;
-  Once& operator=(const Once&) = delete;
-  ~Once() { delete value_.load(); }
+  // The value, or null if it isn't made yet.
+  [[nodiscard]] const Value* find() const { return value_.load(std::memory_order_acquire); }
 
-  // `make` gives a std::unique_ptr. If it throws, the next call tries again.
+  // `make` gives a std::shared_ptr or a std::unique_ptr. If it throws, the next call tries again.
   template <class Make>
   const Value& get(const Make& make) const {
-    const Value* value = value_.load(std::memory_order_acquire);
+    const Value* value = find();
     return value != nullptr ? *value : first_get(make);
   }
 
@@ -83,11 +81,15 @@ class Once {
   [[gnu::noinline]] const Value& first_get(const Make& make) const {
     const NoCancellation no_cancellation;
     const std::lock_guard lock(lock_);
-    if (value_.load() == nullptr) value_.store(make().release());
-    return *value_.load();
+    if (find() == nullptr) {
+      owner_ = make();
+      value_.store(owner_.get());
+    }
+    return *owner_;
   }
 
-  mutable std::atomic<const Value*> value_ = nullptr;
+  mutable std::atomic<const Value*> value_ = nullptr;  // publishes `owner_`
+  mutable std::shared_ptr<const Value> owner_;
   mutable SlowLock lock_;
 };
 

@@ -5,7 +5,6 @@
 #include <memory>
 #include <string_view>
 
-#include "engine/kernels/device.hpp"
 #include "engine/kernels/ladder.hpp"
 
 namespace hashjit::engine {
@@ -17,9 +16,5 @@ spec::Spec find_spec(std::string_view text);
 
 // The least recently asked for leaves the cache, and lives on for as long as a hash holds it.
 std::shared_ptr<const Ladder> find_ladder(const KernelKey& key);
-
-// Compiles and checks the kernel on its first use. Throws codegen::Unsupported if its results are wrong.
-std::shared_ptr<const DeviceKernel> find_device_kernel(Device& device, const spec::Spec& spec,
-                                                       const codegen::Shape& shape);
 
 }  // namespace hashjit::engine

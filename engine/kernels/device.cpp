@@ -1,9 +1,11 @@
-// Keeps a child of `fork` away from the drivers that its parent loaded.
+// Makes a device's kernels, and keeps a child of `fork` away from the drivers that its parent loaded.
 #include "engine/kernels/device.hpp"
 
 #include <atomic>
 
+#include "engine/kernels/check.hpp"
 #include "runtime/locks.hpp"
+#include "runtime/timer.hpp"
 
 namespace hashjit::engine {
 namespace {
@@ -32,7 +34,14 @@ Device::Device(std::string name, size_t buffer_size)
     : name_(std::move(name)), buffer_size_(buffer_size), identity_(++devices_made) {}
 
 std::shared_ptr<DeviceKernel> Device::make_kernel(const spec::Spec& spec, const codegen::Shape& shape) {
-  return {new DeviceKernel{spec, shape, compile(spec, shape)}, free_device_kernel};
+  const runtime::Timer timer;
+  std::shared_ptr<DeviceKernel> kernel(new DeviceKernel{spec, shape, compile(spec, shape)},
+                                       free_device_kernel);
+  if (!agrees_with_portable(*kernel))
+    throw codegen::Unsupported("the kernel on the device " + name_ +
+                               " disagrees with the portable implementation");
+  kernel->compile_seconds = timer.seconds();
+  return kernel;
 }
 
 KernelReport Device::report(const DeviceKernel& kernel, Backend backend) const {

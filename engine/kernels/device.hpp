@@ -1,4 +1,4 @@
-// A device that does many jobs at once in memory of its own, such as a GPU. The backend opencl is one.
+// A device that does many jobs at once in memory of its own, such as a GPU under the backend opencl.
 #pragma once
 
 #include <cstddef>
@@ -7,7 +7,6 @@
 #include <memory>
 #include <span>
 #include <string>
-#include <vector>
 
 #include "codegen/shape.hpp"
 #include "engine/kernels/kernel.hpp"
@@ -44,7 +43,7 @@ class Device {
   // No two devices of a process ever have the same, though one may take another's address.
   [[nodiscard]] uint64_t identity() const { return identity_; }
 
-  // Neither cached nor checked: find_device_kernel does both. Any thread may call it.
+  // Compiles and checks a kernel, which `Ladder::on_device` keeps. Any thread may call it.
   std::shared_ptr<DeviceKernel> make_kernel(const spec::Spec& spec, const codegen::Shape& shape);
   [[nodiscard]] KernelReport report(const DeviceKernel& kernel, Backend backend) const;
 

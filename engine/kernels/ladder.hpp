@@ -1,63 +1,106 @@
 // The kernels of one shape, from the widest down to one lane. Each is made on its first use, and after that
-// found with no lock and no allocation. The cache (cache.hpp) picks one of three kinds of ladder for a key.
+// found with no lock and no allocation.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
-#include <exception>
-#include <utility>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
 #include <vector>
 
+#include "engine/kernels/device.hpp"
 #include "engine/kernels/kernel.hpp"
+#include "runtime/locks.hpp"
 
 namespace hashjit::engine {
 
-// Making one plans nothing and compiles nothing.
 class Ladder {
  public:
-  using Key = KernelKey;
+  // Plans nothing and compiles nothing. `find_ladder` in cache.hpp shares ladders between hashes.
+  explicit Ladder(KernelKey key);
 
-  Ladder(const Ladder&) = delete;
-  Ladder& operator=(const Ladder&) = delete;
-  virtual ~Ladder() = default;
+  [[nodiscard]] const KernelKey& key() const { return key_; }
 
-  [[nodiscard]] const Key& key() const { return key_; }
-
-  // A call tells about how many compressions it has to do, before it asks for a kernel. Only a lazy ladder
-  // cares.
-  virtual void expect(double /*compressions*/) const {}
+  // A call tells about how many compressions it has to do, before it asks for a kernel.
+  void expect(double compressions) const {
+    if (!lanes_pay() && static_cast<double>(work()) + compressions >= static_cast<double>(one_lane_due_))
+      add_work(compressions);  // The stand-in counts the work that stays with it.
+  }
 
   // The fastest kernel for so many jobs at once. Where one can't be had, `auto` takes the next and in the end
   // the portable one, and a named backend throws.
-  [[nodiscard]] virtual const Kernel& for_jobs(size_t jobs) const = 0;
+  [[nodiscard]] const Kernel& for_jobs(size_t jobs) const;
+  // For the last jobs of a call, which has begun to write and so must not fail: `current` will always do.
+  [[nodiscard]] const Kernel& narrower(size_t jobs, const Kernel& current) const;
 
-  // The lanes of that kernel, and the estimate of each job's share of its time. These plan, and compile
-  // nothing.
-  [[nodiscard]] virtual size_t lanes_for(size_t jobs) const = 0;
-  [[nodiscard]] virtual double cost_of_each(size_t jobs) const = 0;
+  // The lanes of that kernel, and the estimate of each job's share of its time. Neither compiles anything.
+  [[nodiscard]] size_t lanes_for(size_t jobs) const;
+  [[nodiscard]] double cost_of_each(size_t jobs) const;
 
   // The plans, widest first, for a driver that weighs their costs. Asking plans them all. A lazy ladder has
   // none until its lanes pay, and then keeps them.
-  [[nodiscard]] virtual size_t rung_count() const = 0;
-  [[nodiscard]] virtual const Choice& choice(size_t rung) const = 0;
+  [[nodiscard]] size_t rung_count() const;
+  [[nodiscard]] const Choice& choice(size_t rung) const;
 
   // Compiles every kernel, and describes those in use, widest first.
-  [[nodiscard]] virtual std::vector<KernelReport> report() const = 0;
+  [[nodiscard]] std::vector<KernelReport> report() const;
 
-  // For the last jobs of a call, which has begun to write and so must not fail: `current` will always do.
-  [[nodiscard]] const Kernel& narrower(size_t jobs, const Kernel& current) const {
-    try {
-      const Kernel& kernel = for_jobs(jobs);
-      return kernel.lanes() < current.lanes() && !kernel.portable() ? kernel : current;
-    } catch (const std::exception&) {
-      return current;  // NOLINT(bugprone-return-const-ref-from-parameter): kernels live in their ladder
-    }
-  }
-
- protected:
-  explicit Ladder(Key key) : key_(std::move(key)) {}
+  // The kernel on the device that the key names. Throws codegen::Unsupported if its results are wrong.
+  [[nodiscard]] const DeviceKernel& on_device(Device& device) const;
 
  private:
-  Key key_;
+  // What came of compiling a plan.
+  struct Outcome {
+    Kernel kernel;
+    std::string fault;      // why the kernel can't be used, or empty
+    bool too_wide = false;  // its lanes need more stack than a kernel may take
+  };
+  struct Rung {
+    Choice choice;
+    runtime::Once<Outcome> outcome;
+  };
+  // What came of planning.
+  struct Rungs {
+    Rungs(std::span<const Choice> choices, std::string cause);
+    std::vector<Rung> list;  // widest first
+    std::string fault;       // why `auto` has none
+  };
+
+  [[nodiscard]] std::vector<Choice> plan(unsigned most_lanes, std::string& fault) const;
+  [[nodiscard]] const Rungs& last_rung() const;
+  [[nodiscard]] const Rungs& wide_rungs() const;
+  [[nodiscard]] std::span<const Rung> wide_rungs_for(size_t jobs) const;
+  [[nodiscard]] const Choice* choice_for(size_t jobs) const;
+
+  [[nodiscard]] std::unique_ptr<Outcome> build(const Choice& choice) const;
+  [[nodiscard]] const Outcome& outcome_of(const Rung& rung) const;
+  [[nodiscard]] const Kernel& best_rung_for(size_t jobs) const;
+  [[nodiscard]] const Kernel& compiled_for(size_t jobs) const;
+
+  [[nodiscard]] uint64_t work() const { return work_.load(std::memory_order_relaxed); }
+  [[nodiscard]] bool lanes_pay() const { return work() >= lanes_due_; }
+  [[nodiscard]] size_t together(size_t jobs) const { return lanes_pay() && !needs_tree_ ? jobs : 1; }
+  void add_work(double compressions) const;
+  [[nodiscard]] const Kernel& kernel_in_mid_call(double compressions) const;
+
+  KernelKey key_;
+  Kernel portable_;
+  runtime::Once<Rungs> last_, wide_;  // the rung of one lane, and those above it
+  runtime::Once<DeviceKernel> on_device_;
+
+  // A lazy ladder and a long layout's use the rungs of another, so that no kernel is compiled twice.
+  std::shared_ptr<const Ladder> lender_;
+  const Ladder* source_ = this;  // of the rungs
+
+  std::vector<runtime::Once<Kernel>> long_layouts_;  // by their lanes; empty unless the layout is long
+  bool needs_tree_ = false;                          // Then the jobs run one at a time.
+
+  uint64_t one_lane_due_ = 0, lanes_due_ = 0;  // in compressions; 0 unless the ladder is lazy
+  mutable std::atomic<uint64_t> work_ = 0;
+  mutable std::atomic<const Kernel*> one_lane_ = nullptr;  // once the stand-in has fetched it
+  Kernel stand_in_;
 };
 
 }  // namespace hashjit::engine

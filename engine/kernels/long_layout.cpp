@@ -3,6 +3,8 @@
 // there.
 #include "engine/kernels/long_layout.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cstring>
@@ -12,6 +14,8 @@
 #include "engine/kernels/lane_copies.hpp"
 #include "engine/kernels/lane_outputs.hpp"
 #include "engine/kernels/lane_room.hpp"
+#include "engine/kernels/layout_steps.hpp"
+#include "engine/kernels/providers/portable.hpp"
 #include "runtime/traces.hpp"
 #include "spec/portable.hpp"
 
@@ -24,12 +28,18 @@ constexpr size_t layout_scratch_size =
 static_assert(layout_scratch_size >= lane_states_size / spec::max_state_size *
                                          LayoutSteps::least_room(spec::max_state_size, spec::max_block_size));
 
-}  // namespace
+struct LongLayout {
+  const spec::Spec& spec;
+  const Kernel& blocks;
+  LayoutSteps steps;
+  codegen::Regions regions;
+  bool is_chain, xors_digests;
+};
 
-class LongLayout::Call {
+class LongLayoutCall {
  public:
-  Call(const LongLayout& layout, const codegen::Lane* lanes)
-      : layout_(layout), steps_(layout.steps_), lanes_(layout.blocks_.lanes()), pitch_(steps_.scratch_size) {
+  LongLayoutCall(const LongLayout& layout, const codegen::Lane* lanes)
+      : layout_(layout), steps_(layout.steps), lanes_(layout.blocks.lanes()), pitch_(steps_.scratch_size) {
     std::copy_n(lanes, lanes_, jobs_.data());
   }
 
@@ -44,7 +54,7 @@ class LongLayout::Call {
   }
 
   void run_iteration() {
-    const spec::Spec& spec = layout_.spec_;
+    const spec::Spec& spec = layout_.spec;
     const bool digest_is_state = is_digest_the_state(spec);
     for (const MessageSteps& message : steps_.messages) copy_ahead(message.steps);
     for (const MessageSteps& message : steps_.messages) {
@@ -60,7 +70,7 @@ class LongLayout::Call {
       }
       if (!digest_is_state) write_digests();
     }
-    for (size_t i = 0; layout_.xors_digests_ && i < lanes_; ++i) {
+    for (size_t i = 0; layout_.xors_digests && i < lanes_; ++i) {
       const std::span<uint8_t> digest(jobs_[i].output, spec.digest_size());
       uint8_t* const total = digest.data() + digest.size();
       std::transform(digest.begin(), digest.end(), total, total, std::bit_xor());
@@ -69,7 +79,7 @@ class LongLayout::Call {
   }
 
   void take_next_items() {
-    const codegen::Regions& regions = layout_.regions_;
+    const codegen::Regions& regions = layout_.regions;
     for (codegen::Lane& job : std::span(jobs_).first(lanes_)) {
       job.input += regions.input.stride(lanes_);
       job.counter += regions.counter.stride(lanes_) / sizeof *job.counter;
@@ -88,7 +98,7 @@ class LongLayout::Call {
   }
 
   void close(const std::vector<uint8_t>& mode_words) {
-    const size_t own_size = layout_.spec_.state_size() - mode_words.size();
+    const size_t own_size = layout_.spec.state_size() - mode_words.size();
     for (size_t i = 0; !mode_words.empty() && i < lanes_; ++i) {
       std::memmove(scratch(i), table_[i].state, own_size);
       std::ranges::copy(mode_words, scratch(i) + own_size);
@@ -97,10 +107,10 @@ class LongLayout::Call {
   }
 
   void write_digests() {
-    const spec::Spec& spec = layout_.spec_;
+    const spec::Spec& spec = layout_.spec;
     write_outputs(
         spec, digest_cut(spec), {table_.data(), lanes_}, [&](size_t i) { return jobs_[i].output; },
-        [&] { layout_.blocks_(table_.data(), 1); });
+        [&] { layout_.blocks(table_.data(), 1); });
   }
 
   void run(const LayoutStep& step, const auto& output_of) {
@@ -114,7 +124,7 @@ class LongLayout::Call {
       table_[i].input = place + step.offset;
       table_[i].output = output_of(i);
     }
-    layout_.blocks_(table_.data(), step.blocks);
+    layout_.blocks(table_.data(), step.blocks);
     for (size_t i = 0; i < lanes_; ++i) table_[i].state = table_[i].output;
   }
 
@@ -124,7 +134,7 @@ class LongLayout::Call {
     if (steps_.steps_overlap) return;
     for (const LayoutStep& step : steps) {
       for (const LayoutPiece& piece : step.pieces) {
-        const bool changes = piece.kind == Item::counter || (piece.kind == Item::input && !layout_.is_chain_);
+        const bool changes = piece.kind == Item::counter || (piece.kind == Item::input && !layout_.is_chain);
         if (changes || (iteration_ == 0 && piece.kind != Item::digest)) copy(piece);
       }
     }
@@ -141,7 +151,7 @@ class LongLayout::Call {
     }
     std::array<uint64_t, max_lanes> counters;
     for (size_t i = 0; i < lanes_; ++i) {
-      const uint64_t counter = *jobs_[i].counter + (layout_.is_chain_ ? iteration_ : 0);
+      const uint64_t counter = *jobs_[i].counter + (layout_.is_chain ? iteration_ : 0);
       counters[i] = piece.big_endian ? __builtin_bswap64(counter) : counter;
     }
     copy(piece, [&](size_t i) { return reinterpret_cast<const uint8_t*>(&counters[i]) + from; });
@@ -166,30 +176,59 @@ class LongLayout::Call {
   alignas(64) std::array<uint8_t, layout_scratch_size> scratch_;
 };
 
-LongLayout::LongLayout(const spec::Spec& spec, const codegen::Shape& shape, const Kernel& blocks, bool wipe)
-    : spec_(spec),
-      blocks_(blocks),
-      steps_(spec, shape, layout_scratch_size / blocks.lanes()),
-      regions_(codegen::regions_of(spec, shape)),
-      is_chain_(shape.kind != codegen::Shape::Kind::batch),
-      xors_digests_(shape.kind == codegen::Shape::Kind::pbkdf2),
-      wipe_(wipe) {}
-
-void LongLayout::operator()(const codegen::Lane* lanes, uint64_t count) const {
-  constexpr size_t other_frames = 4096;
-  if (!wipe_) return run(lanes, count);
-  runtime::without_traces(sizeof(Call) + other_frames, [&] { run(lanes, count); });
-}
-
-// Its frame is large, and must lie below that of the wipe's caller.
-[[gnu::noinline]] void LongLayout::run(const codegen::Lane* lanes, uint64_t count) const {
-  Call call(*this, lanes);
+// The frame is large, and must lie below that of the wipe's caller.
+[[gnu::noinline]] void run_long_layout(const LongLayout& layout, const codegen::Lane* lanes, uint64_t count) {
+  LongLayoutCall call(layout, lanes);
   call.run_heads();
   call.run_iteration();
   while (--count != 0) {
-    if (!is_chain_) call.take_next_items();
+    if (!layout.is_chain) call.take_next_items();
     call.run_iteration();
   }
+}
+
+Kernel::Routine in_steps(const KernelKey& key, const Kernel& blocks) {
+  using Kind = codegen::Shape::Kind;
+  LongLayout layout = {key.spec,
+                       blocks,
+                       {key.spec, key.shape, layout_scratch_size / blocks.lanes()},
+                       codegen::regions_of(key.spec, key.shape),
+                       key.shape.kind != Kind::batch,
+                       key.shape.kind == Kind::pbkdf2};
+  return [layout = std::move(layout), wipe = key.wipe](const codegen::Lane* lanes, uint64_t count) {
+    constexpr size_t other_frames = 4096;
+    if (!wipe) return run_long_layout(layout, lanes, count);
+    runtime::without_traces(sizeof(LongLayoutCall) + other_frames,
+                            [&] { run_long_layout(layout, lanes, count); });
+  };
+}
+
+// A tree's steps depend on more than a list of blocks can say, so its jobs go one by one and block by block.
+Kernel::Routine block_by_block(const KernelKey& key, const Kernel& single) {
+  const spec::BlockRunner runner = [&single](uint8_t* state, const uint8_t* block) {
+    const codegen::Lane lane{state, block, nullptr, state};
+    single(&lane, 1);
+  };
+  return [&key, runner](const codegen::Lane* lanes, uint64_t count) {
+    constexpr size_t message_stack = size_t{16} * 1024;
+    runtime::without_traces(key.wipe ? message_stack : 0,
+                            [&] { run_portably(key.spec, key.shape, lanes, 1, count, &runner); });
+  };
+}
+
+}  // namespace
+
+Kernel long_layout(const KernelKey& key, const Kernel& blocks) {
+  return {as_long_layout(key, blocks.report()),
+          codegen::needs_tree(key.spec, key.shape) ? block_by_block(key, blocks) : in_steps(key, blocks)};
+}
+
+KernelReport as_long_layout(const KernelKey& key, KernelReport report) {
+  const char* const cause = codegen::needs_tree(key.spec, key.shape)
+                                ? "beyond a tree's first chunk or 256 bits of its output, each job in turn"
+                                : "a long layout";
+  report.reason = fmt::format("{} runs on the kernel for blocks: {}", cause, report.reason);
+  return report;
 }
 
 }  // namespace hashjit::engine

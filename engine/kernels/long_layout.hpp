@@ -1,31 +1,15 @@
-// Does the work of a long layout's kernel with calls of a `blocks` kernel, in as many lanes as that has.
+// A long layout runs on a kernel for `blocks`, in as many lanes as that has. Nothing is compiled for the
+// layout itself, so its length costs no time at the start.
 #pragma once
 
-#include <cstdint>
-
 #include "engine/kernels/kernel.hpp"
-#include "engine/kernels/layout_steps.hpp"
 
 namespace hashjit::engine {
 
-class LongLayout {
- public:
-  // The spec and the kernel must outlive it. The shape is any but `blocks`. With `wipe`, a call leaves
-  // nothing in its scratch memory.
-  LongLayout(const spec::Spec& spec, const codegen::Shape& shape, const Kernel& blocks, bool wipe);
+// The key and `blocks` must outlive the result.
+Kernel long_layout(const KernelKey& key, const Kernel& blocks);
 
-  // Called as a kernel is. It doesn't allocate.
-  void operator()(const codegen::Lane* lanes, uint64_t count) const;
-
- private:
-  class Call;
-  void run(const codegen::Lane* lanes, uint64_t count) const;
-
-  const spec::Spec& spec_;
-  const Kernel& blocks_;
-  LayoutSteps steps_;
-  codegen::Regions regions_;
-  bool is_chain_, xors_digests_, wipe_;
-};
+// Turns the report of a kernel for `blocks` into that of the layout which runs on it.
+KernelReport as_long_layout(const KernelKey& key, KernelReport report);
 
 }  // namespace hashjit::engine

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <vector>
 
-#include "engine/kernels/cache.hpp"
+#include "engine/kernels/payback.hpp"
 #include "runtime/locks.hpp"
 #include "runtime/timer.hpp"
 #include "spec/tree.hpp"
@@ -18,10 +18,6 @@ using codegen::Shape;
 
 // One iteration of every job is the shortest launch. A slow GPU does this many rounds in about 10 ms.
 constexpr size_t most_rounds_at_once = size_t{1} << 25;
-
-// Fewer messages than this don't repay a device's compiler for a kernel of their size.
-constexpr size_t least_for_fixed = 65536;
-constexpr size_t most_blocks_for_fixed = 3;
 
 size_t jobs_in_a_piece(const Hasher& hasher, const Shape& shape) {
   const spec::Spec& spec = hasher.spec();
@@ -181,7 +177,7 @@ void layout_on_device(const Hasher& hasher, const Shape& shape, const JobInputs&
 void fixed_on_device(const Hasher& hasher, const uint8_t* data, size_t size, size_t count, uint8_t* out) {
   if (spec::tree::is_needed(hasher.mode(), size, hasher.spec().digest_size()))
     codegen::require_unrollable(hasher.spec(), Shape::fixed(size), "a kernel on a device");
-  if (count >= least_for_fixed && hasher.mode().padded_blocks(size) <= most_blocks_for_fixed)
+  if (count >= work_to_repay(Gain::own_size_on_device, hasher.mode().padded_blocks(size)))
     return layout_on_device(hasher, Shape::fixed(size), {.inputs = data}, count, out);
   const size_t digest_size = hasher.spec().digest_size();
   std::vector<uint8_t> digests(count * digest_size);

@@ -4,33 +4,27 @@
 #include <utility>
 
 #include "engine/kernels/cache.hpp"
-#include "runtime/locks.hpp"
+#include "engine/kernels/payback.hpp"
 #include "spec/tree.hpp"
 
 namespace hashjit::engine {
 namespace {
 
+using codegen::Segment;
 using codegen::Shape;
 
-// The layout item for the state after an HMAC key's block.
-std::string key_state(const spec::Spec& spec) {
-  return "midstate=" + std::to_string(spec.block_size()) + ",";
-}
-
-// A kernel for one size saves a few dozen cycles a message whatever the size, and takes a million or more a
-// block to compile.
-constexpr size_t most_fixed_blocks = 3;
-constexpr uint64_t messages_to_repay_a_block = 32768;
+Segment input_of(size_t size) { return {.kind = Segment::Kind::input, .size = size}; }
 
 }  // namespace
 
 Shape hmac_shape(const spec::Spec& spec, size_t size) {
-  return codegen::parse_shape(
-      spec, "layout:" + key_state(spec) + "input=" + std::to_string(size) + "/" + key_state(spec) + "digest");
+  const Segment digest = {.kind = Segment::Kind::digest};
+  return {Shape::Kind::batch, {{spec.block_size(), {input_of(size)}}, {spec.block_size(), {digest}}}};
 }
 
 Shape shape_for(const spec::Spec& spec, Hasher::Use use) {
-  const std::string pair = "input=" + std::to_string(2 * spec.digest_size());
+  constexpr Shape::Kind batch = Shape::Kind::batch;
+  const Segment pair = input_of(2 * spec.digest_size()), digest = {.kind = Segment::Kind::digest};
   switch (use) {
     case Hasher::Use::blocks:
     case Hasher::Use::keyed_blocks:
@@ -38,12 +32,10 @@ Shape shape_for(const spec::Spec& spec, Hasher::Use use) {
     case Hasher::Use::keyed_root: break;
     case Hasher::Use::chain: return Shape::chain();
     case Hasher::Use::pbkdf2: return Shape::pbkdf2(spec);
-    case Hasher::Use::hmac_outer:
-      return codegen::parse_shape(
-          spec, "layout:" + key_state(spec) + "input=" + std::to_string(spec.digest_size()));
-    case Hasher::Use::bitcoin_nodes: return codegen::parse_shape(spec, "layout:" + pair + "/digest");
-    case Hasher::Use::tagged_nodes: return codegen::parse_shape(spec, "layout:const=01," + pair);
-    case Hasher::Use::plain_nodes: return codegen::parse_shape(spec, "layout:" + pair);
+    case Hasher::Use::hmac_outer: return {batch, {{spec.block_size(), {input_of(spec.digest_size())}}}};
+    case Hasher::Use::bitcoin_nodes: return {batch, {{.segments = {pair}}, {.segments = {digest}}}};
+    case Hasher::Use::tagged_nodes: return {batch, {{.segments = {{.bytes = {0x01}}, pair}}}};
+    case Hasher::Use::plain_nodes: return Shape::fixed(pair.size);
   }
   return Shape::blocks();
 }
@@ -70,44 +62,53 @@ std::shared_ptr<const Ladder> Hasher::layout_ladder(const Shape& shape) const {
     throw codegen::Unsupported("a device can't keep a layout's secret: nothing wipes its memory");
   if (settings_.device != nullptr) codegen::require_unrollable(spec_, shape, "a kernel on a device");
   std::shared_ptr<const Ladder> ladder = ladder_for(shape);
-  if (!settings_.kernels.may_fall_back()) (void)ladder->lanes_for(1);  // This plans one lane.
+  if (!settings_.kernels.may_fall_back())
+    (void)ladder->lanes_for(1);  // Planning one lane finds any obstacle.
+  return ladder;
+}
+
+std::shared_ptr<const Ladder> Hasher::find_use(Use use) const {
+  const bool keyed =
+      use == Use::keyed_blocks || use == Use::keyed_root || use == Use::pbkdf2 || use == Use::hmac_outer;
+  const spec::Spec& function =
+      use == Use::root || use == Use::keyed_root ? *spec_.program->root_output : spec_;
+  return find_ladder({function, shape_for(spec_, use), settings_.kernels, keyed});
+}
+
+const Ladder* Hasher::find_held(const auto& is_wanted) const {
+  for (const runtime::Once<Ladder>& place : held_) {
+    const Ladder* ladder = place.find();
+    if (ladder == nullptr || is_wanted(ladder->key())) return ladder;
+  }
+  return nullptr;
+}
+
+// The ladder takes the first free place, if there is one. No place is ever given up, so reading needs no
+// lock.
+std::shared_ptr<const Ladder> Hasher::find_and_hold(const KernelKey& key) const {
+  std::shared_ptr<const Ladder> ladder = find_ladder(key);
+  for (const runtime::Once<Ladder>& place : held_) {
+    if (&place.get([&] { return ladder; }) == ladder.get()) break;
+  }
   return ladder;
 }
 
 std::shared_ptr<const DeviceKernel> Hasher::device_kernel(const Shape& shape) const {
   refuse_inherited_drivers();
-  {
-    const runtime::ProcessLock lock;
-    for (const auto& kept : device_kernels_) {
-      if (kept && kept->shape == shape) return kept;
-    }
+  std::shared_ptr<const Ladder> keep;
+  const Ladder* ladder =
+      find_held([&](const KernelKey& key) { return key.device != 0 && key.shape == shape; });
+  if (ladder == nullptr) {
+    codegen::require_unrollable(spec_, shape, "a kernel on a device");
+    keep = find_and_hold({.spec = spec_, .shape = shape, .device = settings_.device->identity()});
+    ladder = keep.get();
   }
-  const std::shared_ptr<const DeviceKernel> kernel = find_device_kernel(*settings_.device, spec_, shape);
-  std::shared_ptr<const DeviceKernel> oldest = kernel;  // It is freed once the lock is.
-  const runtime::ProcessLock lock;
-  std::ranges::rotate(device_kernels_, device_kernels_.end() - 1);
-  device_kernels_.front().swap(oldest);
-  return kernel;
-}
-
-const Ladder& Hasher::first_use(Use use) const {
-  Held& held = uses_[static_cast<size_t>(use)];
-  const bool keyed =
-      use == Use::keyed_blocks || use == Use::keyed_root || use == Use::pbkdf2 || use == Use::hmac_outer;
-  const spec::Spec& function =
-      use == Use::root || use == Use::keyed_root ? *spec_.program->root_output : spec_;
-  const std::shared_ptr<const Ladder> found =
-      find_ladder({function, shape_for(spec_, use), settings_.kernels, keyed});
-  const runtime::ProcessLock lock;
-  if (!held.owner) held.owner = found;
-  held.ladder.store(held.owner.get());
-  return *held.owner;
+  return {keep, &ladder->on_device(*settings_.device)};
 }
 
 const Kernel& Hasher::first_single(bool keyed) const {
   const Kernel& kernel = ladder(keyed ? Use::keyed_blocks : Use::blocks).for_jobs(1);
-  if (settings_.kernels.lazy && kernel.portable())
-    return kernel;  // It only stands in, so ask again next time.
+  if (settings_.kernels.lazy && kernel.portable()) return kernel;  // A stand-in isn't kept.
   singles_[keyed].store(&kernel);
   if (!keyed) short_digests_.enable(kernel.direct());
   return kernel;
@@ -115,9 +116,9 @@ const Kernel& Hasher::first_single(bool keyed) const {
 
 // A running total for each size. Threads and sizes that share a slot may lose counts, which only puts off
 // compiling.
-bool Hasher::repays(size_t size, size_t count) const {
+bool Hasher::own_size_pays(size_t size, size_t count) const {
   constexpr unsigned size_bits = 16;
-  const uint64_t needed = messages_to_repay_a_block * mode_.padded_blocks(size);
+  const uint64_t needed = work_to_repay(Gain::own_size, mode_.padded_blocks(size));
   if (count >= needed) return true;
   std::atomic<uint64_t>& slot = fixed_totals_[size % fixed_totals_.size()];
   const uint64_t before = slot.load(std::memory_order_relaxed);
@@ -131,26 +132,17 @@ const Ladder* Hasher::fixed_ladder(size_t size, size_t count, std::shared_ptr<co
   const auto blocks_of = [&](size_t bytes) {
     return mode_.padded_blocks(bytes) + mode_.squeezes(spec_.digest_size());
   };
-  if (blocks_of(size) + (hmac ? blocks_of(spec_.digest_size()) : 0) > most_fixed_blocks ||
+  if (blocks_of(size) + (hmac ? blocks_of(spec_.digest_size()) : 0) > most_blocks_of_own_size ||
       spec::tree::is_needed(mode_, size, spec_.digest_size()) || !settings_.kernels.provider.generates_code())
     return nullptr;
-  for (const Held& held : fixed_) {
-    const Ladder* ladder = held.ladder.load(std::memory_order_acquire);
-    if (ladder == nullptr) break;
-    if (ladder->key().shape.input_size() == size && ladder->key().wipe == hmac) return ladder;
-  }
-  if (!repays(size, count)) return nullptr;
+  const Ladder* const held = find_held([&](const KernelKey& key) {
+    return key.shape.input_size() == size && key.wipe == hmac && key.device == 0;
+  });
+  if (held != nullptr || !own_size_pays(size, count)) return held;
 
   KernelSettings repaid = settings_.kernels;
   repaid.lazy = false;
-  keep = find_ladder({spec_, hmac ? hmac_shape(spec_, size) : Shape::fixed(size), std::move(repaid), hmac});
-  const runtime::ProcessLock lock;
-  for (Held& held : fixed_) {
-    if (held.owner && held.owner != keep) continue;
-    held.owner = keep;
-    held.ladder.store(keep.get());
-    break;
-  }
+  keep = find_and_hold({spec_, hmac ? hmac_shape(spec_, size) : Shape::fixed(size), std::move(repaid), hmac});
   return keep.get();
 }
 

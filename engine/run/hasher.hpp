@@ -1,5 +1,5 @@
-// A hash function that is ready to run: what stands behind a hashjit_hash. It finds each shape's kernels on
-// first use and keeps them, so that later calls take no lock.
+// A hash function that is ready to run: what stands behind a hashjit_hash. A hasher finds each shape's
+// kernels on first use and keeps them, so that later calls take no lock.
 #pragma once
 
 #include <array>
@@ -10,7 +10,6 @@
 #include <memory>
 #include <string>
 
-#include "engine/kernels/device.hpp"
 #include "engine/kernels/ladder.hpp"
 #include "engine/kernels/lane_outputs.hpp"
 #include "engine/kernels/lane_room.hpp"
@@ -65,8 +64,7 @@ class Hasher {
   }
 
   [[nodiscard]] const Ladder& ladder(Use use) const {
-    const Ladder* ladder = uses_[static_cast<size_t>(use)].ladder.load(std::memory_order_acquire);
-    return ladder != nullptr ? *ladder : first_use(use);
+    return uses_[static_cast<size_t>(use)].get([this, use] { return find_use(use); });
   }
   // From the cache, and held by the caller alone. PBKDF2's kernels, and those with a secret, are keyed.
   [[nodiscard]] std::shared_ptr<const Ladder> ladder_for(const codegen::Shape& shape) const;
@@ -74,12 +72,12 @@ class Hasher {
   [[nodiscard]] std::shared_ptr<const Ladder> layout_ladder(const codegen::Shape& shape) const;
 
   // The kernels for messages of one size, once enough of them have been hashed to repay compiling; or null.
-  // If this hasher can hold no more, `keep` holds them. With `hmac` they compute that, from a key's two
+  // If the hasher can hold no more, `keep` holds them. With `hmac` they compute an HMAC from a key's two
   // states.
   const Ladder* fixed_ladder(size_t size, size_t count, std::shared_ptr<const Ladder>& keep,
                              bool hmac = false) const;
 
-  // The kernel on the settings' device. The hasher keeps those of its last 16 shapes.
+  // The kernel on the settings' device. The result must not outlive the hasher.
   [[nodiscard]] std::shared_ptr<const DeviceKernel> device_kernel(const codegen::Shape& shape) const;
 
   // The `blocks` kernel for one message.
@@ -140,13 +138,11 @@ class Hasher {
   }
 
  private:
-  struct Held {
-    std::atomic<const Ladder*> ladder = nullptr;  // publishes `owner`
-    std::shared_ptr<const Ladder> owner;
-  };
-  const Ladder& first_use(Use use) const;
+  std::shared_ptr<const Ladder> find_use(Use use) const;
+  const Ladder* find_held(const auto& is_wanted) const;
+  std::shared_ptr<const Ladder> find_and_hold(const KernelKey& key) const;
   const Kernel& first_single(bool keyed) const;
-  bool repays(size_t size, size_t count) const;
+  bool own_size_pays(size_t size, size_t count) const;
 
   // `scratch` takes the last state where the digest is only a part of it. It may be `state`.
   [[gnu::always_inline]] void finish_in(State& scratch, const Kernel& kernel, const uint8_t* state,
@@ -170,10 +166,9 @@ class Hasher {
   Settings settings_;
   std::string text_;
   BreakEven break_even_;
-  mutable std::array<Held, static_cast<size_t>(Use::plain_nodes) + 1> uses_;
-  mutable std::array<Held, 16> fixed_;
-  mutable std::array<std::shared_ptr<const DeviceKernel>, 16> device_kernels_;  // the newest first
-  mutable std::array<std::atomic<uint64_t>, 61> fixed_totals_{};                // by size modulo a prime
+  std::array<runtime::Once<Ladder>, static_cast<size_t>(Use::plain_nodes) + 1> uses_;
+  std::array<runtime::Once<Ladder>, 16> held_;  // of the first sizes, and the first shapes on a device
+  mutable std::array<std::atomic<uint64_t>, 61> fixed_totals_{};  // by size modulo a prime
 };
 
 codegen::Shape shape_for(const spec::Spec& spec, Hasher::Use use);

@@ -2,16 +2,17 @@
 #include <thread>
 
 #include "engine/kernels/cache.hpp"
-#include "engine/kernels/lazy_ladder.hpp"
+#include "engine/kernels/payback.hpp"
 #include "engine/kernels/providers/native.hpp"
 #include "engine/kernels/settings.hpp"
+#include "engine/run/hasher.hpp"
 #include "tests/embedding/host.hpp"
 
 namespace hashjit::test {
 namespace {
 
-using engine::compressions_to_repay_lanes;
-using engine::compressions_to_repay_one_lane;
+constexpr uint64_t compressions_to_repay_one_lane = work_to_repay(engine::Gain::one_lane, 1);
+constexpr uint64_t compressions_to_repay_lanes = work_to_repay(engine::Gain::lanes, 1);
 
 std::vector<unsigned> limits_planned_for;
 
@@ -121,6 +122,17 @@ TEST_CASE("a host that warms up with one job and then forbids allocating still g
   host.allocations_allowed = INT64_MAX;
   CHECK(status == HASHJIT_OK);
   CHECK(values == chains_of(compile(spec, {.backend = "portable"}), 2, 10));
+}
+
+TEST_CASE("the engine's own shapes are the layouts that their texts give") {
+  using Use = engine::Hasher::Use;
+  const spec::Spec spec = spec::parse("sha256");
+  const auto layout = [&](const std::string& text) { return codegen::parse_shape(spec, "layout:" + text); };
+  CHECK(shape_for(spec, Use::hmac_outer) == layout("midstate=64,input=32"));
+  CHECK(shape_for(spec, Use::bitcoin_nodes) == layout("input=64/digest"));
+  CHECK(shape_for(spec, Use::tagged_nodes) == layout("const=01,input=64"));
+  CHECK(shape_for(spec, Use::plain_nodes) == layout("input=64"));
+  CHECK(engine::hmac_shape(spec, 5) == layout("midstate=64,input=5/midstate=64,digest"));
 }
 
 TEST_CASE("a lazy ladder goes from portable code to one lane, and then to all") {

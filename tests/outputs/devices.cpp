@@ -33,9 +33,11 @@ class StandIn final : public engine::Device {
   }
 
   std::function<void(const Launch&)> after_launch = [](const Launch&) {};
+  size_t compiled = 0;
 
  private:
   std::function<void(const Launch&)> compile(const spec::Spec& spec, const Shape& shape) override {
+    ++compiled;
     return [=, this](const Launch& launch) {
       const size_t input = launch.inputs.size() / launch.jobs, output = launch.outputs.size() / launch.jobs;
       for (size_t job = 0; job < launch.jobs; ++job) {
@@ -194,9 +196,18 @@ TEST_CASE("a device that fails midway leaves values and messages as they were") 
 TEST_CASE("a hash keeps its device's kernels when the cache has lost them") {
   StandIn device(4096);
   const Hasher hasher = device.hasher("md5");
-  const std::weak_ptr first = hasher.device_kernel(Shape::chain());
+  CHECK(hasher.device_kernel(Shape::chain()));
   for (size_t size = 1; size <= engine::cached_ladders; ++size) CHECK(hasher.ladder_for(Shape::fixed(size)));
-  CHECK(hasher.device_kernel(Shape::chain()) == first.lock());
+  CHECK(hasher.device_kernel(Shape::chain()));
+  CHECK(device.compiled == 1);
+}
+
+TEST_CASE("a hash with more shapes on its device than it can hold finds the others in the cache") {
+  StandIn device(4096);
+  const Hasher hasher = device.hasher("md5");
+  constexpr size_t sizes = 20;
+  for (size_t i = 0; i < 2 * sizes; ++i) check_layout(hasher, Shape::fixed(16 + i % sizes), 3, 1);
+  CHECK(device.compiled == sizes);
 }
 
 TEST_CASE("a device's wrong kernel is never used") {
