@@ -10,7 +10,7 @@
 #include <new>
 
 #include "runtime/files.hpp"
-#include "runtime/locks.hpp"
+#include "runtime/lasting.hpp"
 #include "runtime/memory.hpp"
 
 #if defined(__x86_64__)
@@ -36,8 +36,8 @@ bool file_mentions(const char* path, std::string_view wanted) {
   return start_of_file(path).find(wanted) != std::string::npos;
 }
 
-// cpuinfo prints where it lacks memory, or can't parse its files, as in a sandbox or an emulator. So both are
-// tried first.
+// cpuinfo has no way to keep quiet, and prints where it lacks memory or /proc/cpuinfo, and on Arm where it
+// lacks the lists in /sys, as in a sandbox or an emulator. So all of those are tried first.
 const cpuinfo_core* ask_cpuinfo(Cpu& cpu, std::string_view key_in_proc) {
   constexpr size_t ample_for_cpuinfo = size_t{512} << 10;
   if (!has_memory(ample_for_cpuinfo)) throw std::bad_alloc();
@@ -144,17 +144,17 @@ void detect(Cpu& /*cpu*/) {}
 
 #endif
 
+constinit Lasting<Once<Cpu>> detected_cpu;
+
 }  // namespace
 
 const Cpu& host_cpu() {
-  const ProcessLock lock;  // a child of `fork` must not find the static half made
-  static const Cpu& host = []() -> const Cpu& {
+  return detected_cpu.value.get([] {
     Cpu cpu{"unknown", {}, Core::unknown, {}};
     detect(cpu);
     cpu.features = usable_features(cpu.features);
-    return *new Cpu(cpu);  // never freed: other threads may still hash while the process exits
-  }();
-  return host;
+    return std::make_shared<Cpu>(cpu);
+  });
 }
 
 Core arm_core(unsigned maker, unsigned part) {

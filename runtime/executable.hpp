@@ -1,4 +1,5 @@
-// Private pages of machine code. They are written, then sealed, and so never writable and executable at once.
+// Private pages of machine code, which are written, then sealed, and so never writable and executable at
+// once.
 #pragma once
 
 #include <cstddef>

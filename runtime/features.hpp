@@ -1,5 +1,5 @@
-// The architectures and their optional instructions. CPU detection and the compiler share this one table. It
-// is all in the header, so that the compiler links to nothing that knows the operating system.
+// The architectures and their optional instructions. CPU detection and the compiler share this one table.
+// Everything is in the header, so that the compiler links to nothing that knows the operating system.
 #pragma once
 
 #include <array>

@@ -7,23 +7,15 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 
+#include "runtime/locks.hpp"
+
 namespace hashjit::runtime {
 
-std::string start_of_file(const std::string& path) {
-  std::string text(4096, '\0');
-  // The letter c keeps the read from being a point at which the thread can be cancelled.
-  FILE* const file = std::fopen(path.c_str(), "rec");
-  if (file == nullptr) return "";
-  text.resize(std::fread(text.data(), 1, text.size(), file));
-  std::fclose(file);
-  return text;
-}
-
 std::optional<std::string> read_file(const std::string& path, size_t most_size) {
+  const NoCancellation no_cancellation;
   const struct File {
     int descriptor;
     ~File() {
@@ -34,11 +26,19 @@ std::optional<std::string> read_file(const std::string& path, size_t most_size) 
   struct stat status = {};
   if (file.descriptor < 0 || fstat(file.descriptor, &status) != 0) throw UnreadableFile(std::strerror(errno));
   if (!S_ISREG(status.st_mode)) throw UnreadableFile("it is no regular file");
-  std::string text(std::min(static_cast<size_t>(status.st_size), most_size), '\0');
+  // The files under /proc claim to be empty.
+  std::string text(status.st_size == 0 ? most_size : std::min(static_cast<size_t>(status.st_size), most_size),
+                   '\0');
   const ssize_t size = read(file.descriptor, text.data(), text.size());
   if (size < 0) throw UnreadableFile(std::strerror(errno));
   text.resize(static_cast<size_t>(size));
   return text;
+}
+
+std::string start_of_file(const std::string& path) try {
+  return read_file(path, 4096).value_or("");
+} catch (const UnreadableFile&) {
+  return "";
 }
 
 std::string environment_variable(const char* name) {

@@ -14,7 +14,7 @@ struct UnreadableFile : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// Up to `most_size` bytes of a regular file, or nothing where there is no file. It never waits for a pipe.
+// Up to `most_size` bytes of a regular file, or nothing where there is no file. No pipe is waited for.
 // Throws UnreadableFile with the cause.
 std::optional<std::string> read_file(const std::string& path, size_t most_size);
 

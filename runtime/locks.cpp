@@ -7,7 +7,8 @@ namespace hashjit::runtime {
 namespace {
 
 constinit std::mutex process_mutex;
-// Each ForkDelay is a reader, and `fork` is the writer. It goes ahead of later readers, or it could starve.
+// Each ForkDelay is a reader, and `fork` is the writer, which goes ahead of later readers, or it could
+// starve.
 constexpr pthread_rwlock_t open_gate = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 pthread_rwlock_t fork_gate = open_gate;
 // One more in each child than in its parent.

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <exception>
 
-// It is null unless the program has the sanitizer's runtime.
+// The function is null unless the program has the sanitizer's runtime.
 extern "C" __attribute__((weak, visibility("default"))) void __msan_unpoison(const volatile void* bytes,
                                                                              size_t size);
 

@@ -5,11 +5,11 @@
 
 namespace hashjit::runtime {
 
-// Whether malloc could give so many bytes just now. It is for code that prints or exits where malloc fails.
+// Whether malloc could give so many bytes just now, for code that prints or exits where malloc fails.
 bool has_memory(size_t bytes);
 
 // Where the C++ runtime came in by `dlopen`, a thread's first exception allocates, and the process exits if
-// it can't. This makes that allocation now. It gives false, and does nothing, where memory is short.
+// it can't. So that allocation is made now. The result is false, and nothing is done, where memory is short.
 bool prepare_to_throw();
 
 // Whether the program runs under MemorySanitizer, which doesn't see what generated code writes.

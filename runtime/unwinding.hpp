@@ -10,7 +10,7 @@
 
 namespace hashjit::runtime {
 
-// Writable and not yet used. It is empty on an architecture for which we generate no code.
+// The reserved part, writable and not yet used, or nothing on an architecture for which we generate no code.
 std::span<uint8_t> unwindable_memory();
 
 // Calls `code(first, second)`.

@@ -14,7 +14,7 @@ inline constexpr size_t cached_ladders = 64, cached_specs = 64;
 // As spec::parse, but a recent text isn't read again, and the results share its program.
 spec::Spec find_spec(std::string_view text);
 
-// The least recently asked for leaves the cache, and lives on for as long as a hash holds it.
+// The ladder least recently asked for leaves the cache, and lives on for as long as a hash holds it.
 std::shared_ptr<const Ladder> find_ladder(const KernelKey& key);
 
 }  // namespace hashjit::engine

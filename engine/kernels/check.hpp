@@ -6,7 +6,7 @@
 
 namespace hashjit::engine {
 
-// Both run the kernel and the portable implementation on equal data that differs in every lane.
+// The kernel and the portable implementation run on equal data that differs in every lane.
 bool agrees_with_portable(const spec::Spec& spec, const codegen::Shape& shape, codegen::KernelFunction kernel,
                           size_t lane_count);
 bool agrees_with_portable(const DeviceKernel& kernel);

@@ -30,16 +30,16 @@ struct KernelReport {
   std::string reason;
   size_t code_size = 0;
   double compile_seconds = 0;  // the check included
-  std::string fallback;        // why this stands in for a better kernel, or empty
-  bool on_device = false;      // it has no lanes and no plan of ours
+  std::string fallback;        // why the kernel stands in for a better one, or empty
+  bool on_device = false;      // such a kernel has no lanes and no plan of ours
 };
 
 class Kernel {
  public:
   Kernel() = default;
-  // With no code it is the portable kernel. The key must outlive it.
+  // A kernel with no code is the portable one. The key must outlive the kernel.
   Kernel(const KernelKey& key, KernelReport report, Generated code = {});
-  // A kernel that does its work by calling others. Those wipe their traces, and mark what they write.
+  // A kernel that does its work by calling others, which wipe their traces and mark what they write.
   using Routine = std::function<void(const codegen::Lane* lanes, uint64_t count)>;
   Kernel(KernelReport report, Routine routine);
 

@@ -231,8 +231,8 @@ void Ladder::add_work(double compressions) const {
                   std::memory_order_relaxed);
 }
 
-// The kernel that does a call of the stand-in. The call may have begun to write, and so must not fail. It may
-// also hold a key in registers, which the compiler's functions would leave on the stack.
+// The kernel that does a call of the stand-in. The call may have begun to write, and so must not fail. A key
+// may also lie in registers, which the compiler's functions would leave on the stack.
 const Kernel& Ladder::kernel_in_mid_call(double compressions) const {
   if (const Kernel* kernel = one_lane_.load(std::memory_order_acquire)) return *kernel;
   add_work(compressions);

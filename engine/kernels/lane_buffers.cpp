@@ -2,26 +2,11 @@
 // others, neighbouring lanes lie one region apart.
 #include "engine/kernels/lane_buffers.hpp"
 
+#include <random>
+
 #include "spec/portable.hpp"
 
 namespace hashjit::engine {
-namespace {
-
-// Bytes without a pattern, the same on every run.
-class Noise {
- public:
-  uint64_t next() { return state_ = state_ * 6364136223846793005 + 1442695040888963407; }
-  std::vector<uint8_t> bytes(size_t size) {
-    std::vector<uint8_t> result(size);
-    for (uint8_t& byte : result) byte = static_cast<uint8_t>(next() >> 56);
-    return result;
-  }
-
- private:
-  uint64_t state_ = 1;
-};
-
-}  // namespace
 
 LaneBuffers::LaneBuffers(const spec::Spec& spec, const codegen::Shape& shape, size_t lane_count,
                          uint64_t count, bool spread)
@@ -33,13 +18,18 @@ LaneBuffers::LaneBuffers(const spec::Spec& spec, const codegen::Shape& shape, si
     return lane_count * (region.step == Step::shared ? count : 1);
   };
 
-  Noise noise;
-  states = noise.bytes(items(regions_.state) * regions_.state.size);
-  inputs = noise.bytes(items(regions_.input) * input_pitch_);
-  guarded_outputs = noise.bytes(items(regions_.output) * regions_.output.size + 2 * margin);
+  std::linear_congruential_engine<uint64_t, 6364136223846793005, 1442695040888963407, 0> noise;
+  const auto noisy_bytes = [&](size_t size) {
+    std::vector<uint8_t> bytes(size);
+    for (uint8_t& byte : bytes) byte = static_cast<uint8_t>(noise() >> 56);
+    return bytes;
+  };
+  states = noisy_bytes(items(regions_.state) * regions_.state.size);
+  inputs = noisy_bytes(items(regions_.input) * input_pitch_);
+  guarded_outputs = noisy_bytes(items(regions_.output) * regions_.output.size + 2 * margin);
   counters.resize(items(regions_.counter));
   // Each is about to carry, through a different number of bytes.
-  for (size_t i = 0; i < counters.size(); ++i) counters[i] = noise.next() | ~uint64_t{0} >> 8 * (i % 8);
+  for (size_t i = 0; i < counters.size(); ++i) counters[i] = noise() | ~uint64_t{0} >> 8 * (i % 8);
   if (shape.kind != codegen::Shape::Kind::pbkdf2) return;
   // PBKDF2's output starts with a digest, whose spare bits are zero.
   for (const codegen::Lane& lane : lanes()) lane.output[spec.digest_size() - 1] &= spec.last_digest_mask();

@@ -12,7 +12,7 @@
 
 namespace hashjit::engine {
 
-// How much of a message's output is wanted. It is at least a byte.
+// How much of a message's output is wanted: at least a byte.
 struct Cut {
   size_t size;
   uint8_t last_mask = 0xFF;
@@ -21,7 +21,7 @@ struct Cut {
 };
 inline Cut digest_cut(const spec::Spec& spec) { return {spec.digest_size(), spec.last_digest_mask()}; }
 
-// If so, a kernel may write the last state straight to the digest's place.
+// Whether a kernel may write the last state straight to the digest's place.
 inline bool is_digest_the_state(const spec::Spec& spec) {
   return spec.digest_bits == 8 * spec.state_size() && spec.mode().kind() == spec::Mode::Kind::merkle_damgard;
 }

@@ -1,6 +1,6 @@
 // Drivers keep a state and a block for each lane on the stack, in room of a fixed size. A function with an
-// unusually large state or block gets fewer lanes, so that it needs no more of the stack than any other. It
-// loses little, since one vector's worth of such states already fills the registers.
+// unusually large state or block gets fewer lanes, so that it needs no more of the stack than any other.
+// Little is lost, since one vector's worth of such states already fills the registers.
 #pragma once
 
 #include <cstddef>

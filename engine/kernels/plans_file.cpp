@@ -1,4 +1,4 @@
-// The file is text. Its head says what the plans hold for, and its last line is a checksum of the rest:
+// The file is text, whose head says what the plans hold for, and whose last line is a checksum of the rest:
 //
 //   hashjit-plans 2
 //   version 0.2.0
@@ -23,7 +23,7 @@ namespace {
 constexpr std::string_view file_start = "hashjit-plans ", file_format = "2";
 constexpr size_t most_file_size = 2 * spec::max_text_size;
 
-// FNV-1a. It is against accidents: whatever a file holds, its plans are checked before they are used.
+// FNV-1a guards only against accidents: whatever a file holds, its plans are checked before they are used.
 std::string fingerprint(std::string_view text) {
   uint64_t value = 0xcbf29ce484222325;
   for (const unsigned char letter : text) value = (value ^ letter) * 0x100000001b3;

@@ -13,7 +13,7 @@ namespace hashjit::engine {
 
 struct TunedPlan {
   codegen::Shape shape;
-  bool one_lane = false;  // it is the ladder's last rung, and else its first
+  bool one_lane = false;  // the plan is the ladder's last rung, and else its first
   Backend backend = Backend::scalar;
   codegen::Plan plan;
 

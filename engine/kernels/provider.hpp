@@ -33,7 +33,7 @@ struct KernelSettings;
 
 // A provider of code for the CPU sets the first four members, and a provider of devices sets `device`.
 struct Provider {
-  // Why the backend can't serve the machine, or the spec if there is one. It is empty where it can.
+  // Why the backend can't serve the machine, or the spec if there is one, or empty.
   std::string (*obstacle)(const codegen::Target&, Backend, const spec::Spec*) = nullptr;
   // The plans for a shape, widest first. Throws codegen::Unsupported where there are none.
   std::vector<Choice> (*plans)(const spec::Spec&, const codegen::Shape&, const KernelSettings&) = nullptr;

@@ -11,7 +11,6 @@
 #include "engine/kernels/providers/opencl_provider.hpp"
 #include "engine/kernels/providers/portable.hpp"
 #include "runtime/executable.hpp"
-#include "runtime/locks.hpp"
 
 namespace hashjit::engine {
 namespace {
@@ -33,7 +32,7 @@ std::string execution_obstacle() {
   }
 }
 
-// Why a backend can't run here, for the spec if there is one. It is empty where it can, as `auto` always can.
+// Why a backend can't run here, for the spec if there is one, or empty. `auto` always can.
 std::string backend_obstacle(const KernelSettings& host, Backend backend, const spec::Spec* spec,
                              unsigned device) {
   const Provider& provider = provider_of(backend);
@@ -99,7 +98,6 @@ Settings settle(const spec::Spec& spec, std::string_view option_text) {
   if (options.threads != 1) settings.threads.quota = runtime::cpu_quota();
   settings.tuned = options.tuned;
   if (settings.tuned) {
-    const runtime::NoCancellation no_cancellation;
     Tuning tuning = load_tuning(tuning_key(spec, settings.kernels.backend));
     settings.kernels.tuned_plans = std::move(tuning.plans);
     settings.tuning = std::move(tuning.note);

@@ -40,7 +40,7 @@ bool runs_here(const codegen::Target& target);
 // Names the tuned plans that hold for that CPU and this build of hashjit.
 TuningKey tuning_key(const spec::Spec& spec, Backend backend);
 
-// This is the only list of the providers.
+// The only list of the providers.
 const Provider& provider_of(Backend backend);
 
 // Reads the text of hashjit_compile's options. Throws codegen::Unsupported where a named backend can't serve

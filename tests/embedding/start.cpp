@@ -33,7 +33,7 @@ int64_t kernels_compiled_by(const std::function<void()>& work) {
   return host.sealed_mappings - sealed;
 }
 
-// Each kind of call, with about so many compressions. It gives all that the call wrote.
+// Each kind of call, with about so many compressions. The result is all that the call wrote.
 using Work = std::function<Bytes(const Hash&, size_t blocks)>;
 
 Bytes kept(View bytes) { return {bytes.begin(), bytes.end()}; }

@@ -131,7 +131,7 @@ TEST_CASE("the stack that is wiped after a keyed kernel covers all that the kern
   const engine::Generated code = engine::generate_with_llvm(spec, shape, choice, {.wipe = true});
   const Workload work({spec, shape, choice.plan}, 2, 1);
 
-  // This frame is at most so far above the kernel's.
+  // The test's frame is at most so far above the kernel's.
   constexpr size_t near = 512, far = 32768;
   constexpr uint8_t paint = 0xA5;
   volatile uint8_t* const top = static_cast<uint8_t*>(alloca(1));

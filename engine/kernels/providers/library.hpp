@@ -9,7 +9,7 @@
 
 namespace hashjit::engine {
 
-// It is never closed. Both functions throw codegen::Unsupported.
+// A library is never closed. Opening and finding throw codegen::Unsupported.
 class Library {
  public:
   // The first of the names that opens.

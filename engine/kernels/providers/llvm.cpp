@@ -5,7 +5,6 @@
 
 #include "codegen/outputs/outputs.hpp"
 #include "engine/kernels/providers/native.hpp"
-#include "engine/kernels/providers/orc.hpp"
 #include "runtime/locks.hpp"
 
 namespace hashjit::engine {
@@ -43,7 +42,8 @@ std::vector<Choice> llvm_ladder(const spec::Spec& spec, const codegen::Shape& sh
   return choices;
 }
 
-codegen::Code compile_with_llvm(const spec::Spec& spec, const codegen::Shape& shape, const Choice& choice) {
+codegen::Code compile_with_llvm(const spec::Spec& spec, const codegen::Shape& shape, const Choice& choice,
+                                codegen::Extras /*extras*/) {
   return codegen::within_max_frame([&](codegen::Sharing sharing) {
     const std::string module = codegen::emit_llvm(spec, shape, choice.plan, sharing);
     const runtime::ForkDelay fork_delay;  // LLVM has locks of its own
@@ -62,8 +62,7 @@ constinit const Provider llvm_provider = {
         [](const spec::Spec& spec, const codegen::Shape& shape, const KernelSettings& settings) {
           return llvm_ladder(spec, shape, settings.machine, settings.lanes);
         },
-    .compile = [](const spec::Spec& spec, const codegen::Shape& shape, const Choice& choice,
-                  codegen::Extras) { return compile_with_llvm(spec, shape, choice); },
+    .compile = compile_with_llvm,
     .generate = generate_with_llvm};
 
 }  // namespace hashjit::engine

@@ -1,16 +1,16 @@
 // OpenCL 1.2, through the system's loader. A launch copies in, runs and copies out, so no device holds state.
-#include "engine/kernels/providers/opencl.hpp"
-
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
+#include <mutex>
 #include <system_error>
 
 #include "codegen/outputs/outputs.hpp"
 #include "engine/kernels/providers/library.hpp"
+#include "engine/kernels/providers/opencl_provider.hpp"
 #include "spec/text.hpp"
 
 namespace hashjit::engine {

@@ -4,12 +4,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <mutex>
 
-#include "engine/kernels/providers/opencl.hpp"
-#include "runtime/locks.hpp"
+#include "runtime/lasting.hpp"
 
 namespace hashjit::engine {
+namespace {
+
+using OwnedDevices = std::vector<std::unique_ptr<Device>>;
+constinit runtime::Lasting<runtime::Once<OwnedDevices>> found_devices;
+
+}  // namespace
 
 constinit const Provider opencl_provider = {.device = opencl_device};
 
@@ -20,18 +24,14 @@ std::vector<std::unique_ptr<Device>> find_opencl_devices() {
 #endif
 
 std::vector<Device*> opencl_devices() {
-  static constinit std::mutex mutex;
-  // Never freed: a driver may be gone by the time that statics are.
-  static constinit const std::vector<std::unique_ptr<Device>>* found = nullptr;
   refuse_inherited_drivers();
 #ifdef HASHJIT_OPENCL
   note_drivers_loaded();
 #endif
-  const runtime::NoCancellation no_cancellation;
-  const std::lock_guard lock(mutex);
-  if (found == nullptr) found = new auto(find_opencl_devices());
   std::vector<Device*> devices;
-  for (const auto& device : *found) devices.push_back(device.get());
+  for (const auto& device :
+       found_devices.value.get([] { return std::make_shared<OwnedDevices>(find_opencl_devices()); }))
+    devices.push_back(device.get());
   return devices;
 }
 

@@ -1,6 +1,7 @@
 // The OpenCL provider, which offers devices. Only opencl.cpp needs OpenCL itself.
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "engine/kernels/device.hpp"
@@ -10,9 +11,11 @@ namespace hashjit::engine {
 
 extern const Provider opencl_provider;
 
-// These two load OpenCL's drivers. Both throw codegen::Unsupported where there is no device.
+// The functions below load OpenCL's drivers, and throw codegen::Unsupported where there is no device.
 
-// GPUs come first. A device lives as long as the process.
+// Asks the drivers for the devices that can compile and run a kernel now, GPUs first.
+std::vector<std::unique_ptr<Device>> find_opencl_devices();
+// The first answer to that, which is kept as long as the process lives.
 std::vector<Device*> opencl_devices();
 // Counted from 1; 0 is the first too.
 Device& opencl_device(unsigned number);

@@ -1,8 +1,6 @@
-// ORC compiles a module and links it into plain memory: the code first, then its constants. Those bytes are
+// ORC compiles a module and links it into plain memory: the code first, then its constants. The bytes are
 // position-independent, so the engine seals them and the audit reads them as they do our own, and nothing of
 // the JIT outlives the call.
-#include "engine/kernels/providers/orc.hpp"
-
 #include <elf.h>
 #include <llvm-c/Core.h>
 #include <llvm-c/IRReader.h>
@@ -16,6 +14,7 @@
 #include <string_view>
 
 #include "engine/kernels/providers/library.hpp"
+#include "engine/kernels/providers/llvm.hpp"
 
 namespace hashjit::engine {
 namespace {
@@ -93,7 +92,7 @@ void check(LLVMErrorRef error) {
                     own(llvm().LLVMGetErrorMessage(error), llvm().LLVMDisposeErrorMessage).get());
 }
 
-// What LLVM's callbacks fill in. They must not throw, since LLVM is built without exceptions.
+// What LLVM's callbacks fill in. No callback may throw, since LLVM is built without exceptions.
 struct Image {
   std::unique_ptr<uint8_t, void (*)(void*)> bytes{nullptr, std::free};
   size_t room = 0;  // for the code, and again for the constants

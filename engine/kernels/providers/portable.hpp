@@ -1,5 +1,5 @@
-// The portable provider runs every shape in plain C++, called as a kernel is. It is also the reference that
-// generated kernels are checked against.
+// The portable provider runs every shape in plain C++, called as a kernel is. Generated kernels are
+// checked against it.
 #pragma once
 
 #include <cstddef>
@@ -12,10 +12,10 @@
 
 namespace hashjit::engine {
 
-// It generates nothing, so its ladders have only the portable kernel that every ladder ends in.
+// The provider generates nothing, so its ladders have only the portable kernel that every ladder ends in.
 inline constexpr Provider portable_provider;
 
-// Does what a kernel of `lane_count` lanes does. It doesn't allocate.
+// Does what a kernel of `lane_count` lanes does, and doesn't allocate.
 void run_portably(const spec::Spec& spec, const codegen::Shape& shape, const codegen::Lane* lanes,
                   size_t lane_count, uint64_t count, const spec::BlockRunner* runner = nullptr);
 
