@@ -1,29 +1,25 @@
-// Reads UTF-8 with the standard library's decoder, which doesn't depend on the program's locale.
 #include "spec/unicode.hpp"
 
 #include <fmt/format.h>
+#include <utf8.h>
 
-#include <array>
 #include <cstdint>
-#include <locale>
 
 namespace hashjit::spec {
 
 Character take_character(std::string_view& text) {
-  const auto& decoder =
-      std::use_facet<std::codecvt<char32_t, char8_t, std::mbstate_t>>(std::locale::classic());
-  std::array<char8_t, 4> units{};
-  const size_t available = text.copy(reinterpret_cast<char*>(units.data()), units.size());
-  std::mbstate_t state{};
-  const char8_t* units_end = nullptr;
-  char32_t code = 0;
-  char32_t* code_end = nullptr;
-  decoder.in(state, units.data(), units.data() + available, units_end, &code, &code + 1, code_end);
-  // GCC 12's decoder lets surrogates through, and UTF-8 has none.
-  const bool valid = code_end != &code && (code < 0xd800 || code > 0xdfff);
-  const std::string_view bytes = text.substr(0, valid ? static_cast<size_t>(units_end - units.data()) : 1);
+  constexpr size_t longest = 4;
+  const std::string_view start = text.substr(0, longest);
+  const char* end = start.begin();
+  std::optional<char32_t> code;
+  if (utf8::find_invalid(start.begin(), start.end()) == end) {
+    ++end;
+  } else {
+    code = utf8::unchecked::next(end);
+  }
+  const std::string_view bytes(start.begin(), end);
   text.remove_prefix(bytes.size());
-  return {bytes, valid ? std::optional(code) : std::nullopt};
+  return {bytes, code};
 }
 
 std::string for_terminal(std::string_view text, std::string_view kept) {

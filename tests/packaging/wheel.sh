@@ -36,7 +36,7 @@ check_wheel() {
   expect "$(abc_digest)" among_rivals "$1" -B tests/packaging/digest.py
 
   notices=$(echo "$site"/hashjit-*.dist-info/licenses/THIRD-PARTY-NOTICES.txt)
-  check_notices "$notices" libasmjit-dev libcpuinfo-dev libfmt-dev libtomlplusplus-dev nlohmann-json3-dev
+  check_notices "$notices" libasmjit-dev libcpuinfo-dev libfmt-dev libtomlplusplus-dev libutfcpp-dev nlohmann-json3-dev
   for holder in "Wenzel Jakob" "Thibaut Goetghebuer-Planchon"; do # They wrote nanobind and robin-map.
     grep -q "Copyright.*$holder" "$notices" || fail "$notices doesn't name $holder"
   done
