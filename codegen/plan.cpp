@@ -6,8 +6,8 @@
 #include <array>
 #include <charconv>
 #include <stdexcept>
-#include <vector>
 
+#include "spec/source.hpp"
 #include "spec/text.hpp"
 
 namespace hashjit::codegen {
@@ -71,21 +71,13 @@ std::string to_string(const Plan& plan) {
 Plan parse_plan(std::string_view text) {
   Plan plan;
   UnitPair units = unit_pairs[0];
-  std::vector<std::string_view> seen;
-  while (!text.empty()) {
-    const std::string_view item = text.substr(0, text.find(','));
-    text.remove_prefix(std::min(item.size() + 1, text.size()));
-    const size_t equals = item.find('=');
+  for (const spec::Setting& setting : spec::read_settings(text)) {
     bool understood = false;
     each_key(plan, units, [&](std::string_view key, auto& value) {
-      if (equals != std::string_view::npos && item.substr(0, equals) == key)
-        understood = read(item.substr(equals + 1), value);
+      if (setting.key == key) understood = read(setting.value, value);
     });
-    if (!understood) throw std::invalid_argument(spec::quote(item) + " is not a key and a value of a plan");
-    const std::string_view key = item.substr(0, equals);
-    if (std::ranges::count(seen, key) != 0)
-      throw std::invalid_argument(fmt::format("{}: is given twice", key));
-    seen.push_back(key);
+    if (!understood)
+      spec::reject("{} is not a key and a value of a plan", spec::quote(setting.key + '=' + setting.value));
   }
   const auto* pair = std::ranges::find(unit_pairs, units);
   if (pair == unit_pairs.end()) {

@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "runtime/files.hpp"
+#include "spec/source.hpp"
 #include "spec/text.hpp"
 
 namespace hashjit::engine {
@@ -32,13 +33,6 @@ Backend read_backend(std::string_view name, const std::string& origin) {
   refuse_unknown(origin + "unknown backend", name, names);
 }
 
-unsigned read_number(std::string_view key, std::string_view value, unsigned most) {
-  const auto number = spec::from_decimal(value);
-  if (number && *number <= most) return static_cast<unsigned>(*number);
-  throw std::invalid_argument(std::string(key) + ": expected a number from 0 to " + std::to_string(most) +
-                              ", not " + spec::quote(value));
-}
-
 bool read_laziness(std::string_view value) {
   const std::string word = spec::lower_case(value);
   if (word == "lazy" || word == "eager") return word == "lazy";
@@ -50,23 +44,17 @@ bool read_option_text(std::string_view text, ParsedOptions& options) {
   constexpr std::array<std::string_view, 6> keys = {"backend", "lanes",  "threads",
                                                     "tuned",   "device", "compile"};
   constexpr unsigned most_lanes = 1024, most_devices = 1024;
-  if (spec::trim(text).empty()) return false;
-  std::vector<std::string_view> seen;
-  for (const std::string_view item : spec::split(text, ',')) {
-    const std::vector<std::string_view> sides = spec::split(item, '=');
-    const std::string_view key = sides.front(), value = sides.back();
+  const std::vector<spec::Setting> settings = spec::read_settings(text);
+  for (const auto& [key, value] : settings) {
     if (std::ranges::count(keys, key) == 0) refuse_unknown("unknown option", key, keys);
-    if (sides.size() != 2) throw std::invalid_argument("expected OPTION=VALUE, not " + spec::quote(item));
-    if (std::ranges::count(seen, key) != 0) throw std::invalid_argument(std::string(key) + ": given twice");
-    seen.push_back(key);
     if (key == "backend") options.backend = read_backend(value, "");
-    if (key == "lanes") options.lanes = read_number(key, value, most_lanes);
-    if (key == "threads") options.threads = read_number(key, value, max_threads);
-    if (key == "tuned") options.tuned = read_number(key, value, 1) != 0;
-    if (key == "device") options.device = read_number(key, value, most_devices);
+    if (key == "lanes") options.lanes = spec::read_number(key, value, 0, most_lanes);
+    if (key == "threads") options.threads = spec::read_number(key, value, 0, max_threads);
+    if (key == "tuned") options.tuned = spec::read_number(key, value, 0, 1) != 0;
+    if (key == "device") options.device = spec::read_number(key, value, 0, most_devices);
     if (key == "compile") options.lazy = read_laziness(value);
   }
-  return std::ranges::count(seen, "backend") != 0;
+  return !spec::value_of(settings, "backend").empty();
 }
 
 }  // namespace

@@ -22,7 +22,7 @@ struct ParsedOptions {
 // Reads the text of hashjit_compile's options. Where it names no backend, the environment may.
 ParsedOptions read_options(std::string_view text);
 
-// These give HASHJIT_BACKEND, HASHJIT_DISABLE and HASHJIT_STRICT.
+// What the environment says in HASHJIT_BACKEND, HASHJIT_DISABLE and HASHJIT_STRICT.
 std::string default_backend_name();
 codegen::Features hidden_features();
 bool strictness_wanted();

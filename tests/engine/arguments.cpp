@@ -27,10 +27,10 @@ TEST_CASE("options") {
   CHECK(compiling("base = \"sha256\"\nrounds = 90\n", "backend = Scalar, lanes=16 ,threads=0") == "compiled");
   CHECK(compiling("sha256", "compile=soon") == "2: compile: expected eager or lazy, not 'soon'");
   CHECK(compiling("sha256", "lane=2") == "2: unknown option 'lane'; did you mean 'lanes'?");
-  CHECK(compiling("sha256", "lanes") == "2: expected OPTION=VALUE, not 'lanes'");
-  CHECK(compiling("sha256", "lanes=1,lanes=2") == "2: lanes: given twice");
-  CHECK(compiling("sha256", "threads=-1") == "2: threads: expected a number from 0 to 1024, not '-1'");
-  CHECK(compiling("sha256", "threads=1025") == "2: threads: expected a number from 0 to 1024, not '1025'");
+  CHECK(compiling("sha256", "lanes") == "2: 'lanes' is not KEY=VALUE");
+  CHECK(compiling("sha256", "lanes=1,lanes=2") == "2: lanes: is given twice");
+  CHECK(compiling("sha256", "threads=-1") == "2: threads: '-1' is not a number from 0 to 1024");
+  CHECK(compiling("sha256", "threads=1025") == "2: threads: '1025' is not a number from 0 to 1024");
   CHECK(compiling("sha256", "backend=sha_ni") == "2: unknown backend 'sha_ni'; did you mean 'sha-ni'?");
   CHECK(compiling("sha256", std::string(70000, ' ').c_str()) == "2: the options' text is longer than 64 KiB");
   CHECK(compiling("sha256,rounds=0", nullptr).starts_with("2: "));

@@ -148,7 +148,7 @@ TEST_CASE("the library uses saved plans only when asked") {
   CHECK(hashjit::compile("md5", {.backend = "scalar"})
             .explain("blocks", hashjit::Format::json)
             .find("window=7") == std::string::npos);
-  CHECK_THROWS_WITH(settle(key.spec, "tuned=yes"), Contains("tuned: expected a number from 0 to 1"));
+  CHECK_THROWS_WITH(settle(key.spec, "tuned=yes"), Contains("tuned: 'yes' is not a number from 0 to 1"));
   std::filesystem::remove_all(folder);
 }
 
