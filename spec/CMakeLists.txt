@@ -1,6 +1,6 @@
 find_package(fmt REQUIRED)
 find_package(tomlplusplus REQUIRED)
-if(NOT TARGET utf8cpp) # Its package fails if a parent project has found it already.
+if(NOT TARGET utf8cpp) # A second search fails, and a parent project may have made the first.
   find_package(utf8cpp REQUIRED)
 endif()
 

@@ -9,7 +9,7 @@
 
 namespace hashjit::spec {
 
-// The result takes a state, with its mode words, and a block, and gives the next state. It has no extra
+// The result takes a state, with its mode words, and a block, and gives the next state, with no extra
 // words.
 Primitive block_function(Primitive primitive, const Mode& mode);
 

@@ -29,7 +29,7 @@ constexpr Operation as_add = {.differing = -1, .common = -1, .common_shift = 1};
 constexpr Operation as_add_one_more = {.differing = -1, .common = -1, .common_shift = 1, .carry = 1};
 constexpr Operation as_byte_swap = {.differing = -1, .swaps_bytes = true};
 
-constexpr WordId no_node = std::numeric_limits<WordId>::max();  // It reads as zero.
+constexpr WordId no_node = std::numeric_limits<WordId>::max();  // an operand that reads as zero
 
 // A step that still names nodes in place of slots.
 struct Formula {
@@ -188,7 +188,7 @@ Interpreter::Interpreter(const Primitive& primitive, bool big_endian)
   slot_count_ = slots.size();
 }
 
-// It is never inlined, so that a small program doesn't pay for a large one's frame.
+// Inlining would make a small program pay for a large one's frame.
 template <typename Word, size_t capacity>
 [[gnu::noinline]] void Interpreter::compress_within(uint8_t* state, const uint8_t* blocks,
                                                     size_t count) const {

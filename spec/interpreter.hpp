@@ -18,7 +18,7 @@ class Interpreter {
   // Throws std::invalid_argument if the primitive holds more than `max_live_words`.
   Interpreter(const Primitive& primitive, bool big_endian);
 
-  // It allocates nothing, and wipes the words that it held.
+  // `compress` allocates nothing, and wipes the words that it held.
   void compress(uint8_t* state, const uint8_t* blocks, size_t count) const;
 
   using Slot = uint16_t;

@@ -1,4 +1,4 @@
-// One message of any mode, in pieces, as plainly as it can be written. It judges the engine's drivers.
+// One message of any mode, in pieces, written plainly so that it can judge the engine's drivers.
 #pragma once
 
 #include <array>

@@ -78,7 +78,7 @@ class Mode {
   [[nodiscard]] constexpr uint64_t padded_blocks(uint64_t size) const {
     return split(size + length_size_).blocks + 1;
   }
-  // Any size below this ends within so many blocks, with its padding. It is 0 where none does.
+  // Any size below the result ends within so many blocks, with its padding. The result is 0 if none does.
   [[nodiscard]] constexpr size_t room(size_t blocks) const {
     return blocks * block_size_ - length_size_ + (closes() ? 1 : 0);
   }
@@ -86,7 +86,7 @@ class Mode {
   // Writes the padding behind the last `size` bytes of a message of `total`, which start a block at `tail`.
   void pad(uint8_t* tail, size_t size, uint64_t total) const;
 
-  // Sets a state's mode words for the last block of a message of `total` bytes. It reads none of them.
+  // Sets a state's mode words for the last block of a message of `total` bytes, without reading them.
   void close(uint8_t* mode_words, uint64_t total) const;
 
   // The bytes at the start of a state that are output.

@@ -1,5 +1,5 @@
 // A primitive is what remains of a hash program once it has run on symbolic words: a compression function or
-// a permutation, as a straight line of word operations. It is all that the compiler knows of a hash's rounds.
+// a permutation, as a straight line of word operations. The compiler knows nothing else of a hash's rounds.
 #pragma once
 
 #include <cstddef>

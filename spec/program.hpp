@@ -22,8 +22,8 @@ struct HashProgram {
   Mode mode;
   Primitive primitive;  // the block function
   Interpreter interpreter;
-  std::vector<Setting> parameters;  // Every one is here, with the value that it took.
-  std::string catalogue_name;       // It is empty for a user's program.
+  std::vector<Setting> parameters;  // all of them, with the values that they took
+  std::string catalogue_name;       // empty for a user's program
   std::string canonical_text;
   // For a tree, a function whose blocks are those of `root_function`. Nothing else of it has a meaning.
   std::shared_ptr<const Spec> root_output;

@@ -32,7 +32,7 @@ std::vector<Setting> read_settings(std::string_view text);
 // Refuses a key that has no value or is given twice.
 void check_settings(std::span<const Setting> settings);
 
-// Both give nothing where the key is absent. The second also removes the key.
+// An absent key has an empty value. `take_key` also removes the key.
 std::string_view value_of(std::span<const Setting> settings, std::string_view key);
 std::string take_key(std::vector<Setting>& settings, std::string_view key);
 

@@ -26,7 +26,7 @@ enum class Family : uint8_t {
   ripemd160 = 4,
   ripemd256 = 5,
   ripemd320 = 6,
-  program = 7,  // It has no C++ rounds, and only the keys that it declares.
+  program = 7,  // any other program, which has no C++ rounds
 };
 
 // Three right rotations. The last amount of a small sigma is a shift.
@@ -35,7 +35,7 @@ using Sigma = std::array<unsigned, 3>;
 inline constexpr size_t max_block_size = 256;
 inline constexpr size_t max_state_size = 256;
 inline constexpr size_t max_digest_size = 64;
-inline constexpr std::array<uint8_t, max_block_size> zero_block{};  // It squeezes a sponge.
+inline constexpr std::array<uint8_t, max_block_size> zero_block{};  // for squeezing a sponge
 inline constexpr unsigned max_rounds = 1024;
 inline constexpr size_t max_text_size = size_t{64} * 1024;
 
@@ -45,7 +45,7 @@ struct Spec {
   unsigned word_bits = 32;
   unsigned rounds = 0;
   unsigned digest_bits = 0;
-  // These two are the families' alone. A program has them as parameters, if at all.
+  // Only the C++ rounds read `first_round` and `feed_forward`. Other programs keep theirs in `parameters`.
   unsigned first_round = 0;
   bool feed_forward = true;
   // sha2 and md5: one a round, from 0 to `end_round`. sha1: one a stage. RIPEMD: the same, left line first.
@@ -81,10 +81,10 @@ bool same_function(const Spec& a, const Spec& b);
 // takes about as long as compiling a small kernel.
 std::shared_ptr<const Primitive> primitive_of(const Spec& spec);
 
-// Whether `primitive_of` is sure to give equal results. It is quick, and allocates nothing.
+// Whether `primitive_of` is sure to give equal results. The comparison allocates nothing.
 bool same_primitive(const Spec& a, const Spec& b);
 
-// A program for the very function of a catalogue hash, with whatever keys. Throws std::invalid_argument for a
+// A catalogue hash's program, with its values as a last line of overrides. Throws std::invalid_argument for a
 // user's program.
 std::string catalogue_program(const Spec& spec);
 
@@ -98,8 +98,8 @@ Spec parse(std::string_view text, unsigned rounds);
 // The value of the `rounds` key. A program may make several of `Spec::rounds` for each, or have no such key.
 std::optional<unsigned> rounds_key(const Spec& spec);
 
-// The short inline form that parses back to the same function. Equal functions give equal text, so it
-// leaves the `name` key out. A user's program gives `program:` and a digest, which doesn't parse back.
+// The short inline form that parses back to the same function. The `name` key is no part of a function,
+// and is left out. A user's program gives `program:` and a digest, which doesn't parse back.
 std::string canonical_text(const Spec& spec);
 
 // The catalogue's names, with sha512/224 and sha512/256 standing for every sha512/T.

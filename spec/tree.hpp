@@ -17,7 +17,7 @@ using Value = std::array<uint8_t, value_size>;
 
 // A chunk's last block or a parent, before it is compressed. Only then is it known whether it is the root.
 struct Node {
-  alignas(16) std::array<uint8_t, block_size> state;  // It has room for the root's whole output.
+  alignas(16) std::array<uint8_t, block_size> state;  // with room for the root's whole output
   alignas(16) std::array<uint8_t, block_size> block;
 };
 

@@ -1,4 +1,4 @@
-// Paths and arguments are bytes of any kind. This makes them fit for a reader that expects UTF-8 text.
+// Makes paths and arguments, which are bytes of any kind, fit for a reader that expects UTF-8 text.
 #pragma once
 
 #include <optional>

@@ -23,7 +23,7 @@ struct Instruction {
     literal,        // -> literals[n]
     load,           // -> slot n
     store,          // value ->
-    unassign,       // It empties slot n.
+    unassign,       // Empties slot n.
     copy,           // n values -> the same, twice
     drop,           // value ->
     reverse,        // n values -> the same, the last one first

@@ -10,7 +10,7 @@
 namespace hashjit::spec::language {
 
 Value Graph::input(Source source) {
-  // This holds the standard hashes, whose first digest shouldn't wait for a vector to grow.
+  // The first capacity holds the standard hashes, whose first digest shouldn't wait for a vector to grow.
   constexpr size_t usual_nodes = 4096;
   nodes.reserve(usual_nodes);
   sources.reserve(usual_nodes);

@@ -17,7 +17,7 @@ struct Syntax {
     name,
     number,         // also True and False
     string,         // any strings that follow it, which Python joins to it
-    absent,         // It stands for a slice's missing bound, or the value of a bare `return`.
+    absent,         // a slice's missing bound, or the value of a bare `return`
     list,           // the items
     tuple,          // the items
     comprehension,  // the item, then `for_clause`s and conditions

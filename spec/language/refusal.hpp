@@ -17,7 +17,7 @@ struct Refusal {
   std::optional<Offset> offset;  // An operation leaves this to the evaluator, which knows where it is.
 };
 
-// Both stay out of line, so that their callers' frames stay small.
+// Refusals stay out of line, so that their callers' frames stay small.
 template <typename... Args>
 [[noreturn, gnu::cold, gnu::noinline]] void refuse(fmt::format_string<const Args&...> format,
                                                    const Args&... args) {

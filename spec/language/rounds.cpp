@@ -1,7 +1,7 @@
 // A pass is a round if it made a word that depends on the state, and held no round of an inner loop.
 //
 // A program doesn't say what its traces show, so that is inferred. Each variable that exists before a loop,
-// and that the loop doesn't assign before reading, is recorded after each round. It is shown if the loop
+// and that the loop doesn't assign before reading, is recorded after each round. A trace shows it if the loop
 // changed it, and if it held a word of the state that a later round or the result needs. That leaves out
 // temporaries, scratch lists, tables and the saved input. Variables come in the order of their first
 // assignment, and a list that grows shows its newest words.
@@ -12,7 +12,7 @@
 namespace hashjit::spec::language {
 namespace {
 
-// This holds a working state of twice the largest state, as BLAKE2's is, in rows or even in planes.
+// A trace has room for twice the largest state, as BLAKE2 needs, in rows or even in planes.
 constexpr size_t most_traced_words = 128, most_traced_depth = 3;
 constexpr size_t most_watched_variables = 256;
 

@@ -1,4 +1,4 @@
-// From a syntax tree to code. This is where Python's order of evaluation and its scopes are decided: a name
+// From a syntax tree to code. The translator decides Python's order of evaluation and its scopes: a name
 // that a function assigns anywhere is local everywhere in it, and a comprehension has a scope of its own.
 #include <unordered_map>
 #include <utility>
@@ -240,7 +240,7 @@ class Translator {
     emit(Op::get_item, index);
     expression(*node.last);
     emit(Op::update, node);
-    // These turn "list index result" into "result list index".
+    // The next steps turn "list index result" into "result list index".
     emit(Op::reverse, index, 3);
     emit(Op::reverse, index, 2);
     emit(Op::set_item, index);

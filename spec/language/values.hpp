@@ -19,7 +19,7 @@ class Value {
   // The comments say what each kind's payload is.
   enum class Kind : uint8_t {
     unassigned,
-    none,           // It is Python's None, which `append` and a function with no `return` give.
+    none,           // no payload: Python's None, from `append` or a function with no `return`
     small_integer,  // the integer
     large_integer,  // an index of the heap's numbers
     constant_word,  // the same
@@ -27,7 +27,7 @@ class Value {
     list,           // an index of the heap's sequences, as for the next three
     tuple,
     range,
-    rounds,    // It is a range from `each_round`.
+    rounds,    // a range from `each_round`
     string,    // an index of the code's strings
     function,  // see Evaluator::define_function
     builtin,   // a Builtin
@@ -87,7 +87,7 @@ class Heap {
     return number(value);
   }
 
-  // These two may move every sequence's items, and so end the life of any span of them.
+  // `sequence` and `resize` may move every sequence's items, and so end the life of any span of them.
   Value sequence(Value::Kind kind, Integer size);
   void resize(Value list, Integer size);
 
