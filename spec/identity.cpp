@@ -170,8 +170,9 @@ std::string catalogue_identity(const Preset& preset, const Definition& definitio
   constexpr std::array<std::string_view, 5> leading = {"rounds", "first_round", "feed_forward", "iv",
                                                        "digest_bits"};
   std::vector<Parameter> parameters = definition.parameters;
-  std::ranges::stable_sort(parameters, {},
-                           [&](const Parameter& each) { return std::ranges::find(leading, each.key); });
+  std::ranges::sort(parameters, {}, [&](const Parameter& each) {
+    return std::pair(std::ranges::find(leading, each.key), std::string_view(each.key));
+  });
   std::string text = preset.name;
   for (const Parameter& parameter : parameters) {
     const std::string_view inherited = value_of(preset.values, parameter.key);
