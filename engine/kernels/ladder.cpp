@@ -212,7 +212,8 @@ const Kernel& Ladder::compiled_for(size_t jobs) const {
   return long_layouts_[rung.lanes()].get([&] { return std::make_shared<Kernel>(long_layout(key_, rung)); });
 }
 
-const Kernel& Ladder::for_jobs(size_t jobs) const {
+// Short calls come here too, so all but the first use of a rung is inlined.
+[[gnu::flatten]] const Kernel& Ladder::for_jobs(size_t jobs) const {
   return work() < one_lane_due_ ? stand_in_ : compiled_for(together(jobs));
 }
 
