@@ -28,7 +28,7 @@ spec::Spec find_spec(std::string_view text) {
 
 std::shared_ptr<const Ladder> find_ladder(const KernelKey& key) {
   return recent_ladders.value.find_or_make([&](const Ladder& ladder) { return ladder.key() == key; },
-                                           [&] { return std::make_shared<const Ladder>(key); });
+                                           [&] { return std::make_shared<const Ladder>(key, find_ladder); });
 }
 
 }  // namespace hashjit::engine

@@ -3,9 +3,7 @@
 
 #include <atomic>
 
-#include "engine/kernels/check.hpp"
 #include "runtime/locks.hpp"
-#include "runtime/timer.hpp"
 
 namespace hashjit::engine {
 namespace {
@@ -34,14 +32,7 @@ Device::Device(std::string name, size_t buffer_size)
     : name_(std::move(name)), buffer_size_(buffer_size), identity_(++devices_made) {}
 
 std::shared_ptr<DeviceKernel> Device::make_kernel(const spec::Spec& spec, const codegen::Shape& shape) {
-  const runtime::Timer timer;
-  std::shared_ptr<DeviceKernel> kernel(new DeviceKernel{spec, shape, compile(spec, shape)},
-                                       free_device_kernel);
-  if (!agrees_with_portable(*kernel))
-    throw codegen::Unsupported("the kernel on the device " + name_ +
-                               " disagrees with the portable implementation");
-  kernel->compile_seconds = timer.seconds();
-  return kernel;
+  return {new DeviceKernel{spec, shape, compile(spec, shape)}, free_device_kernel};
 }
 
 KernelReport Device::report(const DeviceKernel& kernel, Backend backend) const {

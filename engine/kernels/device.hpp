@@ -43,7 +43,7 @@ class Device {
   // No two devices of a process ever have the same, though one may take another's address.
   [[nodiscard]] uint64_t identity() const { return identity_; }
 
-  // Compiles and checks a kernel, which `Ladder::on_device` keeps. Any thread may call it.
+  // The kernel is neither kept nor checked: `Ladder::on_device` does both. Any thread may call it.
   std::shared_ptr<DeviceKernel> make_kernel(const spec::Spec& spec, const codegen::Shape& shape);
   [[nodiscard]] KernelReport report(const DeviceKernel& kernel, Backend backend) const;
 

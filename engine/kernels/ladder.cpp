@@ -22,7 +22,6 @@
 #include <new>
 #include <utility>
 
-#include "engine/kernels/cache.hpp"
 #include "engine/kernels/check.hpp"
 #include "engine/kernels/lane_room.hpp"
 #include "engine/kernels/long_layout.hpp"
@@ -49,7 +48,7 @@ void note_fallback(const KernelKey& key, const std::string& cause) {
 
 }  // namespace
 
-Ladder::Ladder(KernelKey key) : key_(std::move(key)) {
+Ladder::Ladder(KernelKey key, Finder find) : key_(std::move(key)) {
   const bool generates = key_.settings.provider.generates_code();
   portable_ = Kernel(key_, {.reason = generates ? "no generated code is available" : "asked for by name"});
   const bool is_long = generates && codegen::is_long(key_.spec, key_.shape);
@@ -70,7 +69,7 @@ Ladder::Ladder(KernelKey key) : key_(std::move(key)) {
   if (!is_long && !key_.settings.lazy) return;
   KernelKey lender = {key_.spec, is_long ? codegen::Shape::blocks() : key_.shape, key_.settings, key_.wipe};
   lender.settings.lazy = false;
-  lender_ = find_ladder(lender);
+  lender_ = find(lender);
   source_ = lender_.get();
 }
 
@@ -275,7 +274,15 @@ std::vector<KernelReport> Ladder::report() const {
 }
 
 const DeviceKernel& Ladder::on_device(Device& device) const {
-  return on_device_.get([&] { return device.make_kernel(key_.spec, key_.shape); });
+  return on_device_.get([&] {
+    const runtime::Timer timer;
+    std::shared_ptr<DeviceKernel> kernel = device.make_kernel(key_.spec, key_.shape);
+    if (!agrees_with_portable(*kernel))
+      throw codegen::Unsupported("the kernel on the device " + device.name() +
+                                 " disagrees with the portable implementation");
+    kernel->compile_seconds = timer.seconds();
+    return kernel;
+  });
 }
 
 }  // namespace hashjit::engine

@@ -18,8 +18,9 @@ namespace hashjit::engine {
 
 class Ladder {
  public:
-  // Plans nothing and compiles nothing. `find_ladder` in cache.hpp shares ladders between hashes.
-  explicit Ladder(KernelKey key);
+  // Plans nothing and compiles nothing. `find` gives the cache's ladder for another key.
+  using Finder = std::shared_ptr<const Ladder> (*)(const KernelKey&);
+  Ladder(KernelKey key, Finder find);
 
   [[nodiscard]] const KernelKey& key() const { return key_; }
 
