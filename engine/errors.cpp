@@ -14,22 +14,30 @@ void Results::refuse_overlap(const char* input_name) const {
   refuse(name, (std::string("overlaps the ") + input_name).c_str());
 }
 
-double require_messages(const void* const* data, const size_t* sizes, size_t count, const char* name,
+Extent require_messages(const void* const* data, const size_t* sizes, size_t count, const char* name,
                         Results results) {
   require_array(data, count, sizeof *data, name);
   require_array(sizes, count, sizeof *sizes, "the array of sizes");
   results.require();
   results.require_apart(data, count * sizeof *data, "pointers");
   results.require_apart(sizes, count * sizeof *sizes, "sizes");
-  uint64_t total = 0;
+  // Sizes are seldom huge, and results seldom lie among the messages. So one range around all is tried first.
+  uint64_t total = 0, any_bits = 0, all_bits = UINT64_MAX;
+  uintptr_t lowest = UINTPTR_MAX, highest = 0;
   for (size_t i = 0; i < count; ++i) {
-    if (!fits_memory(data[i], sizes[i]) || results.lie_on(data[i], sizes[i])) [[unlikely]] {
-      require_bytes(data[i], sizes[i], (name + ("[" + std::to_string(i)) + "]").c_str());
-      results.refuse_overlap(name);
-    }
-    total = std::min(total + sizes[i], max_message_size);
+    const auto address = reinterpret_cast<uintptr_t>(data[i]);
+    lowest = std::min(lowest, address), highest = std::max(highest, address);
+    total += sizes[i], any_bits |= sizes[i], all_bits &= sizes[i];
   }
-  return static_cast<double>(total);
+  const bool is_plain =
+      count == 0 || (lowest != 0 && any_bits <= UINT32_MAX && highest <= INTPTR_MAX &&
+                     !results.lie_on(reinterpret_cast<const void*>(lowest), highest - lowest + any_bits));
+  for (size_t i = 0; !is_plain && i < count; ++i) {
+    if (fits_memory(data[i], sizes[i]) && !results.lie_on(data[i], sizes[i])) continue;
+    require_bytes(data[i], sizes[i], (name + ("[" + std::to_string(i)) + "]").c_str());
+    results.refuse_overlap(name);
+  }
+  return {static_cast<double>(total), any_bits == all_bits};
 }
 
 }  // namespace hashjit::engine

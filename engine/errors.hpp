@@ -68,8 +68,14 @@ struct Results {
   [[noreturn]] void refuse_overlap(const char* input_name) const;
 };
 
-// Checks a table of messages and the place for their results, and returns the messages' bytes in all.
-double require_messages(const void* const* data, const size_t* sizes, size_t count, const char* name,
+// How much there is of some messages.
+struct Extent {
+  double bytes = 0;
+  bool is_uniform = true;  // All have one size.
+};
+
+// Checks a table of messages and the place for their results.
+Extent require_messages(const void* const* data, const size_t* sizes, size_t count, const char* name,
                         Results results = {});
 
 }  // namespace hashjit::engine

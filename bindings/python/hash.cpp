@@ -1,5 +1,4 @@
 // The extension module: its errors, hashes and their single jobs. hashjit/_native.pyi has the types.
-#include "../../engine/run/interruption.hpp"
 #include "glue.hpp"
 #include "slices.hpp"
 
@@ -81,7 +80,6 @@ nb::tuple reduce(const CompiledHash& hash) {
 void bind(nb::module_& module) {
   // Whatever a daemon thread holds at exit is never freed, which is no fault.
   nb::set_leak_warnings(false);
-  engine::interruption_hook = interrupted;
   bind_errors(module);
   nb::class_<CompiledHash> hash(module, "Hash");
   hash.def_prop_ro("spec", &Hash::spec)
@@ -116,7 +114,9 @@ void bind(nb::module_& module) {
         const Options options{
             backend, to_count<unsigned>(lanes, "lanes"),   to_count<unsigned>(threads, "threads"),
             tuned,   to_count<unsigned>(device, "device"), when};
-        const Hash compiled = without_gil([&] { return compile(spec, options); });
+        const Hash compiled = without_gil([&] {
+          return compile(spec, options).with_progress([](uint64_t, uint64_t) { return !interrupted(); });
+        });
         // A program's canonical text only names it.
         const std::string canonical = compiled.spec();
         return CompiledHash{compiled, options,

@@ -4,13 +4,11 @@
 
 #include <fmt/format.h>
 
-#include <atomic>
 #include <cstring>
 #include <mutex>
-#include <thread>
 
 #include "codegen/compiled.hpp"
-#include "engine/run/jobs.hpp"
+#include "engine/run/call.hpp"
 #include "runtime/timer.hpp"
 
 namespace hashjit::engine {
@@ -154,34 +152,26 @@ Flips count_flips(const Hasher& hasher, const Differences& differences, uint64_t
   ladder.expect(compressions);
   const Kernel& kernel = ladder.for_jobs(group_size);
   const size_t groups = (samples + group_size - 1) / group_size;
-  JobQueue queue(hasher.settings().threads, groups, compressions);
-  queue.set_grain(1);
+  const size_t each_sample = differences.size() + 1;
+  const Progress::Report report = [&](uint64_t done, uint64_t /*total*/) { progress(done / each_sample); };
+  Progress watcher(report, 0);
+  Call call(hasher, {.jobs = groups, .blocks = compressions, .progress = &watcher});
+  call.set_grain(1);
 
   Flips flips{std::vector<uint32_t>(differences.size() * spec.digest_bits)};
   std::mutex merging;
-  std::atomic<uint64_t> done = 0;
-  std::atomic<bool> cancelled = false;
-  const auto poll = [&, caller = std::this_thread::get_id()] {
-    try {
-      if (std::this_thread::get_id() == caller) progress(done);
-    } catch (...) {
-      cancelled = true;
-      throw;
-    }
-  };
-  const auto work = [&] {
+  call.run([&] {
     Counter counter(hasher, kernel, differences);
-    for (JobRange group; !cancelled && (group = queue.take()).size() != 0; poll()) {
+    while (const JobRange group = call.take()) {
       const JobRange range = {group.begin * group_size, std::min(group.end * group_size, samples)};
       counter.count(seed, range);
-      done += range.size();
+      call.count(range.size() * each_sample);
     }
     const std::lock_guard lock(merging);
     std::ranges::transform(flips.cells, counter.cells(), flips.cells.begin(), std::plus());
     flips.speed = std::max(flips.speed, counter.speed());
-  };
-  queue.run(work, poll);
-  poll();
+  });
+  watcher.report();
   return flips;
 }
 

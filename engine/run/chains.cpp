@@ -4,14 +4,11 @@
 #include <numeric>
 #include <optional>
 #include <span>
-#include <thread>
 #include <vector>
 
 #include "engine/errors.hpp"
 #include "engine/run/device_jobs.hpp"
-#include "engine/run/jobs.hpp"
 #include "engine/run/lanes.hpp"
-#include "engine/run/longest_first.hpp"
 
 namespace hashjit::engine {
 namespace {
@@ -20,17 +17,14 @@ namespace {
 constexpr size_t most_sorted = 4096;
 constexpr double least_iterations_to_sort = 64;  // on average
 constexpr uint64_t most_iterations_in_step = 8;
-constexpr uint64_t watched_slice = 32768;
 
 class ChainJobs {
  public:
-  ChainJobs(const Ladder& ladder, const Chains& chains, const uint16_t* order,
-            const std::function<void()>* poll)
+  ChainJobs(const Ladder& ladder, const Chains& chains, const uint16_t* order)
       : chains_(chains),
         order_(order),
         input_size_(ladder.key().shape.input_size()),
-        digest_size_(ladder.key().spec.digest_size()),
-        poll_(poll) {}
+        digest_size_(ladder.key().spec.digest_size()) {}
 
   static size_t slots() { return max_slots; }
 
@@ -56,41 +50,42 @@ class ChainJobs {
 
   uint64_t next_slice(Job& job) const {
     job.left -= job.slice;
-    ChainWatcher* const watcher = chains_.watcher;
-    if (watcher == nullptr) return job.slice = job.left;
-    const bool wanted = watcher->passed(job.index, job.slice, job.left == 0);
-    if (poll_ != nullptr) (*poll_)();
-    return job.slice = wanted ? std::min(job.left, watched_slice) : 0;
+    if (!chains_.is_wanted) return job.slice = job.left;
+    return job.slice = chains_.is_wanted(job.index, job.left == 0) ? std::min(job.left, Progress::slice) : 0;
   }
 
   const Chains& chains_;
   const uint16_t* order_;
   size_t input_size_, digest_size_;
-  const std::function<void()>* poll_;  // null on a helper's thread
   std::array<Job, max_slots> jobs_;
 };
 
 // Chains that all take the same few iterations, or none, need no account of what each has left. Keeping one
 // would take as long as the hashing.
-void run_in_step(const Ladder& ladder, const Kernel& widest, const Chains chains, uint64_t iterations,
-                 JobQueue& queue) {
+void run_in_step(Call& call, const Chains& chains, uint64_t iterations) {
+  const Ladder& ladder = call.ladder();
+  const Kernel& widest = call.widest();
   const size_t input_size = ladder.key().shape.input_size(), digest_size = ladder.key().spec.digest_size();
   const size_t lane_count = widest.lanes();
-  const JobInputs& inputs = chains.inputs;
+  const JobInputs inputs = chains.inputs;
+  const uint64_t* const lengths = chains.iterations;
+  uint8_t* const values = chains.values;
   LaneTable<> lanes;
+  Tally tally(call);
   size_t filled = 0;
-  for (JobRange range; (range = queue.take()).size() != 0;) {
+  while (const JobRange range = call.take()) {
     for (size_t i = range.begin; i < range.end; ++i) {
-      lanes[filled] = {inputs.midstates, inputs.inputs + i * input_size,
-                       inputs.counters != nullptr ? inputs.counters + i : nullptr,
-                       chains.values + i * digest_size};
-      filled += chains.iterations[i] != 0 ? 1 : 0;
+      const JobInputs job = inputs.from(i, input_size);
+      lanes[filled] = {job.midstates, job.inputs, job.counters, values + i * digest_size};
+      filled += lengths[i] != 0 ? 1 : 0;
       if (filled != lane_count) continue;
       widest(lanes.begin(), iterations);
-      filled = 0;
+      tally.add(std::exchange(filled, 0) * iterations);
     }
   }
   run_leftovers(ladder, widest, lanes.begin(), filled, iterations);
+  tally.add(filled * iterations);
+  tally.flush();
 }
 
 struct Lengths {
@@ -108,10 +103,9 @@ Lengths survey(std::span<const uint64_t> iterations) {
           (any_bits & ~all_bits) == 0 ? std::optional(any_bits) : std::nullopt};
 }
 
-// A watcher may end the call at any chain, and should get to an early one about as soon as a plain loop
-// would. So `order`, which comes longest first, becomes the chains' own order. Only a chain that would
-// otherwise run on alone at the end goes ahead of its turn, and such chains never take more than half of the
-// lanes.
+// A verifier may stop at any chain, and should get to an early one about as soon as a plain loop would. So
+// `order`, which comes longest first, becomes the chains' own order. Only a chain that would otherwise run on
+// alone at the end goes ahead of its turn, and such chains never take more than half of the lanes.
 void keep_mostly_in_order(std::span<uint16_t> order, const uint64_t* iterations, size_t lanes) {
   const std::vector<uint16_t> longest_first(order.begin(), order.end());
   std::vector<bool> placed(order.size());
@@ -140,30 +134,16 @@ void deal(std::span<uint16_t> order, size_t threads, size_t hand) {
   }
 }
 
-}  // namespace
-
-Effort run_chains(const Hasher& hasher, const Ladder& ladder, Chains chains) {
+Effort run_on_cpu(Call& call, const Chains& chains, const Lengths& lengths) {
   const size_t count = chains.count;
   const uint64_t* const iterations = chains.iterations;
-  const Results values{chains.values, count, hasher.spec().digest_size(), "values"};
-  chains.inputs = require_inputs(ladder, chains.inputs, values);
-  require_array(iterations, count, sizeof *iterations, "iterations");
-  values.require_apart(iterations, count * sizeof *iterations, "iterations");
-  if (count == 0) return {};
-  if (hasher.settings().device != nullptr) {
-    chains_on_device(hasher, ladder.key().shape, chains);
-    return {};
-  }
-  const Lengths lengths = survey({iterations, count});
-
-  JobQueue queue(hasher.settings().threads, count, lengths.total, &ladder);
-  const Kernel& widest = ladder.for_jobs(queue.share());
-  if (chains.watcher == nullptr && lengths.common && *lengths.common <= most_iterations_in_step) {
-    if (lengths.total != 0) queue.run([&] { run_in_step(ladder, widest, chains, *lengths.common, queue); });
-    return {queue.threads(), &widest.report()};
+  const Effort effort = {call.threads(), &call.widest().report()};
+  if (!chains.is_wanted && lengths.common && *lengths.common <= most_iterations_in_step) {
+    if (lengths.total != 0) call.run([&] { run_in_step(call, chains, *lengths.common); });
+    return effort;
   }
 
-  const size_t hand = std::min(queue.share(), widest.lanes());
+  const size_t hand = std::min(call.share(), call.widest().lanes());
   std::array<uint16_t, most_sorted> order;
   const bool sorted =
       count <= most_sorted && lengths.total >= least_iterations_to_sort * static_cast<double>(count);
@@ -172,27 +152,49 @@ Effort run_chains(const Hasher& hasher, const Ladder& ladder, Chains chains) {
     std::sort(order.begin(), order.begin() + count, [&](size_t a, size_t b) {
       return iterations[a] != iterations[b] ? iterations[a] > iterations[b] : a < b;
     });
-    if (chains.watcher != nullptr)
-      keep_mostly_in_order({order.data(), count}, iterations, queue.threads() * hand);
+    if (chains.is_wanted) keep_mostly_in_order({order.data(), count}, iterations, call.threads() * hand);
     // A thread takes all of its share at once, where that is less than two sets of lanes.
-    if (queue.threads() > 1)
-      deal({order.data(), count}, queue.threads(), queue.share() < 2 * hand ? queue.share() : hand);
-    queue.set_grain(1);
+    if (call.threads() > 1)
+      deal({order.data(), count}, call.threads(), call.share() < 2 * hand ? call.share() : hand);
+    call.set_grain(1);
   }
+  const uint16_t* const places = sorted ? order.data() : nullptr;
+  const bool keeps_order = sorted || chains.is_wanted;
+  const auto length = [=](size_t chain) { return keeps_order ? 0 : iterations[chain]; };
+  run_in_lanes<ChainJobs>(call, length, call.ladder(), chains, places);
+  return effort;
+}
 
-  const std::thread::id caller = std::this_thread::get_id();
-  std::function<void()> poll;
-  if (chains.watcher != nullptr) poll = [&] { queue.call_back([&] { chains.watcher->poll(); }); };
-  queue.run(
-      [&] {
-        ChainJobs jobs(ladder, chains, sorted ? order.data() : nullptr,
-                       std::this_thread::get_id() == caller ? &poll : nullptr);
-        const bool keeps_order = sorted || chains.watcher != nullptr;
-        const auto length = [=](size_t chain) { return keeps_order ? 0 : iterations[chain]; };
-        run_lanes(ladder, widest, LongestFirst(JobCursor(queue), widest.lanes(), length), jobs);
-      },
-      poll);
-  return {queue.threads(), &widest.report()};
+}  // namespace
+
+Effort run_chains(const Hasher& hasher, const Ladder& ladder, Chains chains) {
+  const Results values{chains.values, chains.count, hasher.spec().digest_size(), "values"};
+  chains.inputs = require_inputs(ladder, chains.inputs, values);
+  require_array(chains.iterations, chains.count, sizeof *chains.iterations, "iterations");
+  values.require_apart(chains.iterations, chains.count * sizeof *chains.iterations, "iterations");
+  if (chains.count == 0) return {};
+  const Lengths lengths = survey({chains.iterations, chains.count});
+  Call call(hasher, {.ladder = &ladder,
+                     .jobs = chains.count,
+                     .blocks = lengths.total,
+                     .suits_a_device = true,
+                     .progress = chains.progress});
+
+  // A call that can stop half way works on a copy.
+  uint8_t* const out = chains.values;
+  std::vector<uint8_t> copy;
+  if ((call.is_on_device() || call.may_be_cancelled()) && !chains.is_wanted && chains.progress == nullptr) {
+    copy.assign(out, out + values.count * values.size);
+    chains.values = copy.data();
+  }
+  Effort effort;
+  if (call.is_on_device()) {
+    chains_on_device(call, chains);
+  } else {
+    effort = run_on_cpu(call, chains, lengths);
+  }
+  std::ranges::copy(copy, out);
+  return effort;
 }
 
 }  // namespace hashjit::engine

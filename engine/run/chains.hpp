@@ -4,8 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "engine/run/hasher.hpp"
-#include "engine/run/job_arguments.hpp"
+#include "engine/run/call.hpp"
 #include "engine/run/uniform_batch.hpp"
 
 namespace hashjit::engine {
@@ -16,7 +15,8 @@ struct Effort {
   const KernelReport* kernel = nullptr;  // the one that each thread started on; null for a device, or no work
 };
 
-// Every chain of the engine goes through here, a proof's too. Unwatched, it fails only before it writes.
+// Every chain of the engine goes through here, a proof's too. A failure leaves the values as they were,
+// unless `is_wanted` or `progress` is set.
 Effort run_chains(const Hasher& hasher, const Ladder& ladder, Chains chains);
 
 }  // namespace hashjit::engine

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 #include <vector>
 
 #include "engine/kernels/payback.hpp"
+#include "engine/run/one_lane.hpp"
 #include "runtime/locks.hpp"
 #include "runtime/timer.hpp"
 #include "spec/tree.hpp"
@@ -47,7 +49,8 @@ class Pace {
 };
 
 // Ended chains leave the next launch, so the others stay packed together.
-void run_piece(const DeviceKernel& kernel, const Chains& chains, size_t first, size_t count) {
+void run_piece(const Call& call, const DeviceKernel& kernel, const Chains& chains, size_t first,
+               size_t count) {
   struct Running {
     size_t index;
     uint64_t done;
@@ -55,13 +58,13 @@ void run_piece(const DeviceKernel& kernel, const Chains& chains, size_t first, s
   const codegen::Regions regions = codegen::regions_of(kernel.spec, kernel.shape);
   const size_t size = regions.output.size, input_size = regions.input.size;
   const std::span midstates(chains.inputs.midstates, regions.state.size);
-  const auto goes_on = [&](const Running& chain, uint64_t just_done) {
+  const auto goes_on = [&](const Running& chain) {
     const bool at_end = chain.done == chains.iterations[chain.index];
-    return (chains.watcher == nullptr || chains.watcher->passed(chain.index, just_done, at_end)) && !at_end;
+    return (!chains.is_wanted || chains.is_wanted(chain.index, at_end)) && !at_end;
   };
   std::vector<Running> running;
   for (size_t index = first; index < first + count; ++index) {
-    if (goes_on({index, 0}, 0)) running.push_back({index, 0});
+    if (goes_on({index, 0})) running.push_back({index, 0});
   }
 
   for (Pace pace; !running.empty();) {
@@ -81,17 +84,18 @@ void run_piece(const DeviceKernel& kernel, const Chains& chains, size_t first, s
     for (size_t job = 0; job < counts.size(); ++job) {
       const Running chain = {running[job].index, running[job].done + counts[job]};
       std::memcpy(chains.values + chain.index * size, &values[job * size], size);
-      if (goes_on(chain, counts[job])) running[kept++] = chain;
+      if (goes_on(chain)) running[kept++] = chain;
     }
     running.resize(kept);
-    if (chains.watcher != nullptr) chains.watcher->poll();
+    call.count(std::accumulate(counts.begin(), counts.end(), uint64_t{0}));
   }
 }
 
 // Messages of any one size, on the `blocks` kernel: each launch takes the same stretch of every padded
 // message.
-void digest_piece(const Hasher& hasher, const DeviceKernel& kernel, const uint8_t* data, size_t size,
+void digest_piece(const Call& call, const DeviceKernel& kernel, const uint8_t* data, size_t size,
                   size_t count, uint8_t* out) {
+  const Hasher& hasher = call.hasher();
   const spec::Spec& spec = hasher.spec();
   const size_t block = spec.block_size(), state_size = spec.state_size();
   const size_t body = size - hasher.mode().split(size).rest,
@@ -106,7 +110,7 @@ void digest_piece(const Hasher& hasher, const DeviceKernel& kernel, const uint8_
     // In a mode that closes, the last block has a launch of its own.
     const size_t end = hasher.mode().closes() && at < body ? body : padded;
     for (size_t job = 0; at == body && job < count; ++job)
-      hasher.closed(&states[job * state_size], size, &states[job * state_size]);
+      closed(hasher, &states[job * state_size], size, &states[job * state_size]);
     const std::vector<uint32_t> counts(count, pace.slice(std::min((end - at) / block, blocks_that_fit)));
     stretch = counts[0] * block;
     const size_t from_body = at < body ? std::min(stretch, body - at) : 0;
@@ -121,6 +125,7 @@ void digest_piece(const Hasher& hasher, const DeviceKernel& kernel, const uint8_
     }
     pace.launch(kernel, {count, states, inputs, {}, counts, next});
     states.swap(next);
+    call.count(count * counts[0]);
   }
   std::vector<codegen::Lane> lanes;
   for (size_t job = 0; job < count; ++job) lanes.push_back({.output = &states[job * state_size]});
@@ -145,21 +150,16 @@ void for_each_piece(const Hasher& hasher, const Shape& shape, size_t count, cons
 
 }  // namespace
 
-void chains_on_device(const Hasher& hasher, const Shape& shape, const Chains& chains) {
-  Chains working = chains;
-  std::vector<uint8_t> values;
-  if (chains.watcher == nullptr) {
-    values.assign(chains.values, chains.values + chains.count * hasher.spec().digest_size());
-    working.values = values.data();
-  }
-  for_each_piece(hasher, shape, chains.count, [&](const DeviceKernel& kernel, size_t first, size_t count) {
-    run_piece(kernel, working, first, count);
-  });
-  std::ranges::copy(values, chains.values);
+void chains_on_device(const Call& call, const Chains& chains) {
+  for_each_piece(call.hasher(), call.ladder().key().shape, chains.count,
+                 [&](const DeviceKernel& kernel, size_t first, size_t count) {
+                   run_piece(call, kernel, chains, first, count);
+                 });
 }
 
-void layout_on_device(const Hasher& hasher, const Shape& shape, const JobInputs& jobs, size_t count,
+void layout_on_device(const Call& call, const Shape& shape, const JobInputs& jobs, size_t count,
                       uint8_t* out) {
+  const Hasher& hasher = call.hasher();
   const codegen::Regions regions = codegen::regions_of(hasher.spec(), shape);
   const size_t size = regions.output.size, input_size = regions.input.size;
   std::vector<uint8_t> digests(count * size);
@@ -170,19 +170,21 @@ void layout_on_device(const Hasher& hasher, const Shape& shape, const JobInputs&
                   .outputs = {&digests[first * size], piece * size}};
     if (jobs.counters != nullptr) launch.counters = {jobs.counters + first, piece};
     kernel.launch(launch);
+    call.count(piece);
   });
   std::ranges::copy(digests, out);
 }
 
-void fixed_on_device(const Hasher& hasher, const uint8_t* data, size_t size, size_t count, uint8_t* out) {
+void fixed_on_device(const Call& call, const uint8_t* data, size_t size, size_t count, uint8_t* out) {
+  const Hasher& hasher = call.hasher();
   if (spec::tree::is_needed(hasher.mode(), size, hasher.spec().digest_size()))
     codegen::require_unrollable(hasher.spec(), Shape::fixed(size), "a kernel on a device");
   if (count >= work_to_repay(Gain::own_size_on_device, hasher.mode().padded_blocks(size)))
-    return layout_on_device(hasher, Shape::fixed(size), {.inputs = data}, count, out);
+    return layout_on_device(call, Shape::fixed(size), {.inputs = data}, count, out);
   const size_t digest_size = hasher.spec().digest_size();
   std::vector<uint8_t> digests(count * digest_size);
   for_each_piece(hasher, Shape::blocks(), count, [&](const DeviceKernel& kernel, size_t first, size_t piece) {
-    digest_piece(hasher, kernel, data + first * size, size, piece, &digests[first * digest_size]);
+    digest_piece(call, kernel, data + first * size, size, piece, &digests[first * digest_size]);
   });
   std::ranges::copy(digests, out);
 }

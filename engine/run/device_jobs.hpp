@@ -1,17 +1,15 @@
-// Chains and equal-length batches on a hasher's device. The caller has checked the arguments. Where the
-// device fails, these throw, and have written nothing.
+// The jobs of a call that is on a device. The caller has checked the arguments. Where the device fails, these
+// throw, and the two for batches have written nothing.
 #pragma once
 
-#include "engine/run/hasher.hpp"
-#include "engine/run/job_arguments.hpp"
+#include "engine/run/call.hpp"
+#include "engine/run/uniform_batch.hpp"
 
 namespace hashjit::engine {
 
-// With a watcher, values do change as the chains go, since it reads them.
-void chains_on_device(const Hasher& hasher, const codegen::Shape& shape, const Chains& chains);
-
-void layout_on_device(const Hasher& hasher, const codegen::Shape& shape, const JobInputs& jobs, size_t count,
+void chains_on_device(const Call& call, const Chains& chains);
+void layout_on_device(const Call& call, const codegen::Shape& shape, const JobInputs& jobs, size_t count,
                       uint8_t* out);
-void fixed_on_device(const Hasher& hasher, const uint8_t* data, size_t size, size_t count, uint8_t* out);
+void fixed_on_device(const Call& call, const uint8_t* data, size_t size, size_t count, uint8_t* out);
 
 }  // namespace hashjit::engine

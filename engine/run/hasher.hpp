@@ -86,74 +86,12 @@ class Hasher {
     return kernel != nullptr ? *kernel : first_single(keyed);
   }
 
-  // The state for a message's last block: `state` itself, or in a mode that closes, a closed copy in
-  // `scratch`.
-  [[gnu::always_inline]] const uint8_t* closed(const uint8_t* state, uint64_t total, uint8_t* scratch) const {
-    if (!mode_.closes()) [[likely]]
-      return state;
-    const size_t own_size = spec_.state_size() - mode_.mode_bytes();
-    if (state != scratch) std::memcpy(scratch, state, own_size);
-    mode_.close(scratch + own_size, total);
-    return scratch;
-  }
-
-  // Hashes the last `size` bytes of a message of `total`, which fit a tail, and their padding. The last state
-  // goes to `last`. `scratch` may be `state` or `last`.
-  [[gnu::always_inline]] void run_tail(const Kernel& kernel, const uint8_t* state, const uint8_t* rest,
-                                       size_t size, uint64_t total, State& scratch, uint8_t* last) const {
-    alignas(16) std::array<uint8_t, max_tail_size> tail;
-    const size_t blocks = mode_.padded_blocks(size);
-    tail_writer_.write(rest, size, total, blocks, tail.data());
-    const codegen::Lane lane{closed(state, total, scratch.data()), tail.data(), nullptr, last};
-    kernel(&lane, blocks);
-  }
-
-  // Ends a message of `total` bytes: hashes the `size` bytes left, which fit a tail, and the padding onto
-  // `state`.
-  [[gnu::always_inline]] void finish(const Kernel& kernel, const uint8_t* state, const uint8_t* rest,
-                                     size_t size, uint64_t total, uint8_t* out) const {
-    alignas(16) State last;
-    finish_in(last, kernel, state, rest, size, total, out);
-  }
-
-  // Hashes all that is left of a message onto `state`, which has taken `bytes_before` in whole blocks.
-  [[gnu::always_inline]] void digest_from(const Kernel& kernel, const State& state, uint64_t bytes_before,
-                                          const uint8_t* data, size_t size, uint8_t* out) const {
-    alignas(16) State scratch;
-    codegen::Lane lane{state.data(), data, nullptr, scratch.data()};
-    size_t rest = size;
-    if (const size_t blocks = tail_writer_.body_blocks(size); blocks != 0) {
-      kernel(&lane, blocks);
-      lane.state = scratch.data();
-      rest -= blocks * mode_.block_size();
-    }
-    finish_in(scratch, kernel, lane.state, data + (size - rest), rest, bytes_before + size, out);
-  }
-
-  // This and the two above serve no more of a tree than `spec::tree::is_needed` says. output.hpp has
-  // `digest_any`.
-  [[gnu::always_inline]] void digest(const Kernel& kernel, const uint8_t* data, size_t size,
-                                     uint8_t* out) const {
-    digest_from(kernel, iv_, 0, data, size, out);
-  }
-
  private:
   std::shared_ptr<const Ladder> find_use(Use use) const;
   const Ladder* find_held(const auto& is_wanted) const;
   std::shared_ptr<const Ladder> find_and_hold(const KernelKey& key) const;
   const Kernel& first_single(bool keyed) const;
   bool own_size_pays(size_t size, size_t count) const;
-
-  // `scratch` takes the last state where the digest is only a part of it. It may be `state`.
-  [[gnu::always_inline]] void finish_in(State& scratch, const Kernel& kernel, const uint8_t* state,
-                                        const uint8_t* rest, size_t size, uint64_t total,
-                                        uint8_t* out) const {
-    run_tail(kernel, state, rest, size, total, scratch, digest_is_state_ ? out : scratch.data());
-    if (digest_is_state_) return;
-    codegen::Lane lane{.output = scratch.data()};
-    write_outputs(
-        spec_, digest_cut(spec_), {&lane, 1}, [out](size_t) { return out; }, [&] { kernel(&lane, 1); });
-  }
 
   mutable ShortDigests short_digests_;
   alignas(16) State iv_{};

@@ -18,8 +18,9 @@
 #include <span>
 #include <utility>
 
-#include "engine/kernels/ladder.hpp"
+#include "engine/run/call.hpp"
 #include "engine/run/lane_costs.hpp"
+#include "engine/run/longest_first.hpp"
 #include "spec/portable.hpp"
 
 namespace hashjit::engine {
@@ -93,9 +94,11 @@ inline void run_all(const Ladder& ladder, const Kernel& widest, const Lane* lane
 template <class Cursor, class Jobs>
 class LaneRunner {
  public:
-  LaneRunner(const Ladder& ladder, const Kernel& widest, Cursor& cursor, Jobs& jobs)
-      : ladder_(ladder),
-        widest_(widest),
+  LaneRunner(Call& call, Cursor& cursor, Jobs& jobs)
+      : ladder_(call.ladder()),
+        widest_(call.widest()),
+        slice_(call.slice()),
+        tally_(call),
         cursor_(cursor),
         jobs_(jobs),
         most_held_(std::min(cursor.share(), jobs.slots())) {}
@@ -108,6 +111,7 @@ class LaneRunner {
         run_until_one_ends(kernel_for(held_));
       }
     }
+    tally_.flush();
   }
 
  private:
@@ -146,11 +150,11 @@ class LaneRunner {
     }
   }
 
-  // Runs the first jobs for at most `most` iterations. It returns how many, and a bit for each job whose
+  // Runs the first jobs for at most `most` iterations. Returns how many, and a bit for each job whose
   // count is used up.
   [[gnu::always_inline]] std::pair<uint64_t, uint64_t> call(const Kernel& kernel, size_t working,
                                                             uint64_t most) {
-    uint64_t step = most, ended = 0;
+    uint64_t step = std::min(most, slice_), ended = 0;
     for (size_t i = 0; i < working; ++i) step = std::min(step, left_[i]);
     run_kernel(kernel, lanes_.begin(), working, step);
     // No branch here depends on which lane ended, since it would be mispredicted.
@@ -159,6 +163,7 @@ class LaneRunner {
       left_[i] -= step;
       ended = 2 * ended + (left_[i] == 0 ? 1 : 0);
     }
+    tally_.add(step * working);
     return {step, ended};
   }
 
@@ -228,6 +233,8 @@ class LaneRunner {
 
   const Ladder& ladder_;
   const Kernel& widest_;
+  uint64_t slice_;
+  Tally tally_;
   Cursor& cursor_;
   Jobs& jobs_;
   size_t most_held_, held_ = 0;
@@ -237,9 +244,27 @@ class LaneRunner {
   std::array<uint16_t, max_slots> slots_;
 };
 
-template <class Cursor, class Jobs>
-void run_lanes(const Ladder& ladder, const Kernel& widest, Cursor&& cursor, Jobs& jobs) {
-  LaneRunner(ladder, widest, cursor, jobs).run();
+// Runs the cursor's jobs on this thread. `length` gives a job's count, so that like ones can share a kernel.
+template <class Jobs, class Length>
+void run_lanes(Call& call, JobCursor cursor, Jobs& jobs, Length length) {
+  LongestFirst sorted(cursor, call.widest().lanes(), length);
+  LaneRunner(call, sorted, jobs).run();
+}
+
+// The stack that `run_lanes` and its jobs take.
+template <class Jobs>
+inline constexpr size_t lanes_stack =
+    sizeof(Jobs) + sizeof(LaneRunner<JobCursor, Jobs>) + sizeof(LaneTable<>) + sorting_stack;
+
+// Runs all of a call's jobs. Each thread has a Jobs of its own, which is made from the arguments.
+template <class Jobs, class Length, class... Arguments>
+void run_in_lanes(Call& call, Length length, Arguments&... arguments) {
+  (void)call.widest();
+  const auto work = [&] {
+    Jobs jobs(arguments...);
+    run_lanes(call, JobCursor(call), jobs, length);
+  };
+  call.run(work, lanes_stack<Jobs>);
 }
 
 // The `advance` of the blocks shape.

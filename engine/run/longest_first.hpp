@@ -11,11 +11,13 @@
 #include <cstdint>
 #include <utility>
 
-#include "engine/run/jobs.hpp"
+#include "engine/run/call.hpp"
 
 namespace hashjit::engine {
 
-// It stands in for a JobCursor. `Length` gives a job's iterations, from its number.
+inline constexpr size_t sorting_stack = 4096;  // for a LongestFirst and its counts
+
+// A sorter stands in for a JobCursor. `Length` gives a job's iterations, from its number.
 template <class Length>
 class LongestFirst {
  public:

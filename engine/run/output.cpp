@@ -19,21 +19,22 @@ void require_long_output(const Hasher& hasher) {
       hasher.text()));
 }
 
-Output::Output(const Hasher& hasher, const Kernel& kernel, const PartialHash& message) {
+Output::Output(Call& call, const PartialHash& message) {
+  const Hasher& hasher = call.hasher();
   if (hasher.is_tree()) {
-    root_ = root_of(hasher, kernel, message);
+    root_ = root_of(hasher, call.single(), message);
   } else {
-    hasher.run_tail(kernel, message.state.data(), message.pending.data(), message.pending_size(hasher),
-                    message.length, state_, state_.data());
+    run_tail(hasher, call.single(), message.ending(hasher), state_, state_.data());
   }
 }
 
-void Output::read(const Hasher& hasher, const Kernel& kernel, bool keyed, std::span<uint8_t> out) {
-  hasher.is_tree() ? read_tree(hasher, kernel, keyed, out) : read_sponge(hasher, kernel, out);
+void Output::read(Call& call, std::span<uint8_t> out) {
+  call.hasher().is_tree() ? read_tree(call, out) : read_sponge(call, out);
 }
 
-void Output::read_sponge(const Hasher& hasher, const Kernel& kernel, std::span<uint8_t> out) {
-  const size_t rate = hasher.mode().block_size();
+void Output::read_sponge(Call& call, std::span<uint8_t> out) {
+  const Kernel& kernel = call.single();
+  const size_t rate = call.hasher().mode().block_size();
   const Lane lane{state_.data(), spec::zero_block.data(), nullptr, state_.data()};
   while (!out.empty()) {
     const size_t used = position_ % rate, taken = std::min(rate - used, out.size());
@@ -41,17 +42,20 @@ void Output::read_sponge(const Hasher& hasher, const Kernel& kernel, std::span<u
     std::copy_n(&state_[used], taken, out.begin());
     out = out.subspan(taken);
     position_ += taken;
+    call.count(1);
   }
 }
 
 // Each block of a tree's output comes from the root alone, so they share lanes.
-void Output::read_tree(const Hasher& hasher, const Kernel& kernel, bool keyed, std::span<uint8_t> out) {
+void Output::read_tree(Call& call, std::span<uint8_t> out) {
   namespace tree = spec::tree;
+  const Hasher& hasher = call.hasher();
+  const Kernel& kernel = call.single();
   constexpr size_t most_at_once = 16;
   // The usual block function gives the first half of a block, and a digest seldom needs more.
   const bool is_short = position_ + out.size() <= tree::value_size;
   const Ladder* const wide =
-      is_short ? nullptr : &hasher.ladder(keyed ? Hasher::Use::keyed_root : Hasher::Use::root);
+      is_short ? nullptr : &hasher.ladder(call.is_secret() ? Hasher::Use::keyed_root : Hasher::Use::root);
   if (wide != nullptr) wide->expect(static_cast<double>(out.size()) / tree::block_size);
   const Kernel& widest =
       is_short ? kernel : wide->for_jobs(std::min(out.size() / tree::block_size + 1, most_at_once));
@@ -71,26 +75,8 @@ void Output::read_tree(const Hasher& hasher, const Kernel& kernel, bool keyed, s
     std::copy_n(&blocks[used], taken, out.begin());
     out = out.subspan(taken);
     position_ += taken;
+    call.count(count);
   }
-}
-
-void finish_any(const Hasher& hasher, const Kernel& kernel, bool keyed, const PartialHash& message,
-                uint8_t* out) {
-  if (!hasher.is_tree()) [[likely]]
-    return hasher.finish(kernel, message.state.data(), message.pending.data(), message.pending_size(hasher),
-                         message.length, out);
-  const Cut cut = digest_cut(hasher.spec());
-  Output(hasher, kernel, message).read(hasher, kernel, keyed, {out, cut.size});
-  out[cut.size - 1] &= cut.last_mask;
-}
-
-void cut_output(const Hasher& hasher, const uint8_t* data, size_t size, Cut cut, uint8_t* out,
-                Spread spread) {
-  const Kernel& kernel = hasher.single();
-  PartialHash message(hasher);
-  update_any(hasher, kernel, message, {data, size}, spread);
-  Output(hasher, kernel, message).read(hasher, kernel, false, {out, cut.size});
-  out[cut.size - 1] &= cut.last_mask;
 }
 
 }  // namespace hashjit::engine

@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <memory>
 
-#include "engine/run/hasher.hpp"
+#include "engine/run/one_lane.hpp"
 #include "spec/tree.hpp"
 
 namespace hashjit::engine {
@@ -38,15 +38,13 @@ struct PartialHash {
   uint64_t length = 0;
   std::unique_ptr<Subtrees> subtrees;  // of a tree that is past its first chunk
 
-  explicit PartialHash(const Hasher& hasher) { restart(hasher, hasher.iv(), 0); }
-  PartialHash(const Hasher& hasher, const State& start, uint64_t bytes_before) {
-    restart(hasher, start, bytes_before);
-  }
+  explicit PartialHash(const Hasher& hasher, const Prefix* prefix = nullptr) { restart(hasher, prefix); }
   PartialHash(const Hasher& hasher, const PartialHash& other) { assign(hasher, other); }
 
   // Copies only the bytes that are in use.
   void assign(const Hasher& hasher, const PartialHash& other) {
-    restart(hasher, other.state, other.length);
+    hasher.copy_state(other.state, state);
+    length = other.length;
     std::copy_n(other.pending.data(), pending_size(hasher), pending.data());
     if (other.subtrees) make_room_for_subtrees().values = other.subtrees->values;
   }
@@ -56,17 +54,23 @@ struct PartialHash {
     return *subtrees;
   }
 
-  void restart(const Hasher& hasher, const State& start, uint64_t bytes_before) {
-    hasher.copy_state(start, state);
-    length = bytes_before;
+  // A mode that closes holds the prefix's block back, as it does any other.
+  void restart(const Hasher& hasher, const Prefix* prefix) {
+    const bool holds_back = prefix != nullptr && hasher.mode().closes();
+    hasher.copy_state(prefix == nullptr || holds_back ? hasher.iv() : prefix->state, state);
+    length = prefix != nullptr ? hasher.mode().block_size() : 0;
+    if (holds_back) std::copy_n(prefix->block.begin(), length, pending.begin());
   }
 
+  [[nodiscard]] Ending ending(const Hasher& hasher) const {
+    return {state.data(), pending.data(), pending_size(hasher), length};
+  }
   [[nodiscard]] size_t pending_size(const Hasher& hasher) const { return hasher.mode().split(length).rest; }
 
   // Points the lane at the next blocks to hash, and counts them. Once there are none, the piece is used up.
   uint64_t next_blocks(const Hasher& hasher, Piece& piece, codegen::Lane& lane);
 
-  // Whether `next_blocks` and `absorb` can take so many more bytes. tree.hpp takes any.
+  // Whether `next_blocks` and `absorb` can take so many more bytes. `update` in message.hpp takes any.
   [[nodiscard]] bool stays_in_one_chunk(const Hasher& hasher, size_t size) const {
     return !spec::tree::is_needed(hasher.mode(), length + size, 0);
   }

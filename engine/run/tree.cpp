@@ -14,7 +14,6 @@
 #include <span>
 #include <vector>
 
-#include "engine/run/jobs.hpp"
 #include "engine/run/lanes.hpp"
 
 namespace hashjit::engine {
@@ -46,10 +45,10 @@ struct Chunks {
 
 class RunHasher {
  public:
-  RunHasher(const Hasher& hasher, const Kernel& widest)
-      : hasher_(hasher), ladder_(hasher.ladder(Hasher::Use::blocks)), widest_(widest) {
-    tree::start_parent(hasher.spec(), parent_.data());
-    tree::start_chunk(hasher.spec(), 0, chunk_.data());
+  RunHasher(const Call& call, const Kernel& widest)
+      : call_(call), ladder_(call.hasher().ladder(Hasher::Use::blocks)), widest_(widest) {
+    tree::start_parent(call.hasher().spec(), parent_.data());
+    tree::start_chunk(call.hasher().spec(), 0, chunk_.data());
   }
 
   // Adds whole chunks to those before them, for which `subtrees` stand.
@@ -92,7 +91,7 @@ class RunHasher {
   }
 
   void hash_chunks(const Chunks& run) {
-    const spec::Mode& mode = hasher_.mode();
+    const spec::Mode& mode = call_.hasher().mode();
     in_lanes(run.count, [&](size_t done, size_t working) {
       const Chunks chunks = run.part(done, working);
       for (size_t i = 0; i < working; ++i) {
@@ -108,6 +107,7 @@ class RunHasher {
       }
       run_all(ladder_, widest_, lanes_.begin(), working, 1);
     });
+    call_.count(run.count * blocks_in_a_chunk);
   }
 
   void reduce(Subtrees& subtrees, unsigned level, uint64_t first, size_t count) {
@@ -123,7 +123,7 @@ class RunHasher {
     }
   }
 
-  const Hasher& hasher_;
+  const Call& call_;
   const Ladder& ladder_;
   const Kernel& widest_;
   LaneTable<> lanes_;
@@ -174,30 +174,31 @@ void finish_chunk(const Hasher& hasher, const Kernel& kernel, PartialHash& messa
 
 }  // namespace
 
-TreeUpdate::TreeUpdate(const Hasher& hasher, const Kernel& kernel, PartialHash& message, Piece piece,
-                       Spread spread)
-    : hasher_(hasher), kernel_(kernel), message_(message), piece_(piece) {
+// Keyed work stays in one lane, since only one lane's traces are wiped.
+TreeUpdate::TreeUpdate(Call& call, PartialHash& message, Piece piece)
+    : call_(call), hasher_(call.hasher()), kernel_(call.single()), message_(message), piece_(piece) {
   message.make_room_for_subtrees();
   const size_t count = whole_chunks(message.length, piece).count;
-  if (count < 2 || spread == Spread::none) return;
-  const Ladder& ladder = hasher.ladder(Hasher::Use::blocks);
+  if (count < 2 || call.is_secret()) return;
+  const Ladder& ladder = hasher_.ladder(Hasher::Use::blocks);
   ladder.expect(static_cast<double>(count * blocks_in_a_chunk));
   widest_ = &ladder.for_jobs(std::min(count, most_chunks_in_a_call));
-  if (spread == Spread::lanes_and_threads && count > run_chunks) hash_runs_on_threads();
+  if (count > run_chunks) hash_runs_on_threads();
 }
 
 // The last chunk is left out, since it may be the message's last.
 [[gnu::noinline]] void TreeUpdate::hash_runs_on_threads() {
   const Chunks chunks = whole_chunks(message_.length, piece_);
   const size_t head = chunks_before_runs(chunks), runs = (chunks.count - 1 - head) / run_chunks;
-  JobQueue queue(hasher_.settings().threads, runs,
-                 static_cast<double>(runs * run_chunks * blocks_in_a_chunk));
-  if (queue.threads() == 1) return;
+  Call call(
+      hasher_,
+      {.jobs = runs, .blocks = static_cast<double>(runs * run_chunks * blocks_in_a_chunk), .outer = &call_});
+  if (call.threads() == 1) return;
   run_roots_.resize(runs);
-  queue.set_grain(1);
-  queue.run([&] {
-    RunHasher own(hasher_, *widest_);
-    for (JobRange run; (run = queue.take()).size() != 0;)
+  call.set_grain(1);
+  call.run([&] {
+    RunHasher own(call, *widest_);
+    while (const JobRange run = call.take())
       run_roots_[run.begin] = own.root_of_run(chunks.part(head + run.begin * run_chunks, run_chunks));
   });
 }
@@ -210,7 +211,7 @@ TreeUpdate::TreeUpdate(const Hasher& hasher, const Kernel& kernel, PartialHash& 
     chunks.open_state = message_.state.data();
     std::copy_n(piece_.data - tree::block_size, tree::block_size, message_.pending.data());
   }
-  RunHasher own(hasher_, *widest_);
+  RunHasher own(call_, *widest_);
   if (!run_roots_.empty()) {
     const size_t head = chunks_before_runs(chunks);
     own.add_chunks(*message_.subtrees, chunks.part(0, head));
@@ -231,6 +232,7 @@ void TreeUpdate::apply() {
     const size_t taken = std::min<size_t>(piece_.size, tree::chunk_size - message_.length % tree::chunk_size);
     message_.absorb(hasher_, kernel_, {piece_.data, taken, starts_chunk});
     piece_.drop(taken);
+    call_.count(taken / tree::block_size);
   }
 }
 

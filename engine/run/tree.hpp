@@ -5,27 +5,26 @@
 #include <cstdint>
 #include <vector>
 
+#include "engine/run/call.hpp"
 #include "engine/run/partial_hash.hpp"
 #include "spec/tree.hpp"
 
 namespace hashjit::engine {
 
-// What a tree's chunks may share. Keyed work has none, since it wipes only one lane's traces.
-enum class Spread : uint8_t { none, lanes, lanes_and_threads };
-
 // An update in two steps, so that one that fails leaves its message as it was.
 class TreeUpdate {
  public:
-  // Does all that can fail: it gets the memory and the kernels, and has any threads do their part. `kernel`
-  // is that of one lane.
-  TreeUpdate(const Hasher& hasher, const Kernel& kernel, PartialHash& message, Piece piece, Spread spread);
+  // Does all that can fail: it gets the memory and the kernels, and has any threads do their part.
+  TreeUpdate(Call& call, PartialHash& message, Piece piece);
 
+  // Throws only where the call is cancelled.
   void apply();
 
  private:
   void hash_runs_on_threads();
   void add_whole_chunks();
 
+  const Call& call_;
   const Hasher& hasher_;
   const Kernel& kernel_;
   PartialHash& message_;
@@ -33,14 +32,6 @@ class TreeUpdate {
   const Kernel* widest_ = nullptr;            // null unless the piece's whole chunks go in lanes
   std::vector<spec::tree::Value> run_roots_;  // of the runs that threads have hashed
 };
-
-// Adds to a message of any mode.
-inline void update_any(const Hasher& hasher, const Kernel& kernel, PartialHash& message, Piece piece,
-                       Spread spread) {
-  if (message.stays_in_one_chunk(hasher, piece.size)) [[likely]]
-    return message.absorb(hasher, kernel, piece);
-  TreeUpdate(hasher, kernel, message, piece, spread).apply();
-}
 
 // The node that would be the root if the message ended here.
 spec::tree::Node root_of(const Hasher& hasher, const Kernel& kernel, const PartialHash& message);

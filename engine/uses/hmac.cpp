@@ -5,9 +5,7 @@
 
 #include <span>
 
-#include "engine/errors.hpp"
-#include "engine/run/output.hpp"
-#include "runtime/traces.hpp"
+#include "engine/uses/status.hpp"
 
 namespace hashjit::engine {
 
@@ -20,8 +18,9 @@ void require_key(const Hasher& hasher, size_t size) {
       size, block_size, hasher.spec().digest_size()));
 }
 
-void prepare_key(const Hasher& hasher, const Kernel& kernel, const uint8_t* key, size_t size, HmacKey& out,
-                 Interruption& interruption) {
+void prepare_key(Call& call, Piece key, HmacKey& out) {
+  const Hasher& hasher = call.hasher();
+  const Kernel& kernel = call.single();
   constexpr uint8_t inner_pad = 0x36, outer_pad = 0x5c;
   const size_t block_size = hasher.mode().block_size();
   alignas(16) std::array<uint8_t, spec::max_block_size> block;
@@ -34,69 +33,59 @@ void prepare_key(const Hasher& hasher, const Kernel& kernel, const uint8_t* key,
     }
   };
   for_each_piece([](uint8_t& byte) { byte = 0; });
-  if (size > block_size) {
-    PartialHash long_key(hasher);
-    update_keyed(hasher, kernel, long_key, key, size, interruption);
-    finish_any(hasher, kernel, true, long_key, block.data());
+  if (key.size > block_size) {
+    digest_alone(call, nullptr, key, digest_cut(hasher.spec()), block.data());
   } else {
-    std::copy_n(key, size, block.data());
+    std::copy_n(key.data, key.size, block.data());
   }
-  const auto compress_padded = [&](uint8_t pad, State& state) {
+  const auto compress_padded = [&](uint8_t pad, Prefix& prefix) {
     for_each_piece([pad](uint8_t& byte) { byte ^= pad; });
-    const codegen::Lane lane{hasher.iv().data(), block.data(), nullptr, state.data()};
+    const codegen::Lane lane{hasher.iv().data(), block.data(), nullptr, prefix.state.data()};
     kernel(&lane, 1);
+    if (hasher.mode().closes()) std::copy_n(block.begin(), block_size, prefix.block.begin());
   };
   compress_padded(inner_pad, out.inner);
-  if (hasher.mode().closes()) std::copy_n(block.begin(), block_size, out.inner_block.begin());
   compress_padded(inner_pad ^ outer_pad, out.outer);
 }
 
-void start_hmac(const Hasher& hasher, const HmacKey& key, PartialHash& inner) {
-  const size_t block_size = hasher.mode().block_size();
-  inner.restart(hasher, hasher.mode().closes() ? hasher.iv() : key.inner, block_size);
-  if (hasher.mode().closes()) std::copy_n(key.inner_block.begin(), block_size, inner.pending.begin());
-}
-
-void update_keyed(const Hasher& hasher, const Kernel& kernel, PartialHash& message, const uint8_t* data,
-                  size_t size, Interruption& interruption) {
-  interruption.in_slices(data, size, [&](const uint8_t* slice, size_t count) {
-    update_any(hasher, kernel, message, {slice, count}, Spread::none);
-  });
-}
-
-void finish_hmac(const Hasher& hasher, const Kernel& kernel, const HmacKey& key, const PartialHash& inner,
-                 uint8_t* out) {
+void finish_hmac(Call& call, const HmacKey& key, const PartialHash& inner, uint8_t* out) {
+  const Cut cut = digest_cut(call.hasher().spec());
   alignas(16) DigestBytes digest;
-  finish_any(hasher, kernel, true, inner, digest.data());
-  const size_t block_size = hasher.mode().block_size(), digest_size = hasher.spec().digest_size();
-  if (!hasher.is_tree())
-    return hasher.digest_from(kernel, key.outer, block_size, digest.data(), digest_size, out);
-  PartialHash outer(hasher, key.outer, block_size);
-  outer.absorb(hasher, kernel, {digest.data(), digest_size, true});
-  finish_any(hasher, kernel, true, outer, out);
+  finish(call, inner, cut, digest.data());
+  digest_alone(call, &key.outer, {digest.data(), cut.size}, cut, out);
 }
 
-void hmac_with(const Hasher& hasher, const Kernel& kernel, const HmacKey& key, const uint8_t* data,
-               size_t size, uint8_t* out, Interruption& interruption) {
-  PartialHash inner(hasher);
-  start_hmac(hasher, key, inner);
-  update_keyed(hasher, kernel, inner, data, size, interruption);
-  finish_hmac(hasher, kernel, key, inner, out);
-}
-
-void hmac(const Hasher& hasher, const uint8_t* key, size_t key_size, const uint8_t* data, size_t size,
-          uint8_t* out) {
-  require_bytes(key, key_size, "key");
-  require_key(hasher, key_size);
-  require_bytes(data, size, "data");
-  required(out, "out");
-  const Kernel& kernel = hasher.single(true);
-  runtime::without_traces(hmac_stack_for(hasher), [&] {
-    Interruption interruption;
-    HmacKey states;
-    prepare_key(hasher, kernel, key, key_size, states, interruption);
-    hmac_with(hasher, kernel, states, data, size, out, interruption);
-  });
+void hmac_with(Call& call, const HmacKey& key, Piece message, uint8_t* out) {
+  const Cut cut = digest_cut(call.hasher().spec());
+  alignas(16) DigestBytes digest;
+  digest_alone(call, &key.inner, message, cut, digest.data());
+  digest_alone(call, &key.outer, {digest.data(), cut.size}, cut, out);
 }
 
 }  // namespace hashjit::engine
+
+using namespace hashjit::engine;
+
+int hashjit_hmac(const hashjit_hash* hash, const void* key, size_t key_size, const void* data, size_t size,
+                 uint8_t* out) {
+  return guarded([&] {
+    const Hasher& hasher = hasher_of(hash);
+    require_bytes(key, key_size, "key");
+    require_key(hasher, key_size);
+    require_bytes(data, size, "data");
+    required(out, "out");
+    Call call(hasher, {.blocks = blocks_in(hasher, static_cast<double>(key_size + size)), .is_secret = true});
+    call.run([&] {
+      HmacKey states;
+      prepare_key(call, {as_bytes(key), key_size}, states);
+      hmac_with(call, states, {as_bytes(data), size}, out);
+    });
+  });
+}
+
+int hashjit_equal(const void* a, const void* b, size_t size) {
+  const hashjit::runtime::FixedTiming fixed_timing;
+  volatile unsigned difference = 0;  // The compiler may not stop at the first difference.
+  for (size_t i = 0; i < size; ++i) difference = difference | (as_bytes(a)[i] ^ as_bytes(b)[i]);
+  return static_cast<int>((difference - 1) >> 8 & 1);
+}

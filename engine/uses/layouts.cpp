@@ -7,7 +7,7 @@
 #include <string>
 
 #include "engine/run/chains.hpp"
-#include "engine/run/uniform_batch.hpp"
+#include "engine/uses/batch.hpp"
 #include "engine/uses/status.hpp"
 #include "runtime/traces.hpp"
 

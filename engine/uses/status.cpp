@@ -61,6 +61,12 @@ void deliver(std::string_view text, hashjit_write write, void* context) {
   }
 }
 
+Progress::Report report_to(hashjit_progress progress, void* context) {
+  return [=](uint64_t done, uint64_t total) {
+    if (progress(context, done, total) != 0) throw Cancelled("the progress callback cancelled the call");
+  };
+}
+
 }  // namespace hashjit::engine
 
 const char* hashjit_last_error() { return hashjit::engine::last_error.data(); }

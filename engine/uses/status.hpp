@@ -9,6 +9,7 @@
 
 #include "engine/errors.hpp"
 #include "engine/run/hasher.hpp"
+#include "engine/run/progress.hpp"
 #include "runtime/fixed_timing.hpp"
 
 struct hashjit_hash {
@@ -51,7 +52,8 @@ Struct read_struct(const Struct* given, const char* size_name) {
   return *given;
 }
 
-// Throws Cancelled if the callback says so.
+// Both throw Cancelled where the callback says so.
 void deliver(std::string_view text, hashjit_write write, void* context);
+Progress::Report report_to(hashjit_progress progress, void* context);
 
 }  // namespace hashjit::engine

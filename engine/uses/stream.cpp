@@ -1,15 +1,14 @@
 // Streams, updated alone or side by side in a kernel's lanes.
 #include "engine/uses/stream.hpp"
 
+#include <deque>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "engine/errors.hpp"
-#include "engine/run/jobs.hpp"
 #include "engine/run/lanes.hpp"
-#include "engine/run/longest_first.hpp"
-#include "runtime/traces.hpp"
+#include "engine/run/tree.hpp"
 
 namespace hashjit::engine {
 
@@ -18,12 +17,9 @@ Stream::Stream(std::shared_ptr<const Hasher> hasher) : hasher_(std::move(hasher)
 Stream::Stream(std::shared_ptr<const Hasher> hasher, const uint8_t* key, size_t key_size)
     : Stream(std::move(hasher)) {
   require_key(*hasher_, key_size);
-  const Kernel& kernel = hasher_->single(true);
   auto states = std::make_shared<WipedKey>(*hasher_);
-  runtime::without_traces(hmac_stack_for(*hasher_), [&] {
-    Interruption interruption;
-    prepare_key(*hasher_, kernel, key, key_size, *states, interruption);
-  });
+  Call call(*hasher_, {.blocks = blocks_in(*hasher_, static_cast<double>(key_size)), .is_secret = true});
+  call.run([&] { prepare_key(call, {key, key_size}, *states); });
   key_ = std::move(states);
   reset();
 }
@@ -32,14 +28,17 @@ Stream::Stream(const Stream& other)
     : hasher_(other.hasher_),
       message_(*hasher_),
       key_(other.key_),
-      output_(other.output_ ? std::make_unique<Output>(*other.output_) : nullptr) {
+      output_(other.output_ ? std::make_unique<WipedOutput>(*other.output_) : nullptr) {
+  take_message_of(other);
+}
+
+void Stream::take_message_of(const Stream& other) {
   if (other.message_.subtrees) message_.make_room_for_subtrees();  // The allocator's frames aren't wiped.
   const auto copy = [&] { message_.assign(*hasher_, other.message_); };
   keyed() ? runtime::without_traces(runtime::stack_for_copying, copy) : copy();
 }
 
 Stream::~Stream() {
-  if (output_) spec::wipe(output_.get(), sizeof(Output));
   spec::wipe(message_.state.data(), hasher_->state_pitch());
   spec::wipe(message_.pending.data(), hasher_->mode().block_size());
 }
@@ -48,10 +47,9 @@ void Stream::reset() {
   const size_t block_size = hasher_->mode().block_size();
   spec::wipe(message_.pending.data(), block_size);
   message_.subtrees.reset();
-  if (output_) spec::wipe(output_.get(), sizeof(Output));
   output_.reset();
-  if (!keyed()) return message_.restart(*hasher_, hasher_->iv(), 0);
-  runtime::without_traces(runtime::stack_for_copying, [&] { start_hmac(*hasher_, *key_, message_); });
+  if (!keyed()) return message_.restart(*hasher_, nullptr);
+  runtime::without_traces(runtime::stack_for_copying, [&] { message_.restart(*hasher_, &key_->inner); });
 }
 
 void Stream::require_room(size_t size) const {
@@ -59,31 +57,52 @@ void Stream::require_room(size_t size) const {
   if (size > max_message_size - message_.length) refuse("the stream", "would reach 2^61 bytes");
 }
 
+// A call that may be cancelled half way keeps copies, and puts them back.
+void Stream::all_or_nothing(const Call& call, const auto& streams, const auto& change) {
+  if (!call.may_be_cancelled()) return change();
+  std::deque<Stream> copies;
+  for (const Stream* stream : streams) copies.emplace_back(*stream);
+  try {
+    change();
+  } catch (...) {
+    for (size_t i = 0; i < streams.size(); ++i) streams[i]->take_message_of(copies[i]);
+    throw;
+  }
+}
+
 void Stream::update(const uint8_t* data, size_t size) {
   require_bytes(data, size, "data");
   require_room(size);
-  const Kernel& kernel = hasher_->single(keyed());
-  if (!keyed() || !hasher_->is_tree())
-    return update_any(*hasher_, kernel, message_, {data, size}, Spread::lanes_and_threads);
-  runtime::without_traces(hmac_stack,
-                          [&] { update_any(*hasher_, kernel, message_, {data, size}, Spread::none); });
+  // A keyed kernel wipes its own traces, and nothing else here touches the state.
+  if (size <= short_message_size && message_.stays_in_one_chunk(*hasher_, size)) [[likely]]
+    return message_.absorb(*hasher_, hasher_->single(keyed()), {data, size});
+  update_in_a_call({data, size});
+}
+
+[[gnu::noinline]] void Stream::update_in_a_call(Piece piece) {
+  Call call(*hasher_, {.blocks = blocks_in(*hasher_, static_cast<double>(piece.size)), .is_secret = keyed()});
+  Stream* const self = this;
+  all_or_nothing(call, std::span(&self, 1),
+                 [&] { call.run([&] { engine::update(call, message_, piece); }); });
 }
 
 void Stream::digest(uint8_t* out) const {
-  const Kernel& kernel = hasher_->single(keyed());
-  if (!keyed()) return finish_any(*hasher_, kernel, false, message_, out);
-  runtime::without_traces(hmac_stack_for(*hasher_),
-                          [&] { finish_hmac(*hasher_, kernel, *key_, message_, out); });
+  Call call(*hasher_, {.is_secret = keyed()});
+  if (!keyed()) return finish(call, message_, digest_cut(hasher_->spec()), out);
+  (void)call.single();
+  call.run([&] { finish_hmac(call, *key_, message_, out); });
 }
 
+// The output moves on only once all of it is read.
 void Stream::squeeze(std::span<uint8_t> out) {
   require_long_output(*hasher_);
   if (keyed()) refuse("an HMAC stream", "gives one digest, and no more output");
-  const Kernel& kernel = hasher_->single();
-  if (output_) return output_->read(*hasher_, kernel, false, out);
-  auto begun = std::make_unique<Output>(*hasher_, kernel, message_);
-  begun->read(*hasher_, kernel, false, out);
-  output_ = std::move(begun);
+  Call call(*hasher_, {.blocks = blocks_in(*hasher_, static_cast<double>(out.size()))});
+  if (output_ && !call.may_be_cancelled()) return output_->read(call, out);
+  auto next =
+      output_ ? std::make_unique<WipedOutput>(*output_) : std::make_unique<WipedOutput>(call, message_);
+  next->read(call, out);
+  output_ = std::move(next);
 }
 
 void Stream::midstate(uint8_t* out) const {
@@ -156,24 +175,6 @@ bool Stream::require_distinct_and_alike(hashjit_stream* const* streams, const si
   return keyed;
 }
 
-// A tree fills the lanes with its own chunks. All the updates are made ready before any stream changes.
-void Stream::update_trees(hashjit_stream* const* streams, const void* const* data, const size_t* sizes,
-                          size_t count) {
-  std::vector<TreeUpdate> updates;
-  updates.reserve(count);
-  for (size_t i = 0; i < count; ++i) {
-    const Hasher& hasher = streams[i]->hasher();
-    const bool keyed = streams[i]->keyed();
-    updates.emplace_back(hasher, hasher.single(keyed), streams[i]->message_,
-                         Piece{static_cast<const uint8_t*>(data[i]), sizes[i]},
-                         keyed ? Spread::none : Spread::lanes_and_threads);
-  }
-  for (size_t i = 0; i < count; ++i) {
-    const auto apply = [&] { updates[i].apply(); };
-    streams[i]->keyed() ? runtime::without_traces(hmac_stack, apply) : apply();
-  }
-}
-
 void Stream::update_many(hashjit_stream* const* streams, const void* const* data, const size_t* sizes,
                          size_t count) {
   if (count == 1 && streams != nullptr && data != nullptr && sizes != nullptr && streams[0] != nullptr &&
@@ -181,28 +182,28 @@ void Stream::update_many(hashjit_stream* const* streams, const void* const* data
     return streams[0]->update(static_cast<const uint8_t*>(data[0]), sizes[0]);
   }
   require_array(streams, count, sizeof(hashjit_stream*), "streams");
-  const double bytes = require_messages(data, sizes, count, "data");
+  const double bytes = require_messages(data, sizes, count, "data").bytes;
   const bool keyed = require_distinct_and_alike(streams, sizes, count);
   if (count == 0) return;
   const Hasher& hasher = streams[0]->hasher();
-  for (size_t i = 0; i < count; ++i) {
-    if (!streams[i]->message_.stays_in_one_chunk(hasher, sizes[i]))
-      return update_trees(streams, data, sizes, count);
-  }
+  const auto piece = [&](size_t i) { return Piece{static_cast<const uint8_t*>(data[i]), sizes[i]}; };
+  bool fit_lanes = true;
+  for (size_t i = 0; i < count; ++i) fit_lanes &= streams[i]->message_.stays_in_one_chunk(hasher, sizes[i]);
   const Ladder& ladder = hasher.ladder(keyed ? Hasher::Use::keyed_blocks : Hasher::Use::blocks);
-  const double blocks = bytes / static_cast<double>(hasher.spec().block_size());
-  JobQueue queue(hasher.settings().threads, count, blocks, &ladder);
-  if (queue.threads() == 1 && !hasher.break_even().lanes_pay(ladder, count, blocks)) {
-    const Kernel& single = hasher.single(keyed);
-    for (size_t i = 0; i < count; ++i)
-      streams[i]->message_.absorb(hasher, single, {static_cast<const uint8_t*>(data[i]), sizes[i]});
-    return;
-  }
-  const Kernel& widest = ladder.for_jobs(queue.share());
-  const auto length = [&](size_t index) { return hasher.mode().split(sizes[index]).blocks; };
-  queue.run([&] {
-    Jobs jobs(streams, data, sizes);
-    run_lanes(ladder, widest, LongestFirst(JobCursor(queue), widest.lanes(), length), jobs);
+  Call call(hasher, {.ladder = &ladder, .jobs = fit_lanes ? count : 1, .blocks = blocks_in(hasher, bytes)});
+  all_or_nothing(call, std::span(streams, count), [&] {
+    if (!fit_lanes) {
+      // A tree fills the lanes with its own chunks. All the updates are made ready before any stream changes.
+      std::vector<TreeUpdate> updates;
+      updates.reserve(count);
+      for (size_t i = 0; i < count; ++i) updates.emplace_back(call, streams[i]->message_, piece(i));
+      call.run([&] { std::ranges::for_each(updates, &TreeUpdate::apply); });
+    } else if (call.lanes_pay()) {
+      const auto length = [&](size_t i) { return hasher.mode().split(sizes[i]).blocks; };
+      run_in_lanes<Jobs>(call, length, streams, data, sizes);
+    } else {
+      for (size_t i = 0; i < count; ++i) engine::update(call, streams[i]->message_, piece(i));
+    }
   });
 }
 

@@ -39,16 +39,23 @@ class Stream {
 
  private:
   class Jobs;
+  struct WipedOutput : Output {
+    using Output::Output;
+    WipedOutput(const WipedOutput&) = default;
+    ~WipedOutput() { spec::wipe(this, sizeof *this); }
+  };
+
   [[nodiscard]] bool keyed() const { return key_ != nullptr; }
   static bool require_distinct_and_alike(hashjit_stream* const* streams, const size_t* sizes, size_t count);
-  static void update_trees(hashjit_stream* const* streams, const void* const* data, const size_t* sizes,
-                           size_t count);
+  static void all_or_nothing(const Call& call, const auto& streams, const auto& change);
+  void take_message_of(const Stream& other);
+  void update_in_a_call(Piece piece);
   void require_room(size_t size) const;
 
   std::shared_ptr<const Hasher> hasher_;
   PartialHash message_;
   std::shared_ptr<const WipedKey> key_;  // null without a key; copies of a stream share it
-  std::unique_ptr<Output> output_;       // null until the first squeeze
+  std::unique_ptr<WipedOutput> output_;  // null until the first squeeze
   bool listed_ = false;                  // finds a stream that one call names twice
 };
 

@@ -241,9 +241,12 @@ TEST_CASE("the key that streams share wipes itself") {
     const Bytes state = Random(1).bytes(spec.state_size()), block = Random(2).bytes(spec.block_size());
     alignas(engine::WipedKey) std::array<uint8_t, sizeof(engine::WipedKey)> memory{};
     auto* const key = new (memory.data()) engine::WipedKey(hasher);
-    std::ranges::copy(state, key->inner.begin());
-    std::ranges::copy(state, key->outer.begin());
-    if (spec.mode().closes()) std::ranges::copy(block, key->inner_block.begin());
+    std::ranges::copy(state, key->inner.state.begin());
+    std::ranges::copy(state, key->outer.state.begin());
+    if (spec.mode().closes()) {
+      std::ranges::copy(block, key->inner.block.begin());
+      std::ranges::copy(block, key->outer.block.begin());
+    }
     CHECK(holds_any(memory, {state}));
     key->~WipedKey();
     CHECK(!holds_any(memory, {state, block}));

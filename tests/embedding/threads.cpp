@@ -10,7 +10,7 @@
 #include <thread>
 
 #include "engine/kernels/providers/native.hpp"
-#include "engine/run/jobs.hpp"
+#include "engine/run/call.hpp"
 #include "engine/uses/status.hpp"
 #include "tests/embedding/host.hpp"
 
@@ -129,7 +129,10 @@ TEST_CASE("lanes fill before threads start, and a quota counts") {
   const size_t lanes = ladder.lanes_for(1000);
   const unsigned cores = runtime::core_count(runtime::no_quota);
   const auto threads = [&](engine::ThreadBudget budget, size_t jobs) {
-    return engine::JobQueue(budget, jobs, 1e12, &ladder).threads();
+    const spec::Spec md5 = spec::parse("md5");
+    engine::Settings settings = engine::settle(md5, "");
+    settings.threads = budget;
+    return engine::Call({md5, settings}, {.ladder = &ladder, .jobs = jobs, .blocks = 1e12}).threads();
   };
   // Half of the lanes get a core of their own only where they are nearly as efficient as all of them.
   const bool halves_pay = lanes > 1 && ladder.cost_of_each(lanes / 2) <= 1.5 * ladder.cost_of_each(lanes);

@@ -7,3 +7,5 @@ if(OpenSSL_FOUND)
   target_link_libraries(test_engine PRIVATE OpenSSL::Crypto)
   target_compile_definitions(test_engine PRIVATE WITH_OPENSSL)
 endif()
+# A part sets one form, and leaves the other members at zero.
+set_source_files_properties(parts.cpp PROPERTIES COMPILE_OPTIONS -Wno-missing-field-initializers)

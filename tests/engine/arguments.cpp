@@ -120,8 +120,8 @@ TEST_CASE("null pointers and sizes that overflow are refused, and nothing is wri
         "2: data[0] has a size that overflows");
   CHECK(failure(hashjit_digest_many(hash, data.data(), nullptr, 1, out)) == "2: the array of sizes is null");
   CHECK(failure(hashjit_digest_many(hash, data.data(), sizes.data(), many, out)) ==
-        "2: data has a size that overflows");
-  CHECK(failure(hashjit_digest_fixed(hash, text, 32, many + 1, out)) == "2: data has a size that overflows");
+        "2: out has a size that overflows");
+  CHECK(failure(hashjit_digest_fixed(hash, text, many, 4, out)) == "2: data has a size that overflows");
   CHECK(failure(hashjit_digest_fixed(hash, text, 0, many, out)) == "2: out has a size that overflows");
   CHECK(failure(hashjit_digest_fixed(hash, out, 32, 2, out + 1)).starts_with("2: out overlaps the data"));
   CHECK(failure(hashjit_digest_fixed(hash, out, 31, 2, out)).starts_with("2: out can't replace messages"));

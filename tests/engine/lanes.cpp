@@ -1,8 +1,6 @@
 // What the drivers ask of kernels, counted in calls and iterations and not in time.
 #include "engine/run/lanes.hpp"
 
-#include "engine/run/hasher.hpp"
-#include "engine/run/longest_first.hpp"
 #include "tests/engine/support.hpp"
 
 namespace hashjit::test {
@@ -63,8 +61,8 @@ class Bench {
   [[nodiscard]] Books run(const std::vector<uint64_t>& lengths) const {
     CountedJobs jobs(lengths);
     const auto length = [&](size_t job) { return lengths[job]; };
-    run_lanes(ladder_, widest_, engine::LongestFirst(engine::JobCursor({0, lengths.size()}), lanes(), length),
-              jobs);
+    engine::Call call(hasher_, {.ladder = &ladder_, .jobs = engine::max_lanes});
+    run_lanes(call, engine::JobCursor({0, lengths.size()}), jobs, length);
     CHECK(jobs.left == std::vector<uint64_t>(lengths.size()));
     return {jobs.calls, jobs.iterations};
   }

@@ -9,6 +9,7 @@
 #include "engine/kernels/device.hpp"
 #include "engine/kernels/providers/portable.hpp"
 #include "engine/run/chains.hpp"
+#include "engine/uses/batch.hpp"
 #include "engine/uses/status.hpp"
 #include "tests/outputs/tools.hpp"
 #include "tests/support/kernel_cases.hpp"
@@ -70,7 +71,9 @@ void check_batch(const Hasher& hasher, size_t size, size_t count) {
   INFO(count, " messages of ", size, " bytes");
   const size_t digest_size = hasher.spec().digest_size();
   check_job(hasher, count * (size + digest_size), [&](const Hasher& each, uint8_t* bytes) {
-    digest_fixed(each, bytes, size, count, size >= digest_size ? bytes : bytes + count * size);
+    const hashjit_part part{.data = bytes, .size = size, .stride = size};
+    uint8_t* const out = size >= digest_size ? bytes : bytes + count * size;
+    hash_batch(each, engine::plain_batch({&part, 1}, count, engine::digest_cut(each.spec()), out));
   });
 }
 
@@ -88,8 +91,9 @@ void check_layout(const Hasher& hasher, const Shape& shape, size_t count, unsign
   const engine::JobInputs jobs = {midstates.data(), inputs.data(), counters.data()};
   check_job(hasher, count * hasher.spec().digest_size(), [&](const Hasher& each, uint8_t* out) {
     const auto ladder = each.ladder_for(shape);
-    if (shape.kind == Shape::Kind::batch) return digest_layout(each, *ladder, jobs, count, out);
-    run_chains(each, *ladder, {out, iterations.data(), count, jobs});
+    if (shape.kind != Shape::Kind::batch)
+      return (void)run_chains(each, *ladder, {out, iterations.data(), count, jobs});
+    engine::digest_layout(each, *ladder, jobs, count, out);
   });
 }
 

@@ -53,6 +53,11 @@ typedef struct hashjit_hash hashjit_hash;
  * code until the work done repays compiling. */
 int hashjit_compile(const char* spec, const char* options, hashjit_hash** out);
 void hashjit_free(hashjit_hash* hash);
+/* The same hash, but its long calls, and those of all that is made from it, ask `progress` every few
+ * milliseconds. A cancelled call leaves streams, trees and input in place as they were. `release` may be
+ * NULL. It gets the context once the last of those objects is freed, or at once if this call fails. */
+int hashjit_with_progress(const hashjit_hash* hash, hashjit_progress progress, void* context,
+                          void (*release)(void* context), hashjit_hash** out);
 const char* hashjit_spec(const hashjit_hash* hash);   /* the canonical text */
 size_t hashjit_digest_size(const hashjit_hash* hash); /* in bytes, as are the next two */
 size_t hashjit_block_size(const hashjit_hash* hash);
@@ -64,6 +69,26 @@ typedef enum hashjit_format { HASHJIT_TEXT = 0, HASHJIT_JSON = 1 } hashjit_forma
  * the backend, plan, reason, code size and compile time of each, and the cause of any fallback. */
 int hashjit_explain(const hashjit_hash* hash, const char* shape, hashjit_format format, hashjit_write write,
                     void* context);
+
+/* One piece of each message. Set one of the three forms, and zero the rest. */
+typedef struct hashjit_part {
+  const void* data;
+  size_t size, stride;         /* piece i has `size` bytes at data + i * stride; a stride of 0 shares one */
+  const uint64_t* offsets;     /* or it is data[offsets[i]] up to data[offsets[i + 1]] */
+  const void* const* pointers; /* or it has sizes[i] bytes at pointers[i] */
+  const size_t* sizes;
+} hashjit_part;
+
+typedef struct hashjit_output {
+  uint8_t* data;
+  size_t size;   /* of each result: 0 is the digest's, less cuts it, and more is long output */
+  size_t stride; /* 0 is back to back */
+  int hex;       /* 1 writes twice as many bytes, as lower-case hex */
+} hashjit_output;
+
+/* Message i is piece i of each part, in turn. The named batches below are short ways to ask for this. */
+int hashjit_batch(const hashjit_hash* hash, const hashjit_part* parts, size_t part_count, size_t count,
+                  const hashjit_output* out);
 
 /* `digest` and `digest_fixed` accept `out == data` where the digest is no longer than the message. */
 int hashjit_digest(const hashjit_hash* hash, const void* data, size_t size, uint8_t* out);

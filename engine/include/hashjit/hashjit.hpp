@@ -158,6 +158,19 @@ class Hash {
   [[nodiscard]] size_t digest_size() const { return hashjit_digest_size(handle()); }
   [[nodiscard]] size_t block_size() const { return hashjit_block_size(handle()); }
   [[nodiscard]] size_t state_size() const { return hashjit_state_size(handle()); }
+  // The same hash, but its long calls ask `progress`, which returns false, or throws, to cancel.
+  [[nodiscard]] Hash with_progress(std::function<bool(uint64_t done, uint64_t total)> progress) const {
+    using Function = decltype(progress);
+    const auto ask = [](void* context, uint64_t done, uint64_t total) {
+      detail::Callbacks callbacks;  // Threads share the function, so what it throws has no place to wait.
+      callbacks.progress = std::cref(*static_cast<Function*>(context));
+      return detail::Callbacks::on_progress(&callbacks, done, total);
+    };
+    const auto release = [](void* context) { delete static_cast<Function*>(context); };
+    hashjit_hash* watched = nullptr;
+    detail::check(hashjit_with_progress(handle(), ask, new Function(std::move(progress)), release, &watched));
+    return Hash(watched);
+  }
   // An empty `shape` stands for the usual ones.
   [[nodiscard]] std::string explain(std::string_view shape = {}, Format format = Format::text) const {
     const std::string name = detail::c_string(shape);
@@ -171,6 +184,10 @@ class Hash {
     Digest out(digest_size());
     detail::check(hashjit_digest(handle(), data.data(), data.size(), out.data()));
     return out;
+  }
+  // Message i is piece i of each part, in turn.
+  void batch(std::span<const Part> parts, size_t count, const Output& out) const {
+    detail::check(hashjit_batch(handle(), parts.data(), parts.size(), count, &out));
   }
   void digest_many(std::span<const View> messages, std::span<uint8_t> out) const {
     in_tables(messages, out, [&](const detail::Table& table, uint8_t* digests) {

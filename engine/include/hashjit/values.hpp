@@ -40,6 +40,16 @@ concept Character = std::same_as<Char, char> || std::same_as<Char, char8_t>;
 // All eight low bits if one byte is below the other, and else none.
 inline unsigned mask_if_below(unsigned byte, unsigned limit) { return (byte - limit) >> 8 & 0xff; }
 
+inline void write_hex(const uint8_t* bytes, size_t size, char* text) {
+  const auto digit = [](unsigned value) {
+    return static_cast<char>('0' + value + (mask_if_below(9, value) & ('a' - '0' - 10)));
+  };
+  for (size_t i = 0; i < size; ++i) {
+    text[2 * i] = digit(bytes[i] >> 4);
+    text[2 * i + 1] = digit(bytes[i] & 15);
+  }
+}
+
 }  // namespace detail
 
 // Bytes to read: any contiguous range of one-byte values, or a C string without its final zero.
@@ -79,14 +89,8 @@ class View : public std::span<const uint8_t> {
 
 // Keys pass through these two, so no branch and no address depends on a digit.
 inline std::string to_hex(View bytes) {
-  const auto digit = [](unsigned value) {
-    return static_cast<char>('0' + value + (detail::mask_if_below(9, value) & ('a' - '0' - 10)));
-  };
   std::string text(2 * bytes.size(), '0');
-  for (size_t i = 0; i < bytes.size(); ++i) {
-    text[2 * i] = digit(bytes[i] >> 4);
-    text[2 * i + 1] = digit(bytes[i] & 15);
-  }
+  detail::write_hex(bytes.data(), bytes.size(), text.data());
   return text;
 }
 
@@ -203,6 +207,10 @@ enum class Tree : uint8_t {
   ssz = HASHJIT_TREE_SSZ,
   solana = HASHJIT_TREE_SOLANA,
 };
+
+// One piece of each message of a batch, and the place for its results. They hold bare pointers, as in C.
+using Part = hashjit_part;
+using Output = hashjit_output;
 
 // Makes an SSZ tree a list: `limit` is in chunks, and `length` in the list's own elements.
 using SszList = hashjit_ssz_list;

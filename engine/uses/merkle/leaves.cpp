@@ -1,19 +1,19 @@
-// Leaves that a rule hashes are copied behind their zero byte, a buffer at a time, so that they can share
-// lanes.
+// Leaves that a rule hashes are a batch of two parts: a zero byte, and the leaf.
 #include "engine/uses/merkle/leaves.hpp"
 
 #include <algorithm>
+#include <array>
 #include <string>
+#include <vector>
 
 #include "engine/errors.hpp"
-#include "engine/run/output.hpp"
-#include "engine/run/ragged_batch.hpp"
-#include "engine/run/uniform_batch.hpp"
+#include "engine/run/message.hpp"
+#include "engine/uses/batch.hpp"
 
 namespace hashjit::engine {
 namespace {
 
-constexpr size_t staging_size = size_t{1} << 18;
+constexpr uint8_t leaf_tag = 0;
 
 [[noreturn]] void refuse_leaf_size(const std::string& leaf, size_t size) {
   throw std::invalid_argument(leaf + " has " + std::to_string(size) +
@@ -52,75 +52,34 @@ double expect_merkle_work(const Hasher& hasher, const MerkleRule& rule, double p
   return 2 * parents + leaf_blocks;
 }
 
-void node_of_leaf(const NodeHasher& nodes, std::span<const uint8_t> leaf, Interruption& interruption,
-                  uint8_t* out) {
-  if (!nodes.rule().hashes_leaves) {
-    std::ranges::copy(leaf, out);
-    return;
-  }
+void node_of_leaf(const NodeHasher& nodes, std::span<const uint8_t> leaf, uint8_t* out) {
+  if (!nodes.rule().hashes_leaves) return (void)std::ranges::copy(leaf, out);
   const Hasher& hasher = nodes.hasher();
-  const uint8_t zero = 0;
+  Call call(hasher, {.blocks = blocks_in(hasher, static_cast<double>(leaf.size()))});
   PartialHash message(hasher);
-  message.absorb(hasher, hasher.single(), {&zero, 1});
-  interruption.in_slices(leaf.data(), leaf.size(), [&](const uint8_t* slice, size_t count) {
-    update_any(hasher, hasher.single(), message, {slice, count}, Spread::lanes);
-  });
-  finish_any(hasher, hasher.single(), false, message, out);
+  update(call, message, {&leaf_tag, 1});
+  update(call, message, {leaf.data(), leaf.size()});
+  finish(call, message, digest_cut(hasher.spec()), out);
 }
 
-const uint8_t* LeafHasher::take(Leaves& leaves, size_t count, uint8_t* room) {
-  if (!nodes_.rule().hashes_leaves) {
-    interruption_.check();
-    const uint8_t* const first = leaves.data;
-    leaves.skip(count, nodes_.size());
-    return first;
+const uint8_t* take_leaves(const Call& call, const MerkleRule& rule, Leaves& leaves, size_t count,
+                           uint8_t* room) {
+  const Cut cut = digest_cut(call.hasher().spec());
+  const Leaves first = leaves;
+  leaves.skip(count, cut.size);
+  call.count(2 * count);  // for the nodes above them
+  if (!rule.hashes_leaves) return first.data;
+  std::array<hashjit_part, 2> parts = {
+      {{.data = &leaf_tag, .size = 1}, {.data = first.data, .size = cut.size, .stride = cut.size}}};
+  std::vector<uint64_t> offsets(first.sizes != nullptr ? count + 1 : 0);
+  if (first.sizes != nullptr) {
+    std::inclusive_scan(first.sizes, first.sizes + count, offsets.begin() + 1);
+    parts[1] = {.data = first.data, .offsets = offsets.data()};
   }
-  for (size_t done = 0; done < count;) {
-    interruption_.check();
-    done += hash_some(leaves, count - done, room + done * nodes_.size());
-  }
+  Batch batch = plain_batch(parts, count, cut, room);
+  batch.outer = &call;
+  hash_batch(call.hasher(), batch);
   return room;
-}
-
-// Hashes as many leaves as fit the buffer, or else one long leaf, and returns how many.
-size_t LeafHasher::hash_some(Leaves& leaves, size_t most, uint8_t* out) {
-  const auto size_of = [leaves, usual = nodes_.size()](size_t i) {
-    return leaves.sizes != nullptr ? leaves.sizes[i] : usual;
-  };
-  size_t count = 0, bytes = 0;
-  for (; count < most && bytes + size_of(count) < staging_size; ++count) bytes += 1 + size_of(count);
-  if (count == 0) {
-    node_of_leaf(nodes_, {leaves.data, size_of(0)}, interruption_, out);
-    leaves.skip(1, nodes_.size());
-    return 1;
-  }
-
-  staged_.resize(std::max(staged_.size(), bytes));
-  offsets_.resize(std::max(offsets_.size(), count + 1));
-  const uint8_t* from = leaves.data;
-  uint8_t* const staged = staged_.data();
-  uint64_t* const offsets = offsets_.data();
-  bool all_alike = true;
-  for (size_t i = 0, at = 0; i < count; ++i) {
-    const size_t size = size_of(i);
-    staged[at] = 0;
-    std::copy_n(from, size, staged + at + 1);
-    from += size;
-    offsets[i + 1] = at += 1 + size;
-    all_alike &= size == size_of(0);
-  }
-
-  const Hasher& hasher = nodes_.hasher();
-  std::shared_ptr<const Ladder> keep;
-  if (const Ladder* fixed = all_alike ? hasher.fixed_ladder(1 + size_of(0), count, keep) : nullptr) {
-    run_batch(*fixed, fixed->for_jobs(count), {.inputs = staged}, count, out);
-  } else {
-    digest_messages(hasher, hasher.ladder(Hasher::Use::blocks).for_jobs(count),
-                    {.first = staged, .offsets = offsets}, JobCursor({0, count}), digest_cut(hasher.spec()),
-                    out);
-  }
-  leaves.skip(count, nodes_.size());
-  return count;
 }
 
 }  // namespace hashjit::engine

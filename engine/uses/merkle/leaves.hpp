@@ -5,9 +5,8 @@
 #include <cstdint>
 #include <numeric>
 #include <span>
-#include <vector>
 
-#include "engine/run/interruption.hpp"
+#include "engine/run/call.hpp"
 #include "engine/uses/merkle/rules.hpp"
 
 namespace hashjit::engine {
@@ -32,25 +31,10 @@ double expect_merkle_work(const Hasher& hasher, const MerkleRule& rule, double p
                           size_t leaf_bytes);
 
 // The node of one leaf, which is hashed where it lies.
-void node_of_leaf(const NodeHasher& nodes, std::span<const uint8_t> leaf, Interruption& interruption,
-                  uint8_t* out);
+void node_of_leaf(const NodeHasher& nodes, std::span<const uint8_t> leaf, uint8_t* out);
 
-// Makes the nodes of many leaves, in one thread's buffers.
-class LeafHasher {
- public:
-  LeafHasher(const NodeHasher& nodes, Interruption& interruption)
-      : nodes_(nodes), interruption_(interruption) {}
-
-  // Moves past `count` leaves, and returns their nodes: the leaves themselves, or their hashes in `room`.
-  const uint8_t* take(Leaves& leaves, size_t count, uint8_t* room);
-
- private:
-  size_t hash_some(Leaves& leaves, size_t most, uint8_t* out);
-
-  const NodeHasher& nodes_;
-  Interruption& interruption_;
-  std::vector<uint8_t> staged_;
-  std::vector<uint64_t> offsets_;  // into `staged_`
-};
+// Moves past `count` leaves, and returns their nodes: the leaves themselves, or their hashes in `room`.
+const uint8_t* take_leaves(const Call& call, const MerkleRule& rule, Leaves& leaves, size_t count,
+                           uint8_t* room);
 
 }  // namespace hashjit::engine

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "engine/errors.hpp"
-#include "engine/run/jobs.hpp"
 #include "engine/uses/merkle/folder.hpp"
 
 namespace hashjit::engine {
@@ -44,13 +43,12 @@ class ForestRoots {
     const NodeHasher nodes(hasher_, rule_, totals.padding_heights);
     roots_.resize((forest_.trees + totals.subtrees) * size_);
     plan();
-    JobQueue queue(hasher_.settings().threads, jobs_.size(), work);
-    const auto take_jobs = [&] {
-      Worker worker{nodes, {nodes, interruption_}, TreeFolder(nodes)};
-      JobCursor cursor(queue);
+    Call call(hasher_, {.jobs = jobs_.size(), .blocks = work});
+    call.run([&] {
+      Worker worker{call, nodes, TreeFolder(nodes)};
+      JobCursor cursor(call);
       for (size_t i = 0; cursor.take(i);) run_job(worker, jobs_[i]);
-    };
-    queue.run(take_jobs, [&] { interruption_.check(); });
+    });
     fold_large_trees(nodes);
     std::copy_n(roots_.begin(), forest_.trees * size_, out_);
   }
@@ -64,8 +62,8 @@ class ForestRoots {
   };
 
   struct Worker {
+    const Call& call;
     const NodeHasher& nodes;
-    LeafHasher leaves;
     TreeFolder folder;
   };
 
@@ -163,7 +161,7 @@ class ForestRoots {
   }
 
   void run_job(Worker& worker, Job job) {
-    interruption_.check();
+    worker.call.count(job.trees.size());
     if (job.subtree_leaves != 0) {
       return fold_subtree(worker, job.leaves, job.subtree_leaves,
                           subtree_height(forest_.counts[job.trees.begin]), job.subtree_root);
@@ -183,7 +181,8 @@ class ForestRoots {
   }
 
   static void fold_leaves(Worker& worker, Leaves& leaves) {
-    worker.folder.fold(worker.leaves.take(leaves, worker.folder.width(), worker.folder.room()));
+    TreeFolder& folder = worker.folder;
+    folder.fold(take_leaves(worker.call, worker.nodes.rule(), leaves, folder.width(), folder.room()));
   }
 
   void fold_subtree(Worker& worker, Leaves& leaves, size_t count, unsigned height, uint8_t* out) {
@@ -207,7 +206,6 @@ class ForestRoots {
       const MerkleShape shape = shape_of(tree);
       folder.add(shape, 1, subtree_height(shape.count), subtree_count(shape.count), root(tree));
       if (folder.width() < group_leaves && tree != large_trees_.back()) continue;
-      interruption_.check();
       const uint8_t* const group = roots;
       roots += folder.width() * size_;
       folder.fold(group);
@@ -223,7 +221,6 @@ class ForestRoots {
   std::vector<size_t> large_trees_;
   // The trees' roots, which wait here until nothing can fail, and then those of the large trees' subtrees.
   std::vector<uint8_t> roots_;
-  Interruption interruption_;
 };
 
 }  // namespace

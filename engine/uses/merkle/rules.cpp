@@ -9,7 +9,7 @@
 #include <string>
 
 #include "engine/errors.hpp"
-#include "engine/run/output.hpp"
+#include "engine/run/message.hpp"
 #include "engine/run/uniform_batch.hpp"
 
 namespace hashjit::engine {
@@ -104,7 +104,9 @@ const uint8_t* NodeHasher::partner(const MerkleShape& shape, unsigned level, con
 }
 
 void NodeHasher::root_without_leaves(const MerkleShape& shape, uint8_t* root) const {
-  if (rule_.partner == Partner::none) return digest_any(hasher_, hasher_.single(), nullptr, 0, root);
+  Call call(hasher_, {});
+  if (rule_.partner == Partner::none)
+    return digest_alone(call, nullptr, {}, digest_cut(hasher_.spec()), root);
   const uint8_t* const zeros = zero_subtrees_[shape.height].data();
   DigestBytes length;
   join(zeros, 0, shape.is_list ? partner(shape, shape.height, zeros, length.data()) : nullptr, root);

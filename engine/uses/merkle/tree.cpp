@@ -47,20 +47,17 @@ void KeptTree::fill(Leaves leaves, double work) {
     leaves.skip(range_of(i).size(), nodes_.size());
   }
 
-  Interruption interruption;
-  JobQueue queue(nodes_.hasher().settings().threads, subtrees.size(), work);
-  const auto take_subtrees = [&] {
-    LeafHasher leaf_hasher(nodes_, interruption);
-    JobCursor cursor(queue);
+  Call call(nodes_.hasher(), {.jobs = subtrees.size(), .blocks = work});
+  call.run([&] {
+    JobCursor cursor(call);
     for (size_t i = 0; cursor.take(i);) {
       const JobRange range = range_of(i);
       uint8_t* const lowest = node(0, range.begin);
-      const uint8_t* const taken = leaf_hasher.take(subtrees[i], range.size(), lowest);
+      const uint8_t* const taken = take_leaves(call, nodes_.rule(), subtrees[i], range.size(), lowest);
       if (taken != lowest) std::copy_n(taken, range.size() * nodes_.size(), lowest);
       hash_levels(range, 0, low_levels);
     }
-  };
-  queue.run(take_subtrees, [&] { interruption.check(); });
+  });
   hash_levels({0, shape_.count}, low_levels, shape_.root_level());
 }
 
@@ -112,8 +109,7 @@ void KeptTree::update(size_t index, const uint8_t* leaf, size_t size) {
 
   // Hashing can fail, so nothing is stored until all of it is done.
   std::array<DigestBytes, most_levels> fresh;
-  Interruption interruption;
-  node_of_leaf(nodes_, {leaf, size}, interruption, fresh[0].data());
+  node_of_leaf(nodes_, {leaf, size}, fresh[0].data());
   for (unsigned level = 0; level < shape_.root_level(); ++level) {
     const size_t place = MerkleShape::above(index, level);
     const uint8_t* const own = fresh[level].data();

@@ -7,7 +7,6 @@
 #include <memory>
 #include <span>
 
-#include "engine/run/jobs.hpp"
 #include "engine/uses/merkle/leaves.hpp"
 
 namespace hashjit::engine {

@@ -37,8 +37,7 @@ void merkle_verify(const Hasher& hasher, const MerkleRule& rule, const MerkleSha
   }
 
   DigestBytes node, partner;
-  Interruption interruption;
-  node_of_leaf(nodes, leaf, interruption, node.data());
+  node_of_leaf(nodes, leaf, node.data());
   const uint8_t* sibling = path.data();
   for (unsigned level = 0; level < shape.root_level(); ++level, index /= 2) {
     if (!shape.has_sibling(level, index)) {

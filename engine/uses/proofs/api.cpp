@@ -39,14 +39,11 @@ ReadText text_from(hashjit_read read, void* context) {
   };
 }
 
-ProofLimits limits_from(const hashjit_proof_options& options) {
+ProofLimits limits_from(const Hasher& hasher, const hashjit_proof_options& options) {
   ProofLimits limits;
   if (options.max_iterations != 0) limits.max_iterations = options.max_iterations;
-  if (options.progress == nullptr) return limits;
-  limits.progress = [options](uint64_t done, uint64_t total) {
-    if (options.progress(options.context, done, total) != 0)
-      throw Cancelled("the progress callback cancelled the call");
-  };
+  limits.progress =
+      options.progress != nullptr ? report_to(options.progress, options.context) : hasher.settings().progress;
   return limits;
 }
 
@@ -58,7 +55,8 @@ int verified(const hashjit_hash* hash, const hashjit_proof_options* options, has
     if (result != nullptr && result->size != sizeof *result)
       refuse("result->size", "must be the struct's sizeof");
     const hashjit_proof_options known = read_options(options);
-    const Verdict verdict = verify_with(hasher, limits_from(known), has_flag(known, HASHJIT_PROOF_PARTIAL));
+    const Verdict verdict =
+        verify_with(hasher, limits_from(hasher, known), has_flag(known, HASHJIT_PROOF_PARTIAL));
     if (result != nullptr) {
       *result = {.size = result->size,
                  .spec = hasher.text().c_str(),
@@ -86,7 +84,7 @@ int hashjit_prove(const hashjit_hash* hash, const uint8_t* start, uint64_t itera
                   const hashjit_proof_options* options, hashjit_write write, void* context) {
   return guarded([&] {
     const hashjit_proof_options known = read_options(options);
-    ProofLimits limits = limits_from(known);
+    ProofLimits limits = limits_from(hasher_of(hash), known);
     // The default limit guards against a mistaken count, and must not cut short a week that was asked for.
     if (iterations == 0 && known.max_iterations == 0) limits.max_iterations = UINT64_MAX;
     const ProofRequest request{.start = start,

@@ -42,7 +42,8 @@ void prove(const Hasher& hasher, const ProofRequest& request, const ProofLimits&
   const Kernel& kernel = hasher.ladder(Hasher::Use::chain).for_jobs(1);
   const codegen::Lane lane{.output = value.data()};
 
-  ProofProgress progress(limits, request.iterations);
+  Progress progress(limits.progress, request.iterations);
+  progress.report();
   if (!request.resume) write(proof_header(hasher, value.data()));
 
   const runtime::Timer proof_timer;
@@ -57,12 +58,11 @@ void prove(const Hasher& hasher, const ProofRequest& request, const ProofLimits&
   for (uint64_t segment = 1; segment <= request.segments && !out_of_time; ++segment) {
     const uint64_t goal = segment == request.segments ? length : segment * (length / request.segments);
     while (done != goal && !out_of_time) {
-      const uint64_t slice = std::min(goal - done, iterations_between_reports);
+      const uint64_t slice = std::min(goal - done, Progress::slice);
       kernel(&lane, slice);
       done += slice;
-      progress.add(slice);
       try {
-        progress.report_if_due();
+        progress.add(slice);
       } catch (const Cancelled&) {
         if (request.keep_work) write_checkpoint();
         throw;

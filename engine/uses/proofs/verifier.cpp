@@ -12,7 +12,8 @@
 #include <vector>
 
 #include "engine/errors.hpp"
-#include "engine/run/output.hpp"
+#include "engine/run/message.hpp"
+#include "engine/uses/batch.hpp"
 
 namespace hashjit::engine {
 namespace {
@@ -37,9 +38,9 @@ size_t lanes_in_all(const Effort& effort) {
 }
 
 // The segments that are checked together. Once one is bad, those after it are given up.
-class SegmentBatch final : ChainWatcher {
+class SegmentBatch {
  public:
-  SegmentBatch(const Hasher& hasher, ProofProgress& progress)
+  SegmentBatch(const Hasher& hasher, Progress& progress)
       : hasher_(hasher), progress_(progress), size_(hasher.spec().digest_size()) {
     make_room();
   }
@@ -66,14 +67,12 @@ class SegmentBatch final : ChainWatcher {
   Effort check() {
     first_bad_ = count_;
     std::copy_n(checkpoints_.data(), count_ * size_, values_.data());
-    const bool watched = work_ > most_iterations_unwatched * count_ || hasher_.settings().device != nullptr;
-    if (watched && mixins_ != 0) mixer_ = &hasher_.single();
-    const Effort effort = run_chains(hasher_, hasher_.ladder(Hasher::Use::chain),
-                                     {.values = values_.data(),
-                                      .iterations = iterations_.data(),
-                                      .count = count_,
-                                      .watcher = watched ? this : nullptr});
-    if (!watched) check_all_ends();
+    Chains chains{
+        .values = values_.data(), .iterations = iterations_.data(), .count = count_, .progress = &progress_};
+    if (work_ > most_iterations_unwatched * count_)
+      chains.is_wanted = [this](size_t index, bool at_end) { return is_wanted(index, at_end); };
+    const Effort effort = run_chains(hasher_, hasher_.ladder(Hasher::Use::chain), chains);
+    if (!chains.is_wanted) check_all_ends();
     return effort;
   }
 
@@ -117,8 +116,7 @@ class SegmentBatch final : ChainWatcher {
     const uint8_t* const ends = mixins_ == count_ ? mixed_.data() : values_.data();
     if (std::memcmp(ends, checkpoint(0), count_ * size_) != 0)
       first_bad_ = (std::mismatch(ends, ends + count_ * size_, checkpoint(0)).first - ends) / size_;
-    progress_.add(work_);
-    progress_.report_if_due();
+    progress_.add(mixins_);
   }
 
   // Leaves the results in `mixed_`, and also among the other segments' values if there are any.
@@ -126,33 +124,25 @@ class SegmentBatch final : ChainWatcher {
     for (size_t i = 0; i < count_; ++i) {
       if (notes_[i].pair != unmixed) copy_digest(value(i), size_, pair(i));
     }
-    digest_fixed(hasher_, pairs_.data(), 2 * size_, mixins_, mixed_.data());
+    const hashjit_part pairs{.data = pairs_.data(), .size = 2 * size_, .stride = 2 * size_};
+    hash_batch(hasher_, plain_batch({&pairs, 1}, mixins_, digest_cut(hasher_.spec()), mixed_.data()));
     if (mixins_ == count_) return;
     for (size_t i = 0; i < count_; ++i) {
       if (notes_[i].pair != unmixed) copy_digest(&mixed_[notes_[i].pair * size_], size_, value(i));
     }
   }
 
-  bool passed(size_t index, uint64_t iterations, bool at_end) override {
-    if (iterations != 0) progress_.add(iterations);
+  bool is_wanted(size_t index, bool at_end) {
     if (index >= first_bad_.load(std::memory_order_relaxed)) return false;
     if (at_end && !reaches_checkpoint(index)) give_up_from(index);
     return true;
   }
 
-  void poll() override {
-    try {
-      progress_.report_if_due();
-    } catch (...) {
-      give_up_from(0);
-      throw;
-    }
-  }
-
   bool reaches_checkpoint(size_t index) {
     if (notes_[index].pair != unmixed) {
       copy_digest(value(index), size_, pair(index));
-      digest_any(hasher_, *mixer_, pair(index), 2 * size_, value(index));
+      Call call(hasher_, {});
+      digest_alone(call, nullptr, {pair(index), 2 * size_}, digest_cut(hasher_.spec()), value(index));
       progress_.add(1);
     }
     return std::memcmp(value(index), checkpoint(index), size_) == 0;
@@ -165,8 +155,7 @@ class SegmentBatch final : ChainWatcher {
   }
 
   const Hasher& hasher_;
-  ProofProgress& progress_;
-  const Kernel* mixer_ = nullptr;
+  Progress& progress_;
   size_t size_;  // of a digest
   size_t count_ = 0, mixins_ = 0;
   uint64_t work_ = 0;                 // iterations in all
@@ -184,8 +173,9 @@ class SegmentChecker {
   SegmentChecker(const Hasher& hasher, const DigestBytes& start, uint64_t total, const ProofLimits& limits)
       : limits_(limits),
         verdict_{.start = start, .end = start},
-        progress_(limits, total),
+        progress_(limits.progress, total),
         batch_(hasher, progress_) {
+    progress_.report();
     batch_.begin_at(start);
   }
 
@@ -214,7 +204,7 @@ class SegmentChecker {
 
   const ProofLimits& limits_;
   Verdict verdict_;
-  ProofProgress progress_;
+  Progress progress_;
   SegmentBatch batch_;
   uint64_t claimed_ = 0;
 };

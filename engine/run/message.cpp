@@ -1,0 +1,52 @@
+#include "engine/run/message.hpp"
+
+#include "engine/run/output.hpp"
+#include "engine/run/tree.hpp"
+
+namespace hashjit::engine {
+namespace {
+
+// Apart, so that a short message doesn't pay for these frames.
+[[gnu::noinline]] void finish_slowly(Call& call, const PartialHash& message, Cut cut, uint8_t* out) {
+  Output(call, message).read(call, {out, cut.size});
+  out[cut.size - 1] &= cut.last_mask;
+}
+
+[[gnu::noinline]] void digest_slowly(Call& call, const Prefix* prefix, Piece piece, Cut cut, uint8_t* out) {
+  PartialHash message(call.hasher(), prefix);
+  update(call, message, piece);
+  finish(call, message, cut, out);
+}
+
+}  // namespace
+
+void update(Call& call, PartialHash& message, Piece piece) {
+  const Hasher& hasher = call.hasher();
+  if (!message.stays_in_one_chunk(hasher, piece.size)) return TreeUpdate(call, message, piece).apply();
+  if (!call.may_be_cancelled()) return message.absorb(hasher, call.single(), piece);
+  while (piece.size != 0) {
+    const size_t size = std::min(piece.size, Progress::slice * hasher.mode().block_size());
+    message.absorb(hasher, call.single(), {piece.data, size});
+    piece.drop(size);
+    call.count(hasher.mode().padded_blocks(size));
+  }
+}
+
+void finish(Call& call, const PartialHash& message, Cut cut, uint8_t* out) {
+  const Hasher& hasher = call.hasher();
+  if (cut.size > spec::max_digest_size || !fits_a_lane(hasher.mode(), nullptr, message.length, cut))
+    return finish_slowly(call, message, cut, out);
+  alignas(16) State scratch;
+  write_result(hasher, call.single(), message.ending(hasher), scratch, cut, out);
+}
+
+void digest_alone(Call& call, const Prefix* prefix, Piece message, Cut cut, uint8_t* out) {
+  const Hasher& hasher = call.hasher();
+  const bool needs_slices = call.may_be_cancelled() && message.size + cut.size > short_message_size;
+  if (needs_slices || !fits_a_lane(hasher.mode(), prefix, message.size, cut))
+    return digest_slowly(call, prefix, message, cut, out);
+  digest_in_lane(hasher, call.single(), prefix, message.data, message.size, cut, out);
+  if (call.may_be_cancelled()) call.count(hasher.mode().padded_blocks(message.size + cut.size));
+}
+
+}  // namespace hashjit::engine

@@ -1,0 +1,205 @@
+// The C interface to digests, batches, chains and raw blocks.
+#include <algorithm>
+
+#include "engine/run/chains.hpp"
+#include "engine/run/output.hpp"
+#include "engine/run/ragged_batch.hpp"
+#include "engine/uses/batch.hpp"
+#include "engine/uses/hmac.hpp"
+#include "engine/uses/status.hpp"
+
+using namespace hashjit;
+using namespace hashjit::engine;
+
+namespace {
+
+[[gnu::noinline]] void digest_in_a_call(const Hasher& hasher, Piece message, Cut cut, uint8_t* out) {
+  Call call(hasher, {.blocks = blocks_in(hasher, static_cast<double>(message.size + cut.size))});
+  digest_alone(call, nullptr, message, cut, out);
+}
+
+// Apart, so that the shortest digests don't pay for this frame.
+[[gnu::noinline]] int checked_digest(const hashjit_hash* hash, const void* data, size_t size, uint8_t* out) {
+  return guarded([&]() __attribute__((always_inline)) {
+    const Hasher& hasher = hasher_of(hash);
+    require_bytes(data, size, "data");
+    required(out, "out");
+    const Cut cut = digest_cut(hasher.spec());
+    if (size > short_message_size || !fits_a_lane(hasher.mode(), nullptr, size, cut))
+      return digest_in_a_call(hasher, {as_bytes(data), size}, cut, out);
+    digest_in_lane(hasher, hasher.single(), nullptr, as_bytes(data), size, cut, out);
+  });
+}
+
+// The arguments aren't null.
+[[gnu::always_inline]] inline int digest_one(const hashjit_hash* hash, const void* data, size_t size,
+                                             uint8_t* out) {
+  if (hash->hasher->short_digests().takes(size)) [[likely]]
+    return hash->hasher->short_digests()(as_bytes(data), size, out);
+  return checked_digest(hash, data, size, out);
+}
+
+// `missing` names an array that is null, since without it the part would pass for another form.
+[[gnu::noinline]] int checked_digests(const hashjit_hash* hash, const hashjit_part& part, size_t count,
+                                      uint8_t* out, const char* missing = nullptr) {
+  return guarded([&] {
+    const Hasher& hasher = hasher_of(hash);
+    if (missing != nullptr && count != 0) refuse(missing, "is null");
+    hash_batch(hasher, plain_batch({&part, 1}, count, digest_cut(hasher.spec()), out));
+  });
+}
+
+// A batch costs more to set up than a few short messages do to hash. So where they are plainly in order, they
+// are a loop of single digests. Only the first of those can fail, so nothing is half written.
+[[gnu::always_inline]] inline int digests(const hashjit_hash* hash, const hashjit_part& part, size_t count,
+                                          uint8_t* out) {
+  if (hash == nullptr || out == nullptr || !hash->hasher->break_even().too_few(count) ||
+      hash->hasher->settings().device != nullptr)
+    return checked_digests(hash, part, count, out);
+  const Hasher& hasher = *hash->hasher;
+  const Results results{out, count, hasher.spec().digest_size()};
+  size_t longest = 0;
+  for (size_t i = 0; i < count; ++i) {
+    const bool is_plain = data_of(part, i) != nullptr && !results.lie_on(data_of(part, i), size_of(part, i));
+    longest = std::max(longest, is_plain ? size_of(part, i) : SIZE_MAX);
+  }
+  if (hasher.tail_writer().body_blocks(longest) != 0 ||
+      results.lie_on(part.pointers, count * sizeof(void*)) ||
+      results.lie_on(part.sizes, count * sizeof(size_t)) ||
+      results.lie_on(part.offsets, (count + 1) * sizeof(uint64_t)))
+    return checked_digests(hash, part, count, out);
+  int status = HASHJIT_OK;
+  for (size_t i = 0; i < count && status == HASHJIT_OK; ++i, out += results.size)
+    status = digest_one(hash, data_of(part, i), size_of(part, i), out);
+  return status;
+}
+
+[[gnu::noinline, gnu::nonnull(2, 3)]] int digest_table(const hashjit_hash* hash, const void* const* data,
+                                                       const size_t* sizes, size_t count, uint8_t* out) {
+  return digests(hash, {.pointers = data, .sizes = sizes}, count, out);
+}
+
+hashjit_part table_of(const void* const* data, const size_t* sizes, size_t count) {
+  return {.pointers = count != 0 ? required(data, "data") : data, .sizes = sizes};
+}
+
+void require_one_form(const hashjit_part& part, size_t index) {
+  const bool is_table = part.pointers != nullptr || part.sizes != nullptr,
+             has_size = (part.size | part.stride) != 0;
+  if (is_table ? part.pointers != nullptr && part.data == nullptr && part.offsets == nullptr && !has_size
+               : part.offsets == nullptr || !has_size)
+    return;
+  refuse(("parts[" + std::to_string(index) + "]").c_str(),
+         "must have just one form: data with a size and a stride, data with offsets, or pointers with sizes");
+}
+
+}  // namespace
+
+int hashjit_batch(const hashjit_hash* hash, const hashjit_part* parts, size_t part_count, size_t count,
+                  const hashjit_output* out) {
+  return guarded([&] {
+    const Hasher& hasher = hasher_of(hash);
+    require_array(parts, part_count, sizeof *parts, "parts");
+    for (size_t i = 0; i < part_count && count != 0; ++i) require_one_form(parts[i], i);
+    Batch batch{{parts, part_count}, count, *required(out, "out"), digest_cut(hasher.spec())};
+    if (out->hex != 0 && out->hex != 1) refuse("out->hex", "must be 0 or 1");
+    if (out->size > max_message_size) refuse("out", "has a size that overflows");
+    if (out->size > batch.cut.size) require_long_output(hasher), batch.cut = {out->size};
+    if (out->size == 0) batch.out.size = batch.cut.size;
+    const size_t width = batch.out.size << out->hex;
+    if (out->stride == 0) batch.out.stride = width;
+    if (batch.out.stride < width) refuse("out->stride", "is less than the bytes of a result");
+    hash_batch(hasher, batch);
+  });
+}
+
+int hashjit_digest(const hashjit_hash* hash, const void* data, size_t size, uint8_t* out) {
+  if (hash != nullptr && data != nullptr && out != nullptr) [[likely]]
+    return digest_one(hash, data, size, out);
+  return checked_digest(hash, data, size, out);
+}
+
+int hashjit_digest_many(const hashjit_hash* hash, const void* const* data, const size_t* sizes, size_t count,
+                        uint8_t* out) {
+  if (data == nullptr || sizes == nullptr)
+    return checked_digests(hash, {}, count, out, data == nullptr ? "data" : "the array of sizes");
+  if (count == 1 && hash != nullptr && out != nullptr && data[0] != nullptr && fits_memory(data[0], sizes[0]))
+    return digest_one(hash, data[0], sizes[0], out);
+  return digest_table(hash, data, sizes, count, out);
+}
+
+int hashjit_digest_fixed(const hashjit_hash* hash, const void* data, size_t size, size_t count,
+                         uint8_t* out) {
+  const hashjit_part part{.data = data, .size = size, .stride = size};
+  return data != nullptr ? digests(hash, part, count, out) : checked_digests(hash, part, count, out);
+}
+
+int hashjit_digest_packed(const hashjit_hash* hash, const void* data, const uint64_t* offsets, size_t count,
+                          uint8_t* out) {
+  if (offsets == nullptr) return checked_digests(hash, {}, count, out, "offsets");
+  const hashjit_part part{.data = data, .offsets = offsets};
+  return data != nullptr ? digests(hash, part, count, out) : checked_digests(hash, part, count, out);
+}
+
+int hashjit_xof(const hashjit_hash* hash, const void* data, size_t size, uint8_t* out, size_t out_size) {
+  return guarded([&] {
+    const Hasher& hasher = hasher_of(hash);
+    require_long_output(hasher);
+    require_bytes(data, size, "data");
+    require_bytes(out, out_size, "out");
+    if (out_size != 0) digest_in_a_call(hasher, {as_bytes(data), size}, {out_size}, out);
+  });
+}
+
+int hashjit_xof_many(const hashjit_hash* hash, const void* const* data, const size_t* sizes, size_t count,
+                     uint8_t* out, size_t out_size) {
+  return guarded([&] {
+    require_long_output(hasher_of(hash));
+    const hashjit_part part = table_of(data, sizes, count);
+    if (out_size != 0) hash_batch(hasher_of(hash), plain_batch({&part, 1}, count, {out_size}, out));
+  });
+}
+
+int hashjit_hmac_many(const hashjit_hash* hash, const void* key, size_t key_size, const void* const* data,
+                      const size_t* sizes, size_t count, uint8_t* out) {
+  return guarded([&] {
+    const Hasher& hasher = hasher_of(hash);
+    require_bytes(key, key_size, "key");
+    require_key(hasher, key_size);
+    const Piece secret{as_bytes(key), key_size};
+    const hashjit_part part = table_of(data, sizes, count);
+    Batch batch = plain_batch({&part, 1}, count, digest_cut(hasher.spec()), out);
+    batch.key = &secret;
+    hash_batch(hasher, batch);
+  });
+}
+
+int hashjit_chain(const hashjit_hash* hash, uint8_t* values, const uint64_t* iterations, size_t count) {
+  return guarded([&] {
+    const Hasher& hasher = hasher_of(hash);
+    run_chains(hasher, hasher.ladder(Hasher::Use::chain), {values, iterations, count});
+  });
+}
+
+int hashjit_compress(const hashjit_hash* hash, uint8_t* state, size_t state_size, const void* blocks,
+                     size_t count) {
+  return guarded([&] {
+    const Hasher& hasher = hasher_of(hash);
+    const size_t block_size = hasher.mode().block_size();
+    require_state_size(hasher, state_size);
+    require_array(blocks, count, block_size, "blocks");
+    Results{required(state, "state"), 1, state_size, "state"}.require_apart(blocks, count * block_size,
+                                                                            "blocks");
+    Call call(hasher, {.blocks = static_cast<double>(count)});
+    // Only the last slice writes to `state`, so a cancelled call leaves it as it was.
+    State so_far;
+    for (codegen::Lane lane{state, as_bytes(blocks)}; count != 0;) {
+      const uint64_t slice = std::min<uint64_t>(count, call.slice());
+      count -= slice;
+      lane.output = count == 0 ? state : so_far.data();
+      call.single()(&lane, slice);
+      lane = {lane.output, lane.input + slice * block_size};
+      if (count != 0) call.count(slice);
+    }
+  });
+}
