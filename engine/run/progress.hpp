@@ -16,7 +16,7 @@ namespace hashjit::engine {
 // Adds up the work of every thread, and reports it on the thread that made the call.
 class Progress {
  public:
-  using Report = std::function<void(uint64_t done, uint64_t total)>;  // It throws to cancel.
+  using Report = std::function<void(uint64_t done, uint64_t total)>;  // A report throws to cancel.
   static constexpr uint64_t slice = 32768;                            // the work between two reports
 
   // `total` is 0 where it isn't known. The report may be empty.

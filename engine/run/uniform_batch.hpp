@@ -36,7 +36,7 @@ struct Chains {
 // Checks the fields that the ladder's shape uses, for a job to each result, and returns only those.
 JobInputs require_inputs(const Ladder& ladder, JobInputs jobs, const Results& results);
 
-// On this thread, with a kernel of the ladder for as long as it can be filled. It can't fail.
+// Runs the jobs on this thread, on `widest` for as long as they fill it, and can't fail.
 void run_batch(const Ladder& ladder, const Kernel& widest, JobInputs jobs, size_t count, uint8_t* out);
 
 }  // namespace hashjit::engine

@@ -17,7 +17,7 @@ namespace hashjit::engine {
 struct Batch {
   std::span<const hashjit_part> parts;
   size_t count;
-  hashjit_output out;           // Its size and its stride are both set.
+  hashjit_output out;           // with its size and its stride both set
   Cut cut;                      // what is computed of each result, which is at least `out.size` bytes
   const Piece* key = nullptr;   // for HMAC
   const Call* outer = nullptr;  // if the batch is part of one of that call's jobs

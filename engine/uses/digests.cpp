@@ -31,7 +31,7 @@ namespace {
   });
 }
 
-// The arguments aren't null.
+// The caller has checked that no argument is null.
 [[gnu::always_inline]] inline int digest_one(const hashjit_hash* hash, const void* data, size_t size,
                                              uint8_t* out) {
   if (hash->hasher->short_digests().takes(size)) [[likely]]

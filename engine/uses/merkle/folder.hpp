@@ -10,7 +10,7 @@
 
 namespace hashjit::engine {
 
-// It has one thread's buffers.
+// A folder has one thread's buffers.
 class TreeFolder {
  public:
   explicit TreeFolder(const NodeHasher& nodes) : nodes_(nodes) {}

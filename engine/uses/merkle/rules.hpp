@@ -44,7 +44,7 @@ struct MerkleShape {
   [[nodiscard]] static uint64_t above(uint64_t leaf, unsigned level) {
     return level < 64 ? leaf >> level : 0;
   }
-  // These two need a tree with leaves. Padding doesn't count as a node.
+  // `width` and `has_sibling` need a tree with leaves. Padding doesn't count as a node.
   [[nodiscard]] uint64_t width(unsigned level) const { return above(count - 1, level) + 1; }
   [[nodiscard]] bool has_sibling(unsigned level, uint64_t place) const { return (place ^ 1) < width(level); }
 
@@ -61,7 +61,7 @@ inline unsigned merkle_height(uint64_t leaves) { return leaves == 0 ? 0 : std::b
 // Refuses a list that doesn't fit the rule, the digest or the count of leaves.
 void require_list(const MerkleRule& rule, size_t digest_size, uint64_t count, const hashjit_ssz_list& list);
 
-// `list` may be null. These are inline, since a small tree takes only a few hundred cycles in all.
+// `list` may be null. The checks are inline, since a small tree takes only a few hundred cycles in all.
 inline MerkleShape merkle_shape(const MerkleRule& rule, size_t digest_size, uint64_t count,
                                 const hashjit_ssz_list* list) {
   if (list == nullptr) return {count, merkle_height(count)};

@@ -23,7 +23,7 @@ inline constexpr size_t max_line_size = 2 * spec::max_text_size;
 // Fills some of the buffer, and returns how much: 0 at the end.
 using ReadText = std::function<size_t(std::span<char>)>;
 
-// Its digests belong to whoever gave the segment, and last until the next is asked for.
+// A segment's digests belong to whoever gave it, and last until the next is asked for.
 struct ProofSegment {
   uint64_t iterations = 0;
   const uint8_t* checkpoint = nullptr;
