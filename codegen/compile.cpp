@@ -52,7 +52,7 @@ std::string relay_obstacle(const spec::Spec& spec, const Shape& shape, const Pla
   if (plan.copies != relay_copies(shape))
     return fmt::format("with a word schedule, the SHA instructions take {} streams of this shape",
                        relay_copies(shape));
-  if (plan.stagger || plan.lag != 0 || plan.lookahead != 0)
+  if (plan.stagger || plan.lag != 0 || plan.window != 0)
     return "a word schedule for the SHA instructions sets its own order, with no stagger, lag or window";
   if (plan.loop != 0) return "a word schedule for the SHA instructions has no loop of rounds";
   const std::string why = missing(target, unit->feature);
@@ -61,13 +61,13 @@ std::string relay_obstacle(const spec::Spec& spec, const Shape& shape, const Pla
 
 std::string unit_obstacle(const spec::Spec& spec, const Plan& plan, const Target& target) {
   if (plan.rounds_unit() == Unit::vector) {
-    if (plan.width != 1) return "vector rounds serve one lane in each stream";
+    if (plan.width != 1) return "vector rounds serve one lane in each copy";
     if (std::string why = missing(target, Feature::avx512); !why.empty()) return why;
   }
   if (plan.schedule_unit() == Unit::word) {
     return plan.width == 1 ? "" : vector_obstacle(target, plan.width * spec.word_size());
   }
-  if (plan.width != 1) return "a packed or hardware schedule serves one lane in each stream";
+  if (plan.width != 1) return "a packed or hardware schedule serves one lane in each copy";
   const auto compression = compression_of(spec);
   if (plan.rounds_unit() != Unit::hardware && !compression->has_schedule)
     return "this hash has no message schedule";
@@ -211,7 +211,7 @@ std::string obstacle(const spec::Spec& spec, const Shape& shape, const Plan& pla
   if (plan.registers != 0 && plan.registers < min_registers) {
     return fmt::format("a plan needs at least {} registers", min_registers);
   }
-  if (std::max({plan.lag, plan.lead, plan.lookahead, plan.slack}) > max_plan_distance) {
+  if (std::max({plan.lag, plan.lead, plan.window, plan.slack}) > max_plan_distance) {
     return fmt::format("a plan's lag, lead, window and slack are at most {}", max_plan_distance);
   }
   if (plan.loop > max_plan_distance)

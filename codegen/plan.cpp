@@ -26,7 +26,7 @@ void each_key(auto& plan, auto& units, const auto& visit) {
   visit("balance", plan.balance);
   visit("lag", plan.lag);
   visit("lead", plan.lead);
-  visit("window", plan.lookahead);
+  visit("window", plan.window);
   visit("slack", plan.slack);
   visit("loop", plan.loop);
   visit("plain", plan.plain);

@@ -27,9 +27,9 @@ enum class Units : uint8_t {
   vector_words,     // vector rounds, with the schedule in the same registers
   vector_stitched,  // vector rounds, and a packed schedule
   hardware,         // the SHA instructions do both
-  hardware_packed,  // they run the rounds, from a packed schedule
-  // They run the rounds of one copy's lanes, while word ops compute the schedules of another's. The copies
-  // take turns at both: see machine/relay.cpp.
+  hardware_packed,  // the SHA instructions run the rounds, from a packed schedule
+  // The SHA instructions run the rounds of one copy's lanes, while word ops compute the schedules of
+  // another's. The copies take turns at both: see machine/relay.cpp.
   relay,
 };
 
@@ -48,21 +48,20 @@ inline constexpr std::array<UnitPair, 7> unit_pairs = {{{Unit::word, Unit::word}
                                                         {Unit::hardware, Unit::word}}};
 
 inline constexpr unsigned max_copies = 8;
-inline constexpr unsigned max_plan_distance = 256;  // of `lag`, `lead`, `lookahead`, `slack` and `loop`
+inline constexpr unsigned max_plan_distance = 256;  // of `lag`, `lead`, `window`, `slack` and `loop`
 
 struct Plan {
   Units units = Units::words;
   unsigned width = 1;    // lanes in a vector register; 1 is general registers, unless `units` says otherwise
-  unsigned copies = 1;   // of the program, interleaved; the key is `streams`
+  unsigned copies = 1;   // of the program, interleaved; stored plans call them `streams`
   bool stagger = false;  // half of the copies run half an iteration behind the others
   bool balance = true;   // sums add their latest term last
   unsigned lag = 0;      // rounds that each copy runs behind the one before
   unsigned lead = 0;     // rounds that the message schedule runs ahead of its use
-  unsigned lookahead =
-      0;               // instructions that `reorder` chooses among; 0 keeps the order; the key is `window`
-  unsigned slack = 0;  // registers of each bank that it may spend on starting instructions early
-  unsigned loop = 0;   // rounds in each iteration of a loop of rounds; 0 unrolls them all
-  bool plain = false;  // NEON does without the SHA-3 instructions, though the target has them
+  unsigned window = 0;   // instructions that `reorder` chooses among; 0 keeps the order
+  unsigned slack = 0;    // registers of each bank that it may spend on starting instructions early
+  unsigned loop = 0;     // rounds in each iteration of a loop of rounds; 0 unrolls them all
+  bool plain = false;    // NEON does without the SHA-3 instructions, though the target has them
   unsigned registers = 0;  // for tests: the most registers of a bank to use; 0 is all
 
   [[nodiscard]] Unit rounds_unit() const { return unit_pairs[static_cast<size_t>(units)].rounds; }

@@ -12,12 +12,12 @@
 namespace hashjit::codegen {
 namespace {
 
-using Item = Segment::Kind;
+using Item = Part::Kind;
 
 // Keeps a message's length in bits below 2^64.
 constexpr uint64_t max_midstate = uint64_t{1} << 60;
 
-Segment segment(Item kind, size_t size = 0) { return {kind, size, true, {}}; }
+Part part_of(Item kind, size_t size = 0) { return {kind, size, true, {}}; }
 
 [[noreturn]] void refuse(std::string_view item, const std::string& cause) {
   throw std::invalid_argument(spec::quote(item) + ": " + cause);
@@ -37,8 +37,8 @@ uint64_t parse_size(std::string_view item, std::string_view digits, uint64_t lea
   return *value;
 }
 
-Segment parse_constant(std::string_view item, std::string_view hex) {
-  Segment constant = segment(Item::constant);
+Part parse_constant(std::string_view item, std::string_view hex) {
+  Part constant = part_of(Item::constant);
   try {
     constant.bytes = spec::from_hex(hex);
   } catch (const std::invalid_argument& error) {
@@ -48,13 +48,13 @@ Segment parse_constant(std::string_view item, std::string_view hex) {
   return constant;
 }
 
-Segment parse_segment(std::string_view item) {
+Part parse_part(std::string_view item) {
   std::string_view value = item;
-  if (item == "digest") return segment(Item::digest);
+  if (item == "digest") return part_of(Item::digest);
   if (take_prefix(value, "const=")) return parse_constant(item, value);
-  if (take_prefix(value, "input=")) return segment(Item::input, parse_size(item, value, 1, max_shape_bytes));
+  if (take_prefix(value, "input=")) return part_of(Item::input, parse_size(item, value, 1, max_shape_bytes));
   if (take_prefix(value, "secret="))
-    return segment(Item::secret, parse_size(item, value, 1, max_shared_bytes));
+    return part_of(Item::secret, parse_size(item, value, 1, max_shared_bytes));
   if (take_prefix(value, "counter=")) {
     const bool little = value.ends_with("le");
     if (little || value.ends_with("be")) value.remove_suffix(2);
@@ -70,7 +70,7 @@ Message parse_message(const spec::Spec& spec, std::string_view text) {
   for (const std::string_view item : spec::split(text, ',')) {
     std::string_view value = item;
     if (message != Message{} || !take_prefix(value, "midstate=")) {
-      message.segments.push_back(parse_segment(item));
+      message.parts.push_back(parse_part(item));
       continue;
     }
     message.midstate = parse_size(item, value, 0, max_midstate);
@@ -82,12 +82,12 @@ Message parse_message(const spec::Spec& spec, std::string_view text) {
 }
 
 bool has(const Message& message, Item kind) {
-  return std::ranges::any_of(message.segments, [&](const Segment& part) { return part.kind == kind; });
+  return std::ranges::any_of(message.parts, [&](const Part& part) { return part.kind == kind; });
 }
 
 size_t size_of(const spec::Spec& spec, const Message& message) {
   size_t size = 0;
-  for (const Segment& part : message.segments) {
+  for (const Part& part : message.parts) {
     if (part.kind == Item::digest) {
       size += spec.digest_size();
     } else {
@@ -100,7 +100,7 @@ size_t size_of(const spec::Spec& spec, const Message& message) {
 size_t size_of_all(const Shape& shape, Item kind) {
   size_t size = 0;
   for (const Message& message : shape.messages) {
-    for (const Segment& part : message.segments) size += part.kind == kind ? part.size : 0;
+    for (const Part& part : message.parts) size += part.kind == kind ? part.size : 0;
   }
   return size;
 }
@@ -109,7 +109,7 @@ size_t size_of_all(const Shape& shape, Item kind) {
 size_t leading_constant_blocks(const spec::Spec& spec, const Message& message) {
   if (message.midstate) return 0;
   size_t size = 0;
-  for (const Segment& part : message.segments) {
+  for (const Part& part : message.parts) {
     if (part.kind != Item::constant) break;
     size += part.bytes.size();
   }
@@ -151,7 +151,7 @@ Shape parse_layout(const spec::Spec& spec, std::string_view text) {
   return shape;
 }
 
-std::string to_string(const Segment& part) {
+std::string to_string(const Part& part) {
   if (part.kind == Item::digest) return "digest";
   if (part.kind == Item::input) return "input=" + std::to_string(part.size);
   if (part.kind == Item::secret) return "secret=" + std::to_string(part.size);
@@ -164,12 +164,12 @@ std::string to_string(const Segment& part) {
 
 Shape Shape::blocks() { return {}; }
 
-Shape Shape::fixed(size_t bytes) { return {Kind::batch, {{std::nullopt, {segment(Item::input, bytes)}}}}; }
+Shape Shape::fixed(size_t bytes) { return {Kind::batch, {{std::nullopt, {part_of(Item::input, bytes)}}}}; }
 
-Shape Shape::chain() { return {Kind::chain, {{std::nullopt, {segment(Item::digest)}}}}; }
+Shape Shape::chain() { return {Kind::chain, {{std::nullopt, {part_of(Item::digest)}}}}; }
 
 Shape Shape::pbkdf2(const spec::Spec& spec) {
-  const Message keyed{spec.block_size(), {segment(Item::digest)}};
+  const Message keyed{spec.block_size(), {part_of(Item::digest)}};
   return {Kind::pbkdf2, {keyed, keyed}};
 }
 
@@ -251,7 +251,7 @@ std::string to_string(const Shape& shape) {
   for (const Message& message : shape.messages) {
     if (message.midstate)
       text += std::exchange(separator, ',') + ("midstate=" + std::to_string(*message.midstate));
-    for (const Segment& part : message.segments) text += std::exchange(separator, ',') + to_string(part);
+    for (const Part& part : message.parts) text += std::exchange(separator, ',') + to_string(part);
     separator = '/';
   }
   return text;

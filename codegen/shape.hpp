@@ -13,7 +13,7 @@
 
 namespace hashjit::codegen {
 
-struct Segment {
+struct Part {
   enum class Kind : uint8_t {
     constant,
     input,    // the next `size` bytes of the lane's input
@@ -26,13 +26,13 @@ struct Segment {
   bool big_endian = true;      // of a counter
   std::vector<uint8_t> bytes;  // of a constant
 
-  bool operator==(const Segment&) const = default;
+  bool operator==(const Part&) const = default;
 };
 
 struct Message {
   // Set where hashing starts from the lane's next state: the bytes, in whole blocks, behind that state.
   std::optional<uint64_t> midstate;
-  std::vector<Segment> segments;
+  std::vector<Part> parts;
 
   bool operator==(const Message&) const = default;
 };
@@ -98,7 +98,7 @@ struct Shape {
   static Shape chain();
   static Shape pbkdf2(const spec::Spec& spec);
 
-  [[nodiscard]] size_t input_size() const;  // of all input segments together
+  [[nodiscard]] size_t input_size() const;  // of all input parts together
   [[nodiscard]] size_t secret_size() const;
   [[nodiscard]] size_t midstates() const;
   // Where the secret starts behind a lane's `state`.

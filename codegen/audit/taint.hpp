@@ -26,7 +26,7 @@ struct Value {
   };
   Kind kind = Kind::secret;
   // It is one of `choices` values, which start at `offset` and lie `step` apart. With none, it is unknown.
-  // A relay's pointers have several, since its streams trade places.
+  // A relay's pointers have several, since its copies trade places.
   uint8_t choices = 0;
   uint64_t offset = 0;
   uint64_t step = 0;

@@ -105,25 +105,25 @@ class ShapeBuilder {
     size_t secrets = shape_.midstates_size(spec_);
     for (const Message& message : shape_.messages) {
       Bytes bytes;
-      for (const Segment& segment : message.segments) {
-        switch (segment.kind) {
-          case Segment::Kind::constant:
-            std::ranges::transform(segment.bytes, std::back_inserter(bytes), constant_byte);
+      for (const Part& part : message.parts) {
+        switch (part.kind) {
+          case Part::Kind::constant:
+            std::ranges::transform(part.bytes, std::back_inserter(bytes), constant_byte);
             break;
-          case Segment::Kind::input:
-            append(bytes, memory_bytes(Field::input, inputs, segment.size));
-            inputs += segment.size;
+          case Part::Kind::input:
+            append(bytes, memory_bytes(Field::input, inputs, part.size));
+            inputs += part.size;
             break;
-          case Segment::Kind::secret:
-            append(bytes, memory_bytes(Field::state, secrets, segment.size));
-            secrets += segment.size;
+          case Part::Kind::secret:
+            append(bytes, memory_bytes(Field::state, secrets, part.size));
+            secrets += part.size;
             break;
-          case Segment::Kind::counter:
-            for (size_t i = 0; i < segment.size; ++i) {
-              bytes.push_back(counter[segment.big_endian ? segment.size - 1 - i : i]);
+          case Part::Kind::counter:
+            for (size_t i = 0; i < part.size; ++i) {
+              bytes.push_back(counter[part.big_endian ? part.size - 1 - i : i]);
             }
             break;
-          case Segment::Kind::digest: append(bytes, digest); break;
+          case Part::Kind::digest: append(bytes, digest); break;
         }
       }
       const size_t size = spec_.state_size();

@@ -2,7 +2,7 @@
 // could start.
 //
 // The order that it is given needs few registers, and moving work up needs more. So it chooses only among the
-// plan's `lookahead` oldest instructions, and the values that are born before their turn may hold at most
+// plan's `window` oldest instructions, and the values that are born before their turn may hold at most
 // `slack` registers of each bank. A store never moves up, so the order of memory accesses needs no checks.
 #include "codegen/machine/reorder.hpp"
 
@@ -127,7 +127,7 @@ class Scheduler {
 }  // namespace
 
 void reorder(Instructions& instructions, const MachineCode& kernel, const Plan& plan) {
-  if (plan.lookahead > 1) instructions = Scheduler(instructions, kernel, plan.slack).run(plan.lookahead);
+  if (plan.window > 1) instructions = Scheduler(instructions, kernel, plan.slack).run(plan.window);
 }
 
 }  // namespace hashjit::codegen

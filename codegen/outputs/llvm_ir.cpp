@@ -62,9 +62,9 @@ class LlvmPrinter {
     for (const Field field : all_fields)
       text_.line("  %{0}.at = phi i64 [0, %prologue], [%{0}.next, %body]", to_string(field));
     for (const Carry& carry : program_.carries) {
-      for (unsigned stream = 0; stream < plan_.copies; ++stream) {
-        text_.line("  {} = phi {} [{}, %prologue], [{}, %body]", operand(carry.value, stream), type_,
-                   operand(program_.nodes[carry.value].args[0], stream), operand(carry.next, stream));
+      for (unsigned copy = 0; copy < plan_.copies; ++copy) {
+        text_.line("  {} = phi {} [{}, %prologue], [{}, %body]", operand(carry.value, copy), type_,
+                   operand(program_.nodes[carry.value].args[0], copy), operand(carry.next, copy));
       }
     }
     phase(Phase::body);
@@ -78,12 +78,12 @@ class LlvmPrinter {
     for (const Value value : in_time_order(program_, phase)) {
       const Node& node = program_.nodes[value];
       if (node.op == Op::constant || node.op == Op::carried || node.op == Op::last) continue;
-      for (unsigned stream = 0; stream < plan_.copies; ++stream) {
+      for (unsigned copy = 0; copy < plan_.copies; ++copy) {
         if (node.op == Op::store) {
-          store(node, stream);
+          store(node, copy);
         } else {
-          const std::string made = node.op == Op::load ? load(node, stream) : instruction(node, stream);
-          text_.line("  {} = {}", operand(value, stream), made);
+          const std::string made = node.op == Op::load ? load(node, copy) : instruction(node, copy);
+          text_.line("  {} = {}", operand(value, copy), made);
         }
       }
     }
@@ -93,15 +93,15 @@ class LlvmPrinter {
     return plan_.width == 1 ? std::to_string(word) : fmt::format("splat ({} {})", word_, word);
   }
 
-  [[nodiscard]] std::string operand(Value value, unsigned stream) const {
+  [[nodiscard]] std::string operand(Value value, unsigned copy) const {
     if (value == no_value) return "";
     if (program_.nodes[value].op == Op::last) {
       for (const Carry& carry : program_.carries) {
-        if (carry.value == program_.nodes[value].args[0]) return operand(carry.next, stream);
+        if (carry.value == program_.nodes[value].args[0]) return operand(carry.next, copy);
       }
     }
     const Node& node = program_.nodes[value];
-    return node.op == Op::constant ? literal(node.imm[0]) : fmt::format("%v{}.{}", value, stream);
+    return node.op == Op::constant ? literal(node.imm[0]) : fmt::format("%v{}.{}", value, copy);
   }
 
   std::string address(const Node& node, unsigned lane) {
@@ -112,11 +112,11 @@ class LlvmPrinter {
   }
 
   // Gives the last instruction, for the caller to name.
-  std::string load(const Node& node, unsigned stream) {
+  std::string load(const Node& node, unsigned copy) {
     std::string last;
     for (unsigned i = 0; i < plan_.width; ++i) {
       std::string word =
-          fmt::format("load i{}, ptr {}, align 1", 8 * node.size(), address(node, stream * plan_.width + i));
+          fmt::format("load i{}, ptr {}, align 1", 8 * node.size(), address(node, copy * plan_.width + i));
       if (node.size() == 1) word = fmt::format("zext i8 {} to {}", temporary("{}", word), word_);
       if (plan_.width == 1) return word;
       const std::string vector = i == 0 ? "poison" : temporary("{}", last);
@@ -126,18 +126,18 @@ class LlvmPrinter {
     return last;
   }
 
-  void store(const Node& node, unsigned stream) {
+  void store(const Node& node, unsigned copy) {
     for (unsigned i = 0; i < plan_.width; ++i) {
-      std::string word = operand(node.args[0], stream);
+      std::string word = operand(node.args[0], copy);
       if (plan_.width > 1) word = temporary("extractelement {} {}, i32 {}", type_, word, i);
       if (node.size() == 1) word = temporary("trunc {} {} to i8", word_, word);
       text_.line("  store i{} {}, ptr {}, align 1", 8 * node.size(), word,
-                 address(node, stream * plan_.width + i));
+                 address(node, copy * plan_.width + i));
     }
   }
 
-  std::string instruction(const Node& node, unsigned stream) {
-    const std::string x = operand(node.args[0], stream), y = operand(node.args[1], stream);
+  std::string instruction(const Node& node, unsigned copy) {
+    const std::string x = operand(node.args[0], copy), y = operand(node.args[1], copy);
     const auto binary = [&](std::string_view name, const std::string& second) {
       return fmt::format("{} {} {}, {}", name, type_, x, second);
     };

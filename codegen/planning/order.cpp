@@ -33,7 +33,7 @@ void order_hardware(Plan& plan, const Traits& job, const codegen::Timing& rounds
   if (plan.copies <= 2 || job.has_32_registers) {
     plan.lead = 8;
     if (plan.copies == 2 && waits_for_rounds && job.is_wide_core)
-      plan.lead = 12, plan.lookahead = 16, plan.slack = 1;
+      plan.lead = 12, plan.window = 16, plan.slack = 1;
     return;
   }
   if (waits_for_rounds) return;
@@ -51,16 +51,16 @@ void order_few_instructions(Plan& plan, const Traits& job) {
     return;
   }
   plan.lead = is_packed ? 12 : 0;
-  plan.lookahead = job.has_schedule ? 32 : 0;
+  plan.window = job.has_schedule ? 32 : 0;
   plan.slack = !job.has_schedule ? 0 : is_packed ? 6 : 1;
 }
 
 void order_words(Plan& plan, const Traits& job) {
   if (plan.schedule_unit() == Unit::packed) {
     plan.lead = job.is_wide_core ? 12 : 8;
-    plan.lookahead = 64;
+    plan.window = 64;
     plan.slack = job.is_wide_core || job.has_32_registers ? 1 : 6;
-    if (job.has_large_rounds && plan.slack > 3) plan.lookahead = 32, plan.slack = 3;
+    if (job.has_large_rounds && plan.slack > 3) plan.window = 32, plan.slack = 3;
     return;
   }
   if (job.is_wide_core && (job.has_32_registers || !job.has_schedule)) {
@@ -74,22 +74,21 @@ void order_words(Plan& plan, const Traits& job) {
   plan.lag = job.reads_input && plan.copies > 1 && job.has_32_registers ? 5 : 0;
   // With sixteen registers, a schedule of sixteen words already spills, so little can start early.
   const bool is_crowded = job.has_schedule && !job.has_32_registers;
-  plan.lookahead = is_crowded || job.has_32_registers || plan.width == 1 ? 48 : 16;
+  plan.window = is_crowded || job.has_32_registers || plan.width == 1 ? 48 : 16;
   plan.slack = is_crowded ? 1 : job.has_32_registers || plan.width == 1 ? 4 : 3;
   // Large rounds leave no register at all, and their message words take long to make.
-  if (is_crowded && job.has_large_rounds && plan.width > 1)
-    plan.lead = 3, plan.lookahead = 16, plan.slack = 0;
+  if (is_crowded && job.has_large_rounds && plan.width > 1) plan.lead = 3, plan.window = 16, plan.slack = 0;
 }
 
 // For rounds that are several independent chains.
 void order_parallel_chains(Plan& plan, const Traits& job) {
   // The window must reach across several of the chains. Lanes have them side by side already, and then those
   // take all of sixteen registers.
-  if (plan.width == 1 || !job.has_32_registers) plan.lookahead = 96;
+  if (plan.width == 1 || !job.has_32_registers) plan.window = 96;
   if (!job.has_32_registers) plan.slack = plan.width == 1 ? 7 : 0;
   // A copy's last round and its next transposes wait for each other, and the other copy fills that gap.
   if (plan.width > 1 && plan.copies == 2 && job.has_32_registers)
-    plan.stagger = true, plan.lag = 0, plan.lookahead = 16, plan.slack = 2;
+    plan.stagger = true, plan.lag = 0, plan.window = 16, plan.slack = 2;
 }
 
 }  // namespace

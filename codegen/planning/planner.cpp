@@ -133,7 +133,7 @@ std::string reason_for(const Job& job, const Plan& plan, double cycles) {
                                              : "scalar rounds";
   if (plan.plain) text += ", in plain NEON, which more ports run than the SHA-3 instructions";
   if (plan.copies > 1 && !plan.is_relay())
-    text += fmt::format(", and {} streams hide each other's latency", plan.copies);
+    text += fmt::format(", and {} interleaved copies hide each other's latency", plan.copies);
   if (plan.loop != 0) text += ", with the rounds in a loop that fits the cache of decoded instructions";
   return fmt::format("{} (about {:.0f} cycles a lane, by the model of {})", text, cycles / plan.lanes(),
                      codegen::model_of(job.machine).name);
@@ -262,8 +262,8 @@ std::vector<Plan> neighbours(const Plan& plan, const spec::Spec& spec) {
     vary(&Plan::lead, {plan.lead / 2, plan.lead + 2, plan.lead + 4});
   if (plan.rounds_unit() != Unit::hardware) vary(&Plan::balance, {false});
   if (plan.loop != 0) vary(&Plan::loop, {0U, 2 * plan.loop});
-  vary(&Plan::lookahead, {0U, 16U, 32U, 64U});
-  if (plan.lookahead != 0) vary(&Plan::slack, {plan.slack / 2, plan.slack + 2});
+  vary(&Plan::window, {0U, 16U, 32U, 64U});
+  if (plan.window != 0) vary(&Plan::slack, {plan.slack / 2, plan.slack + 2});
   return plans;
 }
 

@@ -52,11 +52,11 @@ size_t broadcast_size(Opcode opcode) {
   return std::ranges::count(dword, opcode) > 0 ? 4 : 0;
 }
 
-ax::Mem broadcast(const ax::Mem& element, size_t copies) {
-  return copies == 2   ? element._1to2()
-         : copies == 4 ? element._1to4()
-         : copies == 8 ? element._1to8()
-                       : element._1to16();
+ax::Mem broadcast(const ax::Mem& element, size_t elements) {
+  return elements == 2   ? element._1to2()
+         : elements == 4 ? element._1to4()
+         : elements == 8 ? element._1to8()
+                         : element._1to16();
 }
 
 Operand register_operand(const Location& place, size_t size) {

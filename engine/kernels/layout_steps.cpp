@@ -14,7 +14,7 @@
 namespace hashjit::engine {
 namespace {
 
-using PieceKind = codegen::Segment::Kind;
+using PieceKind = codegen::Part::Kind;
 using Place = LayoutStep::Place;
 
 // Copying fewer blocks than this is faster than giving them a call of their own.
@@ -93,7 +93,7 @@ class StepCutter {
   }
 
   void list_pieces(const codegen::Message& message, std::vector<uint8_t>& closing) {
-    for (const codegen::Segment& part : message.segments) {
+    for (const codegen::Part& part : message.parts) {
       switch (part.kind) {
         case PieceKind::constant: list_constant(part.bytes); break;
         case PieceKind::digest: list({part.kind, 0, spec_.digest_size()}); break;

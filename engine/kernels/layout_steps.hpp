@@ -12,7 +12,7 @@ namespace hashjit::engine {
 
 // Bytes of one kind that are copied into a lane's scratch memory.
 struct LayoutPiece {
-  codegen::Segment::Kind kind = codegen::Segment::Kind::constant;
+  codegen::Part::Kind kind = codegen::Part::Kind::constant;
   size_t from = 0;  // in the constants, the lane's input or state, the digest, or the counter's eight bytes
   size_t size = 0;
   bool big_endian = false;  // of a counter

@@ -88,7 +88,7 @@ class LongLayoutCall {
   }
 
  private:
-  using Item = codegen::Segment::Kind;
+  using Item = codegen::Part::Kind;
 
   uint8_t* scratch(size_t lane) { return &scratch_[lane * pitch_]; }
 

@@ -98,7 +98,7 @@ TEST_CASE("chains go side by side only where the registers hold them") {
 
 TEST_CASE("the same request gives the same bytes") {
   const spec::Spec spec = spec::parse("sha512,rounds=33");
-  const Plan plan = {.width = 4, .copies = 2, .stagger = true, .lookahead = 24, .slack = 2};
+  const Plan plan = {.width = 4, .copies = 2, .stagger = true, .window = 24, .slack = 2};
   CHECK(compile(spec, Shape::chain(), plan, x86).bytes == compile(spec, Shape::chain(), plan, x86).bytes);
 }
 
@@ -123,7 +123,7 @@ TEST_CASE("a plan that doesn't fit is refused with the cause") {
   refuses("sha256", Shape::blocks(), {.units = Units::vector_words, .width = 4}, "one lane in each stream");
   CHECK_THROWS_WITH(parse_plan("schedule=vector"), "rounds=word doesn't go with schedule=vector");
   refuses("sha256", Shape::blocks(), {.registers = 3}, "at least 4 registers");
-  refuses("sha256", Shape::blocks(), {.lookahead = 1000}, "at most 256");
+  refuses("sha256", Shape::blocks(), {.window = 1000}, "at most 256");
   refuses("md5", Shape::blocks(), {.units = Units::stitched}, "no message schedule");
   refuses("sha512", Shape::blocks(), hardware, "this spec's rounds");
   refuses("sha256,big_sigma0=1:2:3", Shape::blocks(), hardware, "this spec's rounds");

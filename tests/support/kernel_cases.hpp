@@ -83,7 +83,7 @@ inline codegen::Plan random_plan(Random& random, const spec::Spec& spec) {
   plan.balance = !random.one_in(4);
   plan.lag = random.between(0, 5);
   plan.lead = random.between(0, 16);
-  plan.lookahead = random.one_in(3) ? 0 : random.between(1, 40);
+  plan.window = random.one_in(3) ? 0 : random.between(1, 40);
   plan.slack = random.between(0, 6);
   plan.registers = random.one_in(3) ? random.between(4, 8) : 0;
   return plan;

@@ -33,8 +33,8 @@ std::vector<TunedPlan> fixture_plans() {
            false,
            Backend::sha_ni,
            {.units = codegen::Units::hardware, .copies = 5, .lag = 2, .lead = 7}},
-          {Shape::chain(), true, Backend::avx2, {.balance = false, .lookahead = 16, .slack = 1}},
-          {Shape::fixed(64), false, Backend::avx2, {.width = 8, .lead = 2, .lookahead = 32}}};
+          {Shape::chain(), true, Backend::avx2, {.balance = false, .window = 16, .slack = 1}},
+          {Shape::fixed(64), false, Backend::avx2, {.width = 8, .lead = 2, .window = 32}}};
 }
 
 std::string fixture() { return tuning_text(fixture_key(), fixture_plans()); }
@@ -139,8 +139,8 @@ TEST_CASE("the library uses saved plans only when asked") {
   setenv("XDG_CACHE_HOME", folder.c_str(), 1);
   const TuningKey key = tuning_key(spec::parse("md5"), Backend::scalar);
   std::filesystem::create_directory(folder + "/hashjit");
-  std::ofstream(tuning_path(key)) << tuning_text(
-      key, {{Shape::blocks(), true, Backend::scalar, {.lookahead = 7}}});
+  std::ofstream(tuning_path(key)) << tuning_text(key,
+                                                 {{Shape::blocks(), true, Backend::scalar, {.window = 7}}});
 
   const Hash tuned = hashjit::compile("MD5", {.backend = "scalar", .tuned = true});
   CHECK(tuned.explain("blocks", hashjit::Format::json).find("window=7") != std::string::npos);

@@ -9,7 +9,6 @@ namespace hashjit::engine {
 namespace {
 
 using codegen::Lane;
-using codegen::Segment;
 using codegen::Shape;
 
 // Hashes the shape's messages in turn. `digest` holds the previous iteration's, and then this one's.
@@ -20,22 +19,21 @@ void hash_messages(const spec::Spec& spec, const Shape& shape, const uint8_t* mi
     spec::PortableMessage hash(spec, message.midstate ? midstates : nullptr, message.midstate.value_or(0),
                                runner);
     if (message.midstate) midstates += spec.state_size();
-    for (const Segment& segment : message.segments) {
-      switch (segment.kind) {
-        case Segment::Kind::constant: hash.add(segment.bytes); break;
-        case Segment::Kind::digest: hash.add({digest, spec.digest_size()}); break;
-        case Segment::Kind::input:
-          hash.add({input, segment.size});
-          input += segment.size;
+    for (const codegen::Part& part : message.parts) {
+      switch (part.kind) {
+        case codegen::Part::Kind::constant: hash.add(part.bytes); break;
+        case codegen::Part::Kind::digest: hash.add({digest, spec.digest_size()}); break;
+        case codegen::Part::Kind::input:
+          hash.add({input, part.size});
+          input += part.size;
           break;
-        case Segment::Kind::secret:
-          hash.add({secret, segment.size});
-          secret += segment.size;
+        case codegen::Part::Kind::secret:
+          hash.add({secret, part.size});
+          secret += part.size;
           break;
-        case Segment::Kind::counter:
-          for (size_t i = 0; i < segment.size; ++i) {
-            const auto byte =
-                static_cast<uint8_t>(counter >> 8 * (segment.big_endian ? segment.size - 1 - i : i));
+        case codegen::Part::Kind::counter:
+          for (size_t i = 0; i < part.size; ++i) {
+            const auto byte = static_cast<uint8_t>(counter >> 8 * (part.big_endian ? part.size - 1 - i : i));
             hash.add({&byte, 1});
           }
           break;
