@@ -64,7 +64,7 @@ void add_compile_time(Rows& rows, std::string group, std::string name, const std
 // The one-lane kernel without the SHA instructions, whose adders are not ours to arrange.
 void add_precomputation(Rows& rows, const std::string& text) {
   constexpr size_t blocks = 512;
-  const engine::Backend backend = engine::parse_backend(backend_without_sha()).value();
+  const engine::Backend backend = codegen::parse_backend(backend_without_sha()).value();
   if (backend == engine::Backend::portable) return;
   const spec::Spec spec = spec::parse(text);
   const codegen::Shape shape = codegen::Shape::blocks();

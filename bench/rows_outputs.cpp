@@ -63,7 +63,7 @@ void add_compile_time(Rows& rows, const std::string& text) {
     };
   };
   const std::string own = backend_without_sha();
-  const engine::Choice ours = ladder(spec, shape, machine, engine::parse_backend(own).value(), 1).back();
+  const engine::Choice ours = ladder(spec, shape, machine, codegen::parse_backend(own).value(), 1).back();
   const engine::Choice theirs = engine::llvm_ladder(spec, shape, machine, 1).back();
   rows.push_back({.group = "outputs compile",
                   .name = text,

@@ -11,7 +11,7 @@ namespace {
 engine::Backend named_backend(const HashOptions& options) {
   const std::string name = options.backend.empty() ? engine::default_backend_name() : options.backend;
   if (spec::trim(name).empty()) return engine::Backend::automatic;
-  const auto backend = engine::parse_backend(spec::lower_case(spec::trim(name)));
+  const auto backend = codegen::parse_backend(spec::lower_case(spec::trim(name)));
   if (!backend) throw std::invalid_argument("unknown backend " + spec::quote(name) + "; see `hashjit list`");
   return *backend;
 }

@@ -12,7 +12,7 @@ hashjit_room(hashjit_codegen
   machine/allocate.cpp machine/interleave.cpp machine/section_allocator.cpp machine/relay.cpp
   machine/relay_buffer.cpp machine/relay_timing.cpp machine/reorder.cpp machine/repeats.cpp
   machine/roll.cpp machine/select.cpp machine/select_relay.cpp
-  planning/order.cpp planning/planner.cpp
+  planning/backend.cpp planning/order.cpp planning/planner.cpp
   a64/encode.cpp a64/select.cpp x86/encode.cpp x86/select.cpp)
 target_link_libraries(hashjit_codegen PUBLIC hashjit_spec PRIVATE hashjit_runtime asmjit::asmjit fmt::fmt)
 # Designated initialisers leave the other members at their defaults on purpose.

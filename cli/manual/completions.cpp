@@ -76,7 +76,7 @@ std::string complete_value(const Outline& command, const Parameter& parameter, O
   if (kind_of(parameter) == "SPEC") return complete_spec(offers);
   if (may_be_file(command, kind_of(parameter))) return std::string(file_names);
   if (parameter.names.back() == "--backend") {
-    for (const std::string_view name : engine::backend_names) offers.add(name);
+    for (const std::string_view name : codegen::backend_names) offers.add(name);
   } else {
     for (const std::string_view value : listed_values(parameter.help)) offers.add(value);
   }

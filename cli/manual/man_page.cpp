@@ -77,7 +77,7 @@ std::string man_page(const Outline& program) {
   page += ".SH SPECS\n" + roff(about_specs) + name_list("The names are", spec::catalogue_names());
   for (const auto& [name, meaning] : spec::key_help()) page += entry(std::string(name) + "=", meaning);
   page += ".SH BACKENDS\n" + roff("`hashjit list` shows those that run on this machine.") +
-          name_list("The names are", engine::backend_names);
+          name_list("The names are", codegen::backend_names);
 
   page += ".SH ENVIRONMENT\n" + entry("HASHJIT_BACKEND", "The default backend.") +
           entry("HASHJIT_DISABLE", "CPU features to hide, such as avx512,sha-ni.") +

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <span>
 
-#include "codegen/shape.hpp"
+#include "codegen/lane.hpp"
 
 namespace hashjit::audit {
 

@@ -6,9 +6,15 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
-namespace hashjit::engine {
+#include "codegen/target.hpp"
+#include "spec/spec.hpp"
+
+namespace hashjit::codegen {
 
 enum class Backend : uint8_t {
   automatic,
@@ -36,4 +42,27 @@ inline std::optional<Backend> parse_backend(std::string_view name) {
   return static_cast<Backend>(found - backend_names.begin());
 }
 
-}  // namespace hashjit::engine
+// A backend that our own encoders serve.
+struct BackendRow {
+  Backend backend;
+  Arch arch;
+  std::optional<Feature> needs;
+  Features may_use;
+  size_t vector_bytes;  // of its lanes; 0 where it has none
+
+  [[nodiscard]] bool is_hardware() const { return needs == Feature::sha_ni || needs == Feature::arm_sha; }
+};
+
+// An architecture's rows: the scalar one, the vectors from the narrowest up, and the SHA instructions.
+std::span<const BackendRow> rows_of(Arch arch);
+
+std::vector<Backend> native_backends(Arch arch);
+
+// Why a native backend can't serve the machine or the spec, or empty where it can.
+std::string obstacle(const Target& machine, Backend backend);
+std::string obstacle(const Target& machine, Backend backend, const spec::Spec& spec);
+
+// The part of the machine that a native backend may use. The backend must have no obstacle.
+Target target_for(const Target& machine, Backend backend);
+
+}  // namespace hashjit::codegen

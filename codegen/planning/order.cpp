@@ -9,11 +9,8 @@
 #include "codegen/analysis/analyse.hpp"
 #include "codegen/lower/unit.hpp"
 
-namespace hashjit::engine {
+namespace hashjit::codegen {
 namespace {
-
-using codegen::Plan;
-using codegen::Unit;
 
 struct Traits {
   bool has_schedule;  // Message words are computed, and not only read.
@@ -26,7 +23,7 @@ struct Traits {
   bool is_wide_core;    // It looks so far ahead by itself that an early start only costs registers.
 };
 
-void order_hardware(Plan& plan, const Traits& job, const codegen::Timing& rounds) {
+void order_hardware(Plan& plan, const Traits& job, const Timing& rounds) {
   const bool waits_for_rounds = rounds.port_cycles > 1;  // Their port is the limit, and the others have time.
   plan.lag = plan.copies > 1 ? 1 : 0;
   // While every copy's schedule fits in registers, it may as well run far ahead.
@@ -93,12 +90,12 @@ void order_parallel_chains(Plan& plan, const Traits& job) {
 
 }  // namespace
 
-void choose_order(Plan& plan, const spec::Spec& spec, const codegen::Shape& shape,
-                  const codegen::Target& target, const codegen::Estimate& estimate) {
-  using Kind = codegen::Shape::Kind;
-  const auto compression = codegen::compression_of(spec);
-  const size_t blocks = codegen::block_count(spec, shape);
-  const int step_cycles = codegen::abilities_of(target, plan.words_in_vectors()).latency;
+void choose_order(Plan& plan, const spec::Spec& spec, const Shape& shape, const Target& target,
+                  const Estimate& estimate) {
+  using Kind = Shape::Kind;
+  const auto compression = compression_of(spec);
+  const size_t blocks = block_count(spec, shape);
+  const int step_cycles = abilities_of(target, plan.words_in_vectors()).latency;
   // The inputs, and one operation for each output, belong to no round.
   const size_t outside_rounds = 2 * spec.iv.size() + spec.block_size() / spec.word_size();
   const size_t operations = std::max(compression->graph.nodes.size(), outside_rounds) - outside_rounds;
@@ -111,21 +108,19 @@ void choose_order(Plan& plan, const spec::Spec& spec, const codegen::Shape& shap
       .round_steps =
           std::max(estimate.path_cycles / step_cycles / static_cast<double>(spec.rounds * blocks), 1.0),
       .has_large_rounds = operations > most_in_a_small_round * spec.rounds,
-      .has_32_registers =
-          target.arch == codegen::Arch::aarch64 || (plan.width > 1 && target.has(codegen::Feature::avx512)),
-      .is_narrow_core = target.arch == codegen::Arch::x86_64 && codegen::model_of(target).issue_width <= 4,
-      .is_wide_core = codegen::model_of(target).issue_width >= 8};
+      .has_32_registers = target.arch == Arch::aarch64 || (plan.width > 1 && target.has(Feature::avx512)),
+      .is_narrow_core = target.arch == Arch::x86_64 && model_of(target).issue_width <= 4,
+      .is_wide_core = model_of(target).issue_width >= 8};
   if (plan.is_relay()) return;  // It sets its own.
   if (plan.rounds_unit() == Unit::hardware)
-    return order_hardware(
-        plan, job,
-        codegen::timings_of(target, 0)[codegen::find_unit(*compression, target.arch)->rounds_work]);
+    return order_hardware(plan, job,
+                          timings_of(target, 0)[find_unit(*compression, target.arch)->rounds_work]);
   if (plan.rounds_unit() == Unit::vector || (job.is_narrow_core && plan.lanes() == 1))
     return order_few_instructions(plan, job);
   order_words(plan, job);
-  const codegen::OrderByDepth& chains = compression->by_depth;
-  if (plan.width == 1 ? !chains.places.empty() : chains.suits(codegen::vector_registers(target)))
+  const OrderByDepth& chains = compression->by_depth;
+  if (plan.width == 1 ? !chains.places.empty() : chains.suits(vector_registers(target)))
     order_parallel_chains(plan, job);
 }
 
-}  // namespace hashjit::engine
+}  // namespace hashjit::codegen

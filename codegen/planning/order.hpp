@@ -7,10 +7,10 @@
 #include "codegen/target.hpp"
 #include "spec/spec.hpp"
 
-namespace hashjit::engine {
+namespace hashjit::codegen {
 
 // Sets stagger, lag, lead, window and slack for `plan`'s units, width and copies, given their estimate.
-void choose_order(codegen::Plan& plan, const spec::Spec& spec, const codegen::Shape& shape,
-                  const codegen::Target& target, const codegen::Estimate& estimate);
+void choose_order(Plan& plan, const spec::Spec& spec, const Shape& shape, const Target& target,
+                  const Estimate& estimate);
 
-}  // namespace hashjit::engine
+}  // namespace hashjit::codegen

@@ -7,7 +7,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <climits>
 #include <cmath>
 #include <optional>
@@ -17,53 +16,15 @@
 #include "codegen/abilities.hpp"
 #include "codegen/analysis/analyse.hpp"
 #include "codegen/compile.hpp"
-#include "codegen/lower/unit.hpp"
 #include "codegen/planning/order.hpp"
 
-namespace hashjit::engine {
+namespace hashjit::codegen {
 namespace {
-
-using codegen::Arch;
-using codegen::Feature;
-using codegen::Features;
-using codegen::Plan;
-using codegen::Unit;
-using codegen::Units;
-using enum Feature;
-
-struct BackendRow {
-  Backend backend;
-  Arch arch;
-  std::optional<Feature> needs;
-  Features may_use;
-  size_t vector_bytes;  // of its lanes; 0 where it has none
-
-  [[nodiscard]] bool is_hardware() const { return needs == sha_ni || needs == arm_sha; }
-};
-
-// The CPUs that stop at SSE or AVX have no BMI.
-constexpr std::array<BackendRow, 9> backends = {{
-    {Backend::scalar, Arch::x86_64, std::nullopt, {bmi}, 0},
-    {Backend::sse, Arch::x86_64, sse, {sse}, 16},
-    {Backend::avx, Arch::x86_64, avx, {sse, avx}, 16},
-    {Backend::avx2, Arch::x86_64, avx2, {bmi, sse, avx, avx2}, 32},
-    {Backend::avx512, Arch::x86_64, avx512, {bmi, sse, avx, avx2, avx512}, 64},
-    {Backend::sha_ni, Arch::x86_64, sha_ni, {bmi, sse, avx, avx2, avx512, sha_ni}, 0},
-    {Backend::scalar, Arch::aarch64, std::nullopt, {}, 0},
-    {Backend::neon, Arch::aarch64, neon, {neon, arm_sha3}, 16},
-    {Backend::arm_sha, Arch::aarch64, arm_sha, {neon, arm_sha, arm_sha512}, 0},
-}};
-
-const BackendRow* find_row(Arch arch, Backend backend) {
-  const auto found = std::ranges::find_if(
-      backends, [&](const BackendRow& row) { return row.arch == arch && row.backend == backend; });
-  return found == backends.end() ? nullptr : &*found;
-}
 
 struct Job {
   const spec::Spec& spec;
-  const codegen::Shape& shape;
-  const codegen::Target& machine;
+  const Shape& shape;
+  const Target& machine;
 };
 
 // A wider rung must gain this much for each lane, since it is more to compile and harder to fill.
@@ -80,14 +41,11 @@ struct Ranked : Choice {
 
 // The backend itself, or for `automatic` the scalar one, the widest vectors and the SHA instructions.
 std::vector<const BackendRow*> rows_for(const Job& job, Backend backend) {
-  if (backend != Backend::automatic) {
-    if (const std::string why = obstacle(job.machine, backend, job.spec); !why.empty())
-      throw codegen::Unsupported(why);
-    return {find_row(job.machine.arch, backend)};
-  }
+  if (const std::string why = obstacle(job.machine, backend, job.spec); !why.empty()) throw Unsupported(why);
   std::vector<const BackendRow*> rows;
-  for (const BackendRow& row : backends) {
-    if (row.arch != job.machine.arch || !obstacle(job.machine, row.backend, job.spec).empty()) continue;
+  for (const BackendRow& row : rows_of(job.machine.arch)) {
+    if (row.backend == backend) return {&row};
+    if (backend != Backend::automatic || !obstacle(job.machine, row.backend, job.spec).empty()) continue;
     if (row.vector_bytes != 0 && rows.back()->vector_bytes != 0) rows.pop_back();
     rows.push_back(&row);
   }
@@ -96,9 +54,9 @@ std::vector<const BackendRow*> rows_for(const Job& job, Backend backend) {
 
 // The forms that a backend offers, with their fewest copies. Those that share a profile follow the widest.
 std::vector<Plan> forms_of(const BackendRow& row, const Job& job) {
-  const auto compression = codegen::compression_of(job.spec);
+  const auto compression = compression_of(job.spec);
   if (row.is_hardware()) {
-    const unsigned copies = codegen::relay_copies(job.shape);
+    const unsigned copies = relay_copies(job.shape);
     return {{.units = compression->has_standard_schedule() ? Units::hardware : Units::hardware_packed},
             {.units = Units::relay, .width = 6, .copies = copies},
             {.units = Units::relay, .width = 8, .copies = copies}};
@@ -106,11 +64,11 @@ std::vector<Plan> forms_of(const BackendRow& row, const Job& job) {
   std::vector<Plan> plans = {{}};
   const bool has_schedule = compression->has_schedule;
   if (row.vector_bytes != 0 && has_schedule) plans.push_back({.units = Units::stitched});
-  if (row.may_use.has(avx512))
+  if (row.may_use.has(Feature::avx512))
     plans.push_back({.units = has_schedule ? Units::vector_stitched : Units::vector_words});
   for (size_t bytes = row.vector_bytes; bytes >= 16; bytes /= 2)
     plans.push_back({.width = static_cast<unsigned>(bytes / job.spec.word_size())});
-  if (row.may_use.has(arm_sha3) && job.machine.has(arm_sha3))
+  if (row.may_use.has(Feature::arm_sha3) && job.machine.has(Feature::arm_sha3))
     plans.push_back({.width = plans.back().width, .plain = true});
   return plans;
 }
@@ -136,14 +94,14 @@ std::string reason_for(const Job& job, const Plan& plan, double cycles) {
     text += fmt::format(", and {} interleaved copies hide each other's latency", plan.copies);
   if (plan.loop != 0) text += ", with the rounds in a loop that fits the cache of decoded instructions";
   return fmt::format("{} (about {:.0f} cycles a lane, by the model of {})", text, cycles / plan.lanes(),
-                     codegen::model_of(job.machine).name);
+                     model_of(job.machine).name);
 }
 
-double rank_of(const codegen::Estimate& estimate) {
+double rank_of(const Estimate& estimate) {
   return std::pow(estimate.cycles, 0.9) * std::pow(estimate.shared_cycles, 0.1);
 }
 
-Ranked ranked(Choice choice, const codegen::Estimate& estimate) {
+Ranked ranked(Choice choice, const Estimate& estimate) {
   choice.cost = estimate.cycles;
   return {std::move(choice), rank_of(estimate)};
 }
@@ -154,7 +112,7 @@ Plan with_loop(Plan plan) {
 }
 
 // Rounds stay unrolled unless a loop of them is faster.
-Plan rolled_if_faster(const Plan& plan, const codegen::Profile& profile, size_t word_size) {
+Plan rolled_if_faster(const Plan& plan, const Profile& profile, size_t word_size) {
   const auto rank = [&](const Plan& other) { return rank_of(profile.estimate(other, word_size)); };
   return rank(with_loop(plan)) < rank(plan) ? with_loop(plan) : plan;
 }
@@ -167,8 +125,8 @@ void keep_copies_in_step(Plan& plan) {
 
 // Logic of three inputs shortens a path by a quarter at most. That may show that one lane in vector registers
 // can't win, and save its profile.
-bool vectors_are_too_slow(const codegen::Estimate& scalar, const codegen::Target& target) {
-  const codegen::Abilities vector = codegen::abilities_of(target, true);
+bool vectors_are_too_slow(const Estimate& scalar, const Target& target) {
+  const Abilities vector = abilities_of(target, true);
   return 0.75 * scalar.path_cycles * std::max(vector.latency, vector.rotate_latency) > scalar.cycles;
 }
 
@@ -179,11 +137,11 @@ std::vector<Ranked> choices_for(const Job& job, Backend backend, unsigned max_la
   // No core runs one lane faster without its SHA instructions, and profiles take time.
   const bool skips_one_lane = rows.back()->is_hardware() && purpose == Purpose::ladder;
   std::vector<Ranked> choices;
-  codegen::Estimate scalar;
+  Estimate scalar;
   std::string why;
   for (const BackendRow* row : rows) {
-    const codegen::Target target = target_for(job.machine, row->backend);
-    std::optional<codegen::Profile> profile;
+    const Target target = target_for(job.machine, row->backend);
+    std::optional<Profile> profile;
     bool is_of_vectors = false;
     for (const Plan& form : forms_of(*row, job)) {
       if (form.lanes() > lane_limit || (form.width == 1 && skips_one_lane && !row->is_hardware())) continue;
@@ -192,9 +150,9 @@ std::vector<Ranked> choices_for(const Job& job, Backend backend, unsigned max_la
           vectors_are_too_slow(scalar, target))
         continue;
       // The profile is still that of the same lanes with the SHA-3 instructions, which count as rotations.
-      if (form.plain && !(profile && profile->is_limited_by(codegen::Work::vector_rotate))) continue;
-      if (std::string obstacle = codegen::obstacle(job.spec, job.shape, form, target); !obstacle.empty()) {
-        if (why.empty()) why = std::move(obstacle);
+      if (form.plain && !(profile && profile->is_limited_by(Work::vector_rotate))) continue;
+      if (std::string cause = obstacle(job.spec, job.shape, form, target); !cause.empty()) {
+        if (why.empty()) why = std::move(cause);
         continue;
       }
       if (!std::exchange(is_of_vectors, form.units == Units::words && form.width > 1) || form.plain)
@@ -202,17 +160,17 @@ std::vector<Ranked> choices_for(const Job& job, Backend backend, unsigned max_la
       for (Plan plan = form; plan.copies <= most_copies(*row, form, purpose) && plan.lanes() <= lane_limit;
            ++plan.copies) {
         const Plan best = rolled_if_faster(plan, profile.value(), job.spec.word_size());
-        const codegen::Estimate estimate = profile.value().estimate(best, job.spec.word_size());
+        const Estimate estimate = profile.value().estimate(best, job.spec.word_size());
         if (plan == Plan{}) scalar = estimate;
         Choice choice = {row->backend, target, best, 1, reason_for(job, best, estimate.cycles)};
         choose_order(choice.plan, job.spec, job.shape, target, estimate);
         if (choice.plan.loop != 0) keep_copies_in_step(choice.plan);
-        if (codegen::obstacle(job.spec, job.shape, choice.plan, target).empty())
+        if (obstacle(job.spec, job.shape, choice.plan, target).empty())
           choices.push_back(ranked(std::move(choice), estimate));
       }
     }
   }
-  if (choices.empty()) throw codegen::Unsupported(why);
+  if (choices.empty()) throw Unsupported(why);
   std::ranges::stable_sort(choices, {},
                            [](const Ranked& choice) { return std::pair(choice.plan.lanes(), choice.rank); });
   return choices;
@@ -258,8 +216,7 @@ std::vector<Plan> neighbours(const Plan& plan, const spec::Spec& spec) {
     vary(&Plan::lag, {0U, 1U, 2U, 3U, 5U});
     vary(&Plan::stagger, {!plan.stagger});
   }
-  if (codegen::compression_of(spec)->has_schedule)
-    vary(&Plan::lead, {plan.lead / 2, plan.lead + 2, plan.lead + 4});
+  if (compression_of(spec)->has_schedule) vary(&Plan::lead, {plan.lead / 2, plan.lead + 2, plan.lead + 4});
   if (plan.rounds_unit() != Unit::hardware) vary(&Plan::balance, {false});
   if (plan.loop != 0) vary(&Plan::loop, {0U, 2 * plan.loop});
   vary(&Plan::window, {0U, 16U, 32U, 64U});
@@ -269,55 +226,13 @@ std::vector<Plan> neighbours(const Plan& plan, const spec::Spec& spec) {
 
 }  // namespace
 
-std::vector<Backend> native_backends(Arch arch) {
-  std::vector<Backend> list;
-  for (const BackendRow& row : backends) {
-    if (row.arch == arch) list.push_back(row.backend);
-  }
-  return list;
-}
-
-std::string obstacle(const codegen::Target& machine, Backend backend) {
-  if (backend == Backend::automatic) return "";
-  const BackendRow* row = find_row(machine.arch, backend);
-  if (row == nullptr) {
-    return fmt::format("backend {} makes no machine code for {}", to_string(backend),
-                       to_string(machine.arch));
-  }
-  if (!row->needs || machine.has(*row->needs)) return "";
-  return fmt::format("backend {} needs the CPU feature {}, which is missing or hidden", to_string(backend),
-                     to_string(*row->needs));
-}
-
-std::string obstacle(const codegen::Target& machine, Backend backend, const spec::Spec& spec) {
-  std::string why = obstacle(machine, backend);
-  if (!why.empty() || backend == Backend::automatic || !find_row(machine.arch, backend)->is_hardware())
-    return why;
-  const auto compression = codegen::compression_of(spec);
-  const codegen::HardwareUnit* unit = codegen::find_unit(*compression, machine.arch);
-  if (unit == nullptr) {
-    return fmt::format(
-        "backend {} can't compute this spec: its instructions have the rounds of SHA-1 and of {} with the "
-        "standard big sigmas{}{}",
-        to_string(backend), backend == Backend::sha_ni ? "32-bit SHA-2" : "SHA-2",
-        compression->near_miss.empty() ? "" : ", and ", compression->near_miss);
-  }
-  if (machine.has(unit->feature)) return "";
-  return fmt::format("backend {} needs the CPU feature {} for this spec, which is missing or hidden",
-                     to_string(backend), to_string(unit->feature));
-}
-
-codegen::Target target_for(const codegen::Target& machine, Backend backend) {
-  return {machine.arch, machine.features & find_row(machine.arch, backend)->may_use, machine.core};
-}
-
-std::vector<Choice> ladder(const spec::Spec& spec, const codegen::Shape& shape,
-                           const codegen::Target& machine, Backend backend, unsigned max_lanes) {
+std::vector<Choice> ladder(const spec::Spec& spec, const Shape& shape, const Target& machine, Backend backend,
+                           unsigned max_lanes) {
   return widest_first(climb({spec, shape, machine}, backend, max_lanes));
 }
 
-std::vector<Choice> candidates(const spec::Spec& spec, const codegen::Shape& shape,
-                               const codegen::Target& machine, Backend backend, unsigned max_lanes) {
+std::vector<Choice> candidates(const spec::Spec& spec, const Shape& shape, const Target& machine,
+                               Backend backend, unsigned max_lanes) {
   const Job job = {spec, shape, machine};
   const Ranked first = climb(job, backend, max_lanes).back();
   std::vector<Choice> list;
@@ -325,8 +240,7 @@ std::vector<Choice> candidates(const spec::Spec& spec, const codegen::Shape& sha
     const auto is_same = [&](const Choice& other) {
       return other.plan == choice.plan && other.backend == choice.backend;
     };
-    if (codegen::obstacle(spec, shape, choice.plan, choice.target).empty() &&
-        std::ranges::none_of(list, is_same))
+    if (obstacle(spec, shape, choice.plan, choice.target).empty() && std::ranges::none_of(list, is_same))
       list.push_back(choice);
   };
   add(first);
@@ -339,14 +253,13 @@ std::vector<Choice> candidates(const spec::Spec& spec, const codegen::Shape& sha
   return list;
 }
 
-std::vector<Choice> ladder_under(const Choice& top, const spec::Spec& spec, const codegen::Shape& shape,
-                                 const codegen::Target& machine, Backend backend) {
+std::vector<Choice> ladder_under(const Choice& top, const spec::Spec& spec, const Shape& shape,
+                                 const Target& machine, Backend backend) {
   std::vector<Ranked> rungs;
   if (top.plan.lanes() > 1) rungs = climb({spec, shape, machine}, backend, top.plan.lanes() - 1);
-  add_rung(
-      rungs,
-      ranked(top, codegen::profile(spec, shape, top.plan, top.target).estimate(top.plan, spec.word_size())));
+  add_rung(rungs,
+           ranked(top, profile(spec, shape, top.plan, top.target).estimate(top.plan, spec.word_size())));
   return widest_first(rungs);
 }
 
-}  // namespace hashjit::engine
+}  // namespace hashjit::codegen

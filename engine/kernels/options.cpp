@@ -27,7 +27,7 @@ std::string environment(const char* name) {
 }
 
 Backend read_backend(std::string_view name, const std::string& origin) {
-  if (const auto backend = parse_backend(spec::lower_case(name))) return *backend;
+  if (const auto backend = codegen::parse_backend(spec::lower_case(name))) return *backend;
   std::vector<std::string_view> names = {to_string(Backend::automatic)};
   for (const Backend backend : nameable_backends()) names.push_back(to_string(backend));
   refuse_unknown(origin + "unknown backend", name, names);
@@ -86,7 +86,7 @@ codegen::Features hidden_features() {
 
 std::vector<Backend> nameable_backends() {
   std::vector<Backend> backends;
-  for (auto i = static_cast<size_t>(Backend::portable); i < backend_names.size(); ++i) {
+  for (auto i = static_cast<size_t>(Backend::portable); i < codegen::backend_names.size(); ++i) {
     backends.push_back(static_cast<Backend>(i));
   }
   return backends;

@@ -63,7 +63,7 @@ Choice choice_of(const TunedPlan& tuned, const spec::Spec& spec, const codegen::
 
 TunedPlan read_plan(const TuningKey& key, std::string_view line) {
   const std::vector<std::string_view> words = spec::split(line, ' ');
-  const auto backend = words.size() == 5 ? parse_backend(words[3]) : std::nullopt;
+  const auto backend = words.size() == 5 ? codegen::parse_backend(words[3]) : std::nullopt;
   if (!backend || words[0] != "plan" || (words[2] != "one" && words[2] != "many"))
     throw std::invalid_argument("expected a plan, not " + spec::quote(line));
   if (*backend == Backend::automatic || (key.backend != Backend::automatic && key.backend != *backend))

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "codegen/planning/planner.hpp"
+#include "engine/kernels/planning.hpp"
 #include "runtime/cpu.hpp"
 
 namespace hashjit::engine {

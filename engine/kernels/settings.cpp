@@ -115,7 +115,7 @@ KernelSettings settings_to_inspect(const spec::Spec& spec, Backend backend, unsi
   settings.tuned_plans = load_tuning(tuning_key(spec, backend)).plans;
   if (!obstacle(settings.machine, backend).empty()) {
     using enum codegen::Arch;
-    const bool is_x86 = std::ranges::count(native_backends(x86_64), backend) != 0;
+    const bool is_x86 = std::ranges::count(codegen::native_backends(x86_64), backend) != 0;
     settings.machine = codegen::full_target(is_x86 ? x86_64 : aarch64);
   }
   return settings;

@@ -37,7 +37,7 @@ std::vector<Shape> every_shape(test::Random& random, const spec::Spec& spec) {
 }
 
 // Gives whether the backend serves the family.
-bool check_family(test::Random& random, const codegen::Target& machine, engine::Backend backend,
+bool check_family(test::Random& random, const codegen::Target& machine, codegen::Backend backend,
                   std::string_view base) {
   if (!obstacle(machine, backend, spec::parse(base)).empty()) return false;
   spec::Spec spec;
@@ -45,7 +45,7 @@ bool check_family(test::Random& random, const codegen::Target& machine, engine::
     spec = spec::parse(test::random_spec(random, {.base = base, .max_rounds = 90}));
   } while (!obstacle(machine, backend, spec).empty());
   for (const Shape& shape : every_shape(random, spec)) {
-    for (const engine::Choice& rung : engine::ladder(spec, shape, machine, backend, 0))
+    for (const codegen::Choice& rung : codegen::ladder(spec, shape, machine, backend, 0))
       check_passes({spec, shape, rung.plan, rung.target}, random.one_in(2));
   }
   return true;
@@ -57,16 +57,16 @@ TEST_CASE("every backend, family and shape passes with random specs") {
   test::Random random(scale());
   for (const Arch arch : architectures) {
     if (!test::readable_or_skip(arch, "the audit of x86-64 backends")) continue;
-    for (const engine::Backend backend : engine::native_backends(arch)) {
+    for (const codegen::Backend backend : codegen::native_backends(arch)) {
       unsigned served = 0;
       for (const char* base :
            {"sha256", "sha512", "sha1", "md5", "ripemd128", "ripemd160", "ripemd256", "ripemd320"}) {
         for (unsigned i = 0; i < scale(); ++i)
           served += check_family(random, {full_target(arch)}, backend, base);
       }
-      const unsigned families = backend == engine::Backend::sha_ni    ? 2
-                                : backend == engine::Backend::arm_sha ? 3
-                                                                      : 8;
+      const unsigned families = backend == codegen::Backend::sha_ni    ? 2
+                                : backend == codegen::Backend::arm_sha ? 3
+                                                                       : 8;
       CHECK(served == families * scale());
     }
   }
@@ -87,12 +87,12 @@ TEST_CASE("the planner's plans and random ones pass with random programs") {
   test::Random random(300 + scale());
   for (const Arch arch : architectures) {
     if (!test::readable_or_skip(arch, "the audit of programs for x86-64")) continue;
-    for (const engine::Backend backend : engine::native_backends(arch)) {
+    for (const codegen::Backend backend : codegen::native_backends(arch)) {
       for (unsigned served = 0; served < 6 * scale();) {
         KernelCase kernel = test::program_with_shape(random);
         if (!obstacle(full_target(arch), backend, kernel.spec).empty()) continue;
-        for (const engine::Choice& rung :
-             engine::ladder(kernel.spec, kernel.shape, full_target(arch), backend, 0)) {
+        for (const codegen::Choice& rung :
+             codegen::ladder(kernel.spec, kernel.shape, full_target(arch), backend, 0)) {
           kernel.plan = rung.plan;
           kernel.target = rung.target;
           check_passes(kernel, served % 2 == 0);

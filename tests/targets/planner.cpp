@@ -12,14 +12,14 @@ namespace {
 
 using namespace hashjit;
 using namespace hashjit::codegen;
-using engine::Backend;
-using engine::Choice;
+using codegen::Backend;
+using codegen::Choice;
 using runtime::Core;
 using enum Feature;
 
 std::vector<Choice> plan(const char* spec, const Shape& shape, const codegen::Target& machine,
                          unsigned max_lanes = 0) {
-  return engine::ladder(spec::parse(spec), shape, machine, Backend::automatic, max_lanes);
+  return codegen::ladder(spec::parse(spec), shape, machine, Backend::automatic, max_lanes);
 }
 
 constexpr Target with_sha = {Arch::x86_64, {bmi, sse, avx, avx2, sha_ni}},
@@ -73,8 +73,8 @@ std::vector<Row> rows() {
 void check_ladder(const spec::Spec& spec, const Shape& shape, const codegen::Target& machine) {
   INFO(spec::canonical_text(spec), " ", to_string(shape));
   size_t wider = engine::max_lanes + 1;
-  const std::vector<Choice> rungs = engine::ladder(spec, shape, machine, Backend::automatic, 0);
-  CHECK(rungs.back().plan == engine::ladder(spec, shape, machine, Backend::automatic, 1)[0].plan);
+  const std::vector<Choice> rungs = codegen::ladder(spec, shape, machine, Backend::automatic, 0);
+  CHECK(rungs.back().plan == codegen::ladder(spec, shape, machine, Backend::automatic, 1)[0].plan);
   for (const Choice& rung : rungs) {
     CHECK((rung.target.features & machine.features) == rung.target.features);
     CHECK(obstacle(spec, shape, rung.plan, rung.target) == "");
@@ -111,8 +111,8 @@ TEST_CASE("vector rounds are the default for a short kernel on Skylake, and else
   CHECK(rounds("sha512", Core::skylake) == Unit::vector);
   CHECK(rounds("sha256,rounds=256", Core::skylake) == Unit::word);
   CHECK(rounds("sha256", Core::zen4) == Unit::word);
-  const std::vector<Choice> tried = engine::candidates(spec::parse("md5"), Shape::blocks(),
-                                                       on(Core::zen4, without_sha), Backend::automatic, 1);
+  const std::vector<Choice> tried = codegen::candidates(spec::parse("md5"), Shape::blocks(),
+                                                        on(Core::zen4, without_sha), Backend::automatic, 1);
   CHECK(std::ranges::count(tried, Unit::vector,
                            [](const Choice& choice) { return choice.plan.rounds_unit(); }) == 1);
 }
@@ -139,8 +139,9 @@ TEST_CASE("a core that stalls on a switch to SSE's encoding gets no relay, even 
          {std::pair(Backend::sha_ni, 0U), std::pair(Backend::automatic, 12U)}) {
       INFO(to_string(core), " ", to_string(backend));
       const Target machine = on(core, everything);
-      CHECK(std::ranges::none_of(engine::ladder(sha256, Shape::blocks(), machine, backend, lanes), is_relay));
-      CHECK(std::ranges::none_of(engine::candidates(sha256, Shape::chain(), machine, backend, lanes),
+      CHECK(
+          std::ranges::none_of(codegen::ladder(sha256, Shape::blocks(), machine, backend, lanes), is_relay));
+      CHECK(std::ranges::none_of(codegen::candidates(sha256, Shape::chain(), machine, backend, lanes),
                                  is_relay));
     }
   }

@@ -173,12 +173,12 @@ TEST_CASE("the planner's kernels for every family and shape") {
          {"blocks", "fixed:64", "chain", "pbkdf2", "layout:midstate=128,input=12,counter=4le/digest",
           "layout:input=20,counter=3be,const=ff,digest"}) {
       const Shape shape = parse_shape(spec, text);
-      auto rungs = engine::ladder(spec, shape, {avx512.arch, avx512.features, runtime::Core::ice_lake},
-                                  engine::Backend::avx512, 0);
-      rungs.push_back(engine::ladder(spec, shape, {avx512.arch, avx512.features, runtime::Core::skylake},
-                                     engine::Backend::avx512, 1)[0]);
+      auto rungs = codegen::ladder(spec, shape, {avx512.arch, avx512.features, runtime::Core::ice_lake},
+                                   codegen::Backend::avx512, 0);
+      rungs.push_back(codegen::ladder(spec, shape, {avx512.arch, avx512.features, runtime::Core::skylake},
+                                      codegen::Backend::avx512, 1)[0]);
       REQUIRE(rungs[0].plan.width * spec.word_size() == 64);
-      for (const engine::Choice& rung : rungs) {
+      for (const codegen::Choice& rung : rungs) {
         if (uses_vectors(rung.plan))
           trials.push_back({{spec, shape, rung.plan, rung.target}, shape.kind == Shape::Kind::pbkdf2});
       }
