@@ -16,7 +16,7 @@
 #include "codegen/abilities.hpp"
 #include "codegen/analysis/analyse.hpp"
 #include "codegen/compile.hpp"
-#include "codegen/planning/order.hpp"
+#include "codegen/planning/fitted.hpp"
 
 namespace hashjit::codegen {
 namespace {
@@ -27,14 +27,8 @@ struct Job {
   const Target& machine;
 };
 
-// A wider rung must gain this much for each lane, since it is more to compile and harder to fill.
-constexpr double clear_gain = 1.025;
-
-// With two rounds an iteration, the second can write its results where the first found its inputs.
-constexpr unsigned loop_rounds = 2;
-
 struct Ranked : Choice {
-  double rank;  // the cost, with a tenth of its weight on a shared core, which decides between close plans
+  double rank;  // the cost, with some weight on a shared core
 
   [[nodiscard]] double lane_rank() const { return rank / plan.lanes(); }
 };
@@ -56,10 +50,11 @@ std::vector<const BackendRow*> rows_for(const Job& job, Backend backend) {
 std::vector<Plan> forms_of(const BackendRow& row, const Job& job) {
   const auto compression = compression_of(job.spec);
   if (row.is_hardware()) {
-    const unsigned copies = relay_copies(job.shape);
-    return {{.units = compression->has_standard_schedule() ? Units::hardware : Units::hardware_packed},
-            {.units = Units::relay, .width = 6, .copies = copies},
-            {.units = Units::relay, .width = 8, .copies = copies}};
+    std::vector<Plan> plans = {
+        {.units = compression->has_standard_schedule() ? Units::hardware : Units::hardware_packed}};
+    for (const unsigned width : fitted::relay_widths)
+      plans.push_back({.units = Units::relay, .width = width, .copies = relay_copies(job.shape)});
+    return plans;
   }
   std::vector<Plan> plans = {{}};
   const bool has_schedule = compression->has_schedule;
@@ -75,10 +70,10 @@ std::vector<Plan> forms_of(const BackendRow& row, const Job& job) {
 
 enum class Purpose : uint8_t { ladder, tuning };
 
-// Beyond four copies, so much spills that the order decides the speed, and only a timing can tell.
 unsigned most_copies(const BackendRow& row, const Plan& form, Purpose purpose) {
   if (form.is_relay() || (row.vector_bytes != 0 && form.width == 1)) return form.copies;
-  return row.is_hardware() && purpose == Purpose::tuning ? 6 : 4;
+  return row.is_hardware() && purpose == Purpose::tuning ? fitted::most_timed_copies
+                                                         : fitted::most_estimated_copies;
 }
 
 std::string reason_for(const Job& job, const Plan& plan, double cycles) {
@@ -98,7 +93,8 @@ std::string reason_for(const Job& job, const Plan& plan, double cycles) {
 }
 
 double rank_of(const Estimate& estimate) {
-  return std::pow(estimate.cycles, 0.9) * std::pow(estimate.shared_cycles, 0.1);
+  return std::pow(estimate.cycles, 1 - fitted::shared_weight) *
+         std::pow(estimate.shared_cycles, fitted::shared_weight);
 }
 
 Ranked ranked(Choice choice, const Estimate& estimate) {
@@ -107,7 +103,7 @@ Ranked ranked(Choice choice, const Estimate& estimate) {
 }
 
 Plan with_loop(Plan plan) {
-  if (!plan.is_relay()) plan.loop = loop_rounds;
+  if (!plan.is_relay()) plan.loop = fitted::loop_rounds;
   return plan;
 }
 
@@ -117,17 +113,11 @@ Plan rolled_if_faster(const Plan& plan, const Profile& profile, size_t word_size
   return rank(with_loop(plan)) < rank(plan) ? with_loop(plan) : plan;
 }
 
-// Rounds that a copy runs ahead of the others would stay outside a loop of rounds.
-void keep_copies_in_step(Plan& plan) {
-  plan.stagger = false;
-  plan.lag = 0;
-}
-
-// Logic of three inputs shortens a path by a quarter at most. That may show that one lane in vector registers
-// can't win, and save its profile.
+// Where one lane in vector registers can't win, its profile is saved.
 bool vectors_are_too_slow(const Estimate& scalar, const Target& target) {
   const Abilities vector = abilities_of(target, true);
-  return 0.75 * scalar.path_cycles * std::max(vector.latency, vector.rotate_latency) > scalar.cycles;
+  return fitted::shortest_vector_path * scalar.path_cycles * std::max(vector.latency, vector.rotate_latency) >
+         scalar.cycles;
 }
 
 // Every plan within `max_lanes`, narrowest first and then cheapest first.
@@ -163,8 +153,7 @@ std::vector<Ranked> choices_for(const Job& job, Backend backend, unsigned max_la
         const Estimate estimate = profile.value().estimate(best, job.spec.word_size());
         if (plan == Plan{}) scalar = estimate;
         Choice choice = {row->backend, target, best, 1, reason_for(job, best, estimate.cycles)};
-        choose_order(choice.plan, job.spec, job.shape, target, estimate);
-        if (choice.plan.loop != 0) keep_copies_in_step(choice.plan);
+        choose_order(choice.plan, job.spec, job.shape, target, estimate, fitted::order_rows);
         if (obstacle(job.spec, job.shape, choice.plan, target).empty())
           choices.push_back(ranked(std::move(choice), estimate));
       }
@@ -196,7 +185,7 @@ void add_rung(std::vector<Ranked>& rungs, Ranked top) {
 std::vector<Ranked> climb(const Job& job, Backend backend, unsigned max_lanes) {
   std::vector<Ranked> rungs;
   for (Ranked& choice : choices_for(job, backend, max_lanes, Purpose::ladder)) {
-    if (!rungs.empty() && clear_gain * choice.lane_rank() >= rungs.back().lane_rank()) continue;
+    if (!rungs.empty() && fitted::rung_gain * choice.lane_rank() >= rungs.back().lane_rank()) continue;
     // A rung that is no faster than a wider one would only be more to compile.
     while (rungs.size() > 1 && choice.rank <= rungs.back().rank) rungs.pop_back();
     add_rung(rungs, std::move(choice));
@@ -244,9 +233,8 @@ std::vector<Choice> candidates(const spec::Spec& spec, const Shape& shape, const
       list.push_back(choice);
   };
   add(first);
-  // The estimates are rough, but not wrong twofold.
   for (const Ranked& choice : choices_for(job, backend, max_lanes, Purpose::tuning)) {
-    if (choice.lane_rank() < 2 * first.lane_rank()) add(choice);
+    if (choice.lane_rank() < fitted::estimate_error * first.lane_rank()) add(choice);
   }
   for (const Plan& plan : neighbours(first.plan, spec))
     add({first.backend, first.target, plan, first.min_jobs, first.reason, first.cost});

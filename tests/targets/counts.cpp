@@ -15,7 +15,7 @@
 #include <sstream>
 
 #include "codegen/compile.hpp"
-#include "codegen/planning/order.hpp"
+#include "codegen/planning/fitted.hpp"
 
 namespace {
 
@@ -27,8 +27,8 @@ void check(const char* name, Plan plan, Target target, size_t work, size_t spill
            const Shape& shape = Shape::blocks()) {
   const spec::Spec spec = spec::parse(name);
   if (target.arch == Arch::x86_64) target.core = runtime::Core::zen3;
-  codegen::choose_order(plan, spec, shape, target,
-                        profile(spec, shape, plan, target).estimate(plan, spec.word_size()));
+  choose_order(plan, spec, shape, target, profile(spec, shape, plan, target).estimate(plan, spec.word_size()),
+               fitted::order_rows);
   INFO(std::string(name), " ", to_string(plan));
   const Code code = compile(spec, shape, plan, target);
   const size_t found_spills = code.loop_stack_references, found_work = code.loop_instructions - found_spills;
