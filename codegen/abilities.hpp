@@ -1,7 +1,7 @@
 // What a target does in one instruction, and how soon, for the passes that come before selection.
 #pragma once
 
-#include "codegen/cores/cores.hpp"
+#include "codegen/cores/model.hpp"
 #include "codegen/target.hpp"
 
 namespace hashjit::codegen {

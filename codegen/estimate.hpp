@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "codegen/cores/cores.hpp"
+#include "codegen/cores/model.hpp"
 #include "codegen/machine/placement.hpp"
 #include "codegen/plan.hpp"
 

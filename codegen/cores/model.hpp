@@ -1,5 +1,5 @@
-// A model of a CPU core: how long each kind of instruction takes, and which ports can run it. It is all that
-// the compiler and the planner know about a core. Each file beside this one describes one, with its source.
+// A model of a CPU core: how long each kind of instruction takes, and which ports can run it. The compiler
+// and the planner know nothing else about a core. x86.hpp and arm.hpp have the models, with their sources.
 #pragma once
 
 #include <array>
@@ -7,6 +7,8 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
+
+#include "codegen/target.hpp"
 
 namespace hashjit::codegen {
 
@@ -62,18 +64,22 @@ class Timings {
 struct CoreModel {
   std::string_view name;
   unsigned issue_width;  // the instructions that can start in a cycle
-  unsigned
-      decoded_cache;      // the longest loop, in short instructions, that runs from the cache of decoded ones
+  // The longest loop, in short instructions, that runs from the cache of decoded ones.
+  unsigned decoded_cache;
   unsigned decode_bytes;  // of code that a longer loop gets through in a cycle
   unsigned pipe_bytes;    // A wider vector takes a port for several cycles.
   // The cycles that a SHA instruction waits after a write to the upper half of ymm0 to ymm15. SHA-NI has only
   // SSE's encoding, and Intel's big cores save those halves before any such instruction.
   unsigned sse_switch_cycles = 0;
-  // A kind of work with no row is timed as on the architecture's unknown core.
+  // A kind of work with no row is timed as on the predecessor, or else on the architecture's unknown core.
   std::span<const Timing> timings;
+  const CoreModel* predecessor = nullptr;
 };
 
 // The cycles from a store to the use of what a load reads back, on any core.
 inline constexpr int stack_trip = 8;
+
+const CoreModel& model_of(const Target& target);
+Timings timings_of(const Target& target, size_t vector_bytes);
 
 }  // namespace hashjit::codegen

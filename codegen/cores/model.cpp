@@ -1,23 +1,21 @@
-#include "codegen/cores/cores.hpp"
+#include "codegen/cores/model.hpp"
 
 #include <algorithm>
 
-#include "codegen/cores/apple.hpp"
-#include "codegen/cores/golden_cove.hpp"
-#include "codegen/cores/gracemont.hpp"
-#include "codegen/cores/ice_lake.hpp"
-#include "codegen/cores/neoverse_n1.hpp"
-#include "codegen/cores/neoverse_v1.hpp"
-#include "codegen/cores/neoverse_v3.hpp"
-#include "codegen/cores/skylake.hpp"
-#include "codegen/cores/unknown_arm.hpp"
-#include "codegen/cores/unknown_x86.hpp"
-#include "codegen/cores/zen2.hpp"
-#include "codegen/cores/zen3.hpp"
-#include "codegen/cores/zen4.hpp"
-#include "codegen/cores/zen5.hpp"
+#include "codegen/cores/arm.hpp"
+#include "codegen/cores/x86.hpp"
 
 namespace hashjit::codegen {
+namespace {
+
+void copy_rows(const CoreModel& core, size_t vector_bytes, Timings& timings) {
+  if (core.predecessor != nullptr) copy_rows(*core.predecessor, vector_bytes, timings);
+  for (const Timing& row : core.timings) {
+    if (row.bytes <= vector_bytes) timings[row.work] = row;
+  }
+}
+
+}  // namespace
 
 const CoreModel& model_of(const Target& target) {
   using runtime::Core;
@@ -46,10 +44,8 @@ const CoreModel& model_of(const Target& target) {
 Timings timings_of(const Target& target, size_t vector_bytes) {
   const CoreModel& core = model_of(target);
   Timings timings;
-  for (const Timing& row : model_of({.arch = target.arch}).timings) timings[row.work] = row;
-  for (const Timing& row : core.timings) {
-    if (row.bytes <= vector_bytes) timings[row.work] = row;
-  }
+  copy_rows(model_of({.arch = target.arch}), vector_bytes, timings);
+  copy_rows(core, vector_bytes, timings);
   for (const Work work : {Work::vector, Work::vector_logic, Work::vector_shift, Work::vector_rotate,
                           Work::vector_load, Work::shuffle, Work::store})
     timings[work].port_cycles *= std::max<size_t>(vector_bytes / core.pipe_bytes, 1);
