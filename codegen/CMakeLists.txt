@@ -7,7 +7,7 @@ hashjit_room(hashjit_codegen
   analysis/sha_rounds.cpp analysis/round_order.cpp
   ir/builder.cpp ir/eval.cpp ir/eval_sha.cpp ir/print.cpp ir/program.cpp ir/verify.cpp
   lower/bytes.cpp lower/compressor.cpp lower/packed_schedule.cpp lower/replay.cpp lower/shapes.cpp
-  lower/timetable.cpp lower/unit.cpp lower/unit_arm.cpp lower/unit_x86.cpp
+  lower/timetable.cpp lower/unit_arm.cpp lower/unit_x86.cpp
   passes/balance.cpp passes/expand.cpp passes/formulas.cpp passes/sink.cpp
   machine/allocate.cpp machine/interleave.cpp machine/section_allocator.cpp machine/relay.cpp
   machine/relay_buffer.cpp machine/relay_timing.cpp machine/reorder.cpp machine/repeats.cpp

@@ -12,15 +12,13 @@
 #include <bit>
 #include <utility>
 
-#include "codegen/analysis/analyse.hpp"
+#include "codegen/analysis/compression.hpp"
 #include "codegen/ir/print.hpp"
 #include "codegen/ir/verify.hpp"
 #include "codegen/lower/lower.hpp"
 #include "codegen/lower/unit.hpp"
 #include "codegen/machine/architecture.hpp"
-#include "codegen/machine/interleave.hpp"
-#include "codegen/machine/relay.hpp"
-#include "codegen/machine/roll.hpp"
+#include "codegen/machine/steps.hpp"
 #include "codegen/passes/passes.hpp"
 #include "spec/text.hpp"
 

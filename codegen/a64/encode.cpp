@@ -11,8 +11,8 @@
 #include <ranges>
 #include <span>
 
-#include "codegen/a64/a64.hpp"
 #include "codegen/a64/opcodes.hpp"
+#include "codegen/machine/architecture.hpp"
 #include "codegen/machine/assembler.hpp"
 
 namespace hashjit::codegen {
@@ -334,6 +334,6 @@ Code encode(const MachineCode& kernel, const Allocation& allocation, const Targe
 }  // namespace
 }  // namespace a64
 
-constexpr Architecture a64_architecture = {a64::make_selector, a64::registers, a64::encode};
+constexpr Architecture a64_architecture = {a64_selector, a64::registers, a64::encode};
 
 }  // namespace hashjit::codegen

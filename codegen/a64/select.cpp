@@ -8,10 +8,11 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "codegen/a64/a64.hpp"
 #include "codegen/a64/opcodes.hpp"
+#include "codegen/machine/architecture.hpp"
 
-namespace hashjit::codegen::a64 {
+namespace hashjit::codegen {
+namespace a64 {
 namespace {
 
 template <class From>
@@ -303,11 +304,11 @@ class A64Selector final : public InstructionSelector {
 };
 
 }  // namespace
+}  // namespace a64
 
-std::unique_ptr<InstructionSelector> make_selector(MachineCode& kernel, const Program& program,
-                                                   const Plan& plan, const Target& target,
-                                                   Extras /*extras*/) {
-  return std::make_unique<A64Selector>(kernel, program, plan, target);
+std::unique_ptr<InstructionSelector> a64_selector(MachineCode& kernel, const Program& program,
+                                                  const Plan& plan, const Target& target, Extras /*extras*/) {
+  return std::make_unique<a64::A64Selector>(kernel, program, plan, target);
 }
 
-}  // namespace hashjit::codegen::a64
+}  // namespace hashjit::codegen

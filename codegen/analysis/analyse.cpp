@@ -1,15 +1,10 @@
 // Reads a primitive in three steps. The recurrence is found first, while every step of it still looks the
 // same. Then plain formulas are fused into the IR's larger ops. Last, the result is compared with SHA's
 // rounds.
-#include "codegen/analysis/analyse.hpp"
-
 #include <algorithm>
 #include <utility>
 
-#include "codegen/analysis/fuse.hpp"
-#include "codegen/analysis/recurrence.hpp"
-#include "codegen/analysis/round_order.hpp"
-#include "codegen/analysis/sha_rounds.hpp"
+#include "codegen/analysis/steps.hpp"
 #include "runtime/lasting.hpp"
 
 namespace hashjit::codegen {

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -70,5 +71,8 @@ struct Compression {
 
   [[nodiscard]] bool has_standard_schedule() const { return sha && sha->has_standard_schedule; }
 };
+
+// The last few results are kept, since planning asks many times.
+std::shared_ptr<const Compression> compression_of(const spec::Spec& spec);
 
 }  // namespace hashjit::codegen

@@ -6,13 +6,12 @@
 //
 // A tree of xors can be taken in any order, so it is flattened. Three rotations of one word among its terms
 // are a sigma. The rest go earliest first, so that the latest passes through the fewest instructions.
-#include "codegen/analysis/fuse.hpp"
 
 #include <algorithm>
 #include <array>
 #include <optional>
 
-#include "codegen/analysis/recurrence.hpp"
+#include "codegen/analysis/steps.hpp"
 #include "codegen/ir/builder.hpp"
 #include "codegen/ir/eval.hpp"
 

@@ -3,7 +3,7 @@
 // tried in turn, and the one that goes on for longest wins. Only its constants may change from word to word.
 //
 // A word that the rule doesn't reach is computed as the program wrote it, so a poor guess costs only speed.
-#include "codegen/analysis/recurrence.hpp"
+#include "codegen/analysis/steps.hpp"
 
 #include <algorithm>
 #include <optional>

@@ -7,7 +7,6 @@
 // A sum that logic or a rotation reads counts as an unknown word. That keeps each round's forms in terms of
 // the variables before it, and marks the few sums that can be a variable. Only the last round's have no such
 // reader.
-#include "codegen/analysis/sha_rounds.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -16,8 +15,8 @@
 #include <array>
 #include <utility>
 
-#include "codegen/analysis/fuse.hpp"
 #include "codegen/analysis/normal_form.hpp"
+#include "codegen/analysis/steps.hpp"
 
 namespace hashjit::codegen {
 namespace {

@@ -10,7 +10,7 @@
 #include <algorithm>
 
 #include "codegen/abilities.hpp"
-#include "codegen/analysis/analyse.hpp"
+#include "codegen/analysis/compression.hpp"
 #include "codegen/ir/hardware.hpp"
 #include "codegen/lower/packed_schedule.hpp"
 

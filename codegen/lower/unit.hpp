@@ -20,6 +20,12 @@ struct Step {
   unsigned stage = 0;    // of SHA-1
 };
 
+inline std::vector<Expr> add_each(const std::vector<Expr>& v, const std::vector<Expr>& state) {
+  std::vector<Expr> sums;
+  for (size_t i = 0; i < state.size(); ++i) sums.push_back(v[i] + state[i]);
+  return sums;
+}
+
 struct HardwareUnit {
   Arch arch;
   Feature feature;
@@ -27,8 +33,8 @@ struct HardwareUnit {
   Work rounds_work;
 
   Arrangement::Registers (*state)();
-  bool reverses_words;  // a schedule register holds its first word highest
-  bool adds_constants;  // the instructions add the standard constants themselves
+  bool reverses_words = false;  // a schedule register holds its first word highest
+  bool adds_constants = false;  // the instructions add the standard constants themselves
 
   // The next register of the schedule, in two steps: the first needs only the oldest words.
   Expr (*start_words)(const PackedSchedule& w);
@@ -38,8 +44,8 @@ struct HardwareUnit {
   // that.
   void (*step)(std::vector<Expr>& v, Expr wk, Step step);
   // The packed variables plus `state`.
-  std::vector<Expr> (*feed_forward)(const std::vector<Expr>& v, const std::vector<Expr>& state);
-  bool whole_steps_only;  // word ops run the rounds left over
+  std::vector<Expr> (*feed_forward)(const std::vector<Expr>& v, const std::vector<Expr>& state) = add_each;
+  bool whole_steps_only = false;  // word ops run the rounds left over
   // As `step`, for the two lowest words alone. Only a unit that has it can be fed by a vector schedule.
   void (*pair_step)(std::vector<Expr>& v, Expr wk, Step step) = nullptr;
 };
@@ -48,12 +54,16 @@ extern const HardwareUnit x86_sha256_unit, x86_sha1_unit;
 extern const HardwareUnit arm_sha256_unit, arm_sha512_unit, arm_sha1_unit;
 
 // The unit that can run the rounds, or null.
-const HardwareUnit* find_unit(const Compression& compression, Arch arch);
+inline const HardwareUnit* find_unit(const Compression& compression, Arch arch) {
+  for (const HardwareUnit* unit :
+       {&x86_sha256_unit, &x86_sha1_unit, &arm_sha256_unit, &arm_sha512_unit, &arm_sha1_unit}) {
+    if (compression.sha && unit->arch == arch && unit->kind == compression.sha->kind) return unit;
+  }
+  return nullptr;
+}
 
 inline Expr sha(Op op, Expr x, Expr y = {}, Expr z = {}, uint64_t stage = 0) {
   return x.builder->make(op, Type::packed, {x, y, z}, {stage});
 }
-
-std::vector<Expr> add_each(const std::vector<Expr>& v, const std::vector<Expr>& state);
 
 }  // namespace hashjit::codegen

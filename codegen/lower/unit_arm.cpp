@@ -37,14 +37,10 @@ constexpr HardwareUnit arm_sha256_unit = {
     .kind = ShaKind::sha256,
     .rounds_work = Work::sha256_rounds,
     .state = [] { return Arrangement::in_order(true, 8, 4).registers; },
-    .reverses_words = false,
-    .adds_constants = false,
     .start_words = [](const PackedSchedule& w) { return sha(Op::sha256_expand1, w.end()[-4], w.end()[-3]); },
     .finish_words = [](const PackedSchedule& w,
                        Expr started) { return sha(Op::arm_sha256_expand2, started, w.end()[-2], w.back()); },
     .step = arm_sha256_step,
-    .feed_forward = add_each,
-    .whole_steps_only = false,
 };
 
 constexpr HardwareUnit arm_sha512_unit = {
@@ -53,8 +49,6 @@ constexpr HardwareUnit arm_sha512_unit = {
     .kind = ShaKind::sha512,
     .rounds_work = Work::sha512_rounds,
     .state = [] { return Arrangement::in_order(true, 8, 2).registers; },
-    .reverses_words = false,
-    .adds_constants = false,
     .start_words =
         [](const PackedSchedule& w) { return sha(Op::arm_sha512_expand1, w.end()[-8], w.end()[-7]); },
     .finish_words =
@@ -62,8 +56,6 @@ constexpr HardwareUnit arm_sha512_unit = {
           return sha(Op::arm_sha512_expand2, started, w.back(), words_from(w.end()[-4], w.end()[-3], 1));
         },
     .step = arm_sha512_step,
-    .feed_forward = add_each,
-    .whole_steps_only = false,
 };
 
 constexpr HardwareUnit arm_sha1_unit = {
@@ -76,8 +68,6 @@ constexpr HardwareUnit arm_sha1_unit = {
           constexpr int unused = Arrangement::unused;
           return Arrangement::Registers{{0, 1, 2, 3}, {4, unused, unused, unused}};
         },
-    .reverses_words = false,
-    .adds_constants = false,
     .start_words =
         [](const PackedSchedule& w) {
           return sha(Op::arm_sha1_expand1, w.end()[-4], w.end()[-3], w.end()[-2]);
@@ -85,7 +75,6 @@ constexpr HardwareUnit arm_sha1_unit = {
     .finish_words = [](const PackedSchedule& w,
                        Expr started) { return sha(Op::arm_sha1_expand2, started, w.back()); },
     .step = arm_sha1_step,
-    .feed_forward = add_each,
     .whole_steps_only = true,
 };
 

@@ -40,16 +40,12 @@ constexpr HardwareUnit x86_sha256_unit = {
     .kind = ShaKind::sha256,
     .rounds_work = Work::sha256_rounds,
     .state = [] { return Arrangement::Registers{{5, 4, 1, 0}, {7, 6, 3, 2}}; },
-    .reverses_words = false,
-    .adds_constants = false,
     .start_words = [](const PackedSchedule& w) { return sha(Op::sha256_expand1, w.end()[-4], w.end()[-3]); },
     .finish_words =
         [](const PackedSchedule& w, Expr started) {
           return sha(Op::x86_sha256_expand2, started + words_from(w.end()[-2], w.back(), 1), w.back());
         },
     .step = x86_sha256_step,
-    .feed_forward = add_each,
-    .whole_steps_only = false,
     .pair_step = x86_sha256_pair_step,
 };
 

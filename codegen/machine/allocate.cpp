@@ -7,7 +7,7 @@
 // takes them from it. Last, the slots that are really used get their offsets.
 //
 // An inner loop's body is allocated first, in the same way. The kernel's body is its prologue and epilogue.
-#include "codegen/machine/allocate.hpp"
+#include "codegen/machine/steps.hpp"
 
 #include <algorithm>
 #include <numeric>

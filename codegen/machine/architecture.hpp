@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "codegen/compiled.hpp"
-#include "codegen/machine/allocate.hpp"
+#include "codegen/machine/placement.hpp"
 #include "codegen/machine/select.hpp"
 #include "codegen/target.hpp"
 
@@ -20,5 +20,10 @@ struct Architecture {
 };
 
 extern const Architecture x86_architecture, a64_architecture;
+
+std::unique_ptr<InstructionSelector> x86_selector(MachineCode& kernel, const Program& program,
+                                                  const Plan& plan, const Target& target, Extras extras);
+std::unique_ptr<InstructionSelector> a64_selector(MachineCode& kernel, const Program& program,
+                                                  const Plan& plan, const Target& target, Extras extras);
 
 }  // namespace hashjit::codegen

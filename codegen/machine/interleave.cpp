@@ -3,7 +3,7 @@
 // Each copy is selected apart, for lanes of its own. Its instructions keep the time of the node that they
 // came from, shifted by the plan's lag, and the merge is a stable sort by that time. A staggered copy is
 // first rotated by half an iteration, so that its first half runs beside the other copies' second.
-#include "codegen/machine/interleave.hpp"
+#include "codegen/machine/steps.hpp"
 
 #include <algorithm>
 #include <limits>

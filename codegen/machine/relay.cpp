@@ -9,7 +9,6 @@
 // The prologue runs the passes in which the oldest tasks don't exist yet, and the epilogue those in which the
 // newest no longer do. A value that passes the loop's edge in a register becomes a carried value. That
 // includes the pointers to each copy's buffer and lanes, which is how the copies trade places.
-#include "codegen/machine/relay.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -18,7 +17,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "codegen/machine/interleave.hpp"
+#include "codegen/machine/steps.hpp"
 
 namespace hashjit::codegen {
 namespace {

@@ -7,8 +7,7 @@
 #include <map>
 #include <set>
 
-#include "codegen/machine/interleave.hpp"
-#include "codegen/machine/relay.hpp"
+#include "codegen/machine/steps.hpp"
 
 namespace hashjit::codegen {
 namespace {

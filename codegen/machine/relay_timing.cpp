@@ -10,8 +10,7 @@
 #include <algorithm>
 #include <ranges>
 
-#include "codegen/machine/interleave.hpp"
-#include "codegen/machine/relay.hpp"
+#include "codegen/machine/steps.hpp"
 
 namespace hashjit::codegen {
 namespace {

@@ -4,7 +4,7 @@
 // The order that it is given needs few registers, and moving work up needs more. So it chooses only among the
 // plan's `window` oldest instructions, and the values that are born before their turn may hold at most
 // `slack` registers of each bank. A store never moves up, so the order of memory accesses needs no checks.
-#include "codegen/machine/reorder.hpp"
+#include "codegen/machine/steps.hpp"
 
 #include <algorithm>
 #include <array>

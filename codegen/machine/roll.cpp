@@ -1,7 +1,7 @@
 // A loop's body is the first iteration of a repeat. A constant that differs between the iterations is read
 // from a table, which has a row for each. The count and the table's address are constants too, so no data can
 // decide a branch or an address.
-#include "codegen/machine/roll.hpp"
+#include "codegen/machine/steps.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -9,7 +9,6 @@
 #include <utility>
 #include <vector>
 
-#include "codegen/machine/reorder.hpp"
 #include "codegen/machine/repeats.hpp"
 
 namespace hashjit::codegen {

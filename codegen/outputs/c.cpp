@@ -6,11 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "codegen/outputs/c_digest.hpp"
 #include "codegen/outputs/common.hpp"
 #include "codegen/outputs/listing.hpp"
 #include "codegen/outputs/outputs.hpp"
-#include "codegen/outputs/rewrites.hpp"
 
 namespace hashjit::codegen {
 namespace {

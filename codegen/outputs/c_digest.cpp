@@ -1,4 +1,6 @@
-#include "codegen/outputs/c_digest.hpp"
+// The C function that hashes a whole message. A length that is known only at run time is no part of the IR,
+// so each mode's steps are spelled here, around the function for `blocks`.
+#include "codegen/outputs/common.hpp"
 
 #include <algorithm>
 #include <array>

@@ -9,7 +9,6 @@
 #include "codegen/outputs/clauses.hpp"
 #include "codegen/outputs/common.hpp"
 #include "codegen/outputs/outputs.hpp"
-#include "codegen/outputs/rewrites.hpp"
 #include "spec/portable.hpp"
 #include "spec/text.hpp"
 

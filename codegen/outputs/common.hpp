@@ -53,4 +53,19 @@ bool touches(const Program& program, Field field);
 
 inline constexpr std::array all_fields = {Field::state, Field::input, Field::counter, Field::output};
 
+// No pass of the compiler may follow the next two rewrites, which suit a text but no instruction set.
+
+// The IR's memory is little-endian, so a big-endian hash swaps each word that it loads or stores. The rewrite
+// marks such a load or store as big-endian instead, and drops any swap that undoes another.
+Program fold_swaps(Program program);
+
+inline bool is_big_endian(const Node& load_or_store) { return load_or_store.imm[3] != 0; }
+
+// Gives one iteration as a straight line from loads to stores, all in the phase `body`.
+Program without_loop(Program program);
+
+// Writes the C function that hashes a whole message. `head` declares it with the parameters `data`, `size`
+// and `out`.
+void write_c_digest(Text& text, const spec::Spec& spec, std::string_view head);
+
 }  // namespace hashjit::codegen

@@ -6,7 +6,6 @@
 #include <array>
 
 #include "codegen/outputs/common.hpp"
-#include "codegen/outputs/trace_names.hpp"
 
 namespace hashjit::codegen {
 namespace {

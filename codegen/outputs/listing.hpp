@@ -47,4 +47,7 @@ struct Phrase {
 Phrase infix(const Phrase& left, std::string_view symbol, const Phrase& right);
 Phrase complement(const Phrase& operand);
 
+// Takes a `blocks` program after fold_swaps, and gives each value a name such as r12_e, or an empty one.
+std::vector<std::string> trace_names(const spec::Spec& spec, const Program& program);
+
 }  // namespace hashjit::codegen

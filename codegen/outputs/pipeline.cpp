@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "codegen/outputs/rewrites.hpp"
+#include "codegen/outputs/common.hpp"
 
 namespace hashjit::codegen {
 namespace {

@@ -1,5 +1,5 @@
 // Each rewrite changes nodes in place, points their users elsewhere, and prunes what is left over.
-#include "codegen/outputs/rewrites.hpp"
+#include "codegen/outputs/common.hpp"
 
 #include <algorithm>
 #include <numeric>

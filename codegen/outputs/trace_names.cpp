@@ -1,7 +1,8 @@
+// Finds the values that `hashjit compress --trace` shows, so that a text can call them what the trace does.
 // The passes keep no names, and reshape sums and logic. So the program and the trace both run on a few random
 // inputs, and a value that always agrees with one of the trace's takes its name. A false match could only
 // mislead a reader: names don't change what a text computes.
-#include "codegen/outputs/trace_names.hpp"
+#include "codegen/outputs/listing.hpp"
 
 #include <fmt/format.h>
 
@@ -10,7 +11,7 @@
 #include <random>
 
 #include "codegen/ir/eval.hpp"
-#include "codegen/outputs/rewrites.hpp"
+#include "codegen/outputs/common.hpp"
 #include "spec/portable.hpp"
 
 namespace hashjit::codegen {

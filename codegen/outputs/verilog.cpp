@@ -11,7 +11,6 @@
 #include "codegen/outputs/listing.hpp"
 #include "codegen/outputs/outputs.hpp"
 #include "codegen/outputs/pipeline.hpp"
-#include "codegen/outputs/rewrites.hpp"
 #include "codegen/passes/passes.hpp"
 
 namespace hashjit::codegen {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "codegen/analysis/analyse.hpp"
+#include "codegen/analysis/compression.hpp"
 #include "codegen/lower/unit.hpp"
 
 namespace hashjit::codegen {

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "codegen/abilities.hpp"
-#include "codegen/analysis/analyse.hpp"
+#include "codegen/analysis/compression.hpp"
 #include "codegen/lower/unit.hpp"
 #include "codegen/planning/fitted.hpp"
 

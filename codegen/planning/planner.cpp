@@ -14,7 +14,7 @@
 #include <utility>
 
 #include "codegen/abilities.hpp"
-#include "codegen/analysis/analyse.hpp"
+#include "codegen/analysis/compression.hpp"
 #include "codegen/compile.hpp"
 #include "codegen/planning/fitted.hpp"
 

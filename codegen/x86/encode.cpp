@@ -7,9 +7,9 @@
 #include <span>
 
 #include "codegen/abilities.hpp"
+#include "codegen/machine/architecture.hpp"
 #include "codegen/machine/assembler.hpp"
 #include "codegen/x86/opcodes.hpp"
-#include "codegen/x86/x86.hpp"
 
 namespace hashjit::codegen {
 namespace x86 {
@@ -313,8 +313,6 @@ class Encoder {
   int32_t frame_ = 0;
 };
 
-}  // namespace
-
 RegisterFile registers(const Plan& plan, const Target& target) {
   RegisterFile file{.lanes = convention.lanes, .count = convention.count};
   std::ranges::copy(convention.scratch, std::back_inserter(file.order[0]));
@@ -331,8 +329,9 @@ Code encode(const MachineCode& kernel, const Allocation& allocation, const Targe
   return Encoder(kernel, allocation, target, extras).run();
 }
 
+}  // namespace
 }  // namespace x86
 
-constexpr Architecture x86_architecture = {x86::make_selector, x86::registers, x86::encode};
+constexpr Architecture x86_architecture = {x86_selector, x86::registers, x86::encode};
 
 }  // namespace hashjit::codegen

@@ -7,10 +7,11 @@
 #include <optional>
 #include <stdexcept>
 
+#include "codegen/machine/architecture.hpp"
 #include "codegen/x86/opcodes.hpp"
-#include "codegen/x86/x86.hpp"
 
-namespace hashjit::codegen::x86 {
+namespace hashjit::codegen {
+namespace x86 {
 namespace {
 
 // The 32-bit words that a choices takes, if it takes only whole ones.
@@ -325,10 +326,11 @@ class X86Selector final : public InstructionSelector, FrameInstructions {
 };
 
 }  // namespace
+}  // namespace x86
 
-std::unique_ptr<InstructionSelector> make_selector(MachineCode& kernel, const Program& program,
-                                                   const Plan& plan, const Target& target, Extras extras) {
-  return std::make_unique<X86Selector>(kernel, program, plan, target, extras);
+std::unique_ptr<InstructionSelector> x86_selector(MachineCode& kernel, const Program& program,
+                                                  const Plan& plan, const Target& target, Extras extras) {
+  return std::make_unique<x86::X86Selector>(kernel, program, plan, target, extras);
 }
 
-}  // namespace hashjit::codegen::x86
+}  // namespace hashjit::codegen

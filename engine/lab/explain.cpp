@@ -8,7 +8,7 @@
 #include <cmath>
 #include <span>
 
-#include "codegen/analysis/analyse.hpp"
+#include "codegen/analysis/compression.hpp"
 #include "engine/kernels/cache.hpp"
 #include "engine/lab/json.hpp"
 #include "engine/lab/table.hpp"

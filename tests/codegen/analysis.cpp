@@ -5,7 +5,7 @@
 #include <map>
 #include <string>
 
-#include "codegen/analysis/analyse.hpp"
+#include "codegen/analysis/compression.hpp"
 #include "codegen/compile.hpp"
 #include "codegen/ir/eval.hpp"
 #include "codegen/lower/lower.hpp"

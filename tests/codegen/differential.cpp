@@ -5,7 +5,7 @@
 
 #include "codegen/ir/eval.hpp"
 #include "codegen/lower/lower.hpp"
-#include "codegen/machine/allocate.hpp"
+#include "codegen/machine/steps.hpp"
 #include "codegen/passes/passes.hpp"
 #include "engine/kernels/settings.hpp"
 #include "runtime/executable.hpp"

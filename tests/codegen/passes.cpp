@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "codegen/analysis/analyse.hpp"
+#include "codegen/analysis/compression.hpp"
 #include "codegen/compile.hpp"
 #include "codegen/lower/lower.hpp"
 
