@@ -18,7 +18,7 @@ namespace hashjit::codegen {
 
 // The most rounds x blocks x copies that one kernel unrolls.
 inline constexpr size_t max_unrolled_rounds = 32768;
-// A program's round may be any size. This allows that many rounds as large as SHA-2's.
+// A program's round may be any size. The limit allows that many rounds as large as SHA-2's.
 inline constexpr size_t max_unrolled_operations = 20 * max_unrolled_rounds;
 
 // The most stack that a kernel takes. Callers are told to give a thread 128 KiB, and the drivers and a
@@ -48,7 +48,7 @@ Profile profile(const spec::Spec& spec, const Shape& shape, const Plan& plan, co
 std::string emit_ir(const spec::Spec& spec, const Shape& shape, const Plan& plan, const Target& target,
                     std::optional<std::string_view> after = {});
 
-// A frame's size is known only once the code is, so this runs a compiler again, without sharing, if the first
+// A frame's size is known only once the code is, so the compiler runs again, without sharing, if the first
 // frame is too large. Throws FrameTooLarge if the second is too.
 Code within_max_frame(const std::function<Code(Sharing)>& compiler);
 

@@ -17,14 +17,14 @@ class Unsupported : public std::runtime_error {
 };
 
 struct Code {
-  // A KernelFunction starts at offset 0, and its constants follow. They must be placed at a multiple of 64.
+  // A KernelFunction starts at offset 0, and its constants follow. The bytes must lie at a multiple of 64.
   std::vector<uint8_t> bytes;
   size_t code_size = 0;
   size_t frame_size = 0;         // bytes of stack that the kernel may leave data in
   size_t loop_instructions = 0;  // in the loop's body
   size_t loop_stack_references = 0;
-  std::string assembly;                  // It is empty unless Extras asks for it.
-  Sharing sharing = Sharing::schedules;  // This is what `within_max_frame` settled on.
+  std::string assembly;                  // empty unless Extras asks for it
+  Sharing sharing = Sharing::schedules;  // what `within_max_frame` settled on
 };
 
 struct Extras {

@@ -18,7 +18,7 @@ struct Estimate {
   double path_cycles = 0;    // if only latency counted
 };
 
-// What one copy of a plan's loop asks of a core. It serves for any number of copies, for narrower
+// What one copy of a plan's loop asks of a core. A profile serves for any number of copies, for narrower
 // vectors, and for the same plan with its rounds unrolled.
 class Profile {
  public:

@@ -7,7 +7,7 @@
 
 namespace hashjit::codegen {
 
-// One lane's arguments. They hold bytes as users see them, at any alignment, and a kernel touches no
+// One lane's arguments. The buffers hold bytes as users see them, at any alignment, and a kernel touches no
 // byte beyond those named below. A field that a shape doesn't use is never read.
 struct Lane {
   const uint8_t* state = nullptr;  // one state for each message with a midstate, and then the secret

@@ -25,8 +25,8 @@ struct Schedule {
   std::vector<Value> words;
   // For each word, the node that adds a round's constant to it, or no_value.
   std::vector<Value> addends;
-  // Its inputs are as many earlier words as a block has, the oldest first, and then its constants. It has no
-  // nodes where no rule was found.
+  // The rule's inputs are as many earlier words as a block has, the oldest first, and then its constants.
+  // Where no rule was found, the graph has no nodes.
   Graph rule;
   std::vector<std::vector<uint64_t>> constants;  // the rule's, for each word after the block's
 };
@@ -48,8 +48,8 @@ struct ShaRounds {
 
 // An order of large rounds that puts their independent chains side by side.
 struct OrderByDepth {
-  // For each node, how far through its round it stands, from 0 up to 1. It is empty where the program's own
-  // order is better.
+  // For each node, how far through its round it stands, from 0 up to 1. The list is empty where the
+  // program's own order is better.
   std::vector<float> places;
   int most_alive = 0;  // of the working variables and their temporaries
 
@@ -60,7 +60,7 @@ struct OrderByDepth {
 };
 
 struct Compression {
-  // Its inputs are the primitive's. A node's time is the round in which it is computed.
+  // The graph's inputs are the primitive's. A node's time is the round in which it is computed.
   Graph graph;
   std::vector<bool> runs_ahead;  // for each node: it belongs to the schedule, and may be computed early
   OrderByDepth by_depth;

@@ -19,7 +19,7 @@ struct Sample {
 };
 
 // Welch's t for the random class's mean less the fixed class's, over the samples that take at most `limit`.
-// It is 0 where a class has fewer than two.
+// The result is 0 where a class has fewer than two.
 double welch_t(std::span<const Sample> samples, double limit);
 
 // The largest |t| over all samples and over their faster parts, which interruptions don't reach.

@@ -24,43 +24,43 @@ namespace hashjit::codegen {
 // Each op has a name and a signature, which gives the types of the arguments, a colon, and the result's type.
 // `w` is a word, `p` is packed words, and `t` is the node's own type, whichever that is: such an op works on
 // each word of a packed value. A capital marks an argument that may be absent. `imm` is Node::imm.
-#define HASHJIT_OPS(OP)                                                                                      \
-  OP(constant, ":t") /* imm holds the words. */                                                              \
-  OP(load, ":t")     /* It reads a byte, a little-endian word or 16 bytes. imm holds field, offset, size. */ \
-  OP(store, "t:t")   /* It writes as a load reads. */                                                        \
-  OP(carried, "t:t") /* It is its argument at first, and then its Carry's `next`. imm is a label. */         \
-  OP(last, "t:t")    /* It is a carried value once the loop has ended. */                                    \
-  OP(fresh, "t:t")   /* It is its argument, kept in the loop and shared with no equal. imm is a label. */    \
-  OP(add, "tt:t")                                                                                            \
-  OP(sub, "tt:t")                                                                                            \
-  OP(shl, "t:t") /* imm is the amount, as for the next two. */                                               \
-  OP(shr, "t:t")                                                                                             \
-  OP(rotr, "t:t")                                                                                            \
-  OP(bswap, "t:t")                                                                                           \
-  OP(logic, "tTT:t")   /* imm is a truth table over input_x, input_y and input_z. */                         \
-  OP(sigma, "t:t")     /* It xors three right rotations. imm has the amounts, and 1 if the last shifts. */   \
-  OP(pack, "w:p")      /* It is a word, and then zeros. */                                                   \
-  OP(pair, "ww:p")     /* It is two words, each plus its own word of imm, and then zeros. */                 \
-  OP(extract, "p:w")   /* imm says which word. */                                                            \
-  OP(shuffle, "pP:p")  /* imm is a ByteChoices. */                                                           \
-  OP(shr_pairs, "p:p") /* It shifts each two 32-bit words as one. imm is the amount. */                      \
-  OP(x86_sha256_rounds, "ppp:p") /* The rest are the SHA instructions, with their operands in order. */      \
-  OP(sha256_expand1, "pp:p")     /* x86 and Arm agree on this one. */                                        \
-  OP(x86_sha256_expand2, "pp:p")                                                                             \
-  OP(x86_sha1_rounds, "pp:p") /* imm is the stage, from 0 to 3. */                                           \
-  OP(x86_sha1_next_e, "pp:p")                                                                                \
-  OP(x86_sha1_expand1, "pp:p")                                                                               \
-  OP(x86_sha1_expand2, "pp:p")                                                                               \
-  OP(arm_sha256_abcd, "ppp:p")                                                                               \
-  OP(arm_sha256_efgh, "ppp:p")                                                                               \
-  OP(arm_sha256_expand2, "ppp:p")                                                                            \
-  OP(arm_sha512_t1, "ppp:p")                                                                                 \
-  OP(arm_sha512_ab, "ppp:p")                                                                                 \
-  OP(arm_sha512_expand1, "pp:p")                                                                             \
-  OP(arm_sha512_expand2, "ppp:p")                                                                            \
-  OP(arm_sha1_rounds, "ppp:p") /* imm is the stage. */                                                       \
-  OP(arm_sha1_next_e, "p:p")                                                                                 \
-  OP(arm_sha1_expand1, "ppp:p")                                                                              \
+#define HASHJIT_OPS(OP)                                                                                   \
+  OP(constant, ":t") /* imm holds the words. */                                                           \
+  OP(load, ":t")     /* Reads a byte, a little-endian word or 16 bytes. imm holds field, offset, size. */ \
+  OP(store, "t:t")   /* Writes as a load reads. */                                                        \
+  OP(carried, "t:t") /* The argument at first, and then its Carry's `next`. imm is a label. */            \
+  OP(last, "t:t")    /* A carried value once the loop has ended. */                                       \
+  OP(fresh, "t:t")   /* The argument, kept in the loop and shared with no equal. imm is a label. */       \
+  OP(add, "tt:t")                                                                                         \
+  OP(sub, "tt:t")                                                                                         \
+  OP(shl, "t:t") /* imm is the amount, as for the next two. */                                            \
+  OP(shr, "t:t")                                                                                          \
+  OP(rotr, "t:t")                                                                                         \
+  OP(bswap, "t:t")                                                                                        \
+  OP(logic, "tTT:t")   /* imm is a truth table over input_x, input_y and input_z. */                      \
+  OP(sigma, "t:t")     /* Xors three right rotations. imm has the amounts, and 1 if the last shifts. */   \
+  OP(pack, "w:p")      /* A word, and then zeros. */                                                      \
+  OP(pair, "ww:p")     /* Two words, each plus its own word of imm, and then zeros. */                    \
+  OP(extract, "p:w")   /* imm says which word. */                                                         \
+  OP(shuffle, "pP:p")  /* imm is a ByteChoices. */                                                        \
+  OP(shr_pairs, "p:p") /* Shifts each two 32-bit words as one. imm is the amount. */                      \
+  OP(x86_sha256_rounds, "ppp:p") /* The rest are the SHA instructions, with their operands in order. */   \
+  OP(sha256_expand1, "pp:p")     /* x86 and Arm agree on this one. */                                     \
+  OP(x86_sha256_expand2, "pp:p")                                                                          \
+  OP(x86_sha1_rounds, "pp:p") /* imm is the stage, from 0 to 3. */                                        \
+  OP(x86_sha1_next_e, "pp:p")                                                                             \
+  OP(x86_sha1_expand1, "pp:p")                                                                            \
+  OP(x86_sha1_expand2, "pp:p")                                                                            \
+  OP(arm_sha256_abcd, "ppp:p")                                                                            \
+  OP(arm_sha256_efgh, "ppp:p")                                                                            \
+  OP(arm_sha256_expand2, "ppp:p")                                                                         \
+  OP(arm_sha512_t1, "ppp:p")                                                                              \
+  OP(arm_sha512_ab, "ppp:p")                                                                              \
+  OP(arm_sha512_expand1, "pp:p")                                                                          \
+  OP(arm_sha512_expand2, "ppp:p")                                                                         \
+  OP(arm_sha1_rounds, "ppp:p") /* imm is the stage. */                                                    \
+  OP(arm_sha1_next_e, "p:p")                                                                              \
+  OP(arm_sha1_expand1, "ppp:p")                                                                           \
   OP(arm_sha1_expand2, "pp:p")
 
 enum class Op : uint8_t {

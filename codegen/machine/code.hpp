@@ -87,10 +87,10 @@ struct Loop {
   std::vector<LoopValue> carried;
 };
 
-// A loop of rounds inside the kernel's body. It reads only constants and its own carried values.
+// A loop of rounds inside the kernel's body, which reads only constants and its own carried values.
 struct InnerLoop {
-  size_t position;  // It runs before this instruction of the body.
-  Loop loop;        // It has no prologue or epilogue, and counts down as the kernel's loop does.
+  size_t position;  // The loop runs before this instruction of the body.
+  Loop loop;        // with no prologue or epilogue, and a count-down as the kernel's loop has
 };
 
 struct MachineCode {
@@ -103,7 +103,8 @@ struct MachineCode {
   bool may_skip_body = false;                  // the prologue ends with a count-down too
   size_t own_frame_size = 0;  // bytes at the start of the frame that instructions address by themselves
 
-  unsigned issue_width = 1;  // These two are of the core that the code is for.
+  // The core that the code is for.
+  unsigned issue_width = 1;
   Timings timings;
 
   [[nodiscard]] int latency(const Instruction& in) const { return timings[in.work].latency; }

@@ -120,7 +120,7 @@ TEST_CASE("a plan that doesn't fit is refused with the cause") {
   refuses("sha256", Shape::blocks(), {.width = 3}, "no vector of 12 bytes");
   refuses("sha256", Shape::blocks(), {.width = 16}, "needs avx512");
   refuses("sha256", Shape::blocks(), {.units = Units::vector_words}, "needs avx512");
-  refuses("sha256", Shape::blocks(), {.units = Units::vector_words, .width = 4}, "one lane in each stream");
+  refuses("sha256", Shape::blocks(), {.units = Units::vector_words, .width = 4}, "one lane in each copy");
   CHECK_THROWS_WITH(parse_plan("schedule=vector"), "rounds=word doesn't go with schedule=vector");
   refuses("sha256", Shape::blocks(), {.registers = 3}, "at least 4 registers");
   refuses("sha256", Shape::blocks(), {.window = 1000}, "at most 256");

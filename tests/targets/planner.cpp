@@ -12,8 +12,6 @@ namespace {
 
 using namespace hashjit;
 using namespace hashjit::codegen;
-using codegen::Backend;
-using codegen::Choice;
 using runtime::Core;
 using enum Feature;
 
