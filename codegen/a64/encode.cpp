@@ -73,17 +73,13 @@ Imm shift_operand(const Shift& shift) {
   return shift.kind == Opcode::lsl ? aa::lsl(amount) : aa::lsr(amount);
 }
 
-class Encoder {
+class Encoder final : public Assembly<aa::Assembler> {
  public:
   // `far_pool` is the pool's offset, in a kernel too long for `short_reach`.
   Encoder(const MachineCode& kernel, const Allocation& allocation, Extras extras,
           std::optional<size_t> far_pool)
-      : kernel_(kernel),
-        allocation_(allocation),
-        extras_(extras),
+      : Assembly(asmjit::Arch::kAArch64, kernel, allocation, extras),
         far_pool_(far_pool),
-        assembly_(asmjit::Arch::kAArch64, extras.assembly),
-        a_(assembly_.assembler),
         frame_(static_cast<int32_t>((allocation.frame_size + 15) / 16 * 16)) {
     for (const Bank bank : {Bank::general, Bank::vector}) {
       const auto index = static_cast<size_t>(bank);
@@ -96,27 +92,6 @@ class Encoder {
     }
   }
 
-  Code run() {
-    const asmjit::Label top = assembly_.label();
-    const asmjit::Label end = assembly_.label();
-    enter();
-    emit(allocation_.prologue);
-    if (kernel_.may_skip_body) branch_if(true, end);
-    a_.align(asmjit::AlignMode::kCode, 16);
-    a_.bind(top);
-    const size_t start = a_.offset();
-    emit_body();
-    branch_if(false, top);
-    Code code;
-    code.loop_instructions = (a_.offset() - start) / 4;
-    a_.bind(end);
-    emit(allocation_.epilogue);
-    leave();
-    code.frame_size = frame_ + 16 * saved_.size();
-    assembly_.finish(code);
-    return code;
-  }
-
  private:
   // One or two registers that share sixteen bytes of the stack.
   struct Saved {
@@ -124,11 +99,11 @@ class Encoder {
     std::vector<Operand> registers;
   };
 
-  void enter() {
+  void enter() override {
     constexpr uint32_t bti_c = 34;
     a_.hint(bti_c);
     if (far_pool_) {
-      const asmjit::Label here = assembly_.label();
+      const asmjit::Label here = label();
       const size_t distance = *far_pool_ - a_.offset();
       a_.bind(here);
       a_.adr(pool_address, here);
@@ -136,7 +111,7 @@ class Encoder {
       a_.movk(far_address, distance >> 16 & 0xFFFF, 16);
       a_.add(pool_address, pool_address, far_address);
     } else {
-      a_.adr(pool_address, assembly_.pool());
+      a_.adr(pool_address, pool());
     }
     for (const Saved& saved : saved_) transfer(Opcode::store, saved, aa::ptr_pre(aa::sp, -16));
     // A large frame touches each page on its way, so that it can't jump the stack's guard.
@@ -146,7 +121,7 @@ class Encoder {
     }
   }
 
-  void leave() {
+  size_t leave() override {
     if (extras_.wipe) {
       wipe_registers();
       for (int32_t done = 0; done < frame_; done += 16) a_.stp(aa::xzr, aa::xzr, aa::ptr_post(aa::sp, 16));
@@ -157,6 +132,7 @@ class Encoder {
     for (const Saved& saved : std::views::reverse(saved_))
       transfer(Opcode::load, saved, aa::ptr_post(aa::sp, 16));
     a_.ret(aa::x30);
+    return frame_ + 16 * saved_.size();
   }
 
   void wipe_registers() {
@@ -167,15 +143,16 @@ class Encoder {
     }
   }
 
-  void branch_if(bool zero, const asmjit::Label& target) {
+  size_t branch_if(bool zero, const asmjit::Label& target) override {
     if (!far_pool_) {
       zero ? a_.b_eq(target) : a_.b_ne(target);
-      return;
+      return 1;
     }
-    const asmjit::Label over = assembly_.label();
+    const asmjit::Label over = label();
     zero ? a_.b_ne(over) : a_.b_eq(over);
     a_.b(target);
     a_.bind(over);
+    return 2;
   }
 
   // Emits nothing for zero.
@@ -217,23 +194,11 @@ class Encoder {
     }
   }
 
-  void emit_body() {
-    const std::span body(allocation_.body);
-    size_t done = 0;
-    for (const auto [begin, end] : allocation_.inner_loops) {
-      emit(body.subspan(done, begin - done));
-      const asmjit::Label top = assembly_.label();
-      a_.bind(top);
-      emit(body.subspan(begin, end - begin));
-      branch_if(false, top);
-      done = end;
-    }
-    emit(body.subspan(done));
-  }
-
-  void emit(std::span<const Placed> section) {
+  size_t emit_section(std::span<const Placed> section) override {
+    const size_t start = a_.offset();
     for (const Placed& placed : section)
       placed.instruction != nullptr ? emit(placed) : move(placed.result, placed.uses[0]);
+    return (a_.offset() - start) / 4;
   }
 
   void move(const Location& to, const Location& from) {
@@ -247,7 +212,7 @@ class Encoder {
       transfer(Opcode::load, to, size, slot(from));
     } else if (from.kind == Kind::constant && kernel_.values[from.index].is_table) {
       a_.mov(aa::x(to.index), pool_address);
-      add(aa::x(to.index), aa::x(to.index), assembly_.constant(kernel_.tables.at(from.index)));
+      add(aa::x(to.index), aa::x(to.index), constant(kernel_.tables.at(from.index)));
     } else if (from.kind == Kind::constant) {
       load_constant(to, kernel_.values[from.index].pattern);
     } else if (to.form.bank == Bank::general) {
@@ -264,7 +229,7 @@ class Encoder {
     if (to.form.bank == Bank::general && std::count(bytes.begin() + 2, bytes.end(), 0) == size - 2) {
       a_.mov(aa::w(to.index), bytes[1] << 8 | bytes[0]);
     } else {
-      transfer(Opcode::load, to, size, address(pool_address, assembly_.constant(bytes), size));
+      transfer(Opcode::load, to, size, address(pool_address, constant(bytes), size));
     }
   }
 
@@ -297,12 +262,7 @@ class Encoder {
     std::memcpy(a_.HASHJIT_ASMJIT(bufferPtr, buffer_ptr)() - sizeof word, &word, sizeof word);
   }
 
-  const MachineCode& kernel_;
-  const Allocation& allocation_;
-  Extras extras_;
   std::optional<size_t> far_pool_;
-  Assembly<aa::Assembler> assembly_;
-  aa::Assembler& a_;
   int32_t frame_;
   std::vector<Saved> saved_;
 };

@@ -15,13 +15,6 @@ namespace hashjit::codegen {
 namespace a64 {
 namespace {
 
-template <class From>
-ByteChoices choices_from(const From& from) {
-  ByteChoices choices;
-  for (size_t i = 0; i < packed_size; ++i) choices[i] = from(i);
-  return choices;
-}
-
 // An instruction that moves bytes without a table.
 struct Permutation {
   Opcode opcode;
@@ -132,13 +125,6 @@ class A64Selector final : public InstructionSelector {
     return op(Opcode::sha256h2, args);
   }
 
-  // The first three commute. The last two complement the IR's first argument, and their own second operand.
-  static size_t logic_index(uint64_t table) {
-    constexpr std::array<uint64_t, 5> tables = {input_x & input_y, input_x | input_y, input_x ^ input_y,
-                                                ~input_x & input_y, (input_x ^ 0xFF) | input_y};
-    return std::ranges::find(tables, table) - tables.begin();
-  }
-
   Reg general(const Node& node, const Args& args) {
     using enum Opcode;
     const auto imm = static_cast<int64_t>(node.imm[0]);
@@ -152,6 +138,7 @@ class A64Selector final : public InstructionSelector {
       case Op::logic: {
         if (node.arity() == 1) return op(mvn, args);
         const Opcode opcode = std::array{bit_and, orr, eor, bic, orn}.at(logic_index(imm));
+        // bic and orn complement their own second operand.
         if (opcode == bic || opcode == orn) return fold_shift(opcode, node, args, {0});
         return fold_shift(opcode, node, args, {1, 0});
       }

@@ -1,7 +1,8 @@
-// Instruction selection. This class walks the program, keeps the pointers and turns lanes into vectors. An
-// architecture adds the instructions.
+// Instruction selection. InstructionSelector walks the program, keeps the pointers and turns lanes into
+// vectors. An architecture adds the instructions.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <map>
 #include <tuple>
@@ -13,11 +14,26 @@
 
 namespace hashjit::codegen {
 
+template <class From>
+ByteChoices choices_from(const From& from) {
+  ByteChoices choices;
+  for (size_t i = 0; i < packed_size; ++i) choices[i] = from(i);
+  return choices;
+}
+
+// The place of a truth table among and, or, xor, and-not and or-not. The last two complement their first
+// input.
+inline size_t logic_index(uint64_t table) {
+  constexpr std::array<uint64_t, 5> tables = {input_x & input_y, input_x | input_y, input_x ^ input_y,
+                                              ~input_x & input_y, (input_x ^ 0xFF) | input_y};
+  return std::ranges::find(tables, table) - tables.begin();
+}
+
 class FrameInstructions {
  public:
   [[nodiscard]] virtual Instruction frame_address(Reg result, size_t offset) const = 0;
   [[nodiscard]] virtual Instruction plus(Reg result, Reg value, size_t amount) const = 0;
-  // These two move a whole vector.
+  // `read` and `write` move a whole vector.
   [[nodiscard]] virtual Instruction read(Reg result, Reg pointer, size_t offset) const = 0;
   [[nodiscard]] virtual Instruction write(Reg value, Reg pointer, size_t offset) const = 0;
 
@@ -37,7 +53,7 @@ class InstructionSelector {
 
   // Subtracts one, and sets the flags that the loop's branch reads.
   [[nodiscard]] virtual Instruction count_down(Reg result, Reg count) const = 0;
-  // These two step through a table of constants, for a loop of rounds. The last instruction gives the value.
+  // A loop of rounds steps through a table of constants. The last instruction gives the value.
   Instruction table_entry(Form form, Reg row, size_t offset);
   Instructions next_row(Reg row, size_t row_size);
   // What a relay needs to address its own part of the frame. Null where the architecture has no relays.
@@ -71,8 +87,8 @@ class InstructionSelector {
   Reg splat(Form form, uint64_t word);
   [[nodiscard]] Form form_of(Reg value) const { return kernel_.values[value].form; }
   [[nodiscard]] size_t word_size() const { return program_.word_size(); }
-  // The instruction of this phase that made a value, for folding into its user. Null where there is none. It
-  // is valid until the next `emit`.
+  // The instruction of this phase that made a value, for folding into its user. Null where there is none. The
+  // pointer is valid until the next `emit`.
   [[nodiscard]] const Instruction* definition(Reg value) const;
 
  private:

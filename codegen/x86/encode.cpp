@@ -22,15 +22,9 @@ using Kind = Location::Kind;
 
 enum : uint8_t { rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r11, r12, r13, r14, r15 };
 
-struct CallingConvention {
-  uint8_t lanes, count;  // where the two arguments arrive
-  // rbp is in neither list. It stays the frame pointer, for backtraces.
-  std::array<uint8_t, 9> scratch;
-  std::array<uint8_t, 5> callee_saved;
-};
-constexpr CallingConvention system_v = {
-    rdi, rsi, {rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11}, {rbx, r12, r13, r14, r15}};
-constexpr const CallingConvention& convention = system_v;
+// The System V convention. rbp is in neither list: it stays the frame pointer, for backtraces.
+constexpr std::array<uint8_t, 9> scratch = {rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11};
+constexpr std::array<uint8_t, 5> callee_saved = {rbx, r12, r13, r14, r15};
 
 constexpr int32_t page_size = 4096;
 
@@ -68,18 +62,14 @@ Operand register_operand(const Location& place, size_t size) {
   return size == 32 ? Operand(ax::ymm(place.index)) : ax::zmm(place.index);
 }
 
-class Encoder {
+class Encoder final : public Assembly<ax::Assembler> {
  public:
   Encoder(const MachineCode& kernel, const Allocation& allocation, const Target& target, Extras extras)
-      : kernel_(kernel),
-        allocation_(allocation),
+      : Assembly(asmjit::Arch::kX64, kernel, allocation, extras),
         target_(target),
-        extras_(extras),
-        assembly_(asmjit::Arch::kX64, extras.assembly),
-        a_(assembly_.assembler),
         realigns_(allocation.frame_alignment > 16) {
     if (realigns_) saved_.push_back(rbp);
-    for (const uint8_t reg : convention.callee_saved) {
+    for (const uint8_t reg : callee_saved) {
       if ((allocation.written[0] >> reg & 1) != 0) saved_.push_back(reg);
     }
     // With the return address and the saved registers, the frame comes to a multiple of 16.
@@ -87,29 +77,10 @@ class Encoder {
     if (frame_ != 0 && !realigns_ && saved_.size() % 2 == 0) frame_ += 8;
   }
 
-  Code run() {
-    const asmjit::Label top = assembly_.label();
-    const asmjit::Label end = assembly_.label();
-    enter();
-    emit(allocation_.prologue);
-    if (kernel_.may_skip_body) a_.jz(end);
-    a_.align(asmjit::AlignMode::kCode, 16);
-    a_.bind(top);
-    Code code;
-    code.loop_instructions = emit_body() + 1;
-    a_.jnz(top);
-    a_.bind(end);
-    emit(allocation_.epilogue);
-    leave();
-    code.frame_size = frame_ + 8 * saved_.size() + (realigns_ ? allocation_.frame_alignment : 0);
-    assembly_.finish(code);
-    return code;
-  }
-
  private:
   [[nodiscard]] bool uses_vex() const { return target_.has(Feature::avx) && allocation_.written[1] != 0; }
 
-  void enter() {
+  void enter() override {
     a_.endbr64();
     // With dirty upper halves, each switch between VEX and SHA-NI code costs hundreds of cycles.
     if (uses_vex()) a_.vzeroupper();
@@ -128,7 +99,7 @@ class Encoder {
     }
   }
 
-  void leave() {
+  size_t leave() override {
     if (extras_.wipe) wipe();
     const auto is_wide = [](const Virtual& value) { return value.form.size > 16; };
     if (std::ranges::any_of(kernel_.values, is_wide)) a_.vzeroupper();
@@ -139,12 +110,13 @@ class Encoder {
     }
     for (const uint8_t reg : std::views::reverse(saved_)) a_.pop(ax::gpq(reg));
     a_.ret();
+    return frame_ + 8 * saved_.size() + (realigns_ ? allocation_.frame_alignment : 0);
   }
 
   void wipe() {
     const uint32_t pxor = mnemonic(Opcode::pxor, target_);
     for (uint32_t reg = 0; reg < 32; ++reg) {
-      if ((allocation_.written[0] >> reg & 1) != 0 && std::ranges::count(convention.scratch, reg) != 0) {
+      if ((allocation_.written[0] >> reg & 1) != 0 && std::ranges::count(scratch, reg) != 0) {
         a_.xor_(ax::gpd(reg), ax::gpd(reg));
       }
       if ((allocation_.written[1] >> reg & 1) == 0) continue;
@@ -161,22 +133,12 @@ class Encoder {
     }
   }
 
-  // These two give the count of instructions.
-  size_t emit_body() {
-    const std::span body(allocation_.body);
-    size_t count = 0, done = 0;
-    for (const auto [begin, end] : allocation_.inner_loops) {
-      count += emit(body.subspan(done, begin - done));
-      const asmjit::Label top = assembly_.label();
-      a_.bind(top);
-      count += emit(body.subspan(begin, end - begin)) + 1;
-      a_.jnz(top);
-      done = end;
-    }
-    return count + emit(body.subspan(done));
+  size_t branch_if(bool zero, const asmjit::Label& target) override {
+    zero ? a_.jz(target) : a_.jnz(target);
+    return 1;
   }
 
-  size_t emit(std::span<const Placed> section) {
+  size_t emit_section(std::span<const Placed> section) override {
     size_t count = 0;
     for (size_t i = 0; i < section.size(); ++i, ++count) {
       const Placed& placed = section[i];
@@ -207,7 +169,7 @@ class Encoder {
 
   void move(const Location& to, const Location& from) {
     if (from.kind == Kind::constant && kernel_.values[from.index].is_table) {
-      a_.lea(ax::gpq(to.index), ax::ptr(assembly_.pool(), assembly_.constant(kernel_.tables.at(from.index))));
+      a_.lea(ax::gpq(to.index), ax::ptr(pool(), constant(kernel_.tables.at(from.index))));
     } else if (to.form.bank == Bank::general) {
       a_.emit(ax::Inst::kIdMov, operand(to),
               from.kind == Kind::constant ? Imm(integer(from)) : operand(from));
@@ -216,7 +178,7 @@ class Encoder {
     } else if (!target_.has(Feature::avx512) || to.form.bank == Bank::sha) {
       a_.emit(ax::Inst::kIdVmovdqa, operand(to), operand(from));
     } else if (from.kind == Kind::constant && from.form.size > 16) {
-      a_.emit(ax::Inst::kIdVbroadcasti32x4, operand(to), pool(from, 16));
+      a_.emit(ax::Inst::kIdVbroadcasti32x4, operand(to), pooled(from, 16));
     } else {
       a_.emit(ax::Inst::kIdVmovdqa32, operand(to), operand(from));
     }
@@ -275,20 +237,20 @@ class Encoder {
     const Pattern& pattern = kernel_.values[place.index].pattern;
     if (size == 0 || !std::equal(pattern.begin() + size, pattern.end(), pattern.begin()))
       return operand(place);
-    return broadcast(pool(place, size), place.form.size / size);
+    return broadcast(pooled(place, size), place.form.size / size);
   }
 
   Operand operand(const Location& place) {
     if (place.is_reg()) return register_operand(place, place.form.size);
-    if (place.kind == Kind::constant) return pool(place, place.form.size);
+    if (place.kind == Kind::constant) return pooled(place, place.form.size);
     return ax::ptr(ax::rsp, static_cast<int32_t>(place.index), place.form.size);
   }
 
-  ax::Mem pool(const Location& constant, size_t size) {
-    const Pattern& pattern = kernel_.values[constant.index].pattern;
+  ax::Mem pooled(const Location& place, size_t size) {
+    const Pattern& pattern = kernel_.values[place.index].pattern;
     std::vector<uint8_t> bytes(size);
     for (size_t i = 0; i < size; ++i) bytes[i] = pattern[i % pattern.size()];
-    return ax::ptr(assembly_.pool(), assembly_.constant(bytes), size);
+    return ax::ptr(pool(), constant(bytes), size);
   }
 
   [[nodiscard]] int64_t integer(const Location& constant) const {
@@ -302,21 +264,16 @@ class Encoder {
            integer(place) == static_cast<int32_t>(integer(place));
   }
 
-  const MachineCode& kernel_;
-  const Allocation& allocation_;
   const Target& target_;
-  Extras extras_;
-  Assembly<ax::Assembler> assembly_;
-  ax::Assembler& a_;
   bool realigns_;  // then rbp keeps the caller's stack pointer
   std::vector<uint8_t> saved_;
   int32_t frame_ = 0;
 };
 
 RegisterFile registers(const Plan& plan, const Target& target) {
-  RegisterFile file{.lanes = convention.lanes, .count = convention.count};
-  std::ranges::copy(convention.scratch, std::back_inserter(file.order[0]));
-  std::ranges::copy(convention.callee_saved, std::back_inserter(file.order[0]));
+  RegisterFile file{.lanes = rdi, .count = rsi};
+  std::ranges::copy(scratch, std::back_inserter(file.order[0]));
+  std::ranges::copy(callee_saved, std::back_inserter(file.order[0]));
   const uint8_t first = plan.rounds_unit() == Unit::hardware ? 1 : 0;  // sha256rnds2 reads xmm0
   const auto end = static_cast<uint8_t>(vector_registers(target));
   const unsigned set_aside = plan.is_relay() ? 2 * plan.lanes_in_a_turn() : 0;

@@ -14,7 +14,7 @@ namespace hashjit::codegen {
 namespace x86 {
 namespace {
 
-// The 32-bit words that a choices takes, if it takes only whole ones.
+// The 32-bit words that a shuffle takes, if it takes only whole ones.
 std::optional<std::array<unsigned, 4>> whole_dwords(const ByteChoices& choices) {
   std::array<unsigned, 4> dwords = {};
   for (size_t i = 0; i < packed_size; ++i) {
@@ -151,16 +151,11 @@ class X86Selector final : public InstructionSelector, FrameInstructions {
       case Op::bswap: return op(Opcode::bswap, {{x}});
       case Op::logic:
         if (y == no_reg) return op(Opcode::bit_not, {{x}});
-        return binary(logic_opcode(imm, {Opcode::bit_and, Opcode::bit_or, Opcode::bit_xor, Opcode::andn}), x,
-                      y);
+        return binary(
+            std::array{Opcode::bit_and, Opcode::bit_or, Opcode::bit_xor, Opcode::andn}.at(logic_index(imm)),
+            x, y);
       default: throw std::logic_error("x86 has no instruction for this op");
     }
-  }
-
-  static Opcode logic_opcode(int64_t table, const std::array<Opcode, 4>& opcodes) {
-    constexpr std::array<int64_t, 4> tables = {input_x & input_y, input_x | input_y, input_x ^ input_y,
-                                               ~input_x & input_y};
-    return opcodes.at(std::ranges::find(tables, table) - tables.begin());
   }
 
   Reg vector(Op kind, int64_t imm, const Args& args) {
@@ -185,16 +180,15 @@ class X86Selector final : public InstructionSelector, FrameInstructions {
       case Op::logic:
         if (y == no_reg) return binary(Opcode::pxor, x, splat(form_of(x), ~uint64_t{0}));
         if (z != no_reg) return op(Opcode::pternlog, {{x}, {y}, {z, Access::any}}, imm);
-        return binary(logic_opcode(imm, {Opcode::pand, Opcode::por, Opcode::pxor, Opcode::pandn}), x, y);
+        return binary(std::array{Opcode::pand, Opcode::por, Opcode::pxor, Opcode::pandn}.at(logic_index(imm)),
+                      x, y);
       default: throw std::logic_error("x86 has no instruction for this op");
     }
   }
 
   Reg pack(Reg word) {
     if (form_of(word).bank == Bank::general) return between_banks(packed_form, word);
-    ByteChoices choices;
-    for (size_t i = 0; i < packed_size; ++i) choices[i] = i < word_size() ? i : zero_byte;
-    return permute(word, choices);
+    return permute(word, choices_from([&](size_t i) { return i < word_size() ? i : zero_byte; }));
   }
 
   Reg extract(Form form, Reg packed, size_t index) {
@@ -212,9 +206,7 @@ class X86Selector final : public InstructionSelector, FrameInstructions {
 
   template <class ByteOfWord>
   Reg permute_words(Reg x, const ByteOfWord& from) {
-    ByteChoices choices;
-    for (size_t i = 0; i < packed_size; ++i) choices[i] = i - i % word_size() + from(i % word_size());
-    return permute(x, choices);
+    return permute(x, choices_from([&](size_t i) { return i - i % word_size() + from(i % word_size()); }));
   }
 
   Reg permute(Reg x, const ByteChoices& choices) {
