@@ -13,9 +13,7 @@
 #include <utility>
 
 #include "codegen/analysis/compression.hpp"
-#include "codegen/ir/print.hpp"
 #include "codegen/ir/verify.hpp"
-#include "codegen/lower/lower.hpp"
 #include "codegen/lower/unit.hpp"
 #include "codegen/machine/architecture.hpp"
 #include "codegen/machine/steps.hpp"
@@ -101,7 +99,7 @@ struct IrPass {
   void (*run)(Program& program, const PassInputs& in);
 };
 
-// lower/lower.hpp and passes/passes.hpp say what each pass does, and why it needs what it needs.
+// passes/passes.hpp says what each pass does, and why it needs what it needs.
 constexpr auto ir_passes = std::to_array<IrPass>({
     {.name = "lower",
      .needs = 0,

@@ -15,7 +15,7 @@
 #include <bit>
 #include <cmath>
 
-#include "codegen/machine/repeats.hpp"
+#include "codegen/machine/steps.hpp"
 
 namespace hashjit::codegen {
 namespace {

@@ -51,7 +51,7 @@ NormalForms::NormalForms(const Graph& graph, unsigned word_bits, const std::vect
   for (Value value = 0; value < graph.nodes.size(); ++value) {
     const Node& node = graph.nodes[value];
     if (is_opaque[value]) continue;
-    if (node.op == Op::add || node.op == Op::sub) {
+    if (node.is_sum()) {
       if (Sum form = definition(value); form.terms.size() <= most_terms) sums_[value] = std::move(form);
     } else if (const std::optional<Bitwise> form = bitwise_of(node)) {
       bitwise_[value] = std::make_unique<const Bitwise>(*form);

@@ -7,7 +7,6 @@
 // A sum that logic or a rotation reads counts as an unknown word. That keeps each round's forms in terms of
 // the variables before it, and marks the few sums that can be a variable. Only the last round's have no such
 // reader.
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -27,8 +26,6 @@ constexpr unsigned odd = input_x ^ input_y ^ input_z;
 constexpr std::array<unsigned, 4> sha1_functions = {choose, odd, majority, odd};
 constexpr uint64_t minus = ~uint64_t{0};
 
-bool is_sum(const Node& node) { return node.op == Op::add || node.op == Op::sub; }
-
 std::vector<bool> find_opaque(const Graph& graph, const std::vector<bool>& on_state,
                               const Schedule& schedule) {
   std::vector<bool> opaque(graph.nodes.size());
@@ -36,8 +33,8 @@ std::vector<bool> find_opaque(const Graph& graph, const std::vector<bool>& on_st
     const Node& node = graph.nodes[value];
     // Of the message's own work, only an added constant is looked into.
     opaque[value] = !on_state[value] && !(node.op == Op::add && graph.nodes[node.args[1]].op == Op::constant);
-    if (is_sum(node) || !on_state[value]) continue;
-    for (const Value arg : node.operands()) opaque[arg] = opaque[arg] || is_sum(graph.nodes[arg]);
+    if (node.is_sum() || !on_state[value]) continue;
+    for (const Value arg : node.operands()) opaque[arg] = opaque[arg] || graph.nodes[arg].is_sum();
   }
   for (const Value word : schedule.words) opaque[word] = true;
   return opaque;
@@ -92,7 +89,7 @@ class Matcher {
     for (const Part& part : parts) missing.push_back(part.first);
     bool is_close = false;
     for (Value value = 0; value < on_state_.size(); ++value) {
-      if (!on_state_[value] || !is_sum(graph_.nodes[value])) continue;
+      if (!on_state_[value] || !graph_.nodes[value].is_sum()) continue;
       const Sum sum = forms_.definition(value);
       unsigned present = 0;
       for (const auto& [name, form] : parts) {
@@ -182,7 +179,7 @@ class Matcher {
   // The sum later than `after` that is `wanted` plus an addend.
   std::optional<Found> find(const Sum& wanted, Value after) {
     constexpr unsigned most_tries = 8;
-    const auto is_candidate = [&](Value value) { return on_state_[value] && is_sum(graph_.nodes[value]); };
+    const auto is_candidate = [&](Value value) { return on_state_[value] && graph_.nodes[value].is_sum(); };
     unsigned tries = 0;
     for (Value value = after + 1; value < graph_.nodes.size(); ++value) {
       if (!is_candidate(value) || !is_opaque_[value] || is_variable(value)) continue;
@@ -214,7 +211,7 @@ class Matcher {
     // Fast code often computes the new a from the new e.
     for (const auto& [term, times] : difference.terms) {
       const Value value = lone_value(term);
-      if (value == no_value || !on_state_[value] || !is_sum(graph_.nodes[value]) || is_variable(value))
+      if (value == no_value || !on_state_[value] || !graph_.nodes[value].is_sum() || is_variable(value))
         continue;
       addend =
           forms_.plus(forms_.plus(addend, {.terms = {{term, 1}}}, -times), forms_.definition(value), times);

@@ -201,7 +201,7 @@ Value Builder::simplify(Node& node) const {
     case Op::shuffle: same = simplify_shuffle(node); break;
     default: break;
   }
-  if (same == no_value && std::ranges::all_of(std::span(node.args).first(node.arity()), is_constant)) {
+  if (same == no_value && std::ranges::all_of(node.operands(), is_constant)) {
     Arguments args = {};
     for (size_t i = 0; i < node.arity(); ++i) args[i] = program_.nodes[node.args[i]].imm;
     node = {.op = Op::constant, .type = node.type, .imm = eval(node, args, program_.word_bits)};

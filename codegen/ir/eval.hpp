@@ -1,4 +1,4 @@
-// The meaning of every op. It is the builder's constant folder and the tests' interpreter.
+// The meaning of every op, for the builder's constant folding and the tests' interpreter.
 #pragma once
 
 #include <array>
@@ -6,7 +6,6 @@
 #include <cstdint>
 
 #include "codegen/ir/program.hpp"
-#include "codegen/shape.hpp"
 
 namespace hashjit::codegen {
 
@@ -17,9 +16,6 @@ Words eval(const Node& node, const Arguments& args, unsigned word_bits);
 
 // This is the part of `eval` that covers the SHA instructions.
 Words eval_sha(const Node& node, const Arguments& args);
-
-// Does what the program's kernel does for one lane, where that kernel has `lanes` of them.
-void interpret(const Program& program, const Lane& lane, uint64_t count, size_t lanes = 1);
 
 // Byte `index` of a word or of packed words, the lowest first.
 inline uint8_t byte_of(const Words& words, size_t index, size_t word_size) {

@@ -1,5 +1,6 @@
-// Values are named by their index, and constants are printed where they are used.
-#include "codegen/ir/print.hpp"
+// Prints a program for people to read. Values are named by their index, and constants are printed where they
+// are used.
+#include "codegen/ir/program.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -12,8 +13,6 @@
 
 namespace hashjit::codegen {
 namespace {
-
-constexpr std::array<uint8_t, 3> formula_inputs = {input_x, input_y, input_z};
 
 // An and of inputs, some of them complemented, and the rows of a truth table in which it is true.
 struct Product {
@@ -28,7 +27,7 @@ std::vector<Product> all_products(const std::array<std::string, 3>& names) {
     for (const Product& shorter : std::vector(products)) {
       for (const bool complement : {false, true}) {
         Product& product = products.emplace_back(shorter);
-        product.rows &= complement ? ~formula_inputs[input] : formula_inputs[input];
+        product.rows &= complement ? ~logic_inputs[input] : logic_inputs[input];
         product.factors.push_back(fmt::format("{}{}", complement ? "~" : "", names[input]));
       }
     }
@@ -113,7 +112,7 @@ std::string formula_of(uint8_t table, const std::array<std::string, 3>& names) {
   uint8_t parity = 0;
   for (size_t input = 0; input < names.size(); ++input) {
     if ((table >> (4 >> input) & 1) == 0) continue;  // That is the row in which only this input is set.
-    parity ^= formula_inputs[input];
+    parity ^= logic_inputs[input];
     terms.push_back(names[input]);
   }
   if (parity == table) return fmt::format("{}", fmt::join(terms, " ^ "));

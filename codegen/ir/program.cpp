@@ -1,7 +1,6 @@
 #include "codegen/ir/program.hpp"
 
 #include <cstring>
-#include <span>
 
 namespace hashjit::codegen {
 
@@ -79,7 +78,7 @@ size_t bytes_kept_for_loop(const Program& program, const Plan& plan) {
   size_t bytes = 0;
   for (const Node& user : program.nodes) {
     if (user.phase != Phase::body) continue;
-    for (const Value arg : std::span(user.args).first(user.arity())) {
+    for (const Value arg : user.operands()) {
       const Node& node = program.nodes[arg];
       if (node.phase != Phase::prologue || node.op == Op::constant || counted[arg]) continue;
       counted[arg] = true;

@@ -13,6 +13,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -102,6 +103,7 @@ struct Node {
     return args[0] == no_value ? 0 : args[1] == no_value ? 1 : args[2] == no_value ? 2 : 3;
   }
   [[nodiscard]] std::span<const Value> operands() const { return std::span(args).first(arity()); }
+  [[nodiscard]] bool is_sum() const { return op == Op::add || op == Op::sub; }
   [[nodiscard]] Field field() const { return static_cast<Field>(imm[0]); }
   [[nodiscard]] size_t offset() const { return imm[1]; }
   [[nodiscard]] size_t size() const { return imm[2]; }
@@ -123,6 +125,13 @@ struct Program {
   [[nodiscard]] size_t word_size() const { return word_bits / 8; }
   [[nodiscard]] uint64_t word_mask() const { return ~uint64_t{0} >> (64 - word_bits); }
 };
+
+// Gives a heading for each phase, and under it a line for each value. Nothing parses the text, so its form
+// may change.
+std::string to_string(const Program& program);
+
+// Writes a truth table with C's operators, over the names of input_x, input_y and input_z.
+std::string formula_of(uint8_t table, const std::array<std::string, 3>& names);
 
 // Drops what no store depends on.
 Program prune(const Program& program);

@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
-#include <span>
 #include <stdexcept>
 
 namespace hashjit::codegen {
@@ -22,13 +21,12 @@ struct Subject {
   Value value;
   const Node& node;
 
-  [[nodiscard]] std::span<const Value> args() const { return std::span(node.args).first(node.arity()); }
   [[nodiscard]] const Node& arg(size_t index) const { return program.nodes[node.args[index]]; }
   [[nodiscard]] bool touches_memory() const { return node.op == Op::load || node.op == Op::store; }
   [[nodiscard]] bool steps() const { return program.region(node.field()).step != Region::Step::none; }
   [[nodiscard]] Phase latest_argument() const {
     Phase phase = Phase::prologue;
-    for (const Value other : args()) phase = std::max(phase, program.nodes[other].phase);
+    for (const Value other : node.operands()) phase = std::max(phase, program.nodes[other].phase);
     return phase;
   }
 };
@@ -43,7 +41,7 @@ std::pair<std::string_view, char> signature_of(Op op) {
 }
 
 bool follows_arguments(const Subject& s) {
-  return std::ranges::all_of(s.args(), [&](Value arg) { return arg < s.value; });
+  return std::ranges::all_of(s.node.operands(), [&](Value arg) { return arg < s.value; });
 }
 
 bool has_its_arity(const Subject& s) {
@@ -107,7 +105,8 @@ bool has_valid_phase(const Subject& s) {
   if (s.node.op == Op::fresh || (s.touches_memory() && s.steps())) return phase == Phase::body;
   if (s.node.op == Op::load) return phase != Phase::epilogue;
   if (phase != Phase::epilogue) return s.node.op != Op::store;
-  return std::ranges::none_of(s.args(), [&](Value arg) { return s.program.nodes[arg].phase == Phase::body; });
+  return std::ranges::none_of(s.node.operands(),
+                              [&](Value arg) { return s.program.nodes[arg].phase == Phase::body; });
 }
 
 bool has_its_carry(const Subject& s) {

@@ -28,8 +28,7 @@ bool rotates(const Node& node) { return node.op == Op::rotr || (node.op == Op::s
 
 // Whether f(x ^ y) is f(x) ^ f(y).
 bool is_linear(const Node& node) {
-  return is_xor(node) ||
-         (node.op != Op::logic && node.op != Op::add && node.op != Op::sub && node.op != Op::constant);
+  return is_xor(node) || (node.op != Op::logic && !node.is_sum() && node.op != Op::constant);
 }
 
 std::optional<Graph> squared(Graph rule, unsigned word_bits) {
@@ -50,7 +49,7 @@ bool splits_into_a_sum(const Graph& rule, Value nearest, unsigned word_bits) {
   for (const Node& node : rule.nodes) {
     unsigned side = node.op != Op::load ? 0 : sides.size() == nearest ? near : far;
     for (const Value arg : node.operands()) side |= sides[arg];
-    if (side == (near | far) && node.op != Op::add && node.op != Op::sub) return false;
+    if (side == (near | far) && !node.is_sum()) return false;
     if (node.op != Op::load && eval(node, {}, word_bits)[0] != 0) return false;
     sides.push_back(side);
   }

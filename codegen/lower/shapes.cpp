@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "codegen/lower/compressor.hpp"
-#include "codegen/lower/lower.hpp"
+#include "codegen/passes/passes.hpp"
 
 namespace hashjit::codegen {
 namespace {

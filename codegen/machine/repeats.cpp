@@ -1,7 +1,7 @@
-// Tries each round as the start of a loop, and takes as many iterations as match. It looks at selected
-// instructions, after all folding. So a first round that absorbs a block, or a last one that is cut short,
-// simply fails to match and stays outside.
-#include "codegen/machine/repeats.hpp"
+// Finds rounds that are the same instructions but for their constants. Each round is tried as the start of a
+// loop, with as many iterations as match after all folding. So a first round that absorbs a block, or a last
+// one that is cut short, simply fails to match and stays outside.
+#include "codegen/machine/steps.hpp"
 
 #include <algorithm>
 #include <cmath>

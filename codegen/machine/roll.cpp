@@ -9,8 +9,6 @@
 #include <utility>
 #include <vector>
 
-#include "codegen/machine/repeats.hpp"
-
 namespace hashjit::codegen {
 namespace {
 

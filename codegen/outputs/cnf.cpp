@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "codegen/lower/lower.hpp"
 #include "codegen/outputs/clauses.hpp"
 #include "codegen/outputs/common.hpp"
 #include "codegen/outputs/outputs.hpp"
+#include "codegen/passes/passes.hpp"
 #include "spec/portable.hpp"
 #include "spec/text.hpp"
 

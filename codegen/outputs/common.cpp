@@ -6,7 +6,6 @@
 
 #include "codegen/compile.hpp"
 #include "codegen/ir/verify.hpp"
-#include "codegen/lower/lower.hpp"
 #include "codegen/outputs/outputs.hpp"
 #include "codegen/passes/passes.hpp"
 

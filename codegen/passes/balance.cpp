@@ -17,9 +17,7 @@ struct Term {
   int arrival = 0;
 };
 
-bool is_sum(const Node& node) {
-  return (node.op == Op::add || node.op == Op::sub) && node.type == Type::word;
-}
+bool is_sum(const Node& node) { return node.is_sum() && node.type == Type::word; }
 
 // A term stays alive until its sum's last addition, so no more additions than these are put off at once.
 constexpr unsigned most_put_off = 32;

@@ -1,4 +1,4 @@
-// The passes over the IR. Each gives a program that computes the same results as the one that it takes.
+// The passes over the IR, in order. After `lower`, none changes what a program computes.
 // The table in compile.cpp has their order, and their needs and promises in the form that verify.hpp checks.
 #pragma once
 
@@ -7,8 +7,15 @@
 #include "codegen/abilities.hpp"
 #include "codegen/ir/program.hpp"
 #include "codegen/plan.hpp"
+#include "codegen/shape.hpp"
 
 namespace hashjit::codegen {
+
+// Writes a spec and a shape as one lane's program; lower/ has the code.
+// With the default plan the program has word ops only, and the target plays no part. A `blocks` program then
+// carries the state's words, in order.
+Program lower(const spec::Spec& spec, const Shape& shape, const Plan& plan = {}, const Target& target = {},
+              Sharing sharing = Sharing::schedules);
 
 // Rewrites `sigma` and `logic` into ops that the target has.
 // It needs a hoisted program, since it builds the program anew, which would undo any other choice of phases.

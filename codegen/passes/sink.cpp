@@ -4,7 +4,6 @@
 // So this pass moves the loads of the input into the loop. Arguments come before their users, so one walk
 // forwards takes along everything that depends on them.
 #include <algorithm>
-#include <span>
 
 #include "codegen/passes/passes.hpp"
 
@@ -14,7 +13,7 @@ Program sink(Program program, const Plan& plan) {
   if (bytes_kept_for_loop(program, plan) <= max_kept_bytes) return program;
   for (Node& node : program.nodes) {
     if (node.op == Op::load && node.field() == Field::input) node.phase = Phase::body;
-    for (const Value arg : std::span(node.args).first(node.arity())) {
+    for (const Value arg : node.operands()) {
       node.phase = std::max(node.phase, program.nodes[arg].phase);
     }
   }

@@ -7,10 +7,10 @@
 
 #include "codegen/analysis/compression.hpp"
 #include "codegen/compile.hpp"
-#include "codegen/ir/eval.hpp"
-#include "codegen/lower/lower.hpp"
 #include "codegen/passes/formulas.hpp"
+#include "codegen/passes/passes.hpp"
 #include "spec/portable.hpp"
+#include "tests/codegen/interpret.hpp"
 #include "tests/support/bytes.hpp"
 
 namespace {

@@ -3,12 +3,11 @@
 
 #include <tuple>
 
-#include "codegen/ir/eval.hpp"
-#include "codegen/lower/lower.hpp"
 #include "codegen/machine/steps.hpp"
 #include "codegen/passes/passes.hpp"
 #include "engine/kernels/settings.hpp"
 #include "runtime/executable.hpp"
+#include "tests/codegen/interpret.hpp"
 #include "tests/support/kernel_cases.hpp"
 #include "tests/support/program_cases.hpp"
 #include "tests/support/skip.hpp"

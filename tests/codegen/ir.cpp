@@ -6,9 +6,8 @@
 #include <stdexcept>
 
 #include "codegen/ir/builder.hpp"
-#include "codegen/ir/print.hpp"
+#include "codegen/ir/program.hpp"
 #include "codegen/ir/verify.hpp"
-#include "codegen/lower/lower.hpp"
 #include "codegen/passes/passes.hpp"
 
 namespace {

@@ -7,7 +7,6 @@
 
 #include "codegen/analysis/compression.hpp"
 #include "codegen/compile.hpp"
-#include "codegen/lower/lower.hpp"
 
 namespace {
 

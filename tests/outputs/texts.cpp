@@ -2,7 +2,6 @@
 // results.
 #include <dlfcn.h>
 
-#include "codegen/lower/lower.hpp"
 #include "codegen/outputs/common.hpp"
 #include "codegen/outputs/outputs.hpp"
 #include "codegen/outputs/pipeline.hpp"
