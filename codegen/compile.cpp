@@ -95,7 +95,7 @@ struct PassInputs : PassContext {
 struct IrPass {
   std::string_view name;
   Promises needs;
-  Promises gives;  // This is all that holds afterwards, so it repeats what the pass only preserves.
+  Promises gives;  // all that holds afterwards, with what the pass only preserves
   void (*run)(Program& program, const PassInputs& in);
 };
 

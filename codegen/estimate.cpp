@@ -31,7 +31,7 @@ constexpr double thrashing_size = 1.15;
 // many registers of each copy.
 constexpr size_t shortest_spill = 3;
 constexpr double spare_registers = 3;
-// A loop of rounds counts, branches and reads its table. It also moves some of the values that it carries.
+// A loop of rounds counts, branches, reads its table, and moves some of the values that it carries.
 constexpr double loop_control = 5, moves_of_a_carried_value = 0.5;
 
 // A relay's even merge wastes less than other loops, so its maximum is sharper.
@@ -59,7 +59,7 @@ double port_bound(const std::array<double, work_count>& counts, const Timings& t
   return bound;
 }
 
-// These are averages over our own kernels.
+// Averages over our own kernels.
 double instruction_bytes(const Target& target, Bank bank) {
   if (target.arch == Arch::aarch64) return 4;
   if (bank == Bank::general) return 4.5;
@@ -80,7 +80,7 @@ Profile::Profile(const Loop& loop, const MachineCode& kernel, const RegisterFile
                       (loop_control + moves_of_a_carried_value * static_cast<double>(repeat.initials.size()));
   }
   if (plan.is_relay()) {
-    // Its values wait in buffers for a whole pass, so only the rounds of each turn form a path.
+    // A relay's values wait in buffers for a whole pass, so only the rounds of each turn form a path.
     carried_path_ = counts_[static_cast<size_t>(Work::sha256_rounds)] / plan.lanes_in_a_turn() *
                     kernel.timings[Work::sha256_rounds].latency;
     return;

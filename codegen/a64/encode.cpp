@@ -253,7 +253,7 @@ class Encoder final : public Assembly<aa::Assembler> {
     if (opcode == Opcode::xar) rewrite_xar(placed);
   }
 
-  // asmjit 1.9 lists xar rightly, but encodes it wrongly. This replaces the word that it has just written.
+  // asmjit 1.9 lists xar rightly, but encodes it wrongly, so the word that it has just written is replaced.
   void rewrite_xar(const Placed& placed) {
     constexpr uint32_t xar = 0xCE800000;
     const auto amount = static_cast<uint32_t>(placed.instruction->imm);

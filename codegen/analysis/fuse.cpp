@@ -257,11 +257,11 @@ class Fuser {
   std::vector<std::optional<WordOp>> only_user_;  // the op of a node's user, where it has just one
   std::vector<Holds> holds_;
   std::vector<Cone> cones_;
-  std::vector<WordId> terms_, pending_;  // They are kept to save allocations.
+  std::vector<WordId> terms_, pending_;  // kept to save allocations
 };
 
-// Fusing leaves nodes behind, such as the rotations that became a sigma. This copies the others, and all
-// inputs.
+// Fusing leaves nodes behind, such as the rotations that became a sigma. Only the others are copied, and
+// all inputs.
 void copy_used(const std::vector<Node>& nodes, Fused& fused) {
   std::vector<uint8_t> is_used(nodes.size());
   for (const std::vector<Value>* wanted : {&fused.graph.outputs, &fused.words}) {

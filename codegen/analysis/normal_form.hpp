@@ -55,7 +55,7 @@ class NormalForms {
   // The sum of an addition's own operands, even if it is opaque.
   Sum definition(Value addition);
 
-  // These write the formulas that a graph is compared with. Each gives nothing if it has too many atoms.
+  // The formulas that a graph is compared with. Each gives nothing if it has too many atoms.
   [[nodiscard]] Bitwise rotated(const Bitwise& x, unsigned amount) const;
   [[nodiscard]] std::optional<Bitwise> logic(uint64_t table, const Bitwise& x, const Bitwise& y,
                                              const Bitwise& z) const;

@@ -1,6 +1,6 @@
 // A program lists a round's independent chains one after another, as BLAKE does its four columns. That needs
 // the fewest registers, but a core can't look far enough ahead to overlap them. Taking the nodes level by
-// level puts the chains side by side. It is used where it keeps hardly more values alive.
+// level puts the chains side by side. That order is used where it keeps hardly more values alive.
 #include "codegen/analysis/steps.hpp"
 
 #include <algorithm>

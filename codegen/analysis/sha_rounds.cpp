@@ -1,8 +1,8 @@
 // The match goes round by round, from the state's words. With the variables a to h in hand, the standard says
 // what the next a and e are, apart from one addend that doesn't depend on the state: W + K. So the graph is
-// searched for sums that differ from those formulas only by such an addend, and by the same one. They become
-// the newest variables. All comparing is of normal forms, so the spelling doesn't matter, and a match is a
-// proof.
+// searched for sums that differ from those formulas only by such an addend, and by the same one. Such sums
+// become the newest variables. All comparing is of normal forms, so the spelling doesn't matter, and a match
+// is a proof.
 //
 // A sum that logic or a rotation reads counts as an unknown word. That keeps each round's forms in terms of
 // the variables before it, and marks the few sums that can be a variable. Only the last round's have no such
@@ -113,7 +113,7 @@ class Matcher {
 
  private:
   struct Variable {
-    Value value;  // It is no_value for one that SHA-1 has rotated.
+    Value value;  // no_value for a variable that SHA-1 has rotated
     Bitwise bits;
   };
   struct Found {
@@ -222,7 +222,7 @@ class Matcher {
     return fits ? std::optional(Found{candidate, std::move(addend)}) : std::nullopt;
   }
 
-  // A node for an addend without its constant. It is nearly always one word of the schedule.
+  // A node for an addend without its constant: nearly always one word of the schedule.
   Value add_up(const Sum& addend) {
     const auto append = [&](const Node& node) {
       graph_.nodes.push_back(node);

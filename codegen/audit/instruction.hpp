@@ -13,7 +13,7 @@ namespace hashjit::audit {
 // Below 32 a general register or a mask register, as the decoder numbers them.
 using Place = uint8_t;
 inline constexpr Place first_flag = 32;  // of six
-// Always secret. It stands for every vector register, so no partial write to one can lose a secret.
+// Always secret. One place stands for every vector register, so no partial write to one can lose a secret.
 inline constexpr Place vectors = 38;
 inline constexpr Place program_counter = 39;
 inline constexpr Place zero = 40;     // ignores writes

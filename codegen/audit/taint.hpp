@@ -25,7 +25,7 @@ struct Value {
     secret,
   };
   Kind kind = Kind::secret;
-  // It is one of `choices` values, which start at `offset` and lie `step` apart. With none, it is unknown.
+  // The value is one of `choices`, which start at `offset` and lie `step` apart. With none, it is unknown.
   // A relay's pointers have several, since its copies trade places.
   uint8_t choices = 0;
   uint64_t offset = 0;

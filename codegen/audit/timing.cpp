@@ -51,7 +51,7 @@ double largest_t(std::span<const Sample> samples) {
 }
 
 #ifdef __clang__
-// This sanitizer looks for a signature in front of the code, where there may be no page.
+// Clang's function sanitizer looks for a signature in front of the code, where there may be no page.
 __attribute__((no_sanitize("function")))
 #endif
 double

@@ -1,4 +1,4 @@
-// x86-64 through Zydis, which says what each instruction reads and writes. This file lists those allowed.
+// x86-64 through Zydis, which says what each instruction reads and writes. The allowed ones are listed here.
 #include <Zydis/Zydis.h>
 
 #include <array>
@@ -11,9 +11,9 @@ namespace {
 
 constexpr Place rsp = 4, rsi = 6, rdi = 7, first_mask = 16;
 
-// Their time doesn't depend on their operands' values, and they touch no memory but their operands. Each name
-// also stands for its VEX and EVEX forms with a `v` before it. Divides, floating-point arithmetic, bit scans,
-// string instructions and gathers are absent on purpose.
+// The instructions whose time doesn't depend on their operands' values, and which touch no other memory. Each
+// name also stands for its VEX and EVEX forms with a `v` before it. Divides, floating-point arithmetic, bit
+// scans, string instructions and gathers are absent on purpose.
 constexpr std::string_view fixed_time =
     " nop endbr64 push pop ret jmp jb jbe jl jle jnb jnbe jnl jnle jns jnz js jz"
     " mov movbe movsx movsxd movzx lea bswap add adc sub sbb inc dec neg cmp imul"
@@ -46,8 +46,8 @@ constexpr std::string_view fixed_time =
     " pmovdb pmovdw pmovqb pmovqw pmovqd"
     " sha1rnds4 sha1nexte sha1msg1 sha1msg2 sha256rnds2 sha256msg1 sha256msg2 ";
 
-// Of those, the ones that are not known to be in Intel's list of data operand independent timing in every
-// encoding.
+// The `fixed_time` instructions that are not known to be in Intel's list of data operand independent timing
+// in every encoding.
 constexpr std::string_view unpromised =
     " movbe bextr movss movaps movapd movups movupd movlps movhps movlhps movhlps"
     " andps andpd andnps andnpd orps orpd xorps xorpd shufps shufpd unpcklps unpcklpd unpckhps unpckhpd"

@@ -14,7 +14,7 @@ using Arguments = std::array<Words, 3>;
 // Computes any op that touches neither memory nor the loop.
 Words eval(const Node& node, const Arguments& args, unsigned word_bits);
 
-// This is the part of `eval` that covers the SHA instructions.
+// The part of `eval` that covers the SHA instructions.
 Words eval_sha(const Node& node, const Arguments& args);
 
 // Byte `index` of a word or of packed words, the lowest first.

@@ -111,7 +111,7 @@ std::string formula_of(uint8_t table, const std::array<std::string, 3>& names) {
   std::vector<std::string> terms;
   uint8_t parity = 0;
   for (size_t input = 0; input < names.size(); ++input) {
-    if ((table >> (4 >> input) & 1) == 0) continue;  // That is the row in which only this input is set.
+    if ((table >> (4 >> input) & 1) == 0) continue;  // the row in which only this input is set
     parity ^= logic_inputs[input];
     terms.push_back(names[input]);
   }

@@ -12,7 +12,7 @@ namespace hashjit::codegen {
 // What the passes know of the kernel that they work for.
 struct PassContext {
   Plan plan;
-  Abilities word, packed;  // These say what the target can do to values of each type.
+  Abilities word, packed;  // what the target can do to values of each type
 
   [[nodiscard]] const Abilities& abilities(Type type) const { return type == Type::word ? word : packed; }
 };
@@ -32,7 +32,7 @@ inline constexpr Promises small_prologue = 1U << 2;
 // Throws std::logic_error at the first broken rule or promise, and names it, the node and the pass.
 void verify(const Program& program, std::string_view pass, Promises promises, const PassContext& context);
 
-// Whether the compiler calls `verify` after each pass. It does in a build with tests, under HASHJIT_STRICT=1.
+// Whether the compiler calls `verify` after each pass: only in a build with tests, under HASHJIT_STRICT=1.
 bool verifies_passes();
 
 }  // namespace hashjit::codegen

@@ -112,8 +112,8 @@ PackedRule::Inputs PackedRule::inputs_from(const PackedSchedule& w, Expr so_far,
   return inputs;
 }
 
-// The nearest word's part of the result, for as many words as it reaches back. They start at word `from` of
-// the argument and at word `to` of the result, whose other words are zero.
+// The nearest word's part of the result, for as many words as it reaches back. The words start at word `from`
+// of the argument and at word `to` of the result, whose other words are zero.
 Expr PackedRule::nearest_part(Expr words, int from, int to) const {
   const auto n = static_cast<int>(builder_.packed_words());
   const int count = std::min(static_cast<int>(distances_[0]), n - to);

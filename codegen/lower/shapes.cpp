@@ -1,5 +1,5 @@
-// Writes a shape as IR. Every shape calls the same compression. They differ only in which bytes are constant,
-// and in what the loop carries from one iteration to the next: a state, a digest or nothing.
+// Writes a shape as IR. Every shape calls the same compression. Shapes differ only in which bytes are
+// constant, and in what the loop carries from one iteration to the next: a state, a digest or nothing.
 #include <algorithm>
 #include <utility>
 

@@ -1,6 +1,6 @@
 // Register allocation around the loop.
 //
-// A *crossing* is a value that is alive where the body starts. It has a stack slot of its own, its *home*.
+// A *crossing* is a value that is alive where the body starts. Each has a stack slot of its own, its *home*.
 // The body must end with every crossing where it began, and moves are added at its end to make that so. To
 // need few, the body is allocated several times, each attempt starting with the registers that the last one
 // ended with, and the shortest wins. The prologue then delivers the crossings to that start, and the epilogue

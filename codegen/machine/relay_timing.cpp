@@ -15,8 +15,8 @@
 namespace hashjit::codegen {
 namespace {
 
-// The SHA instructions between the end of a leg's rounds and the first use of their result. They cover the
-// rounds' latency and the trip through memory. On Zen 4, a chain is 12% slower with none.
+// The SHA instructions between the end of a leg's rounds and the first use of their result, to cover the
+// rounds' latency and the trip through memory.
 constexpr float handover = 52;
 
 struct Leg {

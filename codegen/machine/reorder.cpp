@@ -1,4 +1,4 @@
-// A list scheduler. It steps the model of the core cycle by cycle, and emits the oldest instruction that
+// A list scheduler, which steps the model of the core cycle by cycle, and emits the oldest instruction that
 // could start.
 //
 // The order that it is given needs few registers, and moving work up needs more. So it chooses only among the
@@ -86,7 +86,7 @@ class Scheduler {
     return grows <= 0 || early_pressure_[bank] + grows <= slack_;
   }
 
-  // The oldest that can start. Preferring the longest path was 2% slower on scalar SHA-2.
+  // The oldest instruction that can start.
   [[nodiscard]] std::optional<size_t> choose() const {
     const auto found = std::ranges::find_if(waiting_, [&](size_t index) { return can_issue(index); });
     return issued_ == kernel_.issue_width || found == waiting_.end() ? std::nullopt : std::optional(*found);

@@ -38,7 +38,7 @@ class UseLists {
   std::vector<size_t> next_, end_;
 };
 
-// Stack slots are numbered here. They get their offsets once every use of them is known.
+// Stack slots are numbered here, and get their offsets once every use of them is known.
 class Slots {
  public:
   int take(uint8_t size);  // the first that is free
@@ -77,7 +77,7 @@ class SectionAllocator {
     Reg value;
     int reg, slot;  // either may be nowhere; no two destinations share one
   };
-  // An inner loop that is already allocated. It may use every register, and has slots of its own.
+  // An inner loop that is already allocated, which may use every register, and has slots of its own.
   struct PlacedLoop {
     const InnerLoop* source;
     std::vector<Placed> body;

@@ -1,8 +1,8 @@
 // The part of instruction selection that every architecture shares.
 //
-// It visits the program's nodes in order, and emits each one's instructions into the section of the node's
-// phase, with the node's time. With several lanes in a vector, a word becomes a vector of that word of every
-// lane. Lanes lie apart in memory, so loads and stores transpose; nothing in between knows the width.
+// The selector visits the program's nodes in order, and emits each one's instructions into the section of the
+// node's phase, with the node's time. With several lanes in a vector, a word becomes a vector of that word of
+// every lane. Lanes lie apart in memory, so loads and stores transpose; nothing in between knows the width.
 // Instructions whose results go unused, as when a load is folded into its user, are removed later.
 #include "codegen/machine/select.hpp"
 

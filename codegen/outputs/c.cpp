@@ -37,7 +37,7 @@ struct CFile {
     return fmt::format("{}_{}_{}", prefix, op == Op::load ? "get" : "put", big_endian ? "be" : "le");
   }
 
-  // Only the helpers in use are printed, since compilers warn of the others. They go by bytes, which suits
+  // Only the helpers in use are printed, since compilers warn of the others. Helpers go by bytes, which suits
   // any alignment and byte order.
   void helpers(std::span<const Program> programs) const {
     const auto uses = [&](Op op, bool big_endian = false) {
@@ -81,7 +81,7 @@ struct CFile {
     }
   }
 
-  // It takes the fields that the shape has.
+  // A function takes the fields that the shape has.
   [[nodiscard]] std::string signature(const Program& program, std::string_view name) const {
     std::string parameters;
     for (const Field field : all_fields) {

@@ -36,7 +36,7 @@ class Text {
   std::string text_;
 };
 
-// Gives a program for another compiler to finish. It has no `sigma`, and each `logic` is one of these four.
+// Gives a program for another compiler to finish. No `sigma` is left, and each `logic` is a Gate.
 Program plain_program(const spec::Spec& spec, const Shape& shape, Sharing sharing = Sharing::schedules);
 enum class Gate : uint8_t { both, either, differ, invert };
 Gate gate_of(const Node& logic);

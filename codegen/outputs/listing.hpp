@@ -1,5 +1,5 @@
-// Makes a program readable, for C and Verilog alike. It decides which values get a statement and a name, and
-// which round each belongs to. Any other value is written out in the formula of its only user.
+// Makes a program readable, for C and Verilog alike. A listing decides which values get a statement and a
+// name, and which round each belongs to. Any other value is written out in the formula of its only user.
 #pragma once
 
 #include <cstddef>
@@ -21,7 +21,7 @@ class Listing {
   Listing(const spec::Spec& spec, const Shape& shape, const Program& program,
           std::span<const unsigned> stages = {});
 
-  // It is empty for a constant, a store, and a value that is part of another's formula.
+  // The name is empty for a constant, a store, and a value that is part of another's formula.
   [[nodiscard]] const std::string& name(Value value) const { return names_[value]; }
   // The comment that a value's statement stands under, such as "Round 12".
   [[nodiscard]] std::string heading(Value value) const;

@@ -45,8 +45,8 @@ class Expander {
   }
 
  private:
-  // It takes two or three instructions, but one by whole bytes takes a single shuffle. So a second rotation
-  // of a value starts from the first, where they are whole bytes apart.
+  // A rotation takes two or three instructions, but one by whole bytes takes a single shuffle. So a second
+  // rotation of a value starts from the first, where they are whole bytes apart.
   Expr rotation_by_shifts(Expr x, size_t amount) {
     const size_t first = first_rotations_.try_emplace({x.value, amount % 8}, amount).first->second;
     if (amount % 8 == 0 || first == amount) return rotr(x, amount);

@@ -10,7 +10,7 @@
 
 namespace hashjit::codegen {
 
-// A formula is in postfix, over the inputs x, y and z. It uses C's operators and five more:
+// A formula is in postfix, over the inputs x, y and z, with C's operators and five more:
 //   <  ~x & y
 //   >  ~x | y
 //   ?  x ? y : z

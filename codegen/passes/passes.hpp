@@ -18,18 +18,18 @@ Program lower(const spec::Spec& spec, const Shape& shape, const Plan& plan = {},
               Sharing sharing = Sharing::schedules);
 
 // Rewrites `sigma` and `logic` into ops that the target has.
-// It needs a hoisted program, since it builds the program anew, which would undo any other choice of phases.
-// It gives one with no `sigma`, in which each `logic` is an and, an or, an xor, a complement, or one that the
+// The program must be hoisted, since building it anew would undo any other choice of phases.
+// The result has no `sigma`, and each `logic` is an and, an or, an xor, a complement, or one that the
 // abilities name, with its inputs in the order given there.
 Program expand(const Program& program, const Abilities& word, const Abilities& packed);
 
-// Flattens each sum of words, merges its constants and adds its latest term last. This is pre-computation.
-// It needs a hoisted and expanded program, since `expand` adds terms to sums and changes when they arrive.
-// It gives one that is still both.
+// Flattens each sum of words, merges its constants and adds its latest term last: pre-computation.
+// The program must be hoisted and expanded, since `expand` adds terms to sums and changes when they arrive.
+// The result is still both.
 Program balance(const Program& program, const Abilities& word = {});
 
 // Moves all work on the input into the loop, if the prologue would keep more than max_kept_bytes for it.
-// It needs the program's final ops, since it counts their bytes. The program that it gives is no longer
+// The ops must be final, since the pass counts their bytes. The result is no longer
 // hoisted, so no pass that builds a program anew can follow it.
 Program sink(Program program, const Plan& plan);
 

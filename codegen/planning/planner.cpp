@@ -46,7 +46,7 @@ std::vector<const BackendRow*> rows_for(const Job& job, Backend backend) {
   return rows;
 }
 
-// The forms that a backend offers, with their fewest copies. Those that share a profile follow the widest.
+// The forms that a backend offers, with their fewest copies. Forms that share a profile follow the widest.
 std::vector<Plan> forms_of(const BackendRow& row, const Job& job) {
   const auto compression = compression_of(job.spec);
   if (row.is_hardware()) {
