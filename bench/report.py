@@ -204,7 +204,7 @@ class Report:
         self.add(
             "## The planner's estimates",
             "Cycles for one iteration of one lane, in the default plans' bare kernels. A plan is its units, then"
-            " width×streams.",
+            " width×copies.",
             table(head, [[work, *line] for work, line in cells.items()], left=(0, 1, 5)),
         )
 

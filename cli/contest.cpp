@@ -79,8 +79,8 @@ Contest hold_contest(const spec::Spec& spec, const codegen::Shape& shape,
                      const engine::KernelSettings& settings, unsigned most_lanes, double seconds) {
   const runtime::Timer timer;
   const std::vector<engine::Choice> choices =
-      engine::candidates(spec, shape, settings.machine, settings.backend,
-                         engine::lanes_within_room(spec, most_lanes != 0 ? most_lanes : engine::max_lanes));
+      codegen::candidates(spec, shape, settings.machine, settings.backend,
+                          engine::lanes_within_room(spec, most_lanes != 0 ? most_lanes : engine::max_lanes));
   Contest contest;
   contest.candidates = choices.size();
   std::vector<Runner> runners;
