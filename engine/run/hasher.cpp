@@ -10,21 +10,21 @@
 namespace hashjit::engine {
 namespace {
 
-using codegen::Segment;
+using codegen::Part;
 using codegen::Shape;
 
-Segment input_of(size_t size) { return {.kind = Segment::Kind::input, .size = size}; }
+Part input_of(size_t size) { return {.kind = Part::Kind::input, .size = size}; }
 
 }  // namespace
 
 Shape hmac_shape(const spec::Spec& spec, size_t size) {
-  const Segment digest = {.kind = Segment::Kind::digest};
+  const Part digest = {.kind = Part::Kind::digest};
   return {Shape::Kind::batch, {{spec.block_size(), {input_of(size)}}, {spec.block_size(), {digest}}}};
 }
 
 Shape shape_for(const spec::Spec& spec, Hasher::Use use) {
   constexpr Shape::Kind batch = Shape::Kind::batch;
-  const Segment pair = input_of(2 * spec.digest_size()), digest = {.kind = Segment::Kind::digest};
+  const Part pair = input_of(2 * spec.digest_size()), digest = {.kind = Part::Kind::digest};
   switch (use) {
     case Hasher::Use::blocks:
     case Hasher::Use::keyed_blocks:
@@ -33,8 +33,8 @@ Shape shape_for(const spec::Spec& spec, Hasher::Use use) {
     case Hasher::Use::chain: return Shape::chain();
     case Hasher::Use::pbkdf2: return Shape::pbkdf2(spec);
     case Hasher::Use::hmac_outer: return {batch, {{spec.block_size(), {input_of(spec.digest_size())}}}};
-    case Hasher::Use::bitcoin_nodes: return {batch, {{.segments = {pair}}, {.segments = {digest}}}};
-    case Hasher::Use::tagged_nodes: return {batch, {{.segments = {{.bytes = {0x01}}, pair}}}};
+    case Hasher::Use::bitcoin_nodes: return {batch, {{.parts = {pair}}, {.parts = {digest}}}};
+    case Hasher::Use::tagged_nodes: return {batch, {{.parts = {{.bytes = {0x01}}, pair}}}};
     case Hasher::Use::plain_nodes: return Shape::fixed(pair.size);
   }
   return Shape::blocks();
