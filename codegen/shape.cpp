@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "codegen/compiled.hpp"
+#include "spec/source.hpp"
 #include "spec/text.hpp"
 #include "spec/tree.hpp"
 
@@ -21,12 +22,6 @@ Part part_of(Item kind, size_t size = 0) { return {kind, size, true, {}}; }
 
 [[noreturn]] void refuse(std::string_view item, const std::string& cause) {
   throw std::invalid_argument(spec::quote(item) + ": " + cause);
-}
-
-bool take_prefix(std::string_view& text, std::string_view prefix) {
-  if (!text.starts_with(prefix)) return false;
-  text.remove_prefix(prefix.size());
-  return true;
 }
 
 uint64_t parse_size(std::string_view item, std::string_view digits, uint64_t least, uint64_t most) {
@@ -48,29 +43,28 @@ Part parse_constant(std::string_view item, std::string_view hex) {
   return constant;
 }
 
-Part parse_part(std::string_view item) {
-  std::string_view value = item;
+Part parse_part(std::string_view item, std::string_view key, std::string_view value) {
   if (item == "digest") return part_of(Item::digest);
-  if (take_prefix(value, "const=")) return parse_constant(item, value);
-  if (take_prefix(value, "input=")) return part_of(Item::input, parse_size(item, value, 1, max_shape_bytes));
-  if (take_prefix(value, "secret="))
-    return part_of(Item::secret, parse_size(item, value, 1, max_shared_bytes));
-  if (take_prefix(value, "counter=")) {
+  if (key == "const") return parse_constant(item, value);
+  if (key == "input") return part_of(Item::input, parse_size(item, value, 1, max_shape_bytes));
+  if (key == "secret") return part_of(Item::secret, parse_size(item, value, 1, max_shared_bytes));
+  if (key == "counter") {
     const bool little = value.ends_with("le");
     if (little || value.ends_with("be")) value.remove_suffix(2);
     return {Item::counter, static_cast<size_t>(parse_size(item, value, 1, 8)), !little, {}};
   }
   if (item.empty()) throw std::invalid_argument("the layout has an empty item");
-  if (item.starts_with("midstate=")) refuse(item, "a midstate comes first in its message");
+  if (key == "midstate") refuse(item, "a midstate comes first in its message");
   refuse(item, "expected midstate=BYTES, const=HEX, input=BYTES, secret=BYTES, counter=BYTES or digest");
 }
 
 Message parse_message(const spec::Spec& spec, std::string_view text) {
   Message message;
   for (const std::string_view item : spec::split(text, ',')) {
-    std::string_view value = item;
-    if (message != Message{} || !take_prefix(value, "midstate=")) {
-      message.parts.push_back(parse_part(item));
+    const auto [key, value] =
+        item.find('=') == std::string_view::npos ? spec::Setting{} : spec::read_setting(item);
+    if (message != Message{} || key != "midstate") {
+      message.parts.push_back(parse_part(item, key, value));
       continue;
     }
     message.midstate = parse_size(item, value, 0, max_midstate);
@@ -235,9 +229,9 @@ Shape parse_shape(const spec::Spec& spec, std::string_view text) {
   if (text == "blocks") return Shape::blocks();
   if (text == "chain") return Shape::chain();
   if (text == "pbkdf2") return Shape::pbkdf2(spec);
-  std::string_view rest = text;
-  if (take_prefix(rest, "fixed:")) return Shape::fixed(parse_size(text, rest, 0, max_shape_bytes));
-  if (take_prefix(rest, "layout:")) return parse_layout(spec, rest);
+  const std::string_view rest = text.substr(text.find(':') + 1);
+  if (text.starts_with("fixed:")) return Shape::fixed(parse_size(text, rest, 0, max_shape_bytes));
+  if (text.starts_with("layout:")) return parse_layout(spec, rest);
   refuse(text, "expected the shape blocks, fixed:BYTES, chain, pbkdf2 or layout:TEXT");
 }
 
