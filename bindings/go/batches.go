@@ -1,13 +1,22 @@
-// Batches of separate messages. Go may not pass C an array of its own pointers, so the messages are copied back
-// to back, a pack at a time, and C points at them there.
+// Batches. Go may not pass C an array of its own pointers, so separate messages are copied back to back, a pack at
+// a time.
 
 package hashjit
 
 /*
 #include <hashjit/hashjit.h>
 
+// Go may not pass a pointer to a struct that holds its own pointers, so C makes both structs.
+static int batch(const hashjit_hash* hash, const uint8_t* data, size_t size, const uint64_t* offsets, size_t count,
+                 uint8_t* out) {
+  const hashjit_part part = {.data = data, .size = size, .stride = size, .offsets = offsets};
+  const hashjit_output output = {.data = out};
+  return hashjit_batch(hash, &part, 1, count, &output);
+}
+
 enum { most_messages = 4096 };
 
+// The calls for keys and for long output take a pack as pointers and sizes.
 typedef struct {
   const void* data[most_messages];
   size_t sizes[most_messages];
@@ -47,6 +56,38 @@ static int pbkdf2_many(const hashjit_hash* hash, const uint8_t* password_data, c
 import "C"
 
 import "fmt"
+
+// DigestFixed hashes messages of one size that lie back to back, and returns their digests back to back.
+func (h *Hash) DigestFixed(data []byte, size int) ([]byte, error) {
+	if size < 1 || len(data)%size != 0 {
+		return nil, fmt.Errorf("hashjit: %d bytes aren't whole messages of %d", len(data), size)
+	}
+	count := len(data) / size
+	return h.digests(count, func(out *C.uint8_t) C.int {
+		return C.batch(h.handle, pointer(data), C.size_t(size), nil, C.size_t(count), out)
+	})
+}
+
+// DigestPacked hashes data[offsets[i]:offsets[i+1]] for each i, and returns the digests back to back.
+func (h *Hash) DigestPacked(data []byte, offsets []uint64) ([]byte, error) {
+	if len(offsets) == 0 {
+		return []byte{}, nil
+	}
+	count := len(offsets) - 1
+	if offsets[count] > uint64(len(data)) { // The library refuses offsets that fall.
+		return nil, fmt.Errorf("hashjit: the last offset, %d, is beyond the data's %d bytes", offsets[count], len(data))
+	}
+	return h.digests(count, func(out *C.uint8_t) C.int {
+		return C.batch(h.handle, pointer(data), 0, numbers(offsets), C.size_t(count), out)
+	})
+}
+
+// DigestMany hashes messages of any lengths. It copies them, which DigestFixed and DigestPacked don't.
+func (h *Hash) DigestMany(messages [][]byte) ([][]byte, error) {
+	return h.inPacks(messages, h.digestSize, func(p *pack, out *C.uint8_t) C.int {
+		return C.batch(h.handle, pointer(p.data), 0, numbers(p.offsets), p.count(), out)
+	})
+}
 
 // XOFMany is XOF for each message.
 func (h *Hash) XOFMany(messages [][]byte, outSize int) ([][]byte, error) {

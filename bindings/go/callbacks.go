@@ -1,5 +1,5 @@
-// The way from C back to a proof's reader, writer and progress function. A file that exports to C may define
-// nothing in C, so the other half is in proofs.go.
+// The way from C back to readers, writers, progress functions and contexts. A file that exports to C may define
+// nothing in C, so the other halves are beside their callers.
 
 package hashjit
 
@@ -24,10 +24,10 @@ type callbacks struct {
 }
 
 // call runs a C function that may call back. A callback's error or panic takes the place of its result.
-func (c *callbacks) call(h *Hash, function func(context C.uintptr_t) C.int) error {
+func (c *callbacks) call(owner any, function func(context C.uintptr_t) C.int) error {
 	handle := cgo.NewHandle(c)
 	defer handle.Delete()
-	err := call(h, func() C.int { return function(C.uintptr_t(handle)) })
+	err := call(owner, func() C.int { return function(C.uintptr_t(handle)) })
 	if c.panicked != nil {
 		panic(c.panicked)
 	}
@@ -91,4 +91,14 @@ func hashjitGoWrite(context C.uintptr_t, text *C.uint8_t, size C.size_t) C.int {
 //export hashjitGoProgress
 func hashjitGoProgress(context C.uintptr_t, done, total C.uint64_t) C.int {
 	return answer(context, func(c *callbacks) error { return c.progress(uint64(done), uint64(total)) })
+}
+
+//export hashjitGoIsDone
+func hashjitGoIsDone(done C.uintptr_t) C.int {
+	select {
+	case <-cgo.Handle(done).Value().(<-chan struct{}):
+		return 1
+	default:
+		return 0
+	}
 }

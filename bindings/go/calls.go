@@ -23,6 +23,9 @@ var ErrCheckFailed = errors.New("hashjit: a check failed")
 // call runs a C function and keeps its handle's owner alive. The cause of a failure belongs to the thread, so
 // the goroutine stays on it.
 func call(owner any, function func() C.int) error {
+	if err := contextErr(owner); err != nil { // The library asks only in long calls.
+		return err
+	}
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	status := function()
@@ -32,9 +35,12 @@ func call(owner any, function func() C.int) error {
 		return nil
 	case C.HASHJIT_CHECK_FAILED:
 		return fmt.Errorf("%w: %s", ErrCheckFailed, C.GoString(C.hashjit_last_error()))
-	default:
-		return errors.New("hashjit: " + C.GoString(C.hashjit_last_error()))
+	case C.HASHJIT_CANCELLED:
+		if err := contextErr(owner); err != nil {
+			return err
+		}
 	}
+	return errors.New("hashjit: " + C.GoString(C.hashjit_last_error()))
 }
 
 // output is call for a function that writes `count` results of `each` bytes.

@@ -99,13 +99,20 @@ func ExampleHash_Prove() {
 	must(err)
 	proof, err := sha256.Prove(make([]byte, 32), 1_000_000, 8, nil)
 	must(err)
-
-	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
-	defer cancel()
-	result, err := sha256.Verify(proof, &hashjit.ProofOptions{
-		Progress: func(done, total uint64) error { return ctx.Err() },
-	})
+	result, err := sha256.Verify(proof, nil)
 	must(err)
 	fmt.Println(result.Iterations, result.Segments)
 	// Output: 1000000 8
+}
+
+func ExampleHash_WithContext() {
+	sha256, err := hashjit.Compile("sha256", "")
+	must(err)
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Millisecond)
+	defer cancel()
+	limited, err := sha256.WithContext(ctx)
+	must(err)
+	_, err = limited.PBKDF2([]byte("password"), []byte("salt"), 1e12, 32)
+	fmt.Println(err)
+	// Output: context deadline exceeded
 }

@@ -44,7 +44,7 @@ const (
 	chunkSize   = 64 << 10 // in bytes
 	mostBacklog = 4        // in chunks; it lets a burst on one socket wait for bursts on others
 
-	// These count writers.
+	// The sizes of batches count writers.
 	fullBatch = C.most_pieces // is worth starting although nobody waits for it
 	fairBatch = 8             // is worth another core if somebody does
 )

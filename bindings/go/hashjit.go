@@ -10,12 +10,8 @@ package hashjit
 static int digest(const hashjit_hash* hash, const uint8_t* data, size_t size, uint8_t* out) {
   return hashjit_digest(hash, data, size, out);
 }
-static int digest_fixed(const hashjit_hash* hash, const uint8_t* data, size_t size, size_t count, uint8_t* out) {
-  return hashjit_digest_fixed(hash, data, size, count, out);
-}
-static int digest_packed(const hashjit_hash* hash, const uint8_t* data, const uint64_t* offsets, size_t count,
-                         uint8_t* out) {
-  return hashjit_digest_packed(hash, data, offsets, count, out);
+static int compress(const hashjit_hash* hash, uint8_t* state, size_t state_size, const uint8_t* blocks, size_t count) {
+  return hashjit_compress(hash, state, state_size, blocks, count);
 }
 static int xof(const hashjit_hash* hash, const uint8_t* data, size_t size, uint8_t* out, size_t out_size) {
   return hashjit_xof(hash, data, size, out, out_size);
@@ -24,7 +20,7 @@ static int xof(const hashjit_hash* hash, const uint8_t* data, size_t size, uint8
 import "C"
 
 import (
-	"fmt"
+	"context"
 	"strings"
 )
 
@@ -34,6 +30,10 @@ type Hash struct {
 	spec                             string
 	digestSize, blockSize, stateSize int
 	streamBytes                      int // in C
+
+	// Only WithContext sets these.
+	ctx   context.Context
+	plain *Hash // the same function with no context
 }
 
 // Compile takes a spec such as "sha256,rounds=90", and options that are empty or like "backend=avx2,threads=0".
@@ -75,41 +75,12 @@ func (h *Hash) DigestSize() int { return h.digestSize }
 // BlockSize returns a block's bytes.
 func (h *Hash) BlockSize() int { return h.blockSize }
 
+// StateSize returns a state's bytes.
+func (h *Hash) StateSize() int { return h.stateSize }
+
 // Digest hashes one message.
 func (h *Hash) Digest(data []byte) ([]byte, error) {
 	return h.digests(1, func(out *C.uint8_t) C.int { return C.digest(h.handle, pointer(data), size(data), out) })
-}
-
-// DigestFixed hashes messages of one size that lie back to back, and returns their digests back to back.
-func (h *Hash) DigestFixed(data []byte, size int) ([]byte, error) {
-	if size < 1 || len(data)%size != 0 {
-		return nil, fmt.Errorf("hashjit: %d bytes aren't whole messages of %d", len(data), size)
-	}
-	count := len(data) / size
-	return h.digests(count, func(out *C.uint8_t) C.int {
-		return C.digest_fixed(h.handle, pointer(data), C.size_t(size), C.size_t(count), out)
-	})
-}
-
-// DigestPacked hashes data[offsets[i]:offsets[i+1]] for each i, and returns the digests back to back.
-func (h *Hash) DigestPacked(data []byte, offsets []uint64) ([]byte, error) {
-	if len(offsets) == 0 {
-		return []byte{}, nil
-	}
-	count := len(offsets) - 1
-	if offsets[count] > uint64(len(data)) { // The library refuses offsets that fall.
-		return nil, fmt.Errorf("hashjit: the last offset, %d, is beyond the data's %d bytes", offsets[count], len(data))
-	}
-	return h.digests(count, func(out *C.uint8_t) C.int {
-		return C.digest_packed(h.handle, pointer(data), numbers(offsets), C.size_t(count), out)
-	})
-}
-
-// DigestMany hashes messages of any lengths. It copies them, which DigestFixed and DigestPacked don't.
-func (h *Hash) DigestMany(messages [][]byte) ([][]byte, error) {
-	return h.inPacks(messages, h.digestSize, func(p *pack, out *C.uint8_t) C.int {
-		return C.digest_packed(h.handle, pointer(p.data), numbers(p.offsets), p.count(), out)
-	})
 }
 
 // XOF returns any amount of one message's output, from a sponge or BLAKE3.
@@ -126,6 +97,17 @@ func (h *Hash) Chain(values []byte, iterations []uint64) error {
 	}
 	return call(h, func() C.int {
 		return C.hashjit_chain(h.handle, pointer(values), numbers(iterations), size(iterations))
+	})
+}
+
+// Compress takes whole blocks onto a state, in place and with no padding.
+func (h *Hash) Compress(state, blocks []byte) error {
+	count := len(blocks) / h.blockSize
+	if err := requireWhole(blocks, count, h.blockSize, "blocks"); err != nil {
+		return err
+	}
+	return call(h, func() C.int {
+		return C.compress(h.handle, pointer(state), size(state), pointer(blocks), C.size_t(count))
 	})
 }
 

@@ -134,6 +134,13 @@ func TestBatches(t *testing.T) {
 	}
 }
 
+func TestCompressingPaddedBlocksGivesTheDigest(t *testing.T) {
+	h := compile(t, "sha256")
+	state := ok(h.Stream().(*hashjit.Stream).Midstate())
+	check(t, h.Compress(state[:h.StateSize()], join([]byte("abc\x80"), make([]byte, 59), []byte{24})))
+	equal(t, state, sha([]byte("abc")))
+}
+
 func TestChains(t *testing.T) {
 	starts, values, iterations := random(96), random(96), []uint64{100, 0, 7}
 	check(t, compile(t, "sha256").Chain(values, iterations))

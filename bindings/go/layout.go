@@ -23,8 +23,9 @@ import "fmt"
 
 // Layout is the kernels for one shape of message. Any number of goroutines may share it.
 type Layout struct {
-	handle                              *C.hashjit_layout
-	digestSize, inputSize, midstateSize int
+	hash                    *Hash
+	handle                  *C.hashjit_layout
+	inputSize, midstateSize int
 }
 
 // Jobs is what a layout's call hashes. What the layout doesn't use stays nil.
@@ -40,7 +41,7 @@ func (h *Hash) Layout(text string) (*Layout, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newLayout(h, h.digestSize, func(out **C.hashjit_layout) C.int {
+	return newLayout(h, h, func(out **C.hashjit_layout) C.int {
 		return C.hashjit_layout_compile(h.handle, terminated, out)
 	})
 }
@@ -48,19 +49,19 @@ func (h *Hash) Layout(text string) (*Layout, error) {
 // WithSecret returns a copy that holds the bytes of the layout's `secret` items. It wipes them when it is
 // collected.
 func (l *Layout) WithSecret(secret []byte) (*Layout, error) {
-	return newLayout(l, l.digestSize, func(out **C.hashjit_layout) C.int {
+	return newLayout(l, l.hash, func(out **C.hashjit_layout) C.int {
 		return C.with_secret(l.handle, pointer(secret), size(secret), out)
 	})
 }
 
-func newLayout(owner any, digestSize int, create func(out **C.hashjit_layout) C.int) (*Layout, error) {
+func newLayout(owner any, h *Hash, create func(out **C.hashjit_layout) C.int) (*Layout, error) {
 	var handle *C.hashjit_layout
 	if err := call(owner, func() C.int { return create(&handle) }); err != nil {
 		return nil, err
 	}
 	l := &Layout{
 		handle:       handle,
-		digestSize:   digestSize,
+		hash:         h,
 		inputSize:    int(C.hashjit_layout_input_size(handle)),
 		midstateSize: int(C.hashjit_layout_midstate_size(handle)),
 	}
@@ -79,7 +80,7 @@ func (l *Layout) Digest(jobs Jobs, count int) ([]byte, error) {
 	if err := l.require(jobs, count); err != nil {
 		return nil, err
 	}
-	return output(l, count, l.digestSize, func(out *C.uint8_t) C.int {
+	return output(l, count, l.hash.digestSize, func(out *C.uint8_t) C.int {
 		return C.layout_digest(l.handle, pointer(jobs.Midstates), pointer(jobs.Inputs), numbers(jobs.Counters),
 			C.size_t(count), out)
 	})
@@ -87,7 +88,7 @@ func (l *Layout) Digest(jobs Jobs, count int) ([]byte, error) {
 
 // Chain is as Hash.Chain. A job's counter goes up by one after each iteration, but Counters stays as it is.
 func (l *Layout) Chain(jobs Jobs, values []byte, iterations []uint64) error {
-	if err := requireWhole(values, len(iterations), l.digestSize, "values"); err != nil {
+	if err := requireWhole(values, len(iterations), l.hash.digestSize, "values"); err != nil {
 		return err
 	}
 	if err := l.require(jobs, len(iterations)); err != nil {

@@ -17,6 +17,7 @@ import (
 const (
 	hashBytes     = 64 << 10
 	specByteBytes = 64 // more, for each byte of a program's text
+	contextBytes  = 512
 	layoutBytes   = 1 << 10
 	streamBytes   = 768
 	subtreesBytes = 2 << 10 // more, for a long BLAKE3 stream
@@ -24,7 +25,7 @@ const (
 
 const leastGrowth = 8 << 20 // repays a collection of a small heap
 
-// All of these count bytes.
+// The numbers count bytes.
 var native struct {
 	made, freed atomic.Int64 // ever
 	waitAbove   atomic.Int64 // of `made`, while a collection runs

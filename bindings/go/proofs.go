@@ -7,7 +7,7 @@ package hashjit
 #include <stdbool.h>
 #include <stdlib.h>
 
-// These are in callbacks.go. Their context is a cgo.Handle: a number, which Go must never see as a pointer.
+// The callbacks are in callbacks.go. Their context is a cgo.Handle: a number, which Go must never see as a pointer.
 int hashjitGoRead(uintptr_t context, uint8_t* out, size_t* size);
 int hashjitGoRewind(uintptr_t context);
 int hashjitGoWrite(uintptr_t context, uint8_t* text, size_t size);
@@ -214,6 +214,14 @@ func (h *Hash) request(c *callbacks, options *ProofOptions, function func(asked 
 		options = new(ProofOptions)
 	}
 	c.progress = options.Progress
+	if c.progress != nil && h.ctx != nil { // The library asks a proof's own function in place of the hash's.
+		c.progress = func(done, total uint64) error {
+			if err := h.ctx.Err(); err != nil {
+				return err
+			}
+			return options.Progress(done, total)
+		}
+	}
 	flag := func(set bool, bit C.uint64_t) C.uint64_t {
 		if set {
 			return bit

@@ -30,6 +30,7 @@ type Stream struct {
 func (h *Hash) Stream() hash.Hash { return h.newStream() }
 
 func (h *Hash) newStream() *Stream {
+	h = h.withoutContext()
 	var handle *C.hashjit_stream
 	must(call(h, func() C.int { return C.hashjit_stream_new(h.handle, &handle) }))
 	return adoptStream(h, handle)

@@ -81,9 +81,9 @@ func (h *Hash) merkleRoots(tree Tree, leaves []byte, sizes, counts []int, lists 
 
 // MerkleTree is a tree that keeps its nodes. Any number of goroutines may read and update it.
 type MerkleTree struct {
-	lock       sync.RWMutex
-	handle     *C.hashjit_merkle_tree
-	digestSize int
+	lock   sync.RWMutex
+	handle *C.hashjit_merkle_tree
+	hash   *Hash
 }
 
 // MerkleTree takes what MerkleRoot does.
@@ -99,7 +99,7 @@ func (h *Hash) MerkleTree(tree Tree, leaves []byte, sizes []int, list *SSZList) 
 	}); err != nil {
 		return nil, err
 	}
-	m := &MerkleTree{handle: handle, digestSize: h.digestSize}
+	m := &MerkleTree{handle: handle, hash: h}
 	nodes := 2*count + C.HASHJIT_MAX_PATH_DIGESTS
 	freeWhenDropped(m, nodes*h.digestSize, func(m *MerkleTree) { C.hashjit_merkle_tree_free(m.handle) })
 	return m, nil
@@ -109,7 +109,7 @@ func (h *Hash) MerkleTree(tree Tree, leaves []byte, sizes []int, list *SSZList) 
 func (m *MerkleTree) Root() ([]byte, error) {
 	m.lock.RLock()
 	defer m.lock.RUnlock()
-	return output(m, 1, m.digestSize, func(out *C.uint8_t) C.int { return C.hashjit_merkle_tree_root(m.handle, out) })
+	return output(m, 1, m.hash.digestSize, func(out *C.uint8_t) C.int { return C.hashjit_merkle_tree_root(m.handle, out) })
 }
 
 // Path returns a leaf's inclusion proof: the siblings on its way up, back to back.
@@ -119,7 +119,7 @@ func (m *MerkleTree) Path(index int) ([]byte, error) {
 	}
 	m.lock.RLock()
 	defer m.lock.RUnlock()
-	used := C.size_t(C.HASHJIT_MAX_PATH_DIGESTS * m.digestSize)
+	used := C.size_t(C.HASHJIT_MAX_PATH_DIGESTS * m.hash.digestSize)
 	path, err := output(m, 1, int(used), func(out *C.uint8_t) C.int {
 		return C.hashjit_merkle_tree_path(m.handle, C.size_t(index), out, &used)
 	})
