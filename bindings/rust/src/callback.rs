@@ -3,6 +3,8 @@
 //! Neither a panic nor an `io::Error` can pass through C. So a callback keeps its failure and cancels the
 //! call, and the failure goes on its way once the library has returned.
 
+use std::any::Any;
+use std::cell::Cell;
 use std::ffi::{c_char, c_int, c_void};
 use std::io::{self, ErrorKind, Read, Seek, Write};
 use std::panic::{self, AssertUnwindSafe};
@@ -87,6 +89,41 @@ pub(crate) unsafe extern "C" fn progress(context: *mut c_void, done: u64, total:
         });
     }
     if goes_on { GO_ON } else { CANCEL }
+}
+
+thread_local! {
+    /// The panic of a hash's own closure. Threads share that closure, so its context can't keep one call's.
+    static PANIC: Cell<Option<Box<dyn Any + Send>>> = const { Cell::new(None) };
+}
+
+/// # Safety
+/// `context` points to an `F`.
+pub(crate) unsafe extern "C" fn shared_progress<F: Fn(u64, u64) -> bool>(
+    context: *mut c_void,
+    done: u64,
+    total: u64,
+) -> c_int {
+    // SAFETY: The caller says so.
+    let progress = unsafe { &*context.cast::<F>() };
+    let goes_on = panic::catch_unwind(AssertUnwindSafe(|| progress(done, total))).unwrap_or_else(|payload| {
+        PANIC.set(Some(payload));
+        false
+    });
+    if goes_on { GO_ON } else { CANCEL }
+}
+
+/// Goes on with any panic that `shared_progress` has caught on this thread.
+pub(crate) fn resume_panic() {
+    if let Some(payload) = PANIC.take() {
+        panic::resume_unwind(payload);
+    }
+}
+
+/// # Safety
+/// `context` is from `Box::<T>::into_raw`, and isn't used again.
+pub(crate) unsafe extern "C" fn release<T>(context: *mut c_void) {
+    // SAFETY: The caller says so.
+    drop(unsafe { Box::from_raw(context.cast::<T>()) });
 }
 
 /// Gives `call` a write callback and its context, which lead to `writer`.

@@ -3,7 +3,7 @@
 use std::ffi::{CStr, CString, c_char, c_int};
 use std::{error, fmt, io};
 
-use crate::{ProofResult, ffi};
+use crate::{ProofResult, callback, ffi};
 
 /// What every call that can fail gives.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -66,7 +66,10 @@ fn last_error(status: c_int) -> Error {
         ffi::HASHJIT_CHECK_FAILED => Error::CheckFailed(cause),
         ffi::HASHJIT_BAD_INPUT => Error::BadInput(cause),
         ffi::HASHJIT_NO_RESOURCES => Error::NoResources(cause),
-        ffi::HASHJIT_CANCELLED => Error::Cancelled,
+        ffi::HASHJIT_CANCELLED => {
+            callback::resume_panic();
+            Error::Cancelled
+        }
         _ => Error::Unsupported(cause),
     }
 }

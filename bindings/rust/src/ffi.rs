@@ -34,6 +34,7 @@ pub type hashjit_read =
 pub type hashjit_rewind = Option<unsafe extern "C" fn(context: *mut c_void) -> c_int>;
 pub type hashjit_progress =
     Option<unsafe extern "C" fn(context: *mut c_void, done: u64, total: u64) -> c_int>;
+pub type Release = Option<unsafe extern "C" fn(context: *mut c_void)>;
 
 #[repr(C)]
 pub struct hashjit_hash([u8; 0]);
@@ -43,6 +44,24 @@ pub struct hashjit_stream([u8; 0]);
 pub struct hashjit_layout([u8; 0]);
 #[repr(C)]
 pub struct hashjit_merkle_tree([u8; 0]);
+
+#[repr(C)]
+pub struct hashjit_part {
+    pub data: *const c_void,
+    pub size: usize,
+    pub stride: usize,
+    pub offsets: *const u64,
+    pub pointers: *const *const c_void,
+    pub sizes: *const usize,
+}
+
+#[repr(C)]
+pub struct hashjit_output {
+    pub data: *mut u8,
+    pub size: usize,
+    pub stride: usize,
+    pub hex: c_int,
+}
 
 #[repr(C)]
 pub struct hashjit_ssz_list {
@@ -82,6 +101,13 @@ unsafe extern "C" {
     pub fn hashjit_backends(write: hashjit_write, context: *mut c_void) -> c_int;
     pub fn hashjit_compile(spec: *const c_char, options: *const c_char, out: *mut *mut hashjit_hash)
     -> c_int;
+    pub fn hashjit_with_progress(
+        hash: *const hashjit_hash,
+        progress: hashjit_progress,
+        context: *mut c_void,
+        release: Release,
+        out: *mut *mut hashjit_hash,
+    ) -> c_int;
     pub fn hashjit_free(hash: *mut hashjit_hash);
     pub fn hashjit_spec(hash: *const hashjit_hash) -> *const c_char;
     pub fn hashjit_digest_size(hash: *const hashjit_hash) -> usize;
@@ -116,6 +142,14 @@ unsafe extern "C" {
         offsets: *const u64,
         count: usize,
         out: *mut u8,
+    ) -> c_int;
+    #[expect(dead_code, reason = "the named batches are quicker for a few messages")]
+    pub fn hashjit_batch(
+        hash: *const hashjit_hash,
+        parts: *const hashjit_part,
+        part_count: usize,
+        count: usize,
+        out: *const hashjit_output,
     ) -> c_int;
     pub fn hashjit_xof(
         hash: *const hashjit_hash,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::{fmt, ptr};
 
-use crate::callback::{text_of, write_to};
+use crate::callback::{release, shared_progress, text_of, write_to};
 use crate::error::{Result, c_string, check, copy_text, count_of, require_items};
 use crate::handle::Handle;
 use crate::{Digest, ffi};
@@ -60,6 +60,29 @@ impl Hash {
     #[inline]
     pub(crate) fn raw(&self) -> *const ffi::hashjit_hash {
         self.handle.get()
+    }
+
+    /// A hash with the same kernels whose long calls, and those of its streams, layouts and trees, ask
+    /// `progress` now and then, on the calling thread. The closure takes the work done and its total, and
+    /// returns `false` to end the call with [`Error::Cancelled`](crate::Error::Cancelled).
+    pub fn with_progress<F>(&self, progress: F) -> Result<Self>
+    where
+        F: Fn(u64, u64) -> bool + Send + Sync + 'static,
+    {
+        let context = Box::into_raw(Box::new(progress)).cast();
+        // SAFETY: The call makes a new hash. The library owns the box, and releases it after its last use.
+        let handle = unsafe {
+            Handle::new(ffi::hashjit_free, |out| {
+                ffi::hashjit_with_progress(
+                    self.raw(),
+                    Some(shared_progress::<F>),
+                    context,
+                    Some(release::<F>),
+                    out,
+                )
+            })
+        }?;
+        Ok(Self { handle: Arc::new(handle), digest_size: self.digest_size })
     }
 
     /// The spec's canonical text.

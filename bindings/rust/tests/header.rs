@@ -16,6 +16,7 @@ using f64 = double;
 using u8 = uint8_t;
 using u64 = uint64_t;
 using usize = size_t;
+using Release = void (*)(void*);
 template <class T, size_t size> using Array = T[size];
 template <class Result, class... Arguments> using Function = Result (*)(Arguments...);
 ";

@@ -1,5 +1,6 @@
 //! Tests the crate as its users see it. The right answers come from RustCrypto and from published vectors.
 
+mod cancelling;
 mod hashes;
 mod layouts;
 mod proofs;
