@@ -13,6 +13,8 @@ function(hashjit_notice_from_file name file)
     file(READ "${file}" text)
     if(file MATCHES "\\.h$") # A header's notice is what stands before its first directive.
       string(REGEX REPLACE "\n#.*" "" text "${text}")
+    elseif(name STREQUAL numpy) # After a rule come the notices of libraries that only NumPy's wheel holds.
+      string(REGEX REPLACE "\n----\n.*" "" text "${text}")
     endif()
   else()
     set(text "The notice of ${name} was not found. Name its file in the CMake variable HASHJIT_NOTICE_${name}.")

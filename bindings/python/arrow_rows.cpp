@@ -35,7 +35,7 @@ std::string_view extension_name(const char* metadata) {
   return {};
 }
 
-// This reads only the schema, so a column with no chunks is refused too.
+// Only the schema is read, so a column with no chunks is refused too.
 void require_bytes_or_text(const ArrowSchema& schema) {
   // What another extension stores may be an encoding of its values, or pointers to them.
   const std::string extension(extension_name(schema.metadata));

@@ -6,9 +6,6 @@
 namespace hashjit::python {
 namespace {
 
-// A slice holds enough shorter messages to fill the lanes. Longer ones are cut up themselves.
-constexpr size_t long_message_size = 1 << 18;
-
 bool are_equal_and_adjacent(std::span<const void*> data, std::span<size_t> sizes) {
   for (size_t i = 1; i < sizes.size(); ++i) {
     if (sizes[i] != sizes[0] || data[i] != static_cast<const uint8_t*>(data[i - 1]) + sizes[0]) return false;
@@ -102,15 +99,8 @@ nb::list pbkdf2_many(const CompiledHash& hash, const nb::iterable& passwords, co
   const uint64_t count = to_count(iterations);
   const size_t jobs = secrets.views.size();
   detail::require(spices.views.size() == jobs, "each password needs one salt");
-  // The library hears signals within a job's iterations, so slices count only the bytes around those.
-  uint64_t blocks = 0;
-  for (size_t i = 0; i < jobs; ++i) blocks += blocks_in(secrets.views[i].size() + spices.views[i].size());
   const nb::bytes keys = filled(total_size(jobs, size), [&](std::span<uint8_t> out) {
-    in_slices(jobs, blocks_in(size) + (blocks / std::max<size_t>(jobs, 1)), [&](size_t first, size_t some) {
-      hash.pbkdf2_many(std::span(secrets.views).subspan(first, some),
-                       std::span(spices.views).subspan(first, some), count,
-                       out.subspan(first * size, some * size));
-    });
+    hash.pbkdf2_many(secrets.views, spices.views, count, out);
   });
   nb::list each;
   append_each(each, Buffer(keys), jobs);
@@ -120,54 +110,14 @@ nb::list pbkdf2_many(const CompiledHash& hash, const nb::iterable& passwords, co
 nb::bytes digest_fixed(const CompiledHash& hash, nb::handle data, nb::handle length) {
   const size_t size = to_count(length, "size");
   detail::require(size != 0, "size must be at least 1");
-  const Buffer buffer(data);
-  const View messages(buffer);
-  detail::require(messages.size() % size == 0, "the data must hold whole messages");
-  const size_t digest_size = hash.digest_size();
-  return filled(total_size(messages.size() / size, digest_size), [&](std::span<uint8_t> out) {
-    if (size > long_message_size && messages.size() > first_slice_size) {
-      std::vector<View> each;
-      for (size_t at = 0; at < messages.size(); at += size) each.emplace_back(messages.subspan(at, size));
-      detail::Table table(each);
-      return BatchHasher(hash).run(table.data, table.sizes, out.data());
-    }
-    in_slices(messages.size() / size, blocks_in(size), [&](size_t first, size_t count) {
-      hash.digest_fixed(messages.subspan(first * size, count * size), size,
-                        out.subspan(first * digest_size, count * digest_size));
-    });
-  });
+  const Buffer messages(data);
+  return filled(total_size(messages.size() / size, hash.digest_size()),
+                [&](std::span<uint8_t> out) { hash.digest_fixed(messages, size, out); });
 }
 
 }  // namespace
 
-void BatchHasher::run(std::span<const void*> data, std::span<size_t> sizes, uint8_t* out) {
-  // An empty message stands in for each long one, whose output is written afterwards.
-  std::vector<size_t> long_places;
-  std::vector<View> long_messages;
-  const bool long_output = output_size() > long_message_size;
-  const uint64_t output_blocks = output_size() / nominal_block_size;
-  size_t first = 0;
-  do {
-    size_t end = first;
-    uint64_t blocks = 0;
-    for (const uint64_t room = pace_.items(1); end < sizes.size() && blocks < room; ++end) {
-      if (sizes[end] > long_message_size || long_output) [[unlikely]] {
-        long_places.push_back(end);
-        long_messages.emplace_back(data[end], std::exchange(sizes[end], 0));
-      }
-      blocks += blocks_in(sizes[end]) + output_blocks;
-    }
-    // Even with no messages, the library says whether the hash can serve.
-    const size_t count = long_output ? 0 : end - first;
-    pace_.run(blocks, [&] {
-      run_slice(data.subspan(first, count), sizes.subspan(first, count), out + (first * output_size()));
-    });
-    first = end;
-  } while (first < sizes.size());
-  if (!long_places.empty()) run_long(std::move(long_messages), long_places, out);
-}
-
-void BatchHasher::run_slice(std::span<const void*> data, std::span<size_t> sizes, uint8_t* out) const {
+void BatchHasher::run(std::span<const void*> data, std::span<size_t> sizes, uint8_t* out) const {
   const hashjit_hash* const hash = hash_.handle();
   const size_t count = sizes.size();
   if (key_) {
@@ -178,22 +128,6 @@ void BatchHasher::run_slice(std::span<const void*> data, std::span<size_t> sizes
     detail::check(hashjit_digest_fixed(hash, data[0], sizes[0], count, out));
   } else {
     detail::check(hashjit_digest_many(hash, data.data(), sizes.data(), count, out));
-  }
-}
-
-void BatchHasher::run_long(std::vector<View> messages, std::span<const size_t> places, uint8_t* out) const {
-  std::vector<Stream> owned(places.size(), key_ ? hash_.hmac_stream(*key_) : hash_.stream());
-  std::vector<Stream*> streams;
-  for (Stream& stream : owned) streams.push_back(&stream);
-  update_in_turns(streams, std::move(messages));
-  for (size_t i = 0; i < places.size(); ++i) {
-    const std::span output(out + (places[i] * output_size()), output_size());
-    if (xof_size_) {
-      squeeze_in_slices(owned[i], output);
-    } else {
-      std::ranges::copy(owned[i].digest(), output.begin());
-    }
-    hear_signals();
   }
 }
 

@@ -1,9 +1,9 @@
-// Hashes tables of messages, for lists and for columns alike. All of it runs without the GIL.
+// Hashes tables of messages, for lists and for columns alike, without the GIL.
 #pragma once
 
 #include <optional>
 
-#include "slices.hpp"
+#include "gil.hpp"
 
 namespace hashjit::python {
 
@@ -18,18 +18,13 @@ class BatchHasher {
 
   [[nodiscard]] size_t output_size() const { return output_size_; }
 
-  // Hears signals as it goes, and may change `sizes`.
-  void run(std::span<const void*> data, std::span<size_t> sizes, uint8_t* out);
+  void run(std::span<const void*> data, std::span<size_t> sizes, uint8_t* out) const;
 
  private:
-  void run_slice(std::span<const void*> data, std::span<size_t> sizes, uint8_t* out) const;
-  void run_long(std::vector<View> messages, std::span<const size_t> places, uint8_t* out) const;
-
   const Hash& hash_;
   std::optional<View> key_;
   std::optional<size_t> xof_size_;
   size_t output_size_;
-  Pace pace_;
 };
 
 }  // namespace hashjit::python

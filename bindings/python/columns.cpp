@@ -13,7 +13,7 @@ namespace {
 // short ones fill the lanes too. All of it runs without the GIL.
 class ColumnHasher {
  public:
-  ColumnHasher(BatchHasher& hasher, size_t rows, uint8_t* out, uint8_t* nulls)
+  ColumnHasher(const BatchHasher& hasher, size_t rows, uint8_t* out, uint8_t* nulls)
       : hasher_(hasher),
         size_(hasher.output_size()),
         table_(std::min(rows, BatchHasher::most_messages)),
@@ -49,6 +49,7 @@ class ColumnHasher {
     }
     skip(nulls.size());
     table_.clear();
+    hear_signals();  // A table may be too short for the library to ask, however long the column is.
   }
 
   struct HashedDictionary {
@@ -86,7 +87,7 @@ class ColumnHasher {
     nulls_ += rows;
   }
 
-  BatchHasher& hasher_;
+  const BatchHasher& hasher_;
   size_t size_;
   RowTable table_;
   uint8_t *out_, *nulls_;
@@ -101,7 +102,7 @@ Column open_column(nb::handle object) {
   if (kind == "arrow array") return arrow_array_column(parts[1], parts[2]);
   if (kind == "arrow stream") return arrow_stream_column(parts[1]);
   if (kind == "objects") return object_column(parts[1], parts[2], parts[3]);
-  if (kind == "StringDType") return string_dtype_column(parts[1], parts[2], parts[3], parts[4]);
+  if (kind == "StringDType") return string_dtype_column(parts[1], parts[2], parts[3]);
   return fixed_width_column(kind, parts[1], parts[2]);
 }
 
@@ -143,7 +144,7 @@ Digests digest_column(const CompiledHash& hash, nb::handle object, nb::handle ke
   }
   Digests digests(rows, hash.digest_size(), std::move(room));
   without_gil([&] {
-    BatchHasher hasher(hash, secret ? std::optional<View>(*secret) : std::nullopt);
+    const BatchHasher hasher(hash, secret ? std::optional<View>(*secret) : std::nullopt);
     ColumnHasher(hasher, rows, digests.bytes(), digests.null_flags()).run(column.chunks);
   });
   return digests;
@@ -158,7 +159,7 @@ nb::bytes digest_packed(const CompiledHash& hash, nb::handle data, nb::handle of
       starts.empty() ? 0 : starts.size() - 1, [](size_t) { return false; },
       [&](size_t row) { return View(bytes.data() + starts[row], starts[row + 1] - starts[row]); });
   return filled(chunk.rows * hash.digest_size(), [&](std::span<uint8_t> out) {
-    BatchHasher hasher(hash);
+    const BatchHasher hasher(hash);
     Bytes nulls(chunk.rows);
     ColumnHasher(hasher, chunk.rows, out.data(), nulls.data()).run({&chunk, 1});
   });

@@ -22,7 +22,7 @@ auto parking_at_exit(Call call) {
   }
 }
 
-// This thread is without the GIL while one of these lives.
+// A thread is without the GIL while its `Released` lives.
 class Released {
  public:
   Released() { release(); }
@@ -32,7 +32,7 @@ class Released {
 
   // Runs the signals' handlers and then `also`, which returns false if it raised. Returns whether anything
   // raised, and leaves that exception set. Taking the GIL can mean a wait of milliseconds, so unless `now`
-  // is set this does so only ten times a second. On the engine's own threads it does nothing.
+  // is set this does so only ten times a second. Where the thread holds the GIL, it does nothing.
   template <class Also>
   static bool interrupted(bool now, Also also) {
     Released* const self = current;

@@ -1,42 +1,24 @@
 // The extension module: its errors, hashes and their single jobs. hashjit/_native.pyi has the types.
 #include "glue.hpp"
-#include "slices.hpp"
 
 namespace hashjit::python {
 namespace {
 
 nb::bytes digest(const CompiledHash& hash, nb::handle data) {
   const Buffer message(data);
-  return to_bytes(without_gil_if_long(message.size(), [&] {
-    if (message.size() <= first_slice_size) return hash(message);
-    Stream stream = hash.stream();
-    update_in_slices(stream, message);
-    return stream.digest();
-  }));
+  return to_bytes(without_gil_if_long(message.size(), [&] { return hash(message); }));
 }
 
 nb::bytes xof(const CompiledHash& hash, nb::handle data, nb::handle length) {
   const size_t size = to_count(length, "size");
   const Buffer message(data);
-  return filled(size, [&](std::span<uint8_t> out) {
-    if (message.size() + size <= first_slice_size) return hash.xof(message, out);
-    hash.xof({}, {});  // This refuses a hash that has no long output, before the work and not after it.
-    Stream stream = hash.stream();
-    update_in_slices(stream, message);
-    squeeze_in_slices(stream, out);
-  });
+  return filled(size, [&](std::span<uint8_t> out) { hash.xof(message, out); });
 }
 
 nb::bytes compress(const CompiledHash& hash, nb::handle state, nb::handle blocks) {
   const Buffer start(state), data(blocks);
   Bytes out(start.begin(), start.end());
-  const size_t size = hash.block_size();
-  detail::require(data.size() % size == 0, "the data must be whole blocks");
-  without_gil_if_long(data.size(), [&] {
-    in_slices(data.size() / size, blocks_in(size - 1), [&](size_t first, size_t count) {
-      hash.compress(out, View(data).subspan(first * size, count * size));
-    });
-  });
+  without_gil_if_long(data.size(), [&] { hash.compress(out, data); });
   return to_bytes(out);
 }
 

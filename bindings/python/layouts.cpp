@@ -1,39 +1,33 @@
 // Chains and layouts: jobs of one shape, which advance side by side.
 #include "glue.hpp"
-#include "slices.hpp"
 
 namespace hashjit::python {
 namespace {
 
-// `advance(first, values, iterations)` takes some of the chains, from number `first` on, a part of their way.
+// `advance(values, iterations)` works in place, on a copy of the starts.
 template <class Advance>
-nb::bytes chain_in_slices(const CompiledHash& hash, const Buffer& starts, nb::handle iterations,
-                          uint64_t blocks_each, Advance advance) {
+nb::bytes chained(const CompiledHash& hash, nb::handle values, nb::handle iterations, Advance advance) {
+  const Buffer starts(values);
   const size_t count = starts.size() / hash.digest_size();
   if (starts.size() % hash.digest_size() != 0) {
     throw Error(HASHJIT_BAD_INPUT, "each value must have " + std::to_string(hash.digest_size()) + " bytes");
   }
-  std::vector<uint64_t> left;
+  std::vector<uint64_t> steps;
   if (nb::isinstance<nb::iterable>(iterations)) {
-    left = to_counts(iterations, "iterations");
+    steps = to_counts(iterations, "iterations");
   } else {
-    left.assign(count, to_count(iterations));
+    steps.assign(count, to_count(iterations));
   }
-  if (left.size() != count) throw Error(HASHJIT_BAD_INPUT, "each value needs one iteration count");
+  if (steps.size() != count) throw Error(HASHJIT_BAD_INPUT, "each value needs one iteration count");
 
-  const size_t size = hash.digest_size();
   return filled(starts.size(), [&](std::span<uint8_t> out) {
     std::ranges::copy(starts, out.begin());
-    in_turns(left, blocks_each, [&](size_t first, std::span<const uint64_t> steps) {
-      advance(first, out.subspan(first * size, steps.size() * size), steps);
-    });
+    advance(out, steps);
   });
 }
 
 nb::bytes chain(const CompiledHash& hash, nb::handle values, nb::handle iterations) {
-  return chain_in_slices(
-      hash, Buffer(values), iterations, 1,
-      [&](size_t, std::span<uint8_t> out, std::span<const uint64_t> steps) { hash.chain(out, steps); });
+  return chained(hash, values, iterations, [&](auto out, const auto& steps) { hash.chain(out, steps); });
 }
 
 // A Layout doesn't tell the size of its digests, nor its text.
@@ -41,81 +35,36 @@ struct HashLayout {
   CompiledHash hash;
   std::string text;
   Layout layout;
-  std::optional<size_t> secret_size;  // once it holds one
-
-  // Roughly, for the size of a first slice: each message ends a block, and the text holds the constants.
-  [[nodiscard]] uint64_t blocks_a_job() const {
-    return blocks_in(layout.input_size() + secret_size.value_or(0) + (text.size() / 2)) +
-           std::ranges::count(text, '/');
-  }
-};
-
-// The arguments of all of a call's jobs, from which each slice takes its part.
-class LayoutJobs {
- public:
-  LayoutJobs(const Layout& layout, nb::handle midstates, nb::handle inputs, nb::handle counters)
-      : input_size_(layout.input_size()),
-        counters_(to_counts(counters, "counters")),
-        midstates_(midstates),
-        inputs_(inputs) {}
-
-  [[nodiscard]] size_t count() const {
-    detail::require(input_size_ != 0 || !counters_.empty(),
-                    "a layout without an input needs a counter for each job");
-    return input_size_ != 0 ? inputs_.size() / input_size_ : counters_.size();
-  }
-
-  void require_count(size_t count) const {
-    detail::require(detail::is_product(inputs_.size(), count, input_size_), "each job needs one input");
-    detail::require(counters_.empty() || counters_.size() == count, "each job needs one counter");
-  }
-
-  [[nodiscard]] Jobs part(size_t first, size_t count) const {
-    return {midstates_, View(inputs_).subspan(first * input_size_, count * input_size_),
-            counters_.empty() ? std::span<const uint64_t>() : std::span(counters_).subspan(first, count)};
-  }
-
-  void advance_counters(size_t first, std::span<const uint64_t> steps) {
-    for (size_t i = 0; !counters_.empty() && i < steps.size(); ++i) counters_[first + i] += steps[i];
-  }
-
- private:
-  size_t input_size_;
-  std::vector<uint64_t> counters_;
-  Buffer midstates_, inputs_;
+  bool holds_secret = false;
 };
 
 nb::bytes layout_digest(const HashLayout& self, nb::handle midstates, nb::handle inputs,
                         nb::handle counters) {
-  const LayoutJobs jobs(self.layout, midstates, inputs, counters);
-  const size_t size = self.hash.digest_size();
-  jobs.require_count(jobs.count());
-  return filled(jobs.count() * size, [&](std::span<uint8_t> out) {
-    in_slices(jobs.count(), self.blocks_a_job(), [&](size_t first, size_t count) {
-      self.layout.digest(jobs.part(first, count), out.subspan(first * size, count * size));
-    });
-  });
+  const std::vector<uint64_t> numbers = to_counts(counters, "counters");
+  const Buffer states(midstates), data(inputs);
+  const size_t input_size = self.layout.input_size();
+  detail::require(input_size != 0 || !numbers.empty(),
+                  "a layout without an input needs a counter for each job");
+  const size_t count = input_size != 0 ? data.size() / input_size : numbers.size();
+  return filled(count * self.hash.digest_size(),
+                [&](std::span<uint8_t> out) { self.layout.digest({states, data, numbers}, out); });
 }
 
 nb::bytes layout_chain(const HashLayout& self, nb::handle values, nb::handle iterations, nb::handle midstates,
                        nb::handle inputs, nb::handle counters) {
-  LayoutJobs jobs(self.layout, midstates, inputs, counters);
-  const Buffer starts(values);
-  return chain_in_slices(self.hash, starts, iterations, self.blocks_a_job(),
-                         [&](size_t first, std::span<uint8_t> out, std::span<const uint64_t> steps) {
-                           jobs.require_count(starts.size() / self.hash.digest_size());
-                           self.layout.chain(jobs.part(first, steps.size()), out, steps);
-                           jobs.advance_counters(first, steps);
-                         });
+  const std::vector<uint64_t> numbers = to_counts(counters, "counters");
+  const Buffer states(midstates), data(inputs);
+  return chained(self.hash, values, iterations, [&](auto out, const auto& steps) {
+    self.layout.chain({states, data, numbers}, out, steps);
+  });
 }
 
 HashLayout with_secret(const HashLayout& self, nb::handle secret) {
-  const Buffer bytes(secret);
-  return {self.hash, self.text, self.layout.with_secret(bytes), bytes.size()};
+  return {self.hash, self.text, self.layout.with_secret(Buffer(secret)), true};
 }
 
 nb::tuple reduce_layout(const HashLayout& self) {
-  if (self.secret_size) {
+  if (self.holds_secret) {
     throw nb::type_error(
         "a layout that holds a secret can't be pickled: pickle the one without, and call with_secret on its "
         "copy");
@@ -142,7 +91,7 @@ void bind_layouts(nb::module_& module, nb::class_<CompiledHash>& hash) {
   hash.def(
       "layout",
       [](const CompiledHash& self, std::string_view text) {
-        return HashLayout{self, std::string(text), without_gil([&] { return self.layout(text); }), {}};
+        return HashLayout{self, std::string(text), without_gil([&] { return self.layout(text); })};
       },
       "text"_a);
 }

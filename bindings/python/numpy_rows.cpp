@@ -4,6 +4,11 @@
 
 #include "rows.hpp"
 
+// StringDType came with NumPy 2. Only a column of that type makes the extension import NumPy.
+#define NPY_TARGET_VERSION NPY_2_0_API_VERSION
+#define NPY_NO_DEPRECATED_API NPY_2_0_API_VERSION
+#include <numpy/arrayobject.h>
+
 namespace hashjit::python {
 namespace {
 
@@ -82,7 +87,7 @@ size_t unpadded_size(const uint8_t* row, size_t size) {
                                      "to bytes yourself, with the `errors` that you want");
 }
 
-// These write one row of `U`, which has four bytes for each character, as UTF-8. That takes no more room.
+// A row of `U` has four bytes for each character, so its UTF-8 takes no more room.
 
 using Sixteen [[gnu::vector_size(16)]] = uint8_t;
 
@@ -135,40 +140,28 @@ std::optional<size_t> write_if_ascii(View text, uint8_t* out) {
   return next - out;
 }
 
-// A StringDType's rows are opaque. NumPy 2 reads them for us, by functions at fixed places in a table.
+// Reads the opaque rows of a StringDType. No thread can change a row while a reader lives.
 class StringReader {
  public:
-  static constexpr unsigned abi_version = 0x02000000;
-
-  static unsigned version_of(void* const* api) { return reinterpret_cast<unsigned (*)()>(api[0])(); }
-
-  // No thread can change a row while this lives.
-  StringReader(void* const* api, PyObject* dtype)
-      : api_(api), allocator_(reinterpret_cast<void* (*)(PyObject*)>(api[acquire_allocator])(dtype)) {}
+  explicit StringReader(const PyArray_StringDTypeObject* dtype)
+      : allocator_(NpyString_acquire_allocator(dtype)) {}
   StringReader(const StringReader&) = delete;
   StringReader& operator=(const StringReader&) = delete;
-  ~StringReader() { reinterpret_cast<void (*)(void*)>(api_[release_allocator])(allocator_); }
+  ~StringReader() { NpyString_release_allocator(allocator_); }
 
-  // It is none for a missing row.
+  // A missing row gives none.
   [[nodiscard]] std::optional<View> read(const void* row) const {
-    struct {
-      size_t size;
-      const char* data;
-    } text{};
-    const int status =
-        reinterpret_cast<int (*)(void*, const void*, void*)>(api_[load_string])(allocator_, row, &text);
+    npy_static_string text{};
+    const int status = NpyString_load(allocator_, static_cast<const npy_packed_static_string*>(row), &text);
     detail::require(status >= 0, "NumPy can't read one of the array's strings");
-    return status == 0 ? std::optional(View(text.data, text.size)) : std::nullopt;
+    return status == 0 ? std::optional(View(text.buf, text.size)) : std::nullopt;
   }
 
  private:
-  static constexpr size_t load_string = 313, acquire_allocator = 316, release_allocator = 318;
-
-  void* const* api_;
-  void* allocator_;
+  npy_string_allocator* allocator_;
 };
 
-// It is none for a null.
+// A null gives none.
 std::optional<View> bytes_of(nb::handle item, size_t row, nb::handle null_markers, Column& column) {
   PyObject* const object = item.ptr();
   if (PyUnicode_Check(object)) {
@@ -233,16 +226,14 @@ Column fixed_width_column(std::string_view kind, nb::handle array, nb::handle ma
   return column;
 }
 
-Column string_dtype_column(nb::handle array, nb::handle mask, nb::handle missing, nb::handle numpy_api) {
-  const auto* const api = static_cast<void* const*>(nb::cast<nb::capsule>(numpy_api).data());
-  if (StringReader::version_of(api) != StringReader::abi_version)
-    throw nb::type_error("only NumPy 2's StringDType can be read in place: pass `column.astype(object)`");
+Column string_dtype_column(nb::handle array, nb::handle mask, nb::handle missing) {
+  if (parking_at_exit(_import_array) != 0) throw nb::python_error();
   Column column;
-  column.keep<nb::object>(nb::borrow(array));
-  PyObject* const dtype = column.keep<nb::object>(array.attr("dtype")).ptr();
-  const nb::object address = array.attr("ctypes").attr("data");
-  const Grid grid{static_cast<const uint8_t*>(PyLong_AsVoidPtr(address.ptr())), nb::len(array),
-                  nb::cast<size_t>(array.attr("itemsize")), nb::cast<ptrdiff_t>(array.attr("strides")[0])};
+  auto* const strings = reinterpret_cast<PyArrayObject*>(column.keep<nb::object>(nb::borrow(array)).ptr());
+  const auto* const dtype =
+      reinterpret_cast<PyArray_StringDTypeObject*>(column.keep<nb::object>(array.attr("dtype")).ptr());
+  const Grid grid{static_cast<const uint8_t*>(PyArray_DATA(strings)), nb::len(array),
+                  static_cast<size_t>(PyArray_ITEMSIZE(strings)), PyArray_STRIDE(strings, 0)};
   const auto is_null = nulls_of(mask, grid.rows, column);
   std::optional<View> stand_in;
   if (!missing.is_none()) stand_in = column.keep<Buffer>(missing);
@@ -251,7 +242,7 @@ Column string_dtype_column(nb::handle array, nb::handle mask, nb::handle missing
   chunk.rows = grid.rows;
   // The rows are copied, so that NumPy's lock is free again before a signal's handler may want it.
   chunk.read = [=](size_t first, size_t end, RowTable& table) {
-    const StringReader reader(api, dtype);
+    const StringReader reader(dtype);
     for (size_t row = first; row < end; ++row) {
       std::optional<View> text = reader.read(grid.row(row));
       if (!text) text = stand_in;

@@ -42,7 +42,7 @@ class ProofWriter {
  public:
   explicit ProofWriter(nb::handle file) : file_(file) { require_binary(file); }
 
-  // These two are called without the GIL.
+  // `add` and `report` are called without the GIL.
   void add(std::string_view text) {
     constexpr size_t most_waiting = 1 << 20;
     waiting_ += text;

@@ -5,7 +5,6 @@
 #pragma once
 
 #include "glue.hpp"
-#include "slices.hpp"
 
 namespace hashjit::python {
 
@@ -90,9 +89,12 @@ Chunk chunk_of(size_t rows, IsNull is_null, RowAt row_at) {
 // Calls `visit` on each row, and hears signals meanwhile.
 template <class Visit>
 [[gnu::flatten]] void for_rows(size_t rows, size_t row_size, Visit visit) {
-  in_slices(rows, blocks_in(row_size), [&](size_t first, size_t count) {
-    for (size_t row = first; row < first + count; ++row) visit(row);
-  });
+  constexpr size_t bytes_between_signals = 1 << 24, least_row_size = 64;
+  const size_t step = 1 + (bytes_between_signals / std::max(row_size, least_row_size));
+  for (size_t first = 0; first < rows; first += step) {
+    if (first != 0) hear_signals();
+    for (size_t row = first, end = std::min(rows, first + step); row < end; ++row) visit(row);
+  }
 }
 
 struct Column {
@@ -121,7 +123,7 @@ struct Column {
 Column arrow_array_column(nb::handle schema, nb::handle array);
 Column arrow_stream_column(nb::handle stream);
 Column fixed_width_column(std::string_view kind, nb::handle array, nb::handle mask);
-Column string_dtype_column(nb::handle array, nb::handle mask, nb::handle missing, nb::handle numpy_api);
+Column string_dtype_column(nb::handle array, nb::handle mask, nb::handle missing);
 Column object_column(nb::handle items, nb::handle mask, nb::handle null_markers);
 
 }  // namespace hashjit::python

@@ -1,7 +1,5 @@
-// Streams as hashlib objects, which several threads may share. Long work is done on a copy, so that an
-// interrupted call leaves its stream as it was.
+// Streams as hashlib objects, which several threads may share.
 #include "glue.hpp"
-#include "slices.hpp"
 #include "turnstile.hpp"
 
 namespace hashjit::python {
@@ -24,7 +22,13 @@ class SharedStream {
   void update(nb::handle data) {
     const Buffer piece(data);
     turnstile_.change(
-        [&] { advance(piece.size(), [&](Stream& stream) { update_in_slices(stream, piece); }); },
+        [&] {
+          if (may_hear_signals(piece.size())) {
+            stream_ = std::move(Stream(stream_).update(piece));
+          } else {
+            stream_.update(piece);
+          }
+        },
         piece.size());
   }
 
@@ -65,7 +69,7 @@ class SharedStream {
     const std::span out(reinterpret_cast<uint8_t*>(PyBytes_AsString(output.ptr())), size);
     turnstile_.change(
         [&] {
-          advance(size, [&](Stream& stream) { squeeze_in_slices(stream, out); });
+          stream_.squeeze(out);
           squeezed_ = true;
         },
         size);
@@ -97,24 +101,23 @@ class SharedStream {
   Hash hash;
 
  private:
-  template <class Work>
-  void advance(size_t size, Work work) {
-    if (size < first_slice_size) return work(stream_);
-    Stream further = stream_;
-    work(further);
-    stream_ = std::move(further);
+  // The library asks for signals in a call of 2^15 blocks or more, while the stream is half changed. A
+  // handler may read the stream, so such an update works on a copy.
+  [[nodiscard]] bool may_hear_signals(size_t size) const {
+    return size > short_size && size / hash.block_size() >= 1 << 14;
   }
 
   static void update_locked(std::span<SharedStream* const> shared, const std::vector<View>& pieces) {
+    size_t size = 0;
+    for (const View piece : pieces) size += piece.size();
+    const bool copied = !shared.empty() && shared[0]->may_hear_signals(size);
+    std::vector<Stream> copies;
+    copies.reserve(copied ? shared.size() : 0);
     std::vector<Stream*> streams;
-    uint64_t blocks = 0;
-    for (SharedStream* stream : shared) streams.push_back(&stream->stream_);
-    for (const View piece : pieces) blocks += blocks_in(piece.size());
-    if (blocks <= Pace::first_blocks) return Stream::update_many(streams, pieces);
-    std::deque<Stream> further;
-    for (Stream*& stream : streams) stream = &further.emplace_back(*stream);
-    update_in_turns(streams, pieces);
-    for (size_t i = 0; i < shared.size(); ++i) shared[i]->stream_ = std::move(further[i]);
+    for (SharedStream* one : shared)
+      streams.push_back(copied ? &copies.emplace_back(one->stream_) : &one->stream_);
+    Stream::update_many(streams, pieces);
+    for (size_t i = 0; i < copies.size(); ++i) shared[i]->stream_ = std::move(copies[i]);
   }
 
   Stream stream_;

@@ -30,7 +30,7 @@ class Turnstile {
     });
   }
 
-  // One of these lives, under the lock, for as long as the object is being changed.
+  // A `Change` lives, under the lock, for as long as the object is being changed.
   class Change {
    public:
     explicit Change(Turnstile& turnstile) : changing_(turnstile.changing_) {

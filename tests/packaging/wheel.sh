@@ -37,7 +37,8 @@ check_wheel() {
 
   notices=$(echo "$site"/hashjit-*.dist-info/licenses/THIRD-PARTY-NOTICES.txt)
   check_notices "$notices" libasmjit-dev libcpuinfo-dev libfmt-dev libtomlplusplus-dev libutfcpp-dev nlohmann-json3-dev
-  for holder in "Wenzel Jakob" "Thibaut Goetghebuer-Planchon"; do # They wrote nanobind and robin-map.
+  # They wrote nanobind, robin-map and NumPy.
+  for holder in "Wenzel Jakob" "Thibaut Goetghebuer-Planchon" "NumPy Developers"; do
     grep -q "Copyright.*$holder" "$notices" || fail "$notices doesn't name $holder"
   done
 }

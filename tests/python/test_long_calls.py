@@ -1,4 +1,4 @@
-"""Long calls are cut into slices, hear signals, and let the interpreter exit."""
+"""Long calls give the right results, hear signals, and let the interpreter exit."""
 
 import hashlib
 import hmac
@@ -27,8 +27,8 @@ def sha256(data: bytes) -> bytes:
     return hashlib.sha256(data).digest()
 
 
-class Slices(unittest.TestCase):
-    """A first slice is 2^18 blocks, or 16 MiB, and a group is 2^16 jobs."""
+class Results(unittest.TestCase):
+    """The library stops for signals about every 2^15 blocks, and a table has 2^16 messages."""
 
     data = np.random.default_rng(2).bytes(2**24 + 2**20)
 

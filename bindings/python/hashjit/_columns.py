@@ -68,7 +68,7 @@ def _describe_array(column: Any) -> tuple[Any, ...]:
         # Where a string stands for missing rows, NumPy treats them as that string.
         missing = getattr(dtype, "na_object", "")
         stand_in = missing.encode() if isinstance(missing, str) else None
-        return "StringDType", array, mask, stand_in, sys.modules["numpy._core.multiarray"]._ARRAY_API
+        return "StringDType", array, mask, stand_in
     return ">U" if dtype.str.startswith(">U") else dtype.kind, array, mask
 
 
