@@ -168,7 +168,7 @@ Arrangement Arrangement::in_order(bool big_endian, size_t words, size_t per_regi
     if (word % per_register == 0) arrangement.registers.emplace_back();
     arrangement.registers.back().push_back(static_cast<int>(word));
   }
-  if (words != 0) arrangement.registers.back().resize(per_register, unused);
+  if (words != 0) arrangement.registers.back().resize(per_register, unused_word);
   return arrangement;
 }
 
@@ -179,7 +179,7 @@ std::vector<Expr> Arrangement::pack(Builder& builder, std::span<const Byte> byte
     Bytes held;
     for (const int word : words) {
       for (size_t i = 0; i < size; ++i) {
-        held.push_back(word == unused ? Byte{} : bytes[word * size + (big_endian ? size - 1 - i : i)]);
+        held.push_back(word == unused_word ? Byte{} : bytes[word * size + (big_endian ? size - 1 - i : i)]);
       }
     }
     values.push_back(gather(builder, held));
@@ -194,7 +194,7 @@ Bytes Arrangement::unpack(std::span<const Expr> values) const {
     const Bytes held = bytes_of(values[r]);
     for (size_t i = 0; i < held.size(); ++i) {
       const int word = registers[r][i / size];
-      if (word == unused) continue;
+      if (word == unused_word) continue;
       bytes.resize(std::max(bytes.size(), (word + 1) * size));
       bytes[word * size + (big_endian ? size - 1 - i % size : i % size)] = held[i];
     }

@@ -34,9 +34,10 @@ Expr gather(Builder& builder, std::span<const Byte> wanted);
 // Stores bytes at the lane's output.
 void write(Builder& builder, std::span<const Byte> bytes);
 
+inline constexpr int unused_word = -1;
+
 // Which words of a state or a block each register holds, the lowest first.
 struct Arrangement {
-  static constexpr int unused = -1;
   using Registers = std::vector<std::vector<int>>;  // one word in each, or a packed value's worth
   bool big_endian = false;
   Registers registers;

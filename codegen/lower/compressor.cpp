@@ -131,7 +131,7 @@ Compressor::Packed Compressor::packed_schedule(std::span<const Byte> block) {
   Packed packed = {.constants = constants_to_add(), .unused = (n - block_words % n) % n};
   Arrangement arrangement = Arrangement::in_order(spec_.big_endian(), packed.unused + block_words, n);
   for (std::vector<int>& held : arrangement.registers) {
-    for (int& word : held) word = std::max(word - static_cast<int>(packed.unused), Arrangement::unused);
+    for (int& word : held) word = std::max(word - static_cast<int>(packed.unused), unused_word);
     if (holds_words_reversed()) std::ranges::reverse(held);
   }
   packed.w = message(arrangement, block);

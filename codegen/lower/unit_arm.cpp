@@ -4,8 +4,6 @@
 namespace hashjit::codegen {
 namespace {
 
-constexpr int unused = Arrangement::unused;
-
 // Where a step runs past the last round, the variables wanted lie across the new register and the old.
 void arm_sha256_step(std::vector<Expr>& v, Expr wk, Step step) {
   const int excess = step.first + 4 > step.rounds ? static_cast<int>(step.first + 4 - step.rounds) : 0;
@@ -65,7 +63,7 @@ constexpr HardwareUnit arm_sha1_unit = {
     .feature = Feature::arm_sha,
     .kind = ShaKind::sha1,
     .rounds_work = Work::sha1_rounds,
-    .state = [] { return Arrangement::Registers{{0, 1, 2, 3}, {4, unused, unused, unused}}; },
+    .state = [] { return Arrangement::Registers{{0, 1, 2, 3}, {4, unused_word, unused_word, unused_word}}; },
     .start_words =
         [](const PackedSchedule& w) {
           return sha(Op::arm_sha1_expand1, w.end()[-4], w.end()[-3], w.end()[-2]);

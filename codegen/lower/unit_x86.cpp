@@ -4,8 +4,6 @@
 namespace hashjit::codegen {
 namespace {
 
-constexpr int unused = Arrangement::unused;
-
 // v is ABEF and CDGH, with A highest. Two rounds later the old ABEF is the new CDGH.
 void x86_sha256_pair_step(std::vector<Expr>& v, Expr wk, Step step) {
   const Expr abef = v[0], cdgh = v[1];
@@ -56,7 +54,7 @@ constexpr HardwareUnit x86_sha1_unit = {
     .feature = Feature::sha_ni,
     .kind = ShaKind::sha1,
     .rounds_work = Work::sha1_rounds,
-    .state = [] { return Arrangement::Registers{{3, 2, 1, 0}, {unused, unused, unused, 4}}; },
+    .state = [] { return Arrangement::Registers{{3, 2, 1, 0}, {unused_word, unused_word, unused_word, 4}}; },
     .reverses_words = true,
     .adds_constants = true,
     .start_words =
