@@ -195,7 +195,7 @@ Job ipsec_batch(const std::shared_ptr<IMB_MGR>& owner, IMB_HASH_ALG algorithm, s
   };
 }
 
-// Its SHA-NI code is in the SSE manager, which its own choice passes over, so both take part.
+// ipsec-mb's SHA-NI code is in the SSE manager, which its own choice passes over, so both take part.
 void add_ipsec_mb(Row& row, const std::string& spec, const Sizes& sizes, Sha sha) {
   const IMB_HASH_ALG algorithm = spec == "sha256"   ? IMB_AUTH_SHA_256
                                  : spec == "sha512" ? IMB_AUTH_SHA_512

@@ -188,7 +188,7 @@ void add_floor(Row& row, const std::string& spec, double blocks, size_t lanes) {
   constexpr uint64_t timed = 1024;
   const spec::Spec parsed = spec::parse(spec);
   if (parsed.family == spec::Family::md5 && lanes == 1) {
-    // Its four stages have 5, 4, 4 and 5 dependent instructions a round, or all 4 with vpternlog.
+    // MD5's four stages have 5, 4, 4 and 5 dependent instructions a round, or all 4 with vpternlog.
     const uint64_t path = runs("avx512") ? 256 : 288;
     row.entries.push_back(
         {"floor", Role::floor, dependent_additions(timed * path), {}, blocks / timed * parsed.rounds / 64});

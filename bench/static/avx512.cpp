@@ -1,4 +1,4 @@
-// SHA-256 in the sixteen lanes of AVX-512, in one stream or in two that hide each other's latency.
+// SHA-256 in the sixteen lanes of AVX-512, in one copy or in two that hide each other's latency.
 //
 // The rounds that read padding are unrolled, so the compiler knows which words are padding and folds their
 // share of the schedule. It can't fold vpternlogd, so constants take the plain formulas of rounds.hpp.
@@ -57,16 +57,16 @@ ALWAYS_INLINE void round(State& v, int t, V word_and_constant) {
 }
 
 // Compresses blocks of `data_words`, after which comes the padding of a message of `bits`.
-template <int data_words, uint32_t bits, int streams>
-ALWAYS_INLINE void compress(State (&state)[streams], Block (&w)[streams]) {
+template <int data_words, uint32_t bits, int copies>
+ALWAYS_INLINE void compress(State (&state)[copies], Block (&w)[copies]) {
   const auto is_constant = [](int t) { return t < 16 ? t >= data_words : data_words == 0; };
   static constexpr PaddedConstants table(data_words, bits);
   // With the table hidden, a constant is broadcast from memory, which takes no vector unit.
   const uint32_t* constants = table.sums;
   asm volatile("" : "+r"(constants));
 
-  State v[streams];
-  EACH_STREAM(s) {
+  State v[copies];
+  EACH_COPY(s) {
     if constexpr (data_words < 16) Plain::pad(w[s], data_words, bits);
     UNROLLED for (int i = 0; i < 8; ++i) v[s][i] = state[s][i];
     // From a fixed state, the first round folds to two additions.
@@ -76,7 +76,7 @@ ALWAYS_INLINE void compress(State (&state)[streams], Block (&w)[streams]) {
   // Runs round `t + skipped`. Rounds that lie a multiple of 16 apart use the same registers.
   const auto step = [&](int t, int skipped) __attribute__((always_inline)) {
     const uint32_t constant = constants[t + skipped];
-    EACH_STREAM(s) {
+    EACH_COPY(s) {
       round(v[s], t, is_constant(t) ? V{} + constant : w[s][t % 16] + constant);
       // Each word is ready two rounds early, so that no round waits for it.
       const int next = t + 2;
@@ -86,14 +86,14 @@ ALWAYS_INLINE void compress(State (&state)[streams], Block (&w)[streams]) {
                          small_sigma(w[s][(next - 2) % 16], 17, 19, 10, is_constant(next - 2));
     }
   };
-  // Two streams would outgrow the cache of decoded instructions, so they loop over the rounds that are alike.
-  constexpr int loop_end = 62, loop_start = streams == 1 ? loop_end : data_words % 16 == 0 ? 14 : 30;
+  // Two copies would outgrow the cache of decoded instructions, so they loop over the rounds that are alike.
+  constexpr int loop_end = 62, loop_start = copies == 1 ? loop_end : data_words % 16 == 0 ? 14 : 30;
   UNROLLED for (int t = data_words != 0 ? 1 : 0; t < loop_start; ++t) step(t, 0);
   for (int skipped = 0; loop_start + skipped < loop_end; skipped = hidden(skipped + 16)) {
     UNROLLED for (int t = loop_start; t < loop_start + 16; ++t) step(t, skipped);
   }
   UNROLLED for (int t = loop_end; t < 64; ++t) step(t, 0);
-  EACH_STREAM(s) UNROLLED for (int i = 0; i < 8; ++i) state[s][i] += v[s][i];
+  EACH_COPY(s) UNROLLED for (int i = 0; i < 8; ++i) state[s][i] += v[s][i];
 }
 
 ALWAYS_INLINE V swap_bytes(V x) {
@@ -144,37 +144,37 @@ ALWAYS_INLINE void scatter(const State& x, uint8_t* bytes) {
   UNROLLED for (size_t i = 0; i < 8; ++i) _mm512_storeu_si512(bytes + 64 * i, raw(swap_bytes(pairs[i])));
 }
 
-template <int streams>
-ALWAYS_INLINE void read_states(State (&state)[streams], const uint8_t* bytes) {
-  EACH_STREAM(s) gather(state[s], bytes + 32 * width * s, 32);
+template <int copies>
+ALWAYS_INLINE void read_states(State (&state)[copies], const uint8_t* bytes) {
+  EACH_COPY(s) gather(state[s], bytes + 32 * width * s, 32);
 }
-template <int streams>
-ALWAYS_INLINE void write_states(const State (&state)[streams], uint8_t* bytes) {
-  EACH_STREAM(s) scatter(state[s], bytes + 32 * width * s);
+template <int copies>
+ALWAYS_INLINE void write_states(const State (&state)[copies], uint8_t* bytes) {
+  EACH_COPY(s) scatter(state[s], bytes + 32 * width * s);
 }
-template <int streams>
-ALWAYS_INLINE void read_blocks(Block (&w)[streams], const uint8_t* data, size_t stride) {
-  EACH_STREAM(s) {
+template <int copies>
+ALWAYS_INLINE void read_blocks(Block (&w)[copies], const uint8_t* data, size_t stride) {
+  EACH_COPY(s) {
     gather(w[s], data + stride * width * s, stride);
     gather(w[s] + 8, data + stride * width * s + 32, stride);
   }
 }
 
 // Hashes each value as the end of a message of `bits`, from the states `start`.
-template <uint32_t bits, int streams>
-ALWAYS_INLINE void rehash(State (&value)[streams], const State (&start)[streams]) {
-  Block w[streams];
-  EACH_STREAM(s) UNROLLED for (int i = 0; i < 8; ++i) {
+template <uint32_t bits, int copies>
+ALWAYS_INLINE void rehash(State (&value)[copies], const State (&start)[copies]) {
+  Block w[copies];
+  EACH_COPY(s) UNROLLED for (int i = 0; i < 8; ++i) {
     w[s][i] = value[s][i];
     value[s][i] = start[s][i];
   }
   compress<8, bits>(value, w);
 }
 
-template <int streams>
+template <int copies>
 void blocks(uint8_t* states, const uint8_t* data, size_t stride, size_t count) {
-  State state[streams];
-  Block w[streams];
+  State state[copies];
+  Block w[copies];
   read_states(state, states);
   for (; count != 0; --count, data += 64) {
     read_blocks(w, data, stride);
@@ -183,21 +183,21 @@ void blocks(uint8_t* states, const uint8_t* data, size_t stride, size_t count) {
   write_states(state, states);
 }
 
-template <int streams>
+template <int copies>
 void chain(uint8_t* values, uint64_t iterations) {
-  State value[streams], iv[streams];
-  EACH_STREAM(s) Plain::start(iv[s]);
+  State value[copies], iv[copies];
+  EACH_COPY(s) Plain::start(iv[s]);
   read_states(value, values);
   for (; iterations != 0; --iterations) rehash<256>(value, iv);
   write_states(value, values);
 }
 
-template <int streams>
+template <int copies>
 void nodes(const uint8_t* data, size_t count, uint8_t* out) {
-  for (size_t done = 0; done < count; done += width * streams) {
-    State state[streams];
-    Block w[streams];
-    EACH_STREAM(s) Plain::start(state[s]);
+  for (size_t done = 0; done < count; done += width * copies) {
+    State state[copies];
+    Block w[copies];
+    EACH_COPY(s) Plain::start(state[s]);
     read_blocks(w, data + 64 * done, 64);
     compress<16, 0>(state, w);
     compress<0, 512>(state, w);
@@ -206,23 +206,23 @@ void nodes(const uint8_t* data, size_t count, uint8_t* out) {
 }
 
 // Both hashes of an iteration share their code, so that the loop fits the cache of decoded instructions.
-template <int streams>
+template <int copies>
 void pbkdf2(const uint8_t* inner, const uint8_t* outer, uint8_t* values, uint64_t iterations) {
-  State keyed[2][streams], value[streams], total[streams];
+  State keyed[2][copies], value[copies], total[copies];
   read_states(keyed[0], inner);
   read_states(keyed[1], outer);
   read_states(value, values);
   read_states(total, values);
   for (; iterations != 0; --iterations) {
     for (int half = 0; half < 2; half = hidden(half + 1)) rehash<768>(value, keyed[half]);
-    EACH_STREAM(s) UNROLLED for (int i = 0; i < 8; ++i) total[s][i] ^= value[s][i];
+    EACH_COPY(s) UNROLLED for (int i = 0; i < 8; ++i) total[s][i] ^= value[s][i];
   }
   write_states(total, values);
 }
 
-template <int streams>
+template <int copies>
 constexpr StaticKernels kernels(const char* name) {
-  return {name, width * streams, 4, blocks<streams>, chain<streams>, nodes<streams>, pbkdf2<streams>};
+  return {name, width * copies, 4, blocks<copies>, chain<copies>, nodes<copies>, pbkdf2<copies>};
 }
 
 }  // namespace

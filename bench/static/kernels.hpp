@@ -24,10 +24,10 @@ struct StaticKernels {
 
 extern const StaticKernels unrolled_sha256, compact_sha256, unrolled_sha512, compact_sha512;
 extern const StaticKernels unrolled_sha256_bmi, unrolled_sha512_bmi, avx2_sha256;  // on x86-64
-extern const StaticKernels avx512_sha256[2];                                       // on x86-64, by streams
-extern const StaticKernels hardware_sha256[4];                                     // by streams
+extern const StaticKernels avx512_sha256[2];                                       // on x86-64, by copies
+extern const StaticKernels hardware_sha256[4];                                     // by copies
 
-// The SHA instructions of so many blocks in each stream, with nothing around them.
+// The SHA instructions of so many blocks in each copy, with nothing around them.
 using BareInstructions = void (*)(uint64_t blocks);
 inline constexpr size_t most_bare_streams = 6;
 extern const BareInstructions bare_sha256[most_bare_streams], bare_sha1[most_bare_streams];

@@ -8,7 +8,7 @@
 
 #define ALWAYS_INLINE [[gnu::always_inline]] inline
 #define UNROLLED _Pragma("GCC unroll 128")
-#define EACH_STREAM(s) UNROLLED for (int s = 0; s < streams; ++s)  // NOLINT(bugprone-macro-parentheses)
+#define EACH_COPY(s) UNROLLED for (int s = 0; s < copies; ++s)  // NOLINT(bugprone-macro-parentheses)
 
 namespace hashjit::bench {
 namespace {

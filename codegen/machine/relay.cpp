@@ -35,9 +35,9 @@ class TaskNames {
   std::unordered_map<uint64_t, Reg> names_;
 };
 
-class Pipeline {
+class RelayPipeline {
  public:
-  Pipeline(MachineCode& kernel, Loop one_copy, unsigned copies)
+  RelayPipeline(MachineCode& kernel, Loop one_copy, unsigned copies)
       : kernel_(kernel), one_copy_(std::move(one_copy)), copies_(static_cast<int>(copies)) {
     for (const Instruction& in : one_copy_.body) {
       filling_passes_ = std::max(filling_passes_, pass_of(in));
@@ -157,7 +157,7 @@ void relay(MachineCode& kernel, InstructionSelector& selector, const Plan& plan)
   const LoopValue count = {kernel.add_value(pointer_form), MachineCode::count,
                            kernel.add_value(pointer_form)};
   one_copy.carried.push_back(count);
-  Pipeline pipeline(kernel, std::move(one_copy), plan.copies);
+  RelayPipeline pipeline(kernel, std::move(one_copy), plan.copies);
   for (unsigned i = 0; i < plan.copies; ++i) {
     const auto define = [&](Reg value, const Instruction& in) {
       kernel.loop.prologue.push_back(in);

@@ -122,8 +122,8 @@ TEST_CASE("loops of rounds pass with random plans") {
 TEST_CASE("a loop of rounds fails once it counts a secret") {
   struct Damage {
     Arch arch;
-    uint32_t count_down, mask;  // It subtracts one from any register.
-    uint32_t spoilt;            // It compares the caller's frame pointer, which may hold anything, with one.
+    uint32_t count_down, mask;  // a subtraction of one from any register
+    uint32_t spoilt;            // compares the frame pointer, which may hold anything, with one
   };
   for (const auto& [arch, count_down, mask, spoilt] :
        {Damage{Arch::x86_64, 0x01E88348, 0xFFF8FFFE, 0x01FD8348},

@@ -32,7 +32,7 @@ struct Sha3Counts {
   [[nodiscard]] size_t total() const { return eor3 + bcax + rax1 + xar; }
 };
 
-// It reads the bytes, since the assembler's listing may differ from them.
+// The bytes are read, since the assembler's listing may differ from them.
 Sha3Counts count_sha3(const char* name, const Target& target) {
   const Code code = one_vector_of(name, target).compile();
   Sha3Counts counts;

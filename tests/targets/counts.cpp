@@ -5,7 +5,7 @@
 // seven additions. A word is two small sigmas and three additions. Every loop ends with the feed-forward, an
 // addition for each lane's pointer, a count-down and a branch.
 //
-// Those counts follow from the algorithms. Spills also depend on the order of the instructions, so their
+// The counts follow from the algorithms. Spills also depend on the order of the instructions, so their
 // working takes the number of temporaries, and the fate of the pointers, from the generated code. They catch
 // a change in the allocator, and don't show that it spills no more than it must.
 #include <doctest/doctest.h>
@@ -105,7 +105,7 @@ TEST_CASE("SHA-NI counts") {
   // sha256msg1, one palignr and one addition away. Its rounds load W + K, at the cost of computing it.
   constexpr size_t chain = rounds + words - 3 + feed_forward + 2;
   check("sha256", {.units = Units::hardware, .copies = 2}, target, 2 * chain + 2, 0, Shape::chain());
-  // Four streams have no room for their schedules. Fourteen of a stream's vectors are stored, and read back
+  // Four copies have no room for their schedules. Fourteen of a copy's vectors are stored, and read back
   // as operands of instructions, which then count as spills and not as work. Four are also loaded.
   check("sha256", {.units = Units::hardware, .copies = 4}, target, 4 * (chain - 14) + 2, 4 * (14 + 14 + 4),
         Shape::chain());
