@@ -222,7 +222,7 @@ TEST_CASE("hashes that mostly fold away compile for every target, and run native
 
 TEST_CASE("the most rounds, the most blocks and the furthest distances run natively") {
   const Target host = test::host_target();
-  for (const char* form : {"", "schedule=packed", "width=4", "rounds=hardware,schedule=hardware"}) {
+  for (const char* form : {"width=1", "schedule=packed", "width=4", "rounds=hardware,schedule=hardware"}) {
     for (const auto& [spec_text, shape, order] : std::initializer_list<std::array<const char*, 3>>{
              {"sha256,rounds=1024", "chain", ""},
              {"sha1,rounds=1023", "blocks", "streams=2,stagger=on,lag=256,lead=256,"},

@@ -105,9 +105,10 @@ TEST_CASE("a plan's text parses back to it") {
   const Plan plan = {Units::hardware_packed, 1, 3, true, false, 2, 5, 16, 4, 6};
   CHECK(parse_plan(to_string(plan)) == plan);
   CHECK(parse_plan("") == Plan{});
-  for (const char* bad : {"lag", "lag=", "lag=-1", "lag=1x", "speed=2", "stagger=1", "rounds=fast"}) {
+  for (const char* bad : {"lag", "lag=-1", "lag=1x", "speed=2", "stagger=1", "rounds=fast"}) {
     CHECK_THROWS_WITH_AS(parse_plan(bad), doctest::Contains(bad), std::invalid_argument);
   }
+  CHECK_THROWS_WITH_AS(parse_plan("lag="), "lag: has no value", std::invalid_argument);
 }
 
 TEST_CASE("a plan that doesn't fit is refused with the cause") {
