@@ -83,24 +83,30 @@ hashjit_part table_of(const void* const* data, const size_t* sizes, size_t count
   return {.pointers = count != 0 ? required(data, "data") : data, .sizes = sizes};
 }
 
-void require_one_form(const hashjit_part& part, size_t index) {
-  const bool is_table = part.pointers != nullptr || part.sizes != nullptr,
-             has_size = (part.size | part.stride) != 0;
-  if (is_table ? part.pointers != nullptr && part.data == nullptr && part.offsets == nullptr && !has_size
-               : part.offsets == nullptr || !has_size)
-    return;
-  refuse(("parts[" + std::to_string(index) + "]").c_str(),
-         "must have just one form: data with a size and a stride, data with offsets, or pointers with sizes");
+bool has_one_form(const hashjit_part& part) {
+  const bool has_size = (part.size | part.stride) != 0;
+  if (part.pointers == nullptr) return part.sizes == nullptr && (part.offsets == nullptr || !has_size);
+  return part.sizes != nullptr && part.data == nullptr && part.offsets == nullptr && !has_size;
 }
 
 }  // namespace
 
 int hashjit_batch(const hashjit_hash* hash, const hashjit_part* parts, size_t part_count, size_t count,
                   const hashjit_output* out) {
+  if (part_count == 1 && parts != nullptr && out != nullptr && (out->size | out->stride | out->hex) == 0) {
+    const hashjit_part part = *parts;
+    if (has_one_form(part) && part.stride == part.size && (part.data != nullptr || part.pointers != nullptr))
+      return digests(hash, part, count, out->data);
+  }
   return guarded([&] {
     const Hasher& hasher = hasher_of(hash);
     require_array(parts, part_count, sizeof *parts, "parts");
-    for (size_t i = 0; i < part_count && count != 0; ++i) require_one_form(parts[i], i);
+    for (size_t i = 0; i < part_count && count != 0; ++i) {
+      if (has_one_form(parts[i])) continue;
+      refuse(("parts[" + std::to_string(i) + "]").c_str(),
+             "must have just one form: data with a size and a stride, data with offsets, or pointers with "
+             "sizes");
+    }
     Batch batch{{parts, part_count}, count, *required(out, "out"), digest_cut(hasher.spec())};
     if (out->hex != 0 && out->hex != 1) refuse("out->hex", "must be 0 or 1");
     if (out->size > max_message_size) refuse("out", "has a size that overflows");

@@ -26,15 +26,21 @@ def noise(size, seed=0):
     return NOISE[seed : seed + size]
 
 
-def catalogue_text(name):
-    path = ROOT / "spec/catalogue" / f"{name}.hj"
-    if path.exists():
-        return path.read_text()
-    base, *changes = path.with_suffix(".variant").read_text().splitlines()
-    by_first_word = {line.split()[0]: line for line in changes}
-    return "\n".join(
-        by_first_word.get(line.split(" ")[0], line) for line in catalogue_text(base).splitlines()
-    )
+# The hashes that are another's program with other values, as their standards give them.
+SHAKE128, SHAKE256 = {"rate_words": 21, "first_pad": 0x1F}, {"first_pad": 0x1F, "digest_bits": 512}
+PRESETS = {
+    **{f"sha3-{n}": ("sha3-256", {"rate_words": 25 - n // 32, "digest_bits": n}) for n in (224, 384, 512)},
+    **{
+        f"keccak{n}": ("sha3-256", {"rate_words": 25 - n // 32, "digest_bits": n, "first_pad": 1})
+        for n in (256, 512)
+    },
+    "shake128": ("sha3-256", SHAKE128),
+    "shake256": ("sha3-256", SHAKE256),
+    "turboshake128": ("sha3-256", {**SHAKE128, "rounds": 12}),
+    "turboshake256": ("sha3-256", {**SHAKE256, "rounds": 12}),
+    "blake2b": ("blake2s", {"word_bits": 64}),
+    "ascon-xof128": ("ascon-hash256", {"algorithm": [0x0000080000CC0003]}),
+}
 
 
 class Judge(Program):
@@ -60,7 +66,9 @@ class HashlibJudge(Judge):
 def named(name, **keys):
     spec = ",".join([name, *(f"{key}={value}" for key, value in keys.items())])
     in_hashlib = name.startswith(("sha", "blake2")) and "rounds" not in keys
-    return (HashlibJudge if in_hashlib else Judge)(spec, spec, catalogue_text(name), **keys)
+    program, values = PRESETS.get(name, (name, {}))
+    text = (ROOT / "spec/catalogue" / f"{program}.hj").read_text()
+    return (HashlibJudge if in_hashlib else Judge)(spec, spec, text, **{**values, **keys})
 
 
 def own(mode, word_bits, byte_order, state_words, digest_bits):

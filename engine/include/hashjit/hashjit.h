@@ -54,8 +54,9 @@ typedef struct hashjit_hash hashjit_hash;
 int hashjit_compile(const char* spec, const char* options, hashjit_hash** out);
 void hashjit_free(hashjit_hash* hash);
 /* The same hash, but its long calls, and those of all that is made from it, ask `progress` every few
- * milliseconds. A cancelled call leaves streams, trees and input in place as they were. `release` may be
- * NULL. It gets the context once the last of those objects is freed, or at once if this call fails. */
+ * milliseconds. A cancelled call leaves streams, trees and input in place as they were, but the callback must
+ * not use those. `release` may be NULL. It gets the context once the last of those objects is freed, or at
+ * once if this call fails. */
 int hashjit_with_progress(const hashjit_hash* hash, hashjit_progress progress, void* context,
                           void (*release)(void* context), hashjit_hash** out);
 const char* hashjit_spec(const hashjit_hash* hash);   /* the canonical text */
