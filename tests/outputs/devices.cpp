@@ -67,13 +67,16 @@ void check_job(const Hasher& hasher, size_t size, const std::function<void(const
   CHECK((actual == expected));
 }
 
+void digest_fixed(const Hasher& hasher, const uint8_t* data, size_t size, size_t count, uint8_t* out) {
+  const hashjit_part part{.data = data, .size = size, .stride = size};
+  hash_batch(hasher, engine::plain_batch({&part, 1}, count, engine::digest_cut(hasher.spec()), out));
+}
+
 void check_batch(const Hasher& hasher, size_t size, size_t count) {
   INFO(count, " messages of ", size, " bytes");
   const size_t digest_size = hasher.spec().digest_size();
   check_job(hasher, count * (size + digest_size), [&](const Hasher& each, uint8_t* bytes) {
-    const hashjit_part part{.data = bytes, .size = size, .stride = size};
-    uint8_t* const out = size >= digest_size ? bytes : bytes + count * size;
-    hash_batch(each, engine::plain_batch({&part, 1}, count, engine::digest_cut(each.spec()), out));
+    digest_fixed(each, bytes, size, count, size >= digest_size ? bytes : bytes + count * size);
   });
 }
 
