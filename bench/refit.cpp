@@ -16,7 +16,7 @@
 
 #include "cli/contest.hpp"
 #include "codegen/compile.hpp"
-#include "codegen/planning/fitted.hpp"
+#include "codegen/planning/order.hpp"
 #include "engine/kernels/check.hpp"
 #include "engine/kernels/lane_buffers.hpp"
 #include "engine/kernels/providers/native.hpp"

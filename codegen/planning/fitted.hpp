@@ -2,7 +2,28 @@
 // `order_rows` and writes them here.
 #pragma once
 
-#include "codegen/planning/order.hpp"
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace hashjit::codegen {
+
+// The traits that a kernel must have, and those that it must lack, with a bit for each.
+struct Condition {
+  uint32_t has = 0, lacks = 0;
+
+  constexpr Condition operator&(Condition other) const { return {has | other.has, lacks | other.lacks}; }
+  constexpr Condition operator!() const { return {lacks, has}; }  // of a single trait
+};
+
+struct OrderRow {
+  // Plan describes all of these but `reach`, which is more lead, counted in dependent instructions.
+  enum Column : uint8_t { stagger, lag, lead, reach, window, slack, columns };
+  std::array<int, columns> numbers;  // A negative one leaves the choice to a later row.
+  Condition condition;
+};
+
+}  // namespace hashjit::codegen
 
 namespace hashjit::codegen::fitted {
 

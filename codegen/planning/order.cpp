@@ -6,7 +6,6 @@
 #include "codegen/abilities.hpp"
 #include "codegen/analysis/compression.hpp"
 #include "codegen/lower/unit.hpp"
-#include "codegen/planning/fitted.hpp"
 
 namespace hashjit::codegen {
 namespace {

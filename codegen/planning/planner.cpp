@@ -16,7 +16,7 @@
 #include "codegen/abilities.hpp"
 #include "codegen/analysis/compression.hpp"
 #include "codegen/compile.hpp"
-#include "codegen/planning/fitted.hpp"
+#include "codegen/planning/order.hpp"
 
 namespace hashjit::codegen {
 namespace {

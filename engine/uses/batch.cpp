@@ -86,8 +86,8 @@ class BatchCall {
     if (call_.is_on_device())
       return fixed_on_device(call_, data_of(batch_.parts[0], 0), batch_.parts[0].size, batch_.count,
                              batch_.out.data);
-    const bool is_in_place = batch_.count > 1 && batch_.is_in_place();
-    if (!is_in_place) return batch_.is_direct() ? run_directly(batch_.out.data) : run_through_buffers(false);
+    if (!batch_.is_in_place())
+      return batch_.is_direct() ? run_directly(batch_.out.data) : run_through_buffers(false);
     const bool may_fail =
         call_.may_be_cancelled() || !fits_a_lane(hasher_.mode(), nullptr, batch_.parts[0].size, batch_.cut);
     if (!may_fail) return run_through_buffers(true);
@@ -269,7 +269,7 @@ class BatchCall {
       }
       run_batch(*sized_, *widest_sized_,
                 {states.data(), gathers ? gathered.data() : data_of(parts[0], range.begin)}, count, out);
-      call_.count(count);
+      call_.count(count * hasher_.mode().padded_blocks(size));
     }
   }
 

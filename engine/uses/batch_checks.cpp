@@ -57,8 +57,9 @@ Extent require_strided(const Batch& batch, const hashjit_part& part, const Resul
 Extent require_batch(const Batch& batch) {
   const hashjit_output& out = batch.out;
   const size_t span = require_span(out.data, batch.count, out.size << out.hex, out.stride, "out");
-  // A lone message is read before its result is written.
-  const Results results = batch.count > 1 ? Results{out.data, 1, span} : Results{};
+  // A lone message is read before its digest is written.
+  const Results results =
+      batch.count > 1 || out.size > spec::max_digest_size ? Results{out.data, 1, span} : Results{};
   if (batch.key != nullptr) results.require_apart(batch.key->data, batch.key->size, "key");
   results.require_apart(batch.parts.data(), batch.parts.size_bytes(), "parts");
   Extent all;

@@ -54,7 +54,8 @@ namespace {
 [[gnu::always_inline]] inline int digests(const hashjit_hash* hash, const hashjit_part& part, size_t count,
                                           uint8_t* out) {
   if (hash == nullptr || out == nullptr || !hash->hasher->break_even().too_few(count) ||
-      hash->hasher->settings().device != nullptr)
+      hash->hasher->settings().device != nullptr ||
+      (part.offsets != nullptr && part.offsets[0] > max_message_size))
     return checked_digests(hash, part, count, out);
   const Hasher& hasher = *hash->hasher;
   const Results results{out, count, hasher.spec().digest_size()};

@@ -123,6 +123,12 @@ TEST_CASE("a batch that can't be meant is refused") {
   CHECK(refusal(plain, {.hex = 2}) == "2: out->hex must be 0 or 1");
   CHECK(refusal(plain, {.size = 33}).starts_with("3: the output of sha256 ends with its state"));
   CHECK(failure(hashjit_batch(hash.handle(), &plain, 1, 2, nullptr)) == "2: out is null");
+  // Once a kernel is at hand, a few short messages take a short cut, which must refuse as much.
+  (void)hash("");
+  for (const uint64_t first : {UINT64_MAX, uint64_t{1} << 63}) {
+    const std::array<uint64_t, 2> wild = {first, first + 3};
+    CHECK(hashjit_digest_packed(hash.handle(), "abc", wild.data(), 1, out.data()) == HASHJIT_BAD_INPUT);
+  }
   CHECK(out == Bytes(200));
 
   hash.batch({}, 2, {.data = out.data()});

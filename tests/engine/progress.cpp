@@ -95,6 +95,10 @@ TEST_CASE("a cancelled call changes no stream, value or message") {
     const std::vector<uint64_t> endless(100, uint64_t{1} << 40);
     CHECK(failure([&] { threaded.chain(std::span(changing).first(100 * 32), endless); }) == cancelled);
     CHECK(failure([&] { hash.digest_fixed(changing, 32, changing); }) == cancelled);
+    // So long a message is less than a slice, so the first report comes in the midst of its output.
+    const size_t size = 24000 * hash.block_size();
+    const Part whole{changing.data(), size, size, nullptr, nullptr, nullptr};
+    CHECK(failure([&] { hash.batch({&whole, 1}, 1, {changing.data(), size, 0, 0}); }) == cancelled);
     CHECK((changing == data));
   }
 }

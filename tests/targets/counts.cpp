@@ -15,7 +15,7 @@
 #include <sstream>
 
 #include "codegen/compile.hpp"
-#include "codegen/planning/fitted.hpp"
+#include "codegen/planning/order.hpp"
 
 namespace {
 
