@@ -1,6 +1,7 @@
 #include "spec/catalogue.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -8,6 +9,7 @@
 
 #include "spec/family.hpp"
 #include "spec/language/language.hpp"
+#include "spec/message.hpp"
 #include "spec/roots.hpp"
 #include "spec/source.hpp"
 #include "spec/text.hpp"
@@ -99,6 +101,30 @@ Source source_of(const Spec& spec) {
   return {preset->program, std::move(preset->values)};
 }
 
+// Spells a parameter's value as a program does.
+std::string literal_of(const Parameter& parameter, unsigned word_bits) {
+  const std::vector<std::string_view> items = split(parameter.value, ':');
+  if (parameter.key != "iv" && parameter.key != "constants" && parameter.key != "algorithm")
+    return items.size() == 1 ? parameter.value : fmt::format("[{}]", fmt::join(items, ", "));
+  const size_t words_per_line = 256 / word_bits;
+  std::string list = fmt::format("[0x{}", items[0]);
+  for (size_t i = 1; i < items.size(); ++i)
+    list += fmt::format(",{}0x{}", i % words_per_line == 0 ? "\n    " : " ", items[i]);
+  return list + ']';
+}
+
+// The catalogue's programs spell each call as `param("KEY", DEFAULT`.
+void replace_default(std::string& text, std::string_view key, std::string_view literal) {
+  const std::string call = fmt::format("param(\"{}\", ", key);
+  const size_t start = text.find(call) + call.size();
+  size_t end = start;
+  for (int depth = 0; depth != 0 || (text.at(end) != ',' && text[end] != ')'); ++end) {
+    if (text.at(end) == '(' || text[end] == '[') ++depth;
+    if (text[end] == ')' || text[end] == ']') --depth;
+  }
+  text.replace(start, end - start, literal);
+}
+
 }  // namespace
 
 std::string catalogue_spelling(std::string_view name) {
@@ -143,11 +169,23 @@ std::vector<std::string> catalogue_names() {
 
 std::string catalogue_program(const Spec& spec) {
   const auto [program, values] = source_of(spec);
+  const Definition definition = define(program, values, Tokens::dropped);
+  // A fixed list for `wrap` would end where the listed rounds do.
+  const std::string wrapped = fmt::format("(root_fractions(3, {0}) * (end // {0} + 1))[:end]",
+                                          standard_rounds(Family::sha2, spec.word_bits));
   std::string text(program);
-  if (values.empty()) return text;
-  text += "\n# The last line overrides the defaults above.\n";
-  for (const auto& [key, value] : values) text += fmt::format(",{}={}", key, value);
-  return text + '\n';
+  for (const Parameter& parameter : definition.parameters) {
+    const std::string_view value = value_of(values, parameter.key);
+    if (value.empty()) continue;
+    replace_default(text, parameter.key, value == "wrap" ? wrapped : literal_of(parameter, spec.word_bits));
+  }
+  std::vector<uint8_t> own(spec.digest_size());
+  for (const KnownAnswer& answer : definition.known) {
+    digest(spec, answer.message, own.data());
+    const std::string written = to_hex(answer.digest);
+    text.replace(text.find(written), written.size(), to_hex(own));
+  }
+  return text;
 }
 
 std::shared_ptr<const Primitive> primitive_of(const Spec& spec) {

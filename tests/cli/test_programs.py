@@ -1,5 +1,6 @@
 """Hash programs and overrides in every command, and the catalogue's hashes that are only programs."""
 
+import ast
 import hashlib
 import json
 import re
@@ -43,14 +44,27 @@ class ProgramTest(CommandTest):
 
 
 class Files(ProgramTest):
-    def test_a_listed_program_gives_its_hash(self) -> None:
+    def test_a_listed_program_is_python_gives_its_hash_and_checks_it(self) -> None:
         names = [entry["name"] for entry in json.loads(self.hashjit("list", "--json"))["specs"]]
         self.assertLessEqual({"sm3", "md4", "sha0"}, {*names})
         for spec in [*names, "SHA-0,rounds=9,digest_bits=12", "sha256,rounds=2,constants=1:2,iv=primes-5"]:
             self.assertEqual(self.digest(self.listed(spec)), self.digest(spec), spec)
+            program = self.hashjit("list", spec)
+            ast.parse(program)
+            changed = re.sub(r"rot[lr]\(", lambda call: "rotr(" if call[0] == "rotl(" else "rotl(", program)
+            self.refuses("known answer fails", "sum", "-a", self.write("changed.hj", changed.encode()))
         self.refuses("did you mean 'sm3'", "list", "ms3")
         self.refuses("a program already", "list", "mine.hj")
         self.refuses("--json", "list", "sm3", "--json")
+
+    def test_a_listed_program_can_be_edited(self) -> None:
+        program = self.hashjit("list", "sha384")
+        self.write("a.hj", f"{program}# Mine.\n".encode())
+        self.assertEqual(self.digest("a.hj"), self.digest("sha384"))
+        self.write("b.hj", f"{program},rounds=20\n".encode())
+        self.assertEqual(self.digest("b.hj,digest_bits=8"), self.digest("sha384,rounds=20,digest_bits=8"))
+        shorter = re.sub(r"known\(.*", "", program).replace('"digest_bits", 384', '"digest_bits", 128')
+        self.assertEqual(self.digest(self.write("c.hj", shorter.encode())), self.digest("sha384")[:32])
 
     def test_keys_follow_a_file(self) -> None:
         expected = self.digest("sha256,rounds=20")

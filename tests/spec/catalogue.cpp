@@ -64,15 +64,15 @@ TEST_CASE("a seeded spec's program agrees with the C++ rounds") {
   for (int i = 0; i < 400; ++i) check_own_program(random_spec(random), random);
 }
 
-TEST_CASE("a listed program is its file, and then the values that differ from the defaults") {
+TEST_CASE("a listed program is its file, with the hash's values as its defaults") {
   for (const std::string name : {"sha256", "sha512", "sha1", "md5", "ripemd160", "md4", "sha0", "sm3",
                                  "blake2s", "blake3", "sha3-256", "ascon-hash256"}) {
     CAPTURE(name);
     CHECK(catalogue_program(parse(name)) == catalogue_file(name == "ripemd160" ? "ripemd" : name));
   }
   const std::string changed = catalogue_program(parse("sha256-90r,small_sigma1=1:2:3"));
-  CHECK(changed.starts_with(catalogue_file("sha256")));
-  CHECK(changed.ends_with("\n,rounds=90,constants=wrap,small_sigma1=1:2:3\n"));
+  CHECK(changed.find(R"(param("rounds", 90, 1, 1024))") != std::string::npos);
+  CHECK(changed.find(R"(param("small_sigma1", [1, 2, 3], 1, word_bits - 1))") != std::string::npos);
 }
 
 TEST_CASE("a listed program takes every key of its hash") {
@@ -80,13 +80,16 @@ TEST_CASE("a listed program takes every key of its hash") {
   std::vector<std::string> texts = {"sha256,rounds=90,constants=wrap,iv=primes-9",
                                     "sha256-90r,constants=primes",
                                     "sha512,digest_bits=100,iv=gjw",
-                                    "sha512/256,digest_bits=200",
+                                    "sha512/256,digest_bits=200,iv=fips",
+                                    "sha256-90r,rounds=200",
                                     "md5,rounds=2,constants=1:2:3",
                                     "ripemd256,first_round=17,rounds=40,feed_forward=false",
                                     "turboshake128,rounds=24,first_pad=6",
                                     "blake2b,digest_bits=256"};
   for (int i = 0; i < 200; ++i) texts.push_back(random_spec(random));
-  for (const std::string& text : texts) {
+  for (std::string& text : texts) {
+    // A listed IV is a list of words, which follows `digest_bits` only if its rule is given again.
+    if (text.starts_with("sha512/256-gjw") && text.find(",iv=") == std::string::npos) text += ",iv=gjw";
     CAPTURE(text);
     const size_t comma = std::min(text.find(','), text.size());
     const Spec listed = parse(catalogue_program(parse(text.substr(0, comma))) + text.substr(comma));
