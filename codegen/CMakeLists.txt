@@ -2,7 +2,7 @@ find_package(fmt REQUIRED)
 find_package(asmjit CONFIG REQUIRED)
 
 hashjit_room(hashjit_codegen
-  compile.cpp estimate.cpp plan.cpp shape.cpp cores/model.cpp
+  compile.cpp estimate.cpp plan.cpp shape.cpp cores/cores.cpp
   analysis/analyse.cpp analysis/fuse.cpp analysis/normal_form.cpp analysis/recurrence.cpp
   analysis/sha_rounds.cpp analysis/round_order.cpp
   ir/builder.cpp ir/eval.cpp ir/eval_sha.cpp ir/print.cpp ir/program.cpp ir/verify.cpp

@@ -9,3 +9,6 @@ if(OpenSSL_FOUND)
 endif()
 # A part sets one form, and leaves the other members at zero.
 set_source_files_properties(parts.cpp PROPERTIES COMPILE_OPTIONS -Wno-missing-field-initializers)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  target_link_options(test_engine PRIVATE LINKER:--wrap=getauxval)
+endif()

@@ -4,6 +4,19 @@
 #include "runtime/cpu.hpp"
 #include "tests/engine/support.hpp"
 
+#ifdef __aarch64__
+// Debian 12's qemu has DIT, but lists it only in its ID register. The linker puts this in place of
+// `getauxval`.
+extern "C" unsigned long __real_getauxval(unsigned long type);
+extern "C" unsigned long __wrap_getauxval(unsigned long type) {
+  const unsigned long value = __real_getauxval(type);
+  if (type != AT_HWCAP || (value & HWCAP_CPUID) == 0) return value;
+  uint64_t features = 0;
+  asm("mrs %0, id_aa64pfr0_el1" : "=r"(features));
+  return (features >> 48 & 15) != 0 ? value | HWCAP_DIT : value;
+}
+#endif
+
 namespace hashjit::test {
 namespace {
 

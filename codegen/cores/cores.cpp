@@ -1,8 +1,8 @@
-#include "codegen/cores/model.hpp"
-
+// Finds the model of each core.
 #include <algorithm>
 
 #include "codegen/cores/arm.hpp"
+#include "codegen/cores/model.hpp"
 #include "codegen/cores/x86.hpp"
 
 namespace hashjit::codegen {
