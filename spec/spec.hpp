@@ -84,8 +84,8 @@ std::shared_ptr<const Primitive> primitive_of(const Spec& spec);
 // Whether `primitive_of` is sure to give equal results. The comparison allocates nothing.
 bool same_primitive(const Spec& a, const Spec& b);
 
-// A catalogue hash's program, with its values as a last line of overrides. Throws std::invalid_argument for a
-// user's program.
+// A catalogue hash's program, with its values as the defaults and its own known answer. Throws
+// std::invalid_argument for a user's program.
 std::string catalogue_program(const Spec& spec);
 
 // Reads inline text, TOML or a program. After the last two, a line such as `,rounds=20,iv=1:2` overrides

@@ -18,8 +18,10 @@ size_t efficient_threads(const Ladder& ladder, size_t jobs, size_t cores) {
 void Call::watch(Progress* given) {
   constexpr double most_blocks = 0x1p63;
   const Progress::Report& report = hasher_.settings().progress;
-  if (given == nullptr && report)
-    given = &own_progress_.emplace(report, static_cast<uint64_t>(std::min(blocks_, most_blocks)));
+  if (given == nullptr && report) {
+    own_progress_ = std::make_unique<Progress>(report, static_cast<uint64_t>(std::min(blocks_, most_blocks)));
+    given = own_progress_.get();
+  }
   if (given != nullptr && given->is_watched()) progress_ = given;
 }
 

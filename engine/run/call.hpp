@@ -7,7 +7,6 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
-#include <optional>
 #include <utility>
 
 #include "engine/run/hasher.hpp"
@@ -153,7 +152,7 @@ class Call {
   bool is_beside_threads_;  // This call or an outer one has threads, so no inner one starts more.
   unsigned threads_ = 1;
   Progress* progress_;  // null unless somebody watches
-  std::optional<Progress> own_progress_;
+  std::unique_ptr<Progress> own_progress_;
   std::unique_ptr<runtime::Crew> crew_;
   const Kernel* widest_ = nullptr;
   std::atomic<const Kernel*> single_ = nullptr;

@@ -32,7 +32,7 @@ void update(Call& call, PartialHash& message, Piece piece) {
   }
 }
 
-void finish(Call& call, const PartialHash& message, Cut cut, uint8_t* out) {
+[[gnu::flatten]] void finish(Call& call, const PartialHash& message, Cut cut, uint8_t* out) {
   const Hasher& hasher = call.hasher();
   if (cut.size > spec::max_digest_size || !fits_a_lane(hasher.mode(), nullptr, message.length, cut))
     return finish_slowly(call, message, cut, out);
@@ -40,7 +40,7 @@ void finish(Call& call, const PartialHash& message, Cut cut, uint8_t* out) {
   write_result(hasher, call.single(), message.ending(hasher), scratch, cut, out);
 }
 
-void digest_alone(Call& call, const Prefix* prefix, Piece message, Cut cut, uint8_t* out) {
+[[gnu::flatten]] void digest_alone(Call& call, const Prefix* prefix, Piece message, Cut cut, uint8_t* out) {
   const Hasher& hasher = call.hasher();
   const bool needs_slices = call.may_be_cancelled() && message.size + cut.size > short_message_size;
   if (needs_slices || !fits_a_lane(hasher.mode(), prefix, message.size, cut))

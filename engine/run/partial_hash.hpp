@@ -72,7 +72,8 @@ struct PartialHash {
 
   // Whether `next_blocks` and `absorb` can take so many more bytes. `update` in message.hpp takes any.
   [[nodiscard]] bool stays_in_one_chunk(const Hasher& hasher, size_t size) const {
-    return !spec::tree::is_needed(hasher.mode(), length + size, 0);
+    const uint64_t in_this_chunk = length - finished_chunks(hasher) * spec::tree::chunk_size;
+    return !spec::tree::is_needed(hasher.mode(), in_this_chunk + size, 0);
   }
   [[nodiscard]] uint64_t finished_chunks(const Hasher& hasher) const {
     return hasher.is_tree() ? (length - pending_size(hasher)) / spec::tree::chunk_size : 0;

@@ -55,7 +55,7 @@ bool lie_back_to_back(Parts parts, JobRange range, size_t size) {
 class Joiner {
  public:
   // Joins the first of these messages that fit, and returns how many. That is 0 where the first is too long.
-  size_t join(Parts parts, JobRange range) {
+  [[gnu::noinline]] size_t join(Parts parts, JobRange range) {
     offsets_.assign(1, 0);
     for (size_t i = range.begin; i < range.end && offsets_.back() + message_size(parts, i) <= joining_size;
          ++i)
@@ -112,9 +112,9 @@ class BatchCall {
   static Work work_of(const Hasher& hasher, const Batch& batch, Extent extent) {
     const auto count = static_cast<double>(batch.count);
     // The estimate takes all messages to be of the average size.
-    const uint64_t each =
-        hasher.mode().padded_blocks(static_cast<uint64_t>(std::min(extent.bytes / count, 0x1p61))) +
-        (batch.cut.size - 1) / std::max(hasher.mode().block_size(), spec::max_digest_size);
+    uint64_t each =
+        hasher.mode().padded_blocks(static_cast<uint64_t>(std::min(extent.bytes / count, 0x1p61)));
+    if (batch.cut.size > spec::max_digest_size) each += hasher.mode().split(batch.cut.size).blocks;
     const bool is_keyed = batch.key != nullptr;
     return {.ladder = &hasher.ladder(is_keyed ? Hasher::Use::keyed_blocks : Hasher::Use::blocks),
             .jobs = batch.count,
@@ -194,7 +194,7 @@ class BatchCall {
     call_.run(work, frames());
   }
 
-  void deliver(JobRange range, const uint8_t* results) const {
+  [[gnu::noinline]] void deliver(JobRange range, const uint8_t* results) const {
     const hashjit_output& out = batch_.out;
     uint8_t* place = out.data + range.begin * out.stride;
     if (batch_.is_direct()) return (void)std::copy_n(results, range.size() * out.size, place);
@@ -231,7 +231,7 @@ class BatchCall {
     }
   }
 
-  void hash_alone(const HmacKey* key, size_t index, uint8_t* out) {
+  [[gnu::noinline]] void hash_alone(const HmacKey* key, size_t index, uint8_t* out) {
     const auto piece_of = [index](const hashjit_part& part) {
       return Piece{data_of(part, index), size_of(part, index)};
     };
@@ -257,9 +257,13 @@ class BatchCall {
     }
     alignas(64) std::array<uint8_t, gathering_size> gathered;
     const bool gathers = in_lanes_ || !lie_back_to_back(parts, range, size);
-    const size_t fit = gathered.size() / size, lanes = std::min(fit, widest_sized_->lanes());
+    size_t most = range.size();
+    if (gathers && most * size > gathered.size()) {
+      most = gathered.size() / size;
+      most -= most % std::min(most, widest_sized_->lanes());
+    }
     for (size_t count = 0; range; range.begin += count, out += count * batch_.cut.size) {
-      count = gathers ? std::min(range.size(), fit / lanes * lanes) : range.size();
+      count = std::min(range.size(), most);
       uint8_t* place = gathered.data();
       for (const hashjit_part& part : gathers ? parts : Parts{}) {
         const size_t own = size_of(part, range.begin);
@@ -285,7 +289,7 @@ class BatchCall {
 
 }  // namespace
 
-void hash_batch(const Hasher& hasher, const Batch& batch) {
+[[gnu::flatten]] void hash_batch(const Hasher& hasher, const Batch& batch) {
   if (batch.count != 0) BatchCall(hasher, batch, require_batch(batch)).run();
 }
 

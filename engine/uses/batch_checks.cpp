@@ -7,31 +7,34 @@ namespace hashjit::engine {
 namespace {
 
 // From the start of the first of `count` items to the end of the last.
-size_t require_span(const void* first, size_t count, size_t size, size_t stride, const char* name) {
-  if (size == 0) return 0;
-  require_array(first, count - 1, stride, name);
-  require_bytes(first, size, name);
-  require_bytes(first, (count - 1) * stride + size, name);
-  return (count - 1) * stride + size;
+inline size_t require_span(const void* first, size_t count, size_t size, size_t stride, const char* name) {
+  size_t span = 0;
+  if (size == 0) return span;
+  if (__builtin_mul_overflow(count - 1, stride, &span) || __builtin_add_overflow(span, size, &span))
+    span = SIZE_MAX;
+  require_bytes(first, span, name);
+  return span;
 }
 
 Extent require_packed(const hashjit_part& part, size_t count, const Results& results) {
   const uint64_t* const offsets = part.offsets;
   require_array(offsets, count, sizeof *offsets, "offsets");
-  uint64_t differences = 0;
+  // Where no offset has its top bit, the difference of two that fall has it.
+  uint64_t any_offset = offsets[0], any_size = 0, all_sizes = UINT64_MAX;
   for (size_t i = 0; i < count; ++i) {
-    if (offsets[i + 1] < offsets[i]) {
-      throw std::invalid_argument(
-          fmt::format("the offsets fall: number {} is {}, and the one before it is {}", i + 1, offsets[i + 1],
-                      offsets[i]));
-    }
-    differences |= (offsets[i + 1] - offsets[i]) ^ (offsets[1] - offsets[0]);
+    const uint64_t size = offsets[i + 1] - offsets[i];
+    any_offset |= offsets[i + 1], any_size |= size, all_sizes &= size;
+  }
+  for (size_t i = 0; (any_offset | any_size) >> 63 != 0 && i < count; ++i) {
+    if (offsets[i + 1] >= offsets[i]) continue;
+    throw std::invalid_argument(fmt::format("the offsets fall: number {} is {}, and the one before it is {}",
+                                            i + 1, offsets[i + 1], offsets[i]));
   }
   require_bytes(part.data, offsets[count], "data");
   const size_t bytes = offsets[count] - offsets[0];
   results.require_apart(static_cast<const uint8_t*>(part.data) + offsets[0], bytes, "data");
   results.require_apart(offsets, (count + 1) * sizeof *offsets, "offsets");
-  return {static_cast<double>(bytes), differences == 0};
+  return {static_cast<double>(bytes), any_size == all_sizes};
 }
 
 // Whether pieces and results are separate fields of the same records.

@@ -19,8 +19,9 @@ namespace {
 }
 
 // Apart, so that the shortest digests don't pay for this frame.
-[[gnu::noinline]] int checked_digest(const hashjit_hash* hash, const void* data, size_t size, uint8_t* out) {
-  return guarded([&]() __attribute__((always_inline)) {
+[[gnu::noinline, gnu::flatten]] int checked_digest(const hashjit_hash* hash, const void* data, size_t size,
+                                                   uint8_t* out) {
+  return guarded([&] {
     const Hasher& hasher = hasher_of(hash);
     require_bytes(data, size, "data");
     required(out, "out");
@@ -70,8 +71,13 @@ namespace {
       results.lie_on(part.offsets, (count + 1) * sizeof(uint64_t)))
     return checked_digests(hash, part, count, out);
   int status = HASHJIT_OK;
+  if (const ShortDigests& short_digests = hasher.short_digests(); short_digests.takes(longest)) [[likely]] {
+    for (size_t i = 0; i < count; ++i, out += results.size)
+      short_digests(data_of(part, i), size_of(part, i), out);
+    return status;
+  }
   for (size_t i = 0; i < count && status == HASHJIT_OK; ++i, out += results.size)
-    status = digest_one(hash, data_of(part, i), size_of(part, i), out);
+    status = checked_digest(hash, data_of(part, i), size_of(part, i), out);
   return status;
 }
 

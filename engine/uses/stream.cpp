@@ -107,7 +107,7 @@ void Stream::squeeze(std::span<uint8_t> out) {
 
 void Stream::midstate(uint8_t* out) const {
   if (keyed()) refuse("an HMAC stream", "doesn't give out its state, which is as secret as its key");
-  if (!message_.stays_in_one_chunk(*hasher_, 1))
+  if (!fits_a_lane(hasher_->mode(), nullptr, message_.length + 1, {1}))
     refuse("a midstate", "holds no more of a tree than a part of its first chunk, of 1,024 bytes");
   const size_t pending = message_.pending_size(*hasher_);
   if (pending % hasher_->mode().block_size() != 0) {
