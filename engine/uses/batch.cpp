@@ -40,6 +40,12 @@ size_t message_size(Parts parts, size_t index) {
   return size;
 }
 
+// Returns the end of what it wrote.
+uint8_t* join_message(Parts parts, size_t index, uint8_t* to) {
+  for (const hashjit_part& part : parts) to = std::copy_n(data_of(part, index), size_of(part, index), to);
+  return to;
+}
+
 // The messages have `size` bytes each.
 bool lie_back_to_back(Parts parts, JobRange range, size_t size) {
   if (parts.size() != 1) return false;
@@ -62,9 +68,7 @@ class Joiner {
       offsets_.push_back(offsets_.back() + message_size(parts, i));
     bytes_.resize(std::max<size_t>(bytes_.size(), offsets_.back()));
     uint8_t* end = bytes_.data();
-    for (size_t i = range.begin; i < range.begin + offsets_.size() - 1; ++i) {
-      for (const hashjit_part& part : parts) end = std::copy_n(data_of(part, i), size_of(part, i), end);
-    }
+    for (size_t i = 0; i + 1 < offsets_.size(); ++i) end = join_message(parts, range.begin + i, end);
     return offsets_.size() - 1;
   }
 
@@ -118,7 +122,7 @@ class BatchCall {
     const bool is_keyed = batch.key != nullptr;
     return {.ladder = &hasher.ladder(is_keyed ? Hasher::Use::keyed_blocks : Hasher::Use::blocks),
             .jobs = batch.count,
-            .blocks = count * static_cast<double>(each + (is_keyed ? 1 : 0)),
+            .blocks = count * static_cast<double>(each),
             .suits_a_device =
                 !is_keyed && batch.is_dense() && batch.is_direct() && batch.cut == digest_cut(hasher.spec()),
             .outer = batch.outer};
@@ -144,7 +148,7 @@ class BatchCall {
   // For Call::run. The buffer for gathering and `digest_messages` don't take the stack at once.
   [[nodiscard]] size_t frames() const {
     if (in_lanes_) return digest_messages_stack();
-    return sized_ != nullptr ? gathering_size + 2 * sizeof(LaneTable<>) : 0;
+    return sized_ != nullptr ? gathering_size + 2 * sizeof(LaneTable<>) : spec::max_block_size;
   }
 
   void run_directly(uint8_t* out) {
@@ -232,16 +236,18 @@ class BatchCall {
   }
 
   [[gnu::noinline]] void hash_alone(const HmacKey* key, size_t index, uint8_t* out) {
-    const auto piece_of = [index](const hashjit_part& part) {
-      return Piece{data_of(part, index), size_of(part, index)};
-    };
-    if (batch_.parts.size() == 1) {
-      const Piece piece = piece_of(batch_.parts[0]);
-      return key != nullptr ? hmac_with(call_, *key, piece, out)
-                            : digest_alone(call_, nullptr, piece, batch_.cut, out);
+    const Parts parts = batch_.parts;
+    std::array<uint8_t, spec::max_block_size> joined;
+    const Piece whole{parts.size() == 1 ? data_of(parts[0], index) : joined.data(),
+                      message_size(parts, index)};
+    if (parts.size() == 1 || whole.size <= joined.size()) {
+      if (parts.size() != 1) join_message(parts, index, joined.data());
+      return key != nullptr ? hmac_with(call_, *key, whole, out)
+                            : digest_alone(call_, nullptr, whole, batch_.cut, out);
     }
     PartialHash message(hasher_, key != nullptr ? &key->inner : nullptr);
-    for (const hashjit_part& part : batch_.parts) update(call_, message, piece_of(part));
+    for (const hashjit_part& part : parts)
+      update(call_, message, {data_of(part, index), size_of(part, index)});
     key != nullptr ? finish_hmac(call_, *key, message, out) : finish(call_, message, batch_.cut, out);
   }
 
