@@ -26,7 +26,9 @@ fn main() {
     println!("cargo::rustc-link-lib=static=hashjit");
     let pkg_config = fs::read_to_string(folder.join("hashjit.pc")).expect("CMake installs hashjit.pc");
     let needs = pkg_config.lines().find_map(|line| line.strip_prefix("Libs.private:"));
-    for flag in needs.expect("hashjit.pc has Libs.private").split_whitespace() {
+    // A crate can't give its users linker options. rustc binds at once by itself.
+    let flags = needs.expect("hashjit.pc has Libs.private").split_whitespace();
+    for flag in flags.filter(|flag| !flag.starts_with("-Wl,")) {
         match flag.strip_prefix("-l") {
             Some(name) if folder.join(format!("lib{name}.a")).exists() => {
                 println!("cargo::rustc-link-lib=static={name}");
