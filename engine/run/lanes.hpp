@@ -103,7 +103,7 @@ class LaneRunner {
         jobs_(jobs),
         most_held_(std::min(cursor.share(), jobs.slots())) {}
 
-  void run() {
+  [[gnu::always_inline]] void run() {
     while (take_jobs_in(), held_ != 0) {
       if (const Kernel* shared = kernel_for_turns()) {
         take_turns(*shared);
@@ -246,7 +246,7 @@ class LaneRunner {
 
 // Runs the cursor's jobs on this thread. `length` gives a job's count, so that like ones can share a kernel.
 template <class Jobs, class Length>
-void run_lanes(Call& call, JobCursor cursor, Jobs& jobs, Length length) {
+void run_lanes(Call& call, const JobCursor& cursor, Jobs& jobs, Length length) {
   LongestFirst sorted(cursor, call.widest().lanes(), length);
   LaneRunner(call, sorted, jobs).run();
 }

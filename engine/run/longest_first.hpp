@@ -21,7 +21,7 @@ inline constexpr size_t sorting_stack = 4096;  // for a LongestFirst and its cou
 template <class Length>
 class LongestFirst {
  public:
-  LongestFirst(JobCursor cursor, size_t lanes, Length length)
+  LongestFirst(const JobCursor& cursor, size_t lanes, Length length)
       : cursor_(cursor), lanes_(lanes), length_(length) {}
 
   [[nodiscard]] size_t share() const { return cursor_.share(); }

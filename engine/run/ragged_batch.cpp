@@ -173,7 +173,7 @@ class MessageJobs {
 
 }  // namespace
 
-void digest_messages(Call& call, const Prefix* prefix, const hashjit_part& messages, JobCursor cursor,
+void digest_messages(Call& call, const Prefix* prefix, const hashjit_part& messages, JobCursor&& cursor,
                      Cut cut, uint8_t* out, size_t first) {
   MessageJobs jobs(call, prefix, messages, cut, out, first);
   // Many batches have only short messages, which gain nothing from being sorted.

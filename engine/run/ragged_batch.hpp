@@ -25,7 +25,7 @@ inline const uint8_t* data_of(const hashjit_part& part, size_t index) {
 // Hashes the cursor's messages on this thread, with the call's `blocks` ladder. Each message is one piece of
 // the part, behind the prefix if there is one. The result of message `first` goes to `out`, and the others
 // follow. Only a message that doesn't fit a lane can fail.
-void digest_messages(Call& call, const Prefix* prefix, const hashjit_part& messages, JobCursor cursor,
+void digest_messages(Call& call, const Prefix* prefix, const hashjit_part& messages, JobCursor&& cursor,
                      Cut cut, uint8_t* out, size_t first = 0);
 // The stack that its own frames take, for Call::run.
 size_t digest_messages_stack();

@@ -54,10 +54,14 @@ namespace {
 // are a loop of single digests. Only the first of those can fail, so nothing is half written.
 [[gnu::always_inline]] inline int digests(const hashjit_hash* hash, const hashjit_part& part, size_t count,
                                           uint8_t* out) {
+  // The batch gets a copy, so that the compiler can still fold the part's form into the loops below.
+  const auto as_a_batch = [&]() __attribute__((always_inline)) {
+    return checked_digests(hash, hashjit_part(part), count, out);
+  };
   if (hash == nullptr || out == nullptr || !hash->hasher->break_even().too_few(count) ||
       hash->hasher->settings().device != nullptr ||
       (part.offsets != nullptr && part.offsets[0] > max_message_size))
-    return checked_digests(hash, part, count, out);
+    return as_a_batch();
   const Hasher& hasher = *hash->hasher;
   const Results results{out, count, hasher.spec().digest_size()};
   size_t longest = 0;
@@ -69,7 +73,7 @@ namespace {
       results.lie_on(part.pointers, count * sizeof(void*)) ||
       results.lie_on(part.sizes, count * sizeof(size_t)) ||
       results.lie_on(part.offsets, (count + 1) * sizeof(uint64_t)))
-    return checked_digests(hash, part, count, out);
+    return as_a_batch();
   int status = HASHJIT_OK;
   if (const ShortDigests& short_digests = hasher.short_digests(); short_digests.takes(longest)) [[likely]] {
     for (size_t i = 0; i < count; ++i, out += results.size)
@@ -143,15 +147,15 @@ int hashjit_digest_many(const hashjit_hash* hash, const void* const* data, const
 
 int hashjit_digest_fixed(const hashjit_hash* hash, const void* data, size_t size, size_t count,
                          uint8_t* out) {
-  const hashjit_part part{.data = data, .size = size, .stride = size};
-  return data != nullptr ? digests(hash, part, count, out) : checked_digests(hash, part, count, out);
+  if (data == nullptr) return checked_digests(hash, {.size = size, .stride = size}, count, out);
+  return digests(hash, {.data = data, .size = size, .stride = size}, count, out);
 }
 
 int hashjit_digest_packed(const hashjit_hash* hash, const void* data, const uint64_t* offsets, size_t count,
                           uint8_t* out) {
   if (offsets == nullptr) return checked_digests(hash, {}, count, out, "offsets");
-  const hashjit_part part{.data = data, .offsets = offsets};
-  return data != nullptr ? digests(hash, part, count, out) : checked_digests(hash, part, count, out);
+  if (data == nullptr) return checked_digests(hash, {.offsets = offsets}, count, out);
+  return digests(hash, {.data = data, .offsets = offsets}, count, out);
 }
 
 int hashjit_xof(const hashjit_hash* hash, const void* data, size_t size, uint8_t* out, size_t out_size) {
