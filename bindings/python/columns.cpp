@@ -106,12 +106,6 @@ Column open_column(nb::handle object) {
   return fixed_width_column(kind, parts[1], parts[2]);
 }
 
-bool overlap(View one, View other) {
-  const std::less<> before;
-  return !one.empty() && !other.empty() && before(one.data(), other.data() + other.size()) &&
-         before(other.data(), one.data() + one.size());
-}
-
 // Other libraries' `key` is the hash's own, where it has one.
 nb::handle hmac_key_of(const CompiledHash& hash, nb::handle key, nb::handle hmac_key) {
   if (key.is_none()) return hmac_key;
@@ -138,8 +132,9 @@ Digests digest_column(const CompiledHash& hash, nb::handle object, nb::handle ke
         call_method(helpers(), "checked_out", out, nb::int_(rows), nb::int_(hash.digest_size())),
         PyBUF_WRITABLE);
     for (const View read : column.memory)
-      detail::require(!overlap(read, *room), "`out` overlaps the column: give it memory of its own");
-    detail::require(!secret || !overlap(*secret, *room), "`out` overlaps the key: give it memory of its own");
+      detail::require(!detail::overlap(read, *room), "`out` overlaps the column: give it memory of its own");
+    detail::require(!secret || !detail::overlap(*secret, *room),
+                    "`out` overlaps the key: give it memory of its own");
     if (column.rehearse) without_gil(column.rehearse);
   }
   Digests digests(rows, hash.digest_size(), std::move(room));

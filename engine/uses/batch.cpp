@@ -63,9 +63,11 @@ class Joiner {
   // Joins the first of these messages that fit, and returns how many. That is 0 where the first is too long.
   [[gnu::noinline]] size_t join(Parts parts, JobRange range) {
     offsets_.assign(1, 0);
-    for (size_t i = range.begin; i < range.end && offsets_.back() + message_size(parts, i) <= joining_size;
-         ++i)
-      offsets_.push_back(offsets_.back() + message_size(parts, i));
+    for (size_t i = range.begin; i < range.end; ++i) {
+      const size_t total = offsets_.back() + message_size(parts, i);
+      if (total > joining_size) break;
+      offsets_.push_back(total);
+    }
     bytes_.resize(std::max<size_t>(bytes_.size(), offsets_.back()));
     uint8_t* end = bytes_.data();
     for (size_t i = 0; i + 1 < offsets_.size(); ++i) end = join_message(parts, range.begin + i, end);
@@ -91,10 +93,10 @@ class BatchCall {
       return fixed_on_device(call_, data_of(batch_.parts[0], 0), batch_.parts[0].size, batch_.count,
                              batch_.out.data);
     if (!batch_.is_in_place())
-      return batch_.is_direct() ? run_directly(batch_.out.data) : run_through_buffers(false);
+      return batch_.is_direct() ? run_directly(batch_.out.data) : run_through_buffers();
     const bool may_fail =
         call_.may_be_cancelled() || !fits_a_lane(hasher_.mode(), nullptr, batch_.parts[0].size, batch_.cut);
-    if (!may_fail) return run_through_buffers(true);
+    if (!may_fail) return run_through_buffers();
     // No message is replaced until all are hashed.
     std::vector<uint8_t> results(batch_.count * batch_.cut.size);
     run_directly(results.data());
@@ -168,7 +170,7 @@ class BatchCall {
 
   // In place, a result lands on its own message or an earlier one. So a range's results wait in the buffer
   // until every earlier range has been read.
-  [[gnu::noinline]] void run_through_buffers(bool is_in_place) {
+  [[gnu::noinline]] void run_through_buffers() {
     // Threads take long turns, since waiting for one costs a system call.
     const size_t size = batch_.cut.size, room = result_buffer_size * (call_.threads() > 1 ? 64 : 1);
     call_.set_grain(batch_.count);
@@ -186,7 +188,7 @@ class BatchCall {
       uint8_t* const buffer = fits_the_stack ? on_stack.data() : &on_heap[buffers_taken++ * buffer_size];
       while (const JobRange range = call_.take()) {
         hash(worker, range, buffer);
-        if (is_in_place && call_.threads() > 1) {
+        if (call_.threads() > 1 && batch_.is_in_place()) {
           std::unique_lock lock(mutex);
           turn_passed.wait(lock, [&] { return read == range.begin; });
           read = range.end;
