@@ -301,25 +301,4 @@ class BatchCall {
   if (batch.count != 0) BatchCall(hasher, batch, require_batch(batch)).run();
 }
 
-void digest_layout(const Hasher& hasher, const Ladder& ladder, JobInputs jobs, size_t count, uint8_t* out) {
-  const codegen::Shape& shape = ladder.key().shape;
-  const size_t input_size = shape.input_size(), digest_size = hasher.spec().digest_size();
-  jobs = require_inputs(ladder, jobs, {out, count, digest_size});
-  if (count == 0) return;
-  const size_t blocks = codegen::block_count(hasher.spec(), shape);
-  Call call(hasher, {.ladder = &ladder,
-                     .jobs = count,
-                     .blocks = static_cast<double>(count) * static_cast<double>(blocks),
-                     .suits_a_device = true});
-  if (call.is_on_device()) return layout_on_device(call, shape, jobs, count, out);
-  call.take_in_sets(call.widest().lanes());
-  call.run([&] {
-    while (const JobRange range = call.take()) {
-      run_batch(ladder, call.widest(), jobs.from(range.begin, input_size), range.size(),
-                out + range.begin * digest_size);
-      call.count(range.size() * blocks);
-    }
-  });
-}
-
 }  // namespace hashjit::engine

@@ -47,7 +47,4 @@ Extent require_batch(const Batch& batch);
 // Checks the batch, and hashes it.
 void hash_batch(const Hasher& hasher, const Batch& batch);
 
-// The same for the jobs of a layout, whose kernels are the ladder's.
-void digest_layout(const Hasher& hasher, const Ladder& ladder, JobInputs jobs, size_t count, uint8_t* out);
-
 }  // namespace hashjit::engine

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "engine/run/chains.hpp"
-#include "engine/uses/batch.hpp"
+#include "engine/run/device_jobs.hpp"
 #include "engine/uses/status.hpp"
 #include "runtime/traces.hpp"
 
@@ -49,6 +49,27 @@ codegen::Shape shape_of_layout(const Hasher& hasher, const char* text) {
   const std::string_view layout = bounded(required(text, "text"));
   const std::string name = (layout.starts_with("layout:") ? "" : "layout:") + std::string(layout);
   return codegen::parse_shape(hasher.spec(), name);
+}
+
+void digest_layout(const Hasher& hasher, const Ladder& ladder, JobInputs jobs, size_t count, uint8_t* out) {
+  const codegen::Shape& shape = ladder.key().shape;
+  const size_t input_size = shape.input_size(), digest_size = hasher.spec().digest_size();
+  jobs = require_inputs(ladder, jobs, {out, count, digest_size});
+  if (count == 0) return;
+  const size_t blocks = codegen::block_count(hasher.spec(), shape);
+  Call call(hasher, {.ladder = &ladder,
+                     .jobs = count,
+                     .blocks = static_cast<double>(count) * static_cast<double>(blocks),
+                     .suits_a_device = true});
+  if (call.is_on_device()) return layout_on_device(call, shape, jobs, count, out);
+  call.take_in_sets(call.widest().lanes());
+  call.run([&] {
+    while (const JobRange range = call.take()) {
+      run_batch(ladder, call.widest(), jobs.from(range.begin, input_size), range.size(),
+                out + range.begin * digest_size);
+      call.count(range.size() * blocks);
+    }
+  });
 }
 
 // Calls `run` with the bytes that all of `count` jobs share.
