@@ -1,4 +1,6 @@
 // The C interface to layouts.
+#include "engine/uses/layouts.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -33,24 +35,6 @@ struct WipedBytes {
   }
 };
 
-}  // namespace hashjit::engine
-
-struct hashjit_layout {
-  std::shared_ptr<const Hasher> hasher;
-  std::shared_ptr<const Ladder> ladder;
-  std::unique_ptr<WipedBytes> secret = nullptr;
-
-  [[nodiscard]] const codegen::Shape& shape() const { return ladder->key().shape; }
-};
-
-namespace {
-
-codegen::Shape shape_of_layout(const Hasher& hasher, const char* text) {
-  const std::string_view layout = bounded(required(text, "text"));
-  const std::string name = (layout.starts_with("layout:") ? "" : "layout:") + std::string(layout);
-  return codegen::parse_shape(hasher.spec(), name);
-}
-
 void digest_layout(const Hasher& hasher, const Ladder& ladder, JobInputs jobs, size_t count, uint8_t* out) {
   const codegen::Shape& shape = ladder.key().shape;
   const size_t input_size = shape.input_size(), digest_size = hasher.spec().digest_size();
@@ -70,6 +54,24 @@ void digest_layout(const Hasher& hasher, const Ladder& ladder, JobInputs jobs, s
       call.count(range.size() * blocks);
     }
   });
+}
+
+}  // namespace hashjit::engine
+
+struct hashjit_layout {
+  std::shared_ptr<const Hasher> hasher;
+  std::shared_ptr<const Ladder> ladder;
+  std::unique_ptr<WipedBytes> secret = nullptr;
+
+  [[nodiscard]] const codegen::Shape& shape() const { return ladder->key().shape; }
+};
+
+namespace {
+
+codegen::Shape shape_of_layout(const Hasher& hasher, const char* text) {
+  const std::string_view layout = bounded(required(text, "text"));
+  const std::string name = (layout.starts_with("layout:") ? "" : "layout:") + std::string(layout);
+  return codegen::parse_shape(hasher.spec(), name);
 }
 
 // Calls `run` with the bytes that all of `count` jobs share.

@@ -10,6 +10,7 @@
 #include "engine/kernels/providers/portable.hpp"
 #include "engine/run/chains.hpp"
 #include "engine/uses/batch.hpp"
+#include "engine/uses/layouts.hpp"
 #include "engine/uses/status.hpp"
 #include "tests/outputs/tools.hpp"
 #include "tests/support/kernel_cases.hpp"
