@@ -20,11 +20,14 @@
 #include <list>
 #include <memory>
 #include <new>
+#include <optional>
 #include <string>
 #include <system_error>
 #include <vector>
 
+#include "runtime/cpu.hpp"
 #include "runtime/locks.hpp"
+#include "runtime/timer.hpp"
 #include "runtime/unwinding.hpp"
 
 namespace hashjit::runtime {
@@ -117,25 +120,84 @@ bool synchronise_cores() {
 #endif
 }
 
+[[noreturn]] void refuse_execution(const char* call) {
+  const int cause = errno;
+  if (cause == ENOMEM) throw std::bad_alloc();
+  throw ExecutionRefused(std::string("the system refuses executable memory (") + call + ": " +
+                         std::generic_category().message(cause) + ")");
+}
+
+void write_and_seal(std::span<uint8_t> pages, const auto& write) {
+  if (mprotect(pages.data(), pages.size(), PROT_READ | PROT_WRITE) != 0) refuse_execution("mprotect");
+  write();
+  if (mprotect(pages.data(), pages.size(), PROT_READ | PROT_EXEC) != 0) refuse_execution("mprotect");
+}
+
+// Zen 5 seems to know pages of code by a short hash of their physical addresses, which agrees for one pair in
+// 512. Lines at the same offset in such a pair evict each other, and a kernel in both runs at a third of its
+// rate. A process can't see those addresses, so it times a probe that jumps between each two pages.
+uint8_t* probe_between(std::span<uint8_t> pages, size_t from, size_t to) {
+  return &pages[from * page_size() + (from ^ to) * 64];  // Both ends have one offset, and a line each.
+}
+
+void write_probes(std::span<uint8_t> pages) {
+  for (size_t from = 0, count = pages.size() / page_size(); from < count; ++from) {
+    for (size_t to = 0; to < count; ++to) {
+      uint8_t* const ret = std::ranges::copy(probe_code, probe_between(pages, from, to)).out - 1;
+      const auto distance = static_cast<int32_t>(probe_between(pages, to, from) - ret);
+      std::memcpy(ret - sizeof distance, &distance, sizeof distance);
+    }
+  }
+}
+
+// A collision makes a probe ten times slower. So may a cold cache or an interrupt, but not in every run.
+uint8_t* colliding_page(std::span<uint8_t> pages, ProbeTimer time) {
+  const auto best_time = [&](size_t from, size_t to) {
+    uint8_t* const probe = probe_between(pages, from, to);
+    return std::min({time(probe), time(probe), time(probe)});
+  };
+  const double limit = 3 * best_time(0, 0);
+  for (size_t from = 1; from < pages.size() / page_size(); ++from) {
+    for (size_t to = 0; to < from; ++to) {
+      if (best_time(from, to) > limit) return &pages[from * page_size()];
+    }
+  }
+  return nullptr;
+}
+
+// The system hands out first the memory that it got back last, so a spare takes a page's old memory.
+void replace_colliding_pages(std::span<uint8_t> pages, ProbeTimer time) {
+  for (std::array<std::optional<Executable>, 8> spares; auto& spare : spares) {
+    write_and_seal(pages, [&] { write_probes(pages); });
+    uint8_t* const page = colliding_page(pages, time);
+    if (page == nullptr) return;
+    madvise(page, page_size(), MADV_DONTNEED);
+    spare.emplace(probe_code);
+  }
+}
+
 }  // namespace
 
-Executable::Executable(std::span<const uint8_t> bytes) : pages_(take_pages(bytes.size())) {
-  const auto refuse = [&](const char* call) {
-    const int cause = errno;
-    give_back_pages(pages_);
-    if (cause == ENOMEM) throw std::bad_alloc();
-    throw ExecutionRefused(std::string("the system refuses executable memory (") + call + ": " +
-                           std::generic_category().message(cause) + ")");
+ProbeTimer host_probe_timer() {
+  const Core core = host_cpu().core;
+  if (core != Core::zen4 && core != Core::zen5 && core != Core::zen5_laptop) return nullptr;
+  return [](uint8_t* probe) {
+    const Timer timer;
+    hashjit_call_generated(nullptr, /*jumps*/ 128, reinterpret_cast<void (*)()>(probe));
+    return timer.seconds();
   };
-  const auto protect = [&](int rights) {
-    if (mprotect(pages_.data(), pages_.size(), rights) != 0) refuse("mprotect");
-  };
-  protect(PROT_READ | PROT_WRITE);
-  std::memcpy(pages_.data(), bytes.data(), bytes.size());
-  protect(PROT_READ | PROT_EXEC);
+}
+
+Executable::Executable(size_t size) : pages_(take_pages(size)) {}
+
+Executable::Executable(std::span<const uint8_t> bytes, ProbeTimer time) : Executable(bytes.size()) {
+  constexpr size_t most_probed = size_t{128} << 10;  // The pairs grow as the square of the size.
+  if (time != nullptr && bytes.size() > page_size() && bytes.size() <= most_probed)
+    replace_colliding_pages(pages_, time);
+  write_and_seal(pages_, [&] { std::memcpy(pages_.data(), bytes.data(), bytes.size()); });
   char* const start = reinterpret_cast<char*>(pages_.data());
   __builtin___clear_cache(start, start + bytes.size());
-  if (!synchronise_cores()) refuse("membarrier");
+  if (!synchronise_cores()) refuse_execution("membarrier");
 }
 
 Executable::~Executable() { give_back_pages(pages_); }

@@ -2,6 +2,7 @@
 // once.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -15,10 +16,16 @@ class ExecutionRefused : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// Pages are tried with probes before code is put there. Each is: endbr64; dec esi; jnz DISTANCE; ret.
+constexpr auto probe_code =
+    std::to_array<uint8_t>({0xf3, 0x0f, 0x1e, 0xfa, 0xff, 0xce, 0x0f, 0x85, 0, 0, 0, 0, 0xc3});
+using ProbeTimer = double (*)(uint8_t* probe);
+ProbeTimer host_probe_timer();  // null where any pages will do
+
 class Executable {
  public:
   // Throws ExecutionRefused or std::bad_alloc.
-  explicit Executable(std::span<const uint8_t> bytes);
+  explicit Executable(std::span<const uint8_t> bytes, ProbeTimer time = host_probe_timer());
   Executable(const Executable&) = delete;
   Executable& operator=(const Executable&) = delete;
   ~Executable();
@@ -30,6 +37,7 @@ class Executable {
   }
 
  private:
+  explicit Executable(size_t size);  // Once this returns, the destructor runs even after a throw.
   std::span<uint8_t> pages_;
 };
 

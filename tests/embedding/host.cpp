@@ -9,7 +9,10 @@
 
 #include <cerrno>
 #include <cstdlib>
+#include <cstring>
 #include <new>
+
+#include "runtime/executable.hpp"
 
 namespace hashjit::test {
 
@@ -39,9 +42,15 @@ void release(void* memory) {
   std::free(memory);
 }
 
-void note_protection(int protection) {
-  if ((protection & PROT_EXEC) != 0)
-    ++((protection & PROT_WRITE) != 0 ? host.writable_and_executable : host.sealed_mappings);
+// Probes aren't counted, since the CPU and chance decide how often they are sealed.
+void note_protection(const void* pages, int protection) {
+  constexpr size_t before_distance = 8;
+  if ((protection & PROT_EXEC) == 0) return;
+  if ((protection & PROT_WRITE) != 0) {
+    ++host.writable_and_executable;
+  } else if (pages == nullptr || std::memcmp(pages, runtime::probe_code.data(), before_distance) != 0) {
+    ++host.sealed_mappings;
+  }
 }
 
 }  // namespace
@@ -104,7 +113,7 @@ void* __wrap_mmap(void* address, size_t size, int protection, int flags, int fil
     errno = ENOMEM;
     return MAP_FAILED;
   }
-  note_protection(protection);
+  note_protection(nullptr, protection);
   if ((flags & MAP_SHARED) != 0) ++host.shared_mappings;
   hold(size);
   return __real_mmap(address, size, protection, flags, file, offset);
@@ -120,7 +129,7 @@ int __wrap_mprotect(void* address, size_t size, int protection) {
     errno = EACCES;
     return -1;
   }
-  note_protection(protection);
+  note_protection(address, protection);
   return __real_mprotect(address, size, protection);
 }
 
