@@ -90,7 +90,8 @@ void require_runs_here(const codegen::Target& target) {
 
 double time_code(const codegen::Code& code, const spec::Spec& spec, const Result& result, size_t calls) {
   const codegen::Regions regions = codegen::regions_of(spec, result.shape);
-  const audit::LaneSizes sizes = {regions.state.size, regions.input.size, regions.output.size};
+  const audit::LaneSizes sizes = {regions.state.size, regions.input.size, regions.output.size,
+                                  regions.end_marker.has_value()};
   const runtime::Executable pages(code.bytes);
   return audit::time_kernel(pages.entry<codegen::KernelFunction>(), result.choice.plan.lanes(), sizes, calls);
 }
@@ -180,6 +181,7 @@ int run(const AuditOptions& options) {
     }
   };
   for (const Shape& shape : shapes_to_audit(spec, options.shape)) add_kernels(shape, false);
+  if (settings.provider.is_native && options.shape.empty()) add_kernels(Shape::whole_messages(), false);
   if (root != nullptr && options.shape.empty()) add_kernels(Shape::blocks(), true);
 
   std::vector<Json> kernels;

@@ -31,6 +31,7 @@ class Workbench {
   double sample(const engine::Generated& code, size_t lane_count) {
     const size_t blocks = codegen::block_count(spec_, shape_);
     const size_t count =
+        engine::least_count(spec_, shape_) - 1 +
         std::clamp<size_t>(rounds_in_a_sample / (spec_.rounds * blocks * lane_count), 8, 1024);
     const std::vector<codegen::Lane> lanes =
         buffers_.try_emplace(lane_count, spec_, shape_, lane_count, count, /*spread=*/true)

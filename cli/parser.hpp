@@ -84,6 +84,6 @@ class Command {
   Action* chosen_;
 };
 
-inline constexpr const char* shape_help = "blocks, fixed:BYTES, chain, pbkdf2 or layout:TEXT";
+inline constexpr const char* shape_help = "blocks, messages, fixed:BYTES, chain, pbkdf2 or layout:TEXT";
 
 }  // namespace hashjit::cli

@@ -44,6 +44,8 @@ std::string relay_obstacle(const spec::Spec& spec, const Shape& shape, const Pla
     return "a word schedule feeds only SHA-NI's SHA-256 rounds; others need a packed or a hardware schedule";
   if (!compression->sha || !compression->sha->feeds_forward)
     return "a word schedule feeds the SHA instructions only where the hash adds the state to their result";
+  if (shape.kind == Shape::Kind::messages)
+    return "a word schedule feeds the SHA instructions only whole blocks";
   if (plan.width < 5 || plan.width > 8) return "a word schedule feeds the SHA instructions 5 to 8 lanes wide";
   if (plan.copies != relay_copies(shape))
     return fmt::format("with a word schedule, the SHA instructions take {} streams of this shape",
@@ -243,6 +245,11 @@ Profile profile(const spec::Spec& spec, const Shape& shape, const Plan& plan, co
   Loop loop = architecture_of(usable).selector(kernel, program, plan, usable, {})->select_copy(0);
   remove_unused(loop, kernel.values.size());
   sort_by_time(loop.body, kernel.values.size());
+  // Most calls for messages have one or two iterations, so the code around the loop counts as much.
+  if (shape.kind == Shape::Kind::messages) {
+    loop.body.insert(loop.body.begin(), loop.prologue.begin(), loop.prologue.end());
+    loop.body.insert(loop.body.end(), loop.epilogue.begin(), loop.epilogue.end());
+  }
   return {loop, kernel, architecture_of(usable).registers(plan, usable), plan, usable};
 }
 

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 namespace hashjit::codegen {
 
@@ -16,7 +18,26 @@ struct Lane {
   uint8_t* output = nullptr;
 };
 
-enum class Field : uint8_t { state, input, counter, output };  // Lane's, in order
+// In the shape `messages`, these stand in the place of a lane's counter. A size must be in the lane table,
+// since only the table is public.
+struct MessageEnd {
+  static constexpr size_t size_bytes = 2;
+  static constexpr uint64_t max_size = 0xFFFF, max_closing = (uint64_t{1} << 48) - 1;
+
+  uint64_t size;     // of the lane's input
+  uint64_t closing;  // see Mode::closing
+
+  static MessageEnd of(const Lane& lane) {
+    const auto bits = std::bit_cast<uint64_t>(lane.counter);
+    return {bits & max_size, bits >> 8 * size_bytes};
+  }
+  [[nodiscard]] const uint64_t* as_counter() const {
+    return std::bit_cast<const uint64_t*>(closing << 8 * size_bytes | size);
+  }
+};
+
+// Lane's pointers in order, and then the lane's own bytes in the table.
+enum class Field : uint8_t { state, input, counter, output, lane };
 
 // The bytes behind one of a lane's pointers.
 struct Region {
@@ -34,10 +55,12 @@ struct Region {
 };
 
 struct Regions {
-  Region state, input, counter, output;
+  Region state, input, counter, output, lane = {sizeof(Lane)};
+  // If set, the input ends as its MessageEnd says. Loads then give this byte at the end, and zeros after it.
+  std::optional<uint8_t> end_marker;
 
   const Region& operator[](Field field) const {
-    return *std::array{&state, &input, &counter, &output}[static_cast<size_t>(field)];
+    return *std::array{&state, &input, &counter, &output, &lane}[static_cast<size_t>(field)];
   }
 };
 

@@ -158,6 +158,8 @@ std::string to_string(const Part& part) {
 
 Shape Shape::blocks() { return {}; }
 
+Shape Shape::whole_messages() { return {Kind::messages}; }
+
 Shape Shape::fixed(size_t bytes) { return {Kind::batch, {{std::nullopt, {part_of(Item::input, bytes)}}}}; }
 
 Shape Shape::chain() { return {Kind::chain, {{std::nullopt, {part_of(Item::digest)}}}}; }
@@ -184,6 +186,14 @@ Regions regions_of(const spec::Spec& spec, const Shape& shape) {
   if (shape.kind == Shape::Kind::blocks)
     return {
         .state = {spec.state_size()}, .input = {spec.block_size(), Step::own}, .output = {spec.state_size()}};
+  if (shape.kind == Shape::Kind::messages) {
+    const spec::Mode mode = spec.mode();
+    return {.state = {spec.state_size()},
+            .input = {spec.block_size(), Step::own},
+            .output = {mode.kind() == spec::Mode::Kind::blake3_tree ? spec::tree::value_size
+                                                                    : spec.digest_size()},
+            .end_marker = mode.closes() ? 0 : mode.first_pad()};
+  }
   const Step step = shape.kind == Shape::Kind::batch ? Step::shared : Step::none;
   const size_t outputs = shape.kind == Shape::Kind::pbkdf2 ? 2 : 1;
   return {.state = {shape.midstates_size(spec) + shape.secret_size()},
@@ -193,7 +203,7 @@ Regions regions_of(const spec::Spec& spec, const Shape& shape) {
 }
 
 size_t block_count(const spec::Spec& spec, const Shape& shape) {
-  if (shape.kind == Shape::Kind::blocks) return 1;
+  if (shape.reads_blocks()) return 1;
   size_t blocks = 0;
   for (const Message& message : shape.messages)
     blocks += spec.mode().padded_blocks(size_of(spec, message)) + spec.mode().squeezes(spec.digest_size());
@@ -227,16 +237,18 @@ void require_unrollable(const spec::Spec& spec, const Shape& shape, std::string_
 
 Shape parse_shape(const spec::Spec& spec, std::string_view text) {
   if (text == "blocks") return Shape::blocks();
+  if (text == "messages") return Shape::whole_messages();
   if (text == "chain") return Shape::chain();
   if (text == "pbkdf2") return Shape::pbkdf2(spec);
   const std::string_view rest = text.substr(text.find(':') + 1);
   if (text.starts_with("fixed:")) return Shape::fixed(parse_size(text, rest, 0, max_shape_bytes));
   if (text.starts_with("layout:")) return parse_layout(spec, rest);
-  refuse(text, "expected the shape blocks, fixed:BYTES, chain, pbkdf2 or layout:TEXT");
+  refuse(text, "expected the shape blocks, messages, fixed:BYTES, chain, pbkdf2 or layout:TEXT");
 }
 
 std::string to_string(const Shape& shape) {
   if (shape.kind == Shape::Kind::blocks) return "blocks";
+  if (shape.kind == Shape::Kind::messages) return "messages";
   if (shape.kind == Shape::Kind::pbkdf2) return "pbkdf2";
   if (shape == Shape::chain()) return "chain";
   if (shape == Shape::fixed(shape.input_size())) return "fixed:" + std::to_string(shape.input_size());

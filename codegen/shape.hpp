@@ -42,6 +42,11 @@ struct Shape {
     // Compresses `count` blocks at `input` from `state`, and writes the state to `output`, which may be
     // `state`.
     blocks,
+    // Hashes the last bytes of a message from `state`, pads them, and writes the digest. Each lane has its
+    // own
+    // MessageEnd, and `count` is at least the blocks that any of them needs, squeezes included. A tree gives
+    // a whole chaining value, whatever the digest's size.
+    messages,
     // Hashes `count` items in each lane. From one item to the next, `input`, `counter` and `output` move
     // on by one item for each lane of the kernel, so that neighbouring lanes take neighbouring items.
     // Outputs don't overlap inputs.
@@ -56,10 +61,13 @@ struct Shape {
   std::vector<Message> messages;  // hashed in turn; the last one's digest is the result
 
   static Shape blocks();
+  static Shape whole_messages();
   static Shape fixed(size_t bytes);
   static Shape chain();
   static Shape pbkdf2(const spec::Spec& spec);
 
+  // Whether each iteration takes the next block of a lane's input.
+  [[nodiscard]] bool reads_blocks() const { return kind == Kind::blocks || kind == Kind::messages; }
   [[nodiscard]] size_t input_size() const;  // of all input parts together
   [[nodiscard]] size_t secret_size() const;
   [[nodiscard]] size_t midstates() const;
@@ -95,8 +103,8 @@ bool is_long(const spec::Spec& spec, const Shape& shape);
 // kernel.
 void require_unrollable(const spec::Spec& spec, const Shape& shape, std::string_view user);
 
-// Reads `blocks`, `fixed:BYTES`, `chain`, `pbkdf2` or `layout:TEXT`. docs/library.md has the layouts'
-// grammar. Throws std::invalid_argument that names the cause.
+// Reads `blocks`, `messages`, `fixed:BYTES`, `chain`, `pbkdf2` or `layout:TEXT`. docs/library.md has the
+// layouts' grammar. Throws std::invalid_argument that names the cause.
 Shape parse_shape(const spec::Spec& spec, std::string_view text);
 std::string to_string(const Shape& shape);
 

@@ -37,7 +37,7 @@ Extent require_messages(const void* const* data, const size_t* sizes, size_t cou
     require_bytes(data[i], sizes[i], (name + ("[" + std::to_string(i)) + "]").c_str());
     results.refuse_overlap(name);
   }
-  return {static_cast<double>(total), any_bits == all_bits};
+  return {static_cast<double>(total), any_bits, any_bits == all_bits};
 }
 
 }  // namespace hashjit::engine

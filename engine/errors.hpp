@@ -71,7 +71,8 @@ struct Results {
 // How much there is of some messages.
 struct Extent {
   double bytes = 0;
-  bool is_uniform = true;  // All have one size.
+  uint64_t size_bound = 0;  // No message is longer.
+  bool is_uniform = true;   // All have one size.
 };
 
 // Checks a table of messages and the place for their results.

@@ -9,8 +9,8 @@
 //   2. `pad` the rest, and `close` the state. Run those blocks.
 //   3. The output is the first `output_size` bytes of the state. Each block of zeros gives a sponge more.
 //
-// `pad` defines the padding. Two other places spell it, and tests hold both to this: a short cut in
-// engine/run/tail_writer.hpp, and emitted C.
+// `pad` defines the padding. Three other places spell it, and tests hold them to this: a short cut in
+// engine/run/tail_writer.hpp, codegen/lower/last_block.cpp, and emitted C.
 #pragma once
 
 #include <bit>
@@ -18,6 +18,12 @@
 #include <cstdint>
 
 namespace hashjit::spec {
+
+// BLAKE3's tree.
+namespace tree {
+inline constexpr size_t chunk_size = 1024;
+inline constexpr uint32_t chunk_start = 1, chunk_end = 2, parent = 4, root = 8;
+}  // namespace tree
 
 class Mode {
  public:
@@ -89,6 +95,12 @@ class Mode {
   // Sets a state's mode words for the last block of a message of `total` bytes, without reading them.
   void close(uint8_t* mode_words, uint64_t total) const;
 
+  // What a kernel for whole messages needs for the last block of one of `total` bytes: that count, or the
+  // flags that a tree adds.
+  [[nodiscard]] constexpr uint64_t closing(uint64_t total) const {
+    return kind_ == Kind::blake3_tree ? tree::chunk_end | tree::root : total;
+  }
+
   // The bytes at the start of a state that are output.
   [[nodiscard]] constexpr size_t output_size(size_t state_size) const {
     return kind_ == Kind::sponge ? block_size_ : state_size - mode_bytes();
@@ -116,11 +128,5 @@ class Mode {
   uint8_t first_pad_ = end_marker, last_pad_ = 0;
   bool big_endian_;
 };
-
-// BLAKE3's tree.
-namespace tree {
-inline constexpr size_t chunk_size = 1024;
-inline constexpr uint32_t chunk_start = 1, chunk_end = 2, parent = 4, root = 8;
-}  // namespace tree
 
 }  // namespace hashjit::spec

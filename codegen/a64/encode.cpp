@@ -177,6 +177,7 @@ class Encoder final : public Assembly<aa::Assembler> {
     const bool loads = direction == Opcode::load;
     uint32_t id = mnemonic(direction);
     if (size == 1) id = loads ? aa::Inst::kIdLdrb : aa::Inst::kIdStrb;
+    if (size == 2) id = loads ? aa::Inst::kIdLdrh : aa::Inst::kIdStrh;
     if (reg.form.bank == Bank::vector) id = loads ? aa::Inst::kIdLdr_v : aa::Inst::kIdStr_v;
     a_.emit(id, low_bytes(reg, size), memory);
   }
@@ -242,6 +243,7 @@ class Encoder final : public Assembly<aa::Assembler> {
       return;
     }
     const std::string_view letters = info(opcode).operands;
+    if (letters.empty()) return emit_for_addresses(placed);
     std::array<Operand, 4> operands = {register_operand(letters[0], placed.result, in)};
     size_t count = 1;
     for (size_t use = in.tied ? 1 : 0; use < in.arity(); ++use, ++count)
@@ -251,6 +253,22 @@ class Encoder final : public Assembly<aa::Assembler> {
       operands[count++] = shift_operand(shift);
     a_.HASHJIT_ASMJIT(emitOpArray, emit_op_array)(mnemonic(opcode), operands.data(), count);
     if (opcode == Opcode::xar) rewrite_xar(placed);
+  }
+
+  void emit_for_addresses(const Placed& placed) {
+    const auto imm = static_cast<int32_t>(placed.instruction->imm);
+    const auto use = [&](size_t i) { return aa::x(placed.uses[i].index); };
+    const auto result = aa::x(placed.result.index);
+    if (opcode_of(*placed.instruction) == Opcode::add_to_sp) {
+      imm == 0 ? (void)a_.mov(result, aa::sp) : add(result, aa::sp, imm);
+    } else if (opcode_of(*placed.instruction) == Opcode::cmp_csel) {
+      imm < 0 ? a_.cmn(use(2), -imm) : a_.cmp(use(2), imm);
+      a_.csel(result, use(1), use(0), Imm(asmjit::arm::CondCode::kGT));
+    } else {
+      constexpr uint32_t prfm = 0xF9800000;  // into the first cache; asmjit 1.9 lacks it
+      const uint32_t word = prfm | imm / 8 << 10 | placed.uses[0].index << 5;
+      a_.embed(&word, sizeof word);
+    }
   }
 
   // asmjit 1.9 lists xar rightly, but encodes it wrongly, so the word that it has just written is replaced.

@@ -11,7 +11,7 @@ namespace hashjit::codegen::a64 {
 
 // Our name; the mnemonic; its operands; whether the result overwrites the first use; its kind of work.
 //
-// Operands are the result and then the uses, a letter each; loads and stores spell their own. `size` and
+// Operands are the result and then the uses, a letter each; those with none spell their own. `size` and
 // `imm` are those of the Instruction.
 //   r  a general register
 //   e  a vector of `size` elements    b  a vector of bytes                l  the element numbered `imm`
@@ -23,6 +23,9 @@ namespace hashjit::codegen::a64 {
 #define HASHJIT_A64_OPCODES(OP)                                     \
   OP(load,       Ldr,         "",     false, load)                  \
   OP(store,      Str,         "",     false, store)                 \
+  OP(prefetch,   None,        "",     false, load)                  \
+  OP(add_to_sp,  None,        "",     false, integer)               \
+  OP(cmp_csel,   None,        "",     false, integer)               \
   OP(add,        Add,         "rrrh", false, integer)               \
   OP(sub,        Sub,         "rrrh", false, integer)               \
   OP(add_imm,    Add,         "rri",  false, integer)               \

@@ -66,6 +66,11 @@ class A64Selector final : public InstructionSelector {
     in.result = result;
     return in;
   }
+  [[nodiscard]] Instruction frame_address(Reg result, size_t offset) const override {
+    Instruction in = describe(Opcode::add_to_sp, {}, static_cast<int64_t>(offset));
+    in.result = result;
+    return in;
+  }
 
  private:
   [[nodiscard]] Instruction describe(Opcode opcode, std::initializer_list<Use> uses, int64_t imm = 0,
@@ -148,7 +153,7 @@ class A64Selector final : public InstructionSelector {
 
   // The instruction that made an argument, or null if anything but `node` needs it.
   [[nodiscard]] const Instruction* foldable(const Node& node, const Args& args, size_t index) const {
-    return uses_[node.args[index]] == 1 ? definition(args[index]) : nullptr;
+    return index < node.arity() && uses_[node.args[index]] == 1 ? definition(args[index]) : nullptr;
   }
 
   // `seconds` lists the arguments that may be the second operand. That one comes with a free shift, and in
@@ -274,6 +279,14 @@ class A64Selector final : public InstructionSelector {
       if (part != 0) pointer = unary(Opcode::add_imm, pointer, static_cast<int64_t>(part));
     }
     return pointer;
+  }
+
+  void prefetch(Reg pointer, size_t offset) override {
+    emit(describe(Opcode::prefetch, {{pointer, Access::address}}, static_cast<int64_t>(offset)));
+  }
+
+  Reg replace_above(Reg value, Reg other, Reg number, int limit) override {
+    return op(Opcode::cmp_csel, {value, other, number}, limit);
   }
 
   Reg zip(Reg first, Reg second, size_t element_size, bool high) override {

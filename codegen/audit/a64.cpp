@@ -63,6 +63,7 @@ class Translator {
                  single_size());
         break;
       case Form::literal: out_.load(reg(rt), {program_counter}, 4 << field(30, 2)); break;
+      case Form::prefetch: out_.load(zero, {reg(rn), field(10, 12) * 8}, 1); break;
       case Form::pair: pair(); break;
       case Form::structures: list(structure_registers() * (8 << field(30, 1))); break;
       case Form::element: list(element_size()); break;

@@ -55,6 +55,7 @@ constexpr auto table = std::to_array<Row>({
     {"1101011000o11111000000rrrrr00000", "br blr", refused},
     {"100101..........................", "bl", refused},
 
+    {"1111100110............RRRRR00000", "prfm", prefetch},
     {"oo111001oo............RRRRRbbbbb", general_transfers, scaled},
     {"oo111101oo............RRRRRvvvvv", vector_transfers, scaled},
     {"oo111000oo0..........1RRRRRbbbbb", general_transfers, unscaled},

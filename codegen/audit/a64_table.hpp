@@ -23,6 +23,7 @@ enum class Form : uint8_t {
   unscaled,  // [base + signed offset], which may be written back
   indexed,   // [base + register]
   literal,
+  prefetch,
   pair,
   structures,
   element,

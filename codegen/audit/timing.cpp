@@ -64,7 +64,9 @@ time_kernel(codegen::KernelFunction kernel, size_t lanes, LaneSizes sizes, size_
   for (size_t lane = 0; lane < lanes; ++lane) {
     const auto counter = &live[lane * lane_words];
     auto* const state = reinterpret_cast<uint8_t*>(counter + 1);
-    table.push_back({state, state + sizes.state, counter, state + sizes.state + sizes.input});
+    const uint64_t* const end = codegen::MessageEnd{lane % (sizes.input + 1), lane}.as_counter();
+    table.push_back(
+        {state, state + sizes.state, sizes.has_end ? end : counter, state + sizes.state + sizes.input});
   }
 
   // A batch is prepared ahead, since work that differs by class would show in the call that follows it.

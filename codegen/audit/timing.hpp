@@ -28,6 +28,7 @@ double largest_t(std::span<const Sample> samples);
 // The bytes behind each of a lane's pointers, for a count of 1.
 struct LaneSizes {
   size_t state = 0, input = 0, output = 0;
+  bool has_end = false;  // The lanes take a MessageEnd in the place of a counter.
 };
 
 // Calls the kernel `calls` times, and gives largest_t.

@@ -17,8 +17,8 @@ constexpr Place rsp = 4, rsi = 6, rdi = 7, first_mask = 16;
 constexpr std::string_view fixed_time =
     " nop endbr64 push pop ret jmp jb jbe jl jle jnb jnbe jnl jnle jns jnz js jz"
     " mov movbe movsx movsxd movzx lea bswap add adc sub sbb inc dec neg cmp imul"
-    " and andn or xor not test rol ror rorx sar shl shld shr shrd bextr"
-    " cmovb cmovbe cmovnb cmovnbe cmovnz cmovz setb setbe setnb setnbe setnz setz"
+    " and andn or xor not test rol ror rorx sar shl shld shr shrd shrx bextr prefetcht0"
+    " cmovb cmovbe cmovnb cmovnbe cmovnle cmovnz cmovz setb setbe setnb setnbe setnz setz"
     " kmovb kmovw kmovd kmovq zeroupper zeroall"
     " movd movq movss movsd movaps movapd movups movupd movlps movhps movlhps movhlps movddup movshdup "
     "movsldup"
@@ -211,6 +211,7 @@ class Translator {
       if (writes) stored = &operand;
     }
     if (clears_register()) from = 0;
+    if (is(ZYDIS_MNEMONIC_SHRX)) out_.guard(from);  // Kernels use it only to make masks from sizes.
 
     const ZydisAccessedFlags& flags = *in_.cpu_flags;
     const Places results = flag_places(flags.modified | flags.set_0 | flags.set_1);

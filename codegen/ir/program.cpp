@@ -12,7 +12,7 @@ std::string_view to_string(Op op) {
 }
 
 std::string_view to_string(Field field) {
-  constexpr std::array names = {"state", "input", "counter", "output"};
+  constexpr std::array names = {"state", "input", "counter", "output", "lane"};
   return names[static_cast<size_t>(field)];
 }
 

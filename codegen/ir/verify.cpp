@@ -70,7 +70,7 @@ bool has_valid_immediates(const Subject& s) {
     case Op::constant: return std::ranges::max(imm) <= s.program.word_mask();
     case Op::load:
     case Op::store:
-      if (imm[0] > static_cast<uint64_t>(Field::output)) return false;
+      if (imm[0] > static_cast<uint64_t>(Field::lane)) return false;
       if (s.node.type == Type::packed) return s.node.size() == packed_size;
       return s.node.size() == 1 || s.node.size() == s.program.word_size();
     case Op::shl:

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "codegen/lower/compressor.hpp"
+#include "codegen/lower/last_block.hpp"
 #include "codegen/passes/passes.hpp"
 
 namespace hashjit::codegen {
@@ -19,14 +20,15 @@ class ShapeBuilder {
         shape_(shape),
         builder_(spec.word_bits, regions_of(spec, shape)),
         compressor_(builder_, spec, plan, target, sharing),
-        carried_(shape.kind == Shape::Kind::blocks ? compressor_.state_arrangement()
-                                                   : compressor_.digest_arrangement()),
-        carried_size_(shape.kind == Shape::Kind::blocks ? spec.state_size()
-                                                        : compressor_.digest_words() * spec.word_size()) {}
+        carried_(shape.reads_blocks() ? compressor_.state_arrangement() : compressor_.digest_arrangement()),
+        carried_size_(shape.reads_blocks() ? spec.state_size()
+                                           : compressor_.digest_words() * spec.word_size()) {}
 
   Program build() {
     if (shape_.kind == Shape::Kind::blocks) {
       blocks();
+    } else if (shape_.kind == Shape::Kind::messages) {
+      messages();
     } else if (shape_.kind == Shape::Kind::batch) {
       write(builder_, hash_messages({}, memory_bytes(Field::counter, 0, sizeof(uint64_t))));
     } else {
@@ -71,6 +73,32 @@ class ShapeBuilder {
     const Bytes next =
         compressor_.compress(unpack(state, size), memory_bytes(Field::input, 0, spec_.block_size()));
     write(builder_, unpack(close(state, pack(next)), size));
+  }
+
+  // A lane that has ended runs on beside the others, so the states that its digest is cut from are kept
+  // apart: the last one, and one more for each squeeze.
+  void messages() {
+    const size_t size = spec_.state_size(), digest_size = builder_.program().regions.output.size;
+    const size_t squeezes = spec_.mode().squeezes(digest_size);
+    const LastBlock last(builder_, spec_);
+    const Carried state = carry(pack(memory_bytes(Field::state, 0, size)));
+    std::vector<Expr> newer =
+        pack(compressor_.compress(last.closed(unpack(state, size)), last.padded_block()));
+    close(state, newer);
+
+    const Expr has_ended = builder_.carry(builder_.splat(Type::word, 0));
+    builder_.set_next(has_ended, last.is_over(squeezes));
+    Bytes digest;
+    for (size_t i = 0; i <= squeezes; ++i) {
+      const Carried kept = carry(pack(Bytes(size, constant_byte(0))));
+      for (size_t at = 0; at < kept.size(); ++at) newer[at] = choose(has_ended, kept[at], newer[at]);
+      const Bytes output = unpack(close(kept, newer), spec_.mode().output_size(size));
+      digest.insert(digest.begin(), output.begin(), output.end());
+      newer = kept;
+    }
+    digest.resize(digest_size);
+    if (digest_size == spec_.digest_size()) digest.back().mask = spec_.last_digest_mask();
+    write(builder_, digest);
   }
 
   void chain() {

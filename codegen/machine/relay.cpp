@@ -164,7 +164,7 @@ void relay(MachineCode& kernel, InstructionSelector& selector, const Plan& plan)
       pipeline.define(value, static_cast<int>(i), in.result);
     };
     const auto fresh = [&] { return kernel.add_value(pointer_form); };
-    define(buffer, frame.frame_address(fresh(), i * buffer_size));
+    define(buffer, selector.frame_address(fresh(), i * buffer_size));
     define(MachineCode::lanes, frame.plus(fresh(), MachineCode::lanes, size_t{i} * plan.width * lane_size));
     // Only the last copy's count may reach zero.
     define(MachineCode::count, frame.plus(fresh(), MachineCode::count, i + 1 < plan.copies ? 1 : 0));

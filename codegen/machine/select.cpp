@@ -17,6 +17,7 @@ namespace hashjit::codegen {
 namespace {
 
 constexpr size_t pointer_size = pointer_form.size;
+constexpr size_t prefetch_distance = 2 * cache_line;
 
 Instructions Loop::* section_of(Phase phase) {
   return std::array{&Loop::prologue, &Loop::body, &Loop::epilogue}[static_cast<size_t>(phase)];
@@ -40,7 +41,9 @@ Loop InstructionSelector::select_copy(unsigned copy) {
   origins_.clear();
   selected_.clear();
   pointers_.clear();
+  distances_.clear();
   loaded_words_.clear();
+  blocks_.clear();
 
   const float end = std::max(0.0F, std::ranges::max(program_.nodes, {}, &Node::time).time);
   std::vector<Node> lane_stores;
@@ -103,7 +106,7 @@ Reg InstructionSelector::select(const Node& node) {
     case Op::constant: return node.type == Type::word ? splat(form, node.imm[0]) : constant(form, node.imm);
     case Op::load:
       return plan_.width > 1 ? load_lanes(node)
-                             : load(form, pointer(node.field(), 0), node.offset(), node.size());
+                             : load_field(form, node.field(), 0, node.offset(), node.size());
     case Op::store: store(args[0], pointer(node.field(), 0), node.offset(), node.size()); return no_reg;
     case Op::carried: return kernel_.add_value(form);
     case Op::fresh:
@@ -124,21 +127,48 @@ Form InstructionSelector::form_of(Type type) const {
           static_cast<uint8_t>(std::bit_ceil(plan_.width) * word_size())};
 }
 
-// A pointer that moves is carried by the loop. One that doesn't is read in the phase that uses it.
+Reg InstructionSelector::table_field(Field field, unsigned lane, size_t size) {
+  return load_field(pointer_form, Field::lane, lane, static_cast<size_t>(field) * pointer_size, size);
+}
+
+// A pointer that moves is carried by the loop. One that doesn't is read in the phase that uses it. A relay's
+// pointers stay in the table, and one distance moves them all, which saves many registers.
 Reg InstructionSelector::pointer(Field field, unsigned lane) {
   const auto [found, is_new] = pointers_.try_emplace({phase_, field, lane});
   if (!is_new) return found->second;
-  const size_t offset = (first_lane_ + lane) * lane_size + static_cast<size_t>(field) * pointer_size;
-  if (phase_ != Phase::body)
-    return found->second = load(pointer_form, MachineCode::lanes, offset, pointer_size);
-  if (plan_.is_relay()) return found->second = moving_pointer(field, offset);
-
+  if (phase_ != Phase::body) return found->second = table_field(field, lane);
+  if (plan_.is_relay()) {
+    const Reg moved = distance(field);
+    return found->second = integer(Op::add, table_field(field, lane), moved);
+  }
   phase_ = Phase::prologue;
-  const Reg initial = load(pointer_form, MachineCode::lanes, offset, pointer_size);
+  const Reg initial = table_field(field, lane);
   phase_ = Phase::body;
   found->second = kernel_.add_value(pointer_form);
   loop_.carried.push_back({found->second, initial, no_reg});
   return found->second;
+}
+
+Reg InstructionSelector::distance(Field field) {
+  const auto [found, is_new] = distances_.try_emplace(field);
+  if (is_new) {
+    found->second = kernel_.add_value(pointer_form);
+    const Reg next = advance(found->second, program_.region(field).stride(plan_.lanes()));
+    loop_.carried.push_back({found->second, integer(0), next});
+  }
+  return found->second;
+}
+
+Reg InstructionSelector::load_field(Form form, Field field, unsigned lane, size_t offset, size_t size) {
+  if (field == Field::lane)
+    return load(form, MachineCode::lanes, (first_lane_ + lane) * lane_size + offset, size);
+  if (field == Field::input && program_.regions.end_marker)
+    return load_from_message(form, lane, offset, size);
+  // A core follows only a few streams by itself.
+  if (plan_.width > 1 && program_.region(field).step == Region::Step::own &&
+      offset % cache_line < packed_size)
+    prefetch(pointer(field, lane), offset + prefetch_distance);
+  return load(form, pointer(field, lane), offset, size);
 }
 
 std::vector<Reg> InstructionSelector::transpose(const std::vector<Reg>& rows) {
@@ -166,7 +196,38 @@ std::vector<Reg> InstructionSelector::transpose_lanes(const std::function<Reg(Fo
 
 std::vector<Reg> InstructionSelector::load_columns(Field field, size_t offset, size_t size) {
   return transpose_lanes(
-      [&](Form form, unsigned lane) { return load(form, pointer(field, lane), offset, size); });
+      [&](Form form, unsigned lane) { return load_field(form, field, lane, offset, size); });
+}
+
+void InstructionSelector::note_columns(Field field, size_t offset, const std::vector<Reg>& columns) {
+  for (size_t i = 0; i < columns.size(); ++i)
+    loaded_words_.try_emplace({field, offset + i * word_size()}, columns[i]);
+}
+
+// Where a vector is as long as a cache line, each lane takes one load, and shuffles do the rest. Gives
+// whether the word at `offset` lies in such a line.
+bool InstructionSelector::load_lines(Field field, size_t offset) {
+  const size_t n = packed_size / word_size(), start = offset - offset % cache_line;
+  const bool is_masked = field == Field::input && program_.regions.end_marker;
+  if (form_of(Type::word).size != cache_line || offset % word_size() != 0 ||
+      (is_masked ? masked_line(0, start) == no_reg : start + cache_line > program_.region(field).size))
+    return false;
+  std::array<std::vector<Reg>, 4> rows;  // for each 16 bytes of the line
+  for (unsigned lane = 0; lane < n; ++lane) {
+    std::array<Reg, 4> lines;
+    for (unsigned part = 0; part < lines.size(); ++part) {
+      const unsigned own = lane + part * n;
+      lines[part] = is_masked ? masked_line(own, start)
+                              : load_field(form_of(Type::word), field, own, start, cache_line);
+    }
+    for (const bool odd : {false, true}) {
+      const Reg low = unzip_parts(lines[0], lines[1], odd), high = unzip_parts(lines[2], lines[3], odd);
+      rows[odd ? 1 : 0].push_back(unzip_parts(low, high, false));
+      rows[odd ? 3 : 2].push_back(unzip_parts(low, high, true));
+    }
+  }
+  for (size_t i = 0; i < rows.size(); ++i) note_columns(field, start + i * packed_size, transpose(rows[i]));
+  return true;
 }
 
 Reg InstructionSelector::load_lanes(const Node& node) {
@@ -176,14 +237,12 @@ Reg InstructionSelector::load_lanes(const Node& node) {
     return load_columns(field, node.offset(), node.size())[0];
   }
   // A whole cache line at once: lanes that lie a power of two apart evict each other's lines.
-  if (!loaded_words_.contains({field, node.offset()})) {
+  if (!loaded_words_.contains({field, node.offset()}) && !load_lines(field, node.offset())) {
     const size_t last_start = field_size - packed_size - (field_size - node.offset()) % word_size();
     for (size_t at = node.offset(); at < node.offset() + cache_line; at += packed_size) {
-      size_t offset = std::min(at, last_start);
-      for (const Reg column : load_columns(field, offset, packed_size)) {
-        loaded_words_.try_emplace({field, offset}, column);
-        offset += word_size();
-      }
+      const size_t offset = std::min(at, last_start);
+      if (at == node.offset() || !loaded_words_.contains({field, offset + packed_size - word_size()}))
+        note_columns(field, offset, load_columns(field, offset, packed_size));
     }
   }
   return loaded_words_.at({field, node.offset()});
@@ -217,6 +276,7 @@ void InstructionSelector::store_lanes(std::vector<Node> stores) {
 
 Reg InstructionSelector::insert_part(Reg /*vector*/, Reg /*part*/, size_t /*index*/) { no_parts(); }
 Reg InstructionSelector::extract_part(Reg /*vector*/, size_t /*index*/) { no_parts(); }
+Reg InstructionSelector::unzip_parts(Reg /*first*/, Reg /*second*/, bool /*odd*/) { no_parts(); }
 Reg InstructionSelector::load_from(Form /*form*/, Reg /*vector*/, size_t /*offset*/, size_t /*size*/) {
   no_parts();
 }
@@ -249,6 +309,14 @@ Reg InstructionSelector::constant(Form form, const Pattern& pattern) {
 
 Reg InstructionSelector::constant(Form form, const Words& words) {
   return constant(form, pattern_of(words, word_size()));
+}
+
+Reg InstructionSelector::address_of(const std::vector<uint8_t>& table) {
+  for (const auto& [address, other] : kernel_.tables) {
+    if (other == table) return address;
+  }
+  kernel_.values.push_back({.form = pointer_form, .is_constant = true, .is_table = true});
+  return kernel_.tables.emplace(kernel_.values.size() - 1, table).first->first;
 }
 
 Reg InstructionSelector::splat(Form form, uint64_t word) {

@@ -6,18 +6,6 @@
 
 namespace hashjit::codegen {
 
-// The lanes' pointers stay in the table, and one distance moves them all, which saves many registers.
-Reg InstructionSelector::moving_pointer(Field field, size_t table_offset) {
-  const auto [distance, is_new] = distances_.try_emplace(field);
-  if (is_new) {
-    distance->second = kernel_.add_value(pointer_form);
-    const Reg next = advance(distance->second, program_.region(field).stride(plan_.lanes()));
-    loop_.carried.push_back({distance->second, splat(pointer_form, 0), next});
-  }
-  const Reg start = load(pointer_form, MachineCode::lanes, table_offset, pointer_form.size);
-  return compute({.op = Op::add}, pointer_form, {start, distance->second, no_reg});
-}
-
 // Zipping two vectors of words puts each lane's two words next to each other.
 void InstructionSelector::select_pair(Value value) {
   const Node& node = program_.nodes[value];

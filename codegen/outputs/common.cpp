@@ -82,6 +82,8 @@ void Text::statement(size_t indent, std::string_view code) {
 Program plain_program(const spec::Spec& spec, const Shape& shape, Sharing sharing) {
   if (const std::string why = obstacle(spec, shape, {}, {}); !why.empty()) throw Unsupported(why);
   constexpr Abilities plain = {.rotate = true, .keeps_sources = true};
+  if (shape.kind == Shape::Kind::messages)
+    throw Unsupported("only machine code has the shape messages; source text and LLVM run them on blocks");
   Program program = balance(expand(lower(spec, shape, {}, {}, sharing), plain, plain));
   if (verifies_passes())
     verify(program, "balance", promise::hoisted | promise::target_ops, {{}, plain, plain});

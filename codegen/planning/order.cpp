@@ -31,8 +31,8 @@ uint32_t traits_of(const Plan& plan, const spec::Spec& spec, const Shape& shape,
   note(two_copies, plan.copies == 2);
   note(three_copies, plan.copies == 3);
   note(looped, plan.loop != 0);
-  note(reads_blocks, shape.kind == Kind::blocks);
-  note(reads_input, shape.kind == Kind::blocks || shape.kind == Kind::batch);
+  note(reads_blocks, shape.reads_blocks());
+  note(reads_input, shape.reads_blocks() || shape.kind == Kind::batch);
   note(unlike_blocks, block_count(spec, shape) > 1 && shape.kind != Kind::pbkdf2);
   note(schedule, hash->has_schedule);
   note(large_rounds, hash->graph.nodes.size() > outside_rounds + small_round_operations * spec.rounds);
@@ -61,7 +61,8 @@ void choose_order(Plan& plan, const spec::Spec& spec, const Shape& shape, const 
   const double steps = estimate.path_cycles / abilities_of(target, plan.words_in_vectors()).latency;
   const double round_steps =
       std::max(steps / static_cast<double>(spec.rounds * block_count(spec, shape)), 1.0);
-  plan.stagger = number(OrderRow::stagger) != 0;
+  // A staggered loop has its code twice, which a few iterations don't repay.
+  plan.stagger = number(OrderRow::stagger) != 0 && shape.kind != Shape::Kind::messages;
   plan.lag = number(OrderRow::lag);
   plan.lead =
       number(OrderRow::lead) + static_cast<unsigned>(std::round(number(OrderRow::reach) / round_steps));

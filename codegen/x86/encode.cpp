@@ -190,6 +190,11 @@ class Encoder final : public Assembly<ax::Assembler> {
     const bool is_transfer =
         info(opcode).operands == Operands::load || info(opcode).operands == Operands::store;
     bool tied = in.tied;
+    // These instructions take their last operand through the flags or a mask register.
+    const bool compares = opcode == Opcode::cmp_cmovg || opcode == Opcode::cmp_cmova;
+    const size_t arity = in.arity() - (compares || opcode == Opcode::load_masked ? 1 : 0);
+    if (compares) a_.cmp(ax::gpq(placed.uses[2].index), in.imm);
+    if (opcode == Opcode::load_masked) a_.kmovq(ax::k1, ax::gpq(placed.uses[2].index)), a_.k(ax::k1);
     // Shorter encodings: ror for rorx in place, and a two-byte VEX prefix, which needs a low last operand.
     if (opcode == Opcode::rorx && placed.result.same_place(placed.uses[0])) {
       opcode = Opcode::ror;
@@ -201,11 +206,11 @@ class Encoder final : public Assembly<ax::Assembler> {
     std::array<Operand, 4> operands;
     size_t count = 0;
     const auto add_register = [&](const Location& place) {
-      const bool narrows = is_transfer && opcode != Opcode::load_byte;
+      const bool narrows = is_transfer && opcode != Opcode::load_narrow;
       operands[count++] = register_operand(place, narrows ? in.size : std::max<size_t>(place.form.size, 4));
     };
     if (in.result != no_reg) add_register(placed.result);
-    for (size_t i = tied ? 1 : 0; i < in.arity(); ++i) {
+    for (size_t i = tied ? 1 : 0; i < arity; ++i) {
       const Location& place = placed.uses[i];
       const Access access = in.uses[i].access;
       if (access == Access::fixed) continue;
@@ -222,7 +227,7 @@ class Encoder final : public Assembly<ax::Assembler> {
         operands[count++] = place.kind == Kind::constant ? constant_operand(opcode, place) : operand(place);
       }
     }
-    if (info(opcode).has_imm) operands[count++] = Imm(in.imm);
+    if (info(opcode).has_imm && !compares) operands[count++] = Imm(in.imm);
     if (opcode == Opcode::lea_frame) operands[count++] = ax::ptr(ax::rsp, in.displacement);
     // VEX is shorter, and reaches the registers of the SHA instructions.
     Target encoding = target_;

@@ -23,8 +23,9 @@ enum class Operands : uint8_t {
 // clang-format off
 #define HASHJIT_X86_OPCODES(OP)                                                                     \
   OP(load,         Mov,         None,         None,          load,        false, load)              \
-  OP(load_byte,    Movzx,       None,         None,          load,        false, load)              \
+  OP(load_narrow,  Movzx,       None,         None,          load,        false, load)              \
   OP(store,        Mov,         None,         None,          store,       false, store)             \
+  OP(prefetch,     Prefetcht0,  None,         None,          unary,       false, load)              \
   OP(lea_frame,    Lea,         None,         None,          unary,       false, integer)           \
   OP(add,          Add,         None,         None,          commutative, false, integer)           \
   OP(add_imm,      Add,         None,         None,          binary,      true,  integer)           \
@@ -37,12 +38,17 @@ enum class Operands : uint8_t {
   OP(andn,         Andn,        None,         None,          unary,       false, integer)           \
   OP(shl,          Shl,         None,         None,          in_place,    true,  integer_shift)     \
   OP(shr,          Shr,         None,         None,          in_place,    true,  integer_shift)     \
+  OP(sar,          Sar,         None,         None,          in_place,    true,  integer_shift)     \
+  OP(shrx,         Shrx,        None,         None,          unary,       false, integer_shift)     \
+  OP(cmp_cmovg,    Cmovg,       None,         None,          in_place,    true,  integer)           \
+  OP(cmp_cmova,    Cmova,       None,         None,          in_place,    true,  integer)           \
   OP(ror,          Ror,         None,         None,          in_place,    true,  integer_shift)     \
   OP(rorx,         Rorx,        None,         None,          unary,       true,  integer_shift)     \
   OP(bswap,        Bswap,       None,         None,          in_place,    false, integer)           \
   OP(load_d,       Movd,        Vmovd,        Vmovd,         load,        false, vector_load)       \
   OP(load_q,       Movq,        Vmovq,        Vmovq,         load,        false, vector_load)       \
   OP(load_dq,      Movdqu,      Vmovdqu,      Vmovdqu32,     load,        false, vector_load)       \
+  OP(load_masked,  None,        None,         Vmovdqu8,      in_place,    false, vector)            \
   OP(store_d,      Movd,        Vmovd,        Vmovd,         store,       false, store)             \
   OP(store_q,      Movq,        Vmovq,        Vmovq,         store,       false, store)             \
   OP(store_dq,     Movdqu,      Vmovdqu,      Vmovdqu32,     store,       false, store)             \
@@ -72,6 +78,7 @@ enum class Operands : uint8_t {
   OP(punpcklqdq,   Punpcklqdq,  Vpunpcklqdq,  Vpunpcklqdq,   binary,      false, shuffle)           \
   OP(punpckhqdq,   Punpckhqdq,  Vpunpckhqdq,  Vpunpckhqdq,   binary,      false, shuffle)           \
   OP(insert_part,  None,        Vinserti128,  Vinserti32x4,  binary,      true,  vector)            \
+  OP(shuffle_parts, None,       None,         Vshufi32x4,    binary,      true,  shuffle)           \
   OP(extract_part, None,        Vextracti128, Vextracti32x4, unary,       true,  transfer)          \
   OP(sha256rnds2,  Sha256rnds2, None,         None,          in_place,    false, sha256_rounds)     \
   OP(sha256msg1,   Sha256msg1,  None,         None,          in_place,    false, sha256_words_start)\

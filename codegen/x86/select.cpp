@@ -41,11 +41,11 @@ class X86Selector final : public InstructionSelector, FrameInstructions {
     return giving(result, describe(Opcode::sub_imm, Bank::general, {{count}}, 1));
   }
   [[nodiscard]] const FrameInstructions* frame_instructions() const override { return this; }
-
- private:
   [[nodiscard]] Instruction frame_address(Reg result, size_t offset) const override {
     return giving(result, at(describe(Opcode::lea_frame, Bank::general, {}), offset, 0));
   }
+
+ private:
   [[nodiscard]] Instruction plus(Reg result, Reg value, size_t amount) const override {
     return giving(result, describe(Opcode::add_imm, Bank::general, {{value}}, static_cast<int64_t>(amount)));
   }
@@ -266,7 +266,7 @@ class X86Selector final : public InstructionSelector, FrameInstructions {
   }
 
   Reg load(Form form, Reg pointer, size_t offset, size_t size) override {
-    Opcode opcode = size == 1 ? Opcode::load_byte : Opcode::load;
+    Opcode opcode = size < 4 ? Opcode::load_narrow : Opcode::load;
     if (form.bank != Bank::general) {
       if (size == 1)
         return between_banks(form,
@@ -290,6 +290,33 @@ class X86Selector final : public InstructionSelector, FrameInstructions {
     return op(Opcode::add_imm, {{pointer}}, static_cast<int64_t>(bytes));
   }
 
+  void prefetch(Reg pointer, size_t offset) override {
+    emit(at(describe(Opcode::prefetch, Bank::general, {{pointer, Access::address}}), offset, 1));
+  }
+
+  Reg replace_above(Reg value, Reg other, Reg number, int limit) override {
+    return op(Opcode::cmp_cmovg, {{value}, {other}, {number}}, limit);
+  }
+
+  // The bytes that the mask leaves out come from a window into a table, whose middle is the marker.
+  Reg load_masked(Reg pointer, Reg overrun, size_t offset, uint8_t marker) override {
+    if (!target_.has(Feature::avx512) || !target_.has(Feature::bmi)) return no_reg;
+    constexpr Form line = {Bank::vector, cache_line};
+    if (offset != 0) overrun = advance(overrun, offset);
+    const Reg has_bytes = op(Opcode::sar, {{overrun}}, 63);
+    Reg missing = advance(overrun, cache_line);
+    missing = op(Opcode::cmp_cmova, {{missing}, {integer(0)}, {missing}}, cache_line);
+    const Reg mask = op(Opcode::shrx, {{has_bytes}, {missing}});
+    std::vector<uint8_t> table(2 * cache_line);
+    table[cache_line] = marker;
+    const Reg rest = marker == 0
+                         ? splat(line, 0)
+                         : load(line, op(Opcode::add, {{missing}, {address_of(table)}}), 0, cache_line);
+    return emit(at(describe(Opcode::load_masked, line.bank, {{rest}, {pointer, Access::address}, {mask}}),
+                   offset, cache_line),
+                line);
+  }
+
   Reg zip(Reg first, Reg second, size_t element_size, bool high) override {
     if (element_size == 4) return binary(high ? Opcode::punpckhdq : Opcode::punpckldq, first, second);
     return binary(high ? Opcode::punpckhqdq : Opcode::punpcklqdq, first, second);
@@ -307,8 +334,13 @@ class X86Selector final : public InstructionSelector, FrameInstructions {
                 packed_form);
   }
 
+  Reg unzip_parts(Reg first, Reg second, bool odd) override {
+    const unsigned part = odd ? 1 : 0;
+    return binary(Opcode::shuffle_parts, first, second, shuffle_imm({part, part + 2, part, part + 2}));
+  }
+
   Reg load_from(Form form, Reg vector, size_t offset, size_t size) override {
-    const Opcode opcode = size == packed_size ? Opcode::load_dq : Opcode::load_q;
+    const Opcode opcode = size == packed_size ? Opcode::load_dq : size == 8 ? Opcode::load_q : Opcode::load_d;
     return emit(at(describe(opcode, form.bank, {{vector, Access::stack}}), offset, size), form);
   }
 

@@ -23,7 +23,8 @@ bool write_the_same(LaneBuffers actual, const auto& run_reference, const auto& r
 bool agrees_with_portable(const spec::Spec& spec, const codegen::Shape& shape, codegen::KernelFunction kernel,
                           size_t lane_count) {
   // One iteration skips a rotated loop, and three go round any loop.
-  return std::ranges::all_of(std::array<uint64_t, 2>{1, 3}, [&](uint64_t count) {
+  const uint64_t least = least_count(spec, shape);
+  return std::ranges::all_of(std::array{least, least + 2}, [&](uint64_t count) {
     return write_the_same(
         {spec, shape, lane_count, count},
         [&](const auto& lanes) { run_portably(spec, shape, lanes.data(), lane_count, count); },

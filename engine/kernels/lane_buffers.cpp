@@ -8,6 +8,11 @@
 
 namespace hashjit::engine {
 
+uint64_t least_count(const spec::Spec& spec, const codegen::Shape& shape) {
+  if (shape.kind != codegen::Shape::Kind::messages) return 1;
+  return spec.mode().padded_blocks(0) + spec.mode().squeezes(spec.digest_size());
+}
+
 LaneBuffers::LaneBuffers(const spec::Spec& spec, const codegen::Shape& shape, size_t lane_count,
                          uint64_t count, bool spread)
     : regions_(codegen::regions_of(spec, shape)), lane_count_(lane_count), input_pitch_(regions_.input.size) {
@@ -30,6 +35,14 @@ LaneBuffers::LaneBuffers(const spec::Spec& spec, const codegen::Shape& shape, si
   counters.resize(items(regions_.counter));
   // Each is about to carry, through a different number of bytes.
   for (size_t i = 0; i < counters.size(); ++i) counters[i] = noise() | ~uint64_t{0} >> 8 * (i % 8);
+  if (regions_.end_marker) {
+    // The first message is the longest that the count allows, and the others end anywhere before that.
+    const size_t room = spec.mode().room(count - spec.mode().squeezes(regions_.output.size));
+    for (size_t i = 0; i < lane_count; ++i) {
+      const uint64_t size = i == 0 || spread ? room - 1 : (noise() >> 32) % room;
+      ends_.push_back({std::min(size, codegen::MessageEnd::max_size), noise() >> 16});
+    }
+  }
   if (shape.kind != codegen::Shape::Kind::pbkdf2) return;
   // PBKDF2's output starts with a digest, whose spare bits are zero.
   for (const codegen::Lane& lane : lanes()) lane.output[spec.digest_size() - 1] &= spec.last_digest_mask();
@@ -38,8 +51,8 @@ LaneBuffers::LaneBuffers(const spec::Spec& spec, const codegen::Shape& shape, si
 std::vector<codegen::Lane> LaneBuffers::lanes() {
   std::vector<codegen::Lane> lanes(lane_count_);
   for (size_t i = 0; i < lane_count_; ++i) {
-    lanes[i] = {states.data() + i * regions_.state.size, inputs.data() + i * input_pitch_, &counters[i],
-                &outputs()[i * regions_.output.size]};
+    lanes[i] = {states.data() + i * regions_.state.size, inputs.data() + i * input_pitch_,
+                ends_.empty() ? &counters[i] : ends_[i].as_counter(), &outputs()[i * regions_.output.size]};
   }
   return lanes;
 }

@@ -10,6 +10,9 @@
 
 namespace hashjit::engine {
 
+// The fewest iterations that a kernel of the shape can be called for.
+uint64_t least_count(const spec::Spec& spec, const codegen::Shape& shape);
+
 // The buffers hold bytes without a pattern, which differ in every lane and are the same on every run.
 class LaneBuffers {
  public:
@@ -30,6 +33,7 @@ class LaneBuffers {
 
  private:
   codegen::Regions regions_;
+  std::vector<codegen::MessageEnd> ends_;  // empty unless the shape is `messages`
   size_t lane_count_, input_pitch_;
 };
 

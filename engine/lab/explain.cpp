@@ -26,6 +26,7 @@ struct Term {
 
 constexpr auto shape_terms = std::to_array<Term>({
     {"blocks", "whole blocks of any message"},
+    {"messages", "short messages of any lengths, and the ends of long ones"},
     {"fixed", "messages of this many bytes"},
     {"chain", "a digest, hashed again and again"},
     {"pbkdf2", "PBKDF2's inner loop"},
@@ -186,13 +187,19 @@ std::vector<KernelReport> report(const Hasher& hasher, const Shape& shape) {
   if (device != nullptr && (shape.kind == Shape::Kind::chain || shape.kind == Shape::Kind::batch)) {
     return {device->report(*hasher.device_kernel(shape), hasher.settings().backend)};
   }
-  // A host that has explained its shapes may forbid compiling, and a tree's long output has its own kernels.
-  if (hasher.is_tree() && shape.kind == Shape::Kind::blocks) (void)hasher.ladder(Hasher::Use::root).report();
+  const bool has_messages = hasher.settings().kernels.provider.is_native;
+  if (shape.kind == Shape::Kind::messages && !has_messages) return report(hasher, Shape::blocks());
+  // A host that has explained `blocks` may forbid compiling, and then hash any messages.
+  if (shape.kind == Shape::Kind::blocks) {
+    if (has_messages) (void)hasher.ladder(Hasher::Use::messages).report();
+    if (hasher.is_tree()) (void)hasher.ladder(Hasher::Use::root).report();
+  }
   return hasher.ladder_for(shape)->report();
 }
 
 std::vector<Shape> usual_shapes(const spec::Spec& spec) {
-  return {Shape::blocks(), Shape::fixed(2 * spec.digest_size()), Shape::chain(), Shape::pbkdf2(spec)};
+  return {Shape::blocks(), Shape::whole_messages(), Shape::fixed(2 * spec.digest_size()), Shape::chain(),
+          Shape::pbkdf2(spec)};
 }
 
 std::string explain_as_text(const Hasher& hasher, const std::vector<Shape>& shapes) {

@@ -64,6 +64,7 @@ class Call {
 
   [[nodiscard]] const Hasher& hasher() const { return hasher_; }
   [[nodiscard]] const Ladder& ladder() const { return *ladder_; }
+  [[nodiscard]] double blocks() const { return blocks_; }
   [[nodiscard]] bool is_secret() const { return is_secret_; }
   [[nodiscard]] bool is_on_device() const { return is_on_device_; }
   [[nodiscard]] unsigned threads() const { return threads_; }

@@ -30,6 +30,8 @@ Shape shape_for(const spec::Spec& spec, Hasher::Use use) {
     case Hasher::Use::keyed_blocks:
     case Hasher::Use::root:
     case Hasher::Use::keyed_root: break;
+    case Hasher::Use::messages:
+    case Hasher::Use::keyed_messages: return Shape::whole_messages();
     case Hasher::Use::chain: return Shape::chain();
     case Hasher::Use::pbkdf2: return Shape::pbkdf2(spec);
     case Hasher::Use::hmac_outer: return {batch, {{spec.block_size(), {input_of(spec.digest_size())}}}};
@@ -68,8 +70,8 @@ std::shared_ptr<const Ladder> Hasher::layout_ladder(const Shape& shape) const {
 }
 
 std::shared_ptr<const Ladder> Hasher::find_use(Use use) const {
-  const bool keyed =
-      use == Use::keyed_blocks || use == Use::keyed_root || use == Use::pbkdf2 || use == Use::hmac_outer;
+  const bool keyed = use == Use::keyed_blocks || use == Use::keyed_messages || use == Use::keyed_root ||
+                     use == Use::pbkdf2 || use == Use::hmac_outer;
   const spec::Spec& function =
       use == Use::root || use == Use::keyed_root ? *spec_.program->root_output : spec_;
   return find_ladder({function, shape_for(spec_, use), settings_.kernels, keyed});

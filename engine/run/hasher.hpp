@@ -30,6 +30,8 @@ class Hasher {
   enum class Use : uint8_t {
     blocks,
     keyed_blocks,
+    messages,
+    keyed_messages,
     root,
     keyed_root,
     chain,

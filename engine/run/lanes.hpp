@@ -94,10 +94,12 @@ inline void run_all(const Ladder& ladder, const Kernel& widest, const Lane* lane
 template <class Cursor, class Jobs>
 class LaneRunner {
  public:
-  LaneRunner(Call& call, Cursor& cursor, Jobs& jobs)
+  // A job with at most `slack` iterations left may be resumed early, beside one that has ended.
+  LaneRunner(Call& call, Cursor& cursor, Jobs& jobs, uint64_t slack = 0)
       : ladder_(call.ladder()),
         widest_(call.widest()),
         slice_(call.slice()),
+        slack_(slack),
         tally_(call),
         cursor_(cursor),
         jobs_(jobs),
@@ -161,7 +163,7 @@ class LaneRunner {
     for (size_t i = working; i-- > 0;) {
       jobs_.advance(lanes_[i], slots_[i], step);
       left_[i] -= step;
-      ended = 2 * ended + (left_[i] == 0 ? 1 : 0);
+      ended = 2 * ended + (left_[i] <= slack_ ? 1 : 0);
     }
     tally_.add(step * working);
     return {step, ended};
@@ -233,7 +235,7 @@ class LaneRunner {
 
   const Ladder& ladder_;
   const Kernel& widest_;
-  uint64_t slice_;
+  uint64_t slice_, slack_;
   Tally tally_;
   Cursor& cursor_;
   Jobs& jobs_;

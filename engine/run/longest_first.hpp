@@ -1,86 +1,94 @@
 // Hands out jobs so that those which share a kernel are about equally long.
 //
 // A kernel call stops when its shortest job ends. With dozens of lanes and jobs of any lengths, that is after
-// nearly every iteration. So each window of a few hundred jobs is sorted, by counting. The longest come
-// first, which also leaves the shortest to fill the lanes at the end.
+// nearly every iteration. So each window of jobs is sorted, by counting. The longest come first, which also
+// leaves the shortest to fill the lanes at the end.
 #pragma once
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <utility>
 
 #include "engine/run/call.hpp"
 
 namespace hashjit::engine {
 
-inline constexpr size_t sorting_stack = 4096;  // for a LongestFirst and its counts
+inline constexpr size_t sorting_window = 1024;
+inline constexpr size_t sorting_stack = 7 * sorting_window;  // for a LongestFirst and its counts
 
-// A sorter stands in for a JobCursor. `Length` gives a job's iterations, from its number.
+// A sorter stands in for a JobCursor. `Length` gives a job's iterations, from its number. It may also have:
+//   size_t sift(JobRange, uint16_t* rest)  does some jobs at once, and lists the others' places in the range
+//   void prefetch(size_t job)              is called about one kernel's worth of jobs ahead
 template <class Length>
 class LongestFirst {
  public:
-  LongestFirst(const JobCursor& cursor, size_t lanes, Length length)
+  LongestFirst(const JobCursor& cursor, size_t lanes, Length& length)
       : cursor_(cursor), lanes_(lanes), length_(length) {}
 
   [[nodiscard]] size_t share() const { return cursor_.share(); }
-  [[nodiscard]] size_t expected() const { return window_.size() - taken_ + cursor_.expected(); }
+  [[nodiscard]] size_t expected() const { return count_ - taken_ + cursor_.expected(); }
 
-  bool take(size_t& job) {
-    if (taken_ == window_.size() && !next_window()) return false;
-    job = window_.begin + (reordered_ ? order_[taken_] : taken_);
-    ++taken_;
+  [[gnu::always_inline]] bool take(size_t& job) {
+    if (taken_ == count_ && !next_window()) return false;
+    if constexpr (has_extras) {
+      if (taken_ + lanes_ < count_) length_.prefetch(first_ + order_[taken_ + lanes_]);
+    }
+    job = first_ + order_[taken_++];
     return true;
   }
 
  private:
-  static constexpr size_t window_size = 512;
-  static constexpr uint64_t longest = UINT8_MAX;  // Jobs beyond this make long calls in any order.
+  static constexpr bool has_extras = requires(Length length) { length.prefetch(0); };
 
   [[gnu::noinline]] bool next_window() {
-    window_ = cursor_.take_range(window_size);
-    taken_ = 0;
-    reordered_ = worth_sorting();
-    if (reordered_) sort();
-    return window_.size() != 0;
+    for (taken_ = count_ = 0; count_ == 0;) {
+      const JobRange window = cursor_.take_range(sorting_window);
+      if (!window) return false;
+      first_ = window.begin;
+      if constexpr (has_extras) {
+        count_ = length_.sift(window, order_.data());
+      } else {
+        std::iota(order_.data(), order_.data() + (count_ = window.size()), 0);
+      }
+    }
+    if (count_ > lanes_ && lanes_ > 1) sort();
+    return true;
   }
 
-  // Sorting pays only with many lanes, and lengths that differ much. A sample shows that for little.
-  [[nodiscard]] bool worth_sorting() const {
-    constexpr size_t least_lanes = 8, least_spread = 8, samples = 32;
-    if (lanes_ < least_lanes || window_.size() <= lanes_) return false;
-    uint64_t least = UINT64_MAX, most = 0;
-    for (size_t job = window_.begin; job < window_.end; job += window_.size() / samples | 1) {
-      const uint64_t length = length_(job);
-      least = std::min(least, length), most = std::max(most, length);
-    }
-    return most - least >= least_spread;
+  // Exact up to 63, and then in 32 steps for each doubling. Beyond the last key, any order makes long calls.
+  static uint8_t key_of(uint64_t length) {
+    const auto shift = static_cast<uint64_t>(std::bit_width(length | 63)) - 6;
+    return static_cast<uint8_t>(std::min<uint64_t>(32 * shift + (length >> shift), UINT8_MAX));
   }
 
   void sort() {
-    const size_t count = window_.size();
-    std::array<uint8_t, window_size> lengths;
-    uint8_t least = longest, most = 0;
-    for (size_t i = 0; i < count; ++i)
-      lengths[i] = static_cast<uint8_t>(std::min<uint64_t>(length_(window_.begin + i), longest));
-    for (size_t i = 0; i < count; ++i) least = std::min(least, lengths[i]), most = std::max(most, lengths[i]);
+    const size_t count = count_;
+    std::array<uint8_t, sorting_window> keys;
+    uint8_t least = UINT8_MAX, most = 0;
+    for (size_t i = 0; i < count; ++i) keys[i] = key_of(length_(first_ + order_[i]));
+    for (size_t i = 0; i < count; ++i) least = std::min(least, keys[i]), most = std::max(most, keys[i]);
+    if (least == most) return;
 
-    std::array<uint32_t, longest + 1> places;
+    std::array<uint32_t, UINT8_MAX + 1> places;
     std::fill(places.begin() + least, places.begin() + most + 1, 0);
-    for (size_t i = 0; i < count; ++i) ++places[lengths[i]];
+    for (size_t i = 0; i < count; ++i) ++places[keys[i]];
     uint32_t longer = 0;
-    for (size_t length = most + 1; length-- > least;) longer += std::exchange(places[length], longer);
-    for (size_t i = 0; i < count; ++i) order_[places[lengths[i]]++] = static_cast<uint16_t>(i);
+    for (size_t key = most + 1; key-- > least;) longer += std::exchange(places[key], longer);
+    std::array<uint16_t, sorting_window> unsorted;
+    std::copy_n(order_.data(), count, unsorted.data());
+    for (size_t i = 0; i < count; ++i) order_[places[keys[i]]++] = unsorted[i];
   }
 
   JobCursor cursor_;
   size_t lanes_;
-  Length length_;
-  JobRange window_;
-  size_t taken_ = 0;  // of the window
-  bool reordered_ = false;
-  std::array<uint16_t, window_size> order_;
+  Length& length_;
+  size_t first_ = 0;              // the window's first job
+  size_t count_ = 0, taken_ = 0;  // of `order_`
+  std::array<uint16_t, sorting_window> order_;
 };
 
 }  // namespace hashjit::engine

@@ -1,193 +1,207 @@
-// A message's whole blocks are hashed where they lie, in a lane that is refilled as soon as they end. Its
-// tail then waits for other tails that pad to as many blocks. So ragged messages cost little more than one
-// kernel call each, and short ones share a call.
+// Short messages are the most sensitive to any overhead, so one loop with no branch sifts out those with the
+// usual count of blocks. The others are sorted by length. A long one's blocks run in a lane that is refilled
+// as soon as they end, and its last few then join the short messages in the kernel that pads.
 #include "engine/run/ragged_batch.hpp"
 
+#include <array>
+#include <numeric>
 #include <utility>
 
-#include "engine/run/lanes.hpp"
 #include "engine/run/message.hpp"
 
 namespace hashjit::engine {
 namespace {
 
-// Gathers the ends of messages that pad to so many blocks, until they fill a kernel.
-template <size_t blocks>
-class Tails {
+class ShortMessages {
  public:
-  Tails(Call& call, Cut cut)
-      : hasher_(call.hasher()),
-        cut_(cut),
-        tail_writer_(hasher_.tail_writer()),
-        digest_is_state_(hasher_.digest_is_state()),
-        ladder_(call.ladder()),
-        widest_(call.widest()),
-        tally_(call),
-        pitch_(blocks * hasher_.mode().block_size()),
-        room_(room_for(widest_.lanes())) {
-    for (size_t i = 0; i < room_; ++i) states_[i] = &storage_[i * hasher_.state_pitch()];
-  }
-
-  // Takes over a lane's state for the next `add`, and gives the lane another. That saves a copy.
-  const uint8_t* adopt(uint8_t*& state) {
-    std::swap(state, states_[count_]);
-    return states_[count_];
-  }
-
-  [[gnu::always_inline]] void add(const uint8_t* state, const uint8_t* rest, size_t size, size_t total,
-                                  uint8_t* out) {
-    const size_t at = count_++;
-    uint8_t* const bytes = &bytes_[at * pitch_];
-    // Only a mode that closes has tails that need no padding, and those are hashed where they lie.
-    const bool is_whole = blocks == 1 && size == pitch_;
-    lanes_[at] = {closed(hasher_, state, total, states_[at]), is_whole ? rest : bytes, nullptr,
-                  digest_is_state_ ? out : states_[at]};
-    outs_[at] = out;
-    if (!is_whole) tail_writer_.write(rest, size, total, blocks, bytes);
-    if (at + 1 == room_) flush();
-  }
-
-  void flush() {
-    const size_t count = std::exchange(count_, 0);
-    const auto run = [&](size_t each) {
-      run_all(ladder_, widest_, lanes_.begin(), count, each);
-      tally_.add(count * each);
-    };
-    run(blocks);
-    if (digest_is_state_) return;
-    write_outputs(
-        hasher_.spec(), cut_, {lanes_.begin(), count}, [&](size_t i) { return outs_[i]; }, [&] { run(1); });
-  }
-
- private:
-  // The core overlaps calls that follow each other, so a narrow kernel gets several at once.
-  [[nodiscard]] size_t room_for(size_t lanes) const {
-    constexpr size_t enough = 16;
-    static_assert(enough * spec::max_state_size <= lane_states_size);
-    const size_t wanted = std::max(enough / lanes, size_t{1}) * lanes, fit = bytes_.size() / pitch_;
-    return wanted <= fit ? wanted : std::min(lanes, fit);
-  }
-
-  // To spare the stack, larger blocks than these get fewer places.
-  static constexpr size_t small_block_size = 64;
-  alignas(64) std::array<uint8_t, max_lanes * blocks * small_block_size> bytes_;
-  alignas(64) std::array<uint8_t, lane_states_size> storage_;
-  LaneTable<> lanes_;
-  std::array<uint8_t*, max_lanes> states_, outs_;
-  const Hasher& hasher_;
-  Cut cut_;
-  TailWriter tail_writer_;
-  bool digest_is_state_;
-  const Ladder& ladder_;
-  const Kernel& widest_;
-  Tally tally_;
-  size_t pitch_, room_, count_ = 0;
-};
-
-class MessageJobs {
- public:
-  MessageJobs(Call& call, const Prefix* prefix, const hashjit_part& messages, Cut cut, uint8_t* out,
-              size_t first)
+  ShortMessages(Call& call, const EndingKernels& kernels, const Messages& messages)
       : call_(call),
-        prefix_(prefix),
         mode_(call.hasher().mode()),
-        start_((prefix != nullptr ? prefix->state : call.hasher().iv()).data()),
-        bytes_before_(prefix != nullptr ? mode_.block_size() : 0),
-        tail_writer_(call.hasher().tail_writer()),
-        messages_(messages),
-        out_(out),
-        first_(first),
-        cut_(cut),
-        one_block_room_(mode_.room(1)),
-        short_tails_(call, cut),
-        long_tails_(call, cut) {
-    for (size_t i = 0; i < 2 * call.widest().lanes(); ++i)
-      states_[i] = &storage_[i * call.hasher().state_pitch()];
+        part_(messages.part),
+        prefix_(messages.prefix),
+        start_((prefix_ != nullptr ? prefix_->state : call.hasher().iv()).data()),
+        out_(messages.out),
+        first_(messages.first),
+        cut_(kernels.cut),
+        short_size_(kernels.short_size),
+        usual_blocks_(mode_.padded_blocks(kernels.average_size)),
+        lanes_(kernels.widest->lanes()),
+        closing_(prefix_ != nullptr ? mode_.block_size() : 0),
+        usual_(call, kernels),
+        endings_(call, kernels) {
+    if (kernels.pad_themselves && call.hasher().is_tree()) closing_ = mode_.closing(0), counted_bits_ = 0;
   }
 
-  static size_t slots() { return max_slots; }
+  // For LongestFirst.
 
-  // Takes a message that needs no lane of its own: one that is all tail, or that doesn't fit a lane.
+  uint64_t operator()(size_t index) const { return mode_.padded_blocks(size_of(part_, index)); }
+
+  size_t sift(JobRange range, uint16_t* rest) {
+    // The usual sizes are from `least` on, and below `room`.
+    const size_t blocks = usual_blocks_, least = blocks > 1 ? mode_.room(blocks - 1) : fits(0) ? 0 : 1;
+    const size_t room = std::min(mode_.room(blocks), short_size_);
+    if (room <= least || !fits(least)) return std::iota(rest, rest + range.size(), 0), range.size();
+    return by_form(part_, [&](const hashjit_part& part) __attribute__((always_inline)) {
+      const uint8_t* const start = start_;
+      const size_t step = cut_.size;
+      const uint64_t closing = closing_, counted_bits = counted_bits_;
+      uint16_t* kept = rest;
+      uint8_t* out = out_of(range.begin);
+      for (size_t i = range.begin; i < range.end;) {
+        Lane *const first = usual_.next(), *lane = first;
+        const size_t end = std::min(range.end, i + usual_.room_left());
+        if (part.pointers != nullptr)
+          prefetch_all(part, {i + lanes_, std::min(range.end, end + lanes_)}, room);
+        for (; i < end; ++i, out += step) {
+          const size_t size = size_of(part, i), is_usual = size - least < room - least ? 1 : 0;
+          *lane = {start, data_of(part, i), MessageEnd{size, closing + (size & counted_bits)}.as_counter(),
+                   out};
+          *kept = static_cast<uint16_t>(i - range.begin);
+          lane += is_usual, kept += 1 - is_usual;
+        }
+        usual_.add(lane - first, blocks);
+      }
+      return static_cast<size_t>(kept - rest);
+    });
+  }
+
+  // A kernel for blocks fetches the later lines itself.
+  void prefetch(size_t index) const {
+    const uint8_t* const data = data_of(part_, index);
+    const size_t size = size_of(part_, index);
+    for (size_t at = 0; at <= 256; at += 64) __builtin_prefetch(data + std::min(at, size));
+  }
+
+  // Takes a message that needs no lane of its own: one that is short, or that doesn't fit a lane.
   [[gnu::always_inline]] bool take_if_short(size_t index) {
-    const size_t size = size_of(messages_, index);
-    uint8_t* const out = out_ + (index - first_) * cut_.size;
-    if (!fits_a_lane(mode_, prefix_, size, cut_)) [[unlikely]] {
-      digest_alone(call_, prefix_, {data_of(messages_, index), size}, cut_, out);
-    } else if (size < one_block_room_) {
-      short_tails_.add(start_, data_of(messages_, index), size, bytes_before_ + size, out);
-    } else if (tail_writer_.body_blocks(size) == 0) {
-      long_tails_.add(start_, data_of(messages_, index), size, bytes_before_ + size, out);
+    const size_t size = size_of(part_, index);
+    if (!fits(size)) [[unlikely]] {
+      digest_alone(call_, prefix_, {data_of(part_, index), size}, cut_, out_of(index));
+    } else if (size < short_size_) {
+      end(index, start_, data_of(part_, index), size, size);
     } else {
       return false;
     }
     return true;
   }
 
+  void flush() {
+    endings_.take_from(usual_);
+    endings_.flush();
+  }
+
+ protected:
+  using MessageEnd = codegen::MessageEnd;
+
+  // Messages that lie in order need none of this. The first and the last line come apart, since most have no
+  // more.
+  static void prefetch_all(const hashjit_part& table, JobRange range, size_t room) {
+    const auto* const starts = reinterpret_cast<const uint8_t* const*>(table.pointers);
+    for (size_t i = range.begin; i < range.end; ++i)
+      __builtin_prefetch(starts[i]), __builtin_prefetch(starts[i] + table.sizes[i]);
+    for (size_t at = 64; at < room - 1; at += 64) {
+      for (size_t i = range.begin; i < range.end; ++i) __builtin_prefetch(starts[i] + at);
+    }
+  }
+
+  [[nodiscard]] bool fits(size_t size) const {
+    return fits_a_lane(mode_, prefix_, size, cut_) && size <= MessageEnd::max_closing - closing_;
+  }
+  [[nodiscard]] uint8_t* out_of(size_t index) const { return out_ + (index - first_) * cut_.size; }
+
+  // `rest` holds the last `left` bytes of a message of `size`.
+  [[gnu::always_inline]] void end(size_t index, const uint8_t* state, const uint8_t* rest, size_t left,
+                                  size_t size) {
+    *endings_.next() = {state, rest, MessageEnd{left, closing_ + (size & counted_bits_)}.as_counter(),
+                        out_of(index)};
+    endings_.add(1, mode_.padded_blocks(left));
+  }
+
+  Call& call_;
+  spec::Mode mode_;
+  hashjit_part part_;
+  const Prefix* prefix_;
+  const uint8_t* start_;  // the state that every message starts from
+  uint8_t* out_;
+  size_t first_;
+  Cut cut_;
+  size_t short_size_, usual_blocks_, lanes_;
+  uint64_t closing_,
+      counted_bits_ = UINT64_MAX;  // Mode::closing of a message is the first, plus those of its size.
+  Endings usual_, endings_;
+};
+
+// The jobs of a LaneRunner.
+class LongMessages : public ShortMessages {
+ public:
+  LongMessages(Call& call, const EndingKernels& kernels, const Messages& messages)
+      : ShortMessages(call, kernels, messages) {
+    const size_t slots = 2 * call.widest().lanes(), pitch = call.hasher().state_pitch();
+    for (size_t i = 0; i < slots; ++i) states_[i] = &storage_[i * pitch];
+    for (size_t i = 0; i < lanes_; ++i) waiting_states_[i] = &storage_[(slots + i) * pitch];
+  }
+
+  static size_t slots() { return max_slots; }
+
   [[gnu::always_inline]] uint64_t start(size_t index, Lane& lane, size_t slot) {
     if (take_if_short(index)) return 0;
     indices_[slot] = index;
-    lane = {start_, data_of(messages_, index), nullptr, states_[slot]};
-    return mode_.split(size_of(messages_, index)).blocks;
+    lane = {start_, data_of(part_, index), nullptr, states_[slot]};
+    return mode_.split(size_of(part_, index)).blocks;
   }
 
   void advance(Lane& lane, size_t /*slot*/, uint64_t blocks) const {
     advance_blocks(lane, blocks * mode_.block_size());
   }
 
-  uint64_t resume(Lane& lane, size_t slot) {
-    const size_t index = indices_[slot], size = size_of(messages_, index);
-    const size_t rest = mode_.split(size).rest;
-    uint8_t* const out = out_ + (index - first_) * cut_.size;
-    if (rest < one_block_room_) {
-      short_tails_.add(short_tails_.adopt(states_[slot]), lane.input, rest, bytes_before_ + size, out);
-    } else {
-      long_tails_.add(long_tails_.adopt(states_[slot]), lane.input, rest, bytes_before_ + size, out);
-    }
+  // The ending keeps the lane's state, and the lane gets another. That saves a copy.
+  [[gnu::always_inline]] uint64_t resume(Lane& lane, size_t slot) {
+    const size_t index = indices_[slot], size = size_of(part_, index);
+    std::swap(states_[slot], waiting_states_[endings_.count()]);
+    end(index, lane.state, lane.input, data_of(part_, index) + size - lane.input, size);
     return 0;
   }
 
-  void flush() {
-    short_tails_.flush();
-    long_tails_.flush();
-  }
-
  private:
-  Call& call_;
-  const Prefix* prefix_;
-  spec::Mode mode_;
-  const uint8_t* start_;  // the state that every message starts from
-  size_t bytes_before_;
-  TailWriter tail_writer_;
-  hashjit_part messages_;
-  uint8_t* out_;
-  size_t first_;
-  Cut cut_;
-  size_t one_block_room_;
   std::array<size_t, max_slots> indices_;
   std::array<uint8_t*, max_slots> states_;
-  alignas(64) std::array<uint8_t, 2 * lane_states_size> storage_;
-  static_assert(spec::Mode::max_tail_blocks == 2);
-  Tails<1> short_tails_;
-  Tails<2> long_tails_;
+  std::array<uint8_t*, max_lanes> waiting_states_;
+  alignas(64) std::array<uint8_t, 3 * lane_states_size> storage_;
 };
 
-}  // namespace
-
-void digest_messages(Call& call, const Prefix* prefix, const hashjit_part& messages, JobCursor&& cursor,
-                     Cut cut, uint8_t* out, size_t first) {
-  MessageJobs jobs(call, prefix, messages, cut, out, first);
-  // Many batches have only short messages, which gain nothing from being sorted.
-  for (size_t index = 0; cursor.take(index);) {
-    if (jobs.take_if_short(index)) continue;
-    cursor.put_back();
-    run_lanes(call, cursor, jobs, [messages, writer = call.hasher().tail_writer()](size_t message) {
-      return writer.body_blocks(size_of(messages, message));
-    });
-    break;
-  }
+[[gnu::noinline]] void digest_long_messages(Call& call, const EndingKernels& kernels,
+                                            const Messages& messages, const JobCursor& cursor) {
+  LongMessages jobs(call, kernels, messages);
+  const size_t lanes = call.widest().lanes();
+  LongestFirst sorted(cursor, lanes, jobs);
+  // The more lanes there are, the more it costs to stop them all for one.
+  const uint64_t slack = kernels.pad_themselves ? call.hasher().mode().split(4 * lanes + 1).blocks : 0;
+  LaneRunner(call, sorted, jobs, slack).run();
   jobs.flush();
 }
 
-size_t digest_messages_stack() { return lanes_stack<MessageJobs>; }
+[[gnu::noinline]] void digest_short_messages(Call& call, const EndingKernels& kernels,
+                                             const Messages& messages, const JobCursor& cursor) {
+  ShortMessages jobs(call, kernels, messages);
+  LongestFirst sorted(cursor, kernels.widest->lanes(), jobs);
+  for (size_t index = 0; sorted.take(index);) jobs.take_if_short(index);
+  jobs.flush();
+}
+
+bool are_all_short(const Call& call, const EndingKernels& kernels) {
+  return kernels.pad_themselves && &call.ladder() == &kernels.ladder;
+}
+
+}  // namespace
+
+void digest_messages(Call& call, const EndingKernels& kernels, const Messages& messages, JobCursor&& cursor) {
+  (are_all_short(call, kernels) ? digest_short_messages : digest_long_messages)(call, kernels, messages,
+                                                                                cursor);
+}
+
+size_t digest_messages_stack(const Call& call, const EndingKernels& kernels) {
+  if (are_all_short(call, kernels)) return sizeof(ShortMessages) + sizeof(LaneTable<>) + sorting_stack;
+  return lanes_stack<LongMessages> + (kernels.pad_themselves ? 0 : padding_stack);
+}
 
 }  // namespace hashjit::engine

@@ -1,7 +1,7 @@
 // A batch goes one of three ways.
 //
 // - Short messages of one size get a kernel of their own, once enough of them have come to repay it.
-// - Any others share the lanes of the `blocks` kernels. Several parts are joined first, a buffer at a time.
+// - Any others share lanes. Several parts are joined first, a buffer at a time.
 // - A few that don't repay lanes go one by one.
 //
 // With a key, a size's kernel does both of HMAC's hashes. In lanes the inner digests wait in the output, and
@@ -18,73 +18,23 @@
 #include <mutex>
 #include <vector>
 
-#include "engine/kernels/lane_copies.hpp"
 #include "engine/run/device_jobs.hpp"
-#include "engine/run/lanes.hpp"
 #include "engine/run/ragged_batch.hpp"
 #include "engine/uses/hmac.hpp"
 
 namespace hashjit::engine {
 namespace {
 
-using Parts = std::span<const hashjit_part>;
-
-constexpr size_t gathering_size = 2 * max_lanes * usual_block_size;  // on the stack, for a size's kernel
-constexpr size_t joining_size = size_t{1} << 18;                     // on the heap, for messages in lanes
 constexpr size_t result_buffer_size = 2 * max_lanes * spec::max_digest_size;
 constexpr size_t most_in_the_cache = 4096;  // messages, between two passes over them
-
-size_t message_size(Parts parts, size_t index) {
-  size_t size = 0;
-  for (const hashjit_part& part : parts) size += size_of(part, index);
-  return size;
-}
-
-// Returns the end of what it wrote.
-uint8_t* join_message(Parts parts, size_t index, uint8_t* to) {
-  for (const hashjit_part& part : parts) to = std::copy_n(data_of(part, index), size_of(part, index), to);
-  return to;
-}
-
-// The messages have `size` bytes each.
-bool lie_back_to_back(Parts parts, JobRange range, size_t size) {
-  if (parts.size() != 1) return false;
-  const hashjit_part& part = parts[0];
-  if (part.pointers == nullptr) return part.offsets != nullptr || part.stride == size;
-  const auto address = [&](size_t i) { return reinterpret_cast<uintptr_t>(part.pointers[i]); };
-  size_t end = range.begin + 1;
-  while (end < range.end && address(end) == address(end - 1) + size) ++end;
-  return end == range.end;
-}
-
-// Joins the parts of messages, in one thread's buffers.
-class Joiner {
- public:
-  // Joins the first of these messages that fit, and returns how many. That is 0 where the first is too long.
-  [[gnu::noinline]] size_t join(Parts parts, JobRange range) {
-    offsets_.assign(1, 0);
-    for (size_t i = range.begin; i < range.end; ++i) {
-      const size_t total = offsets_.back() + message_size(parts, i);
-      if (total > joining_size) break;
-      offsets_.push_back(total);
-    }
-    bytes_.resize(std::max<size_t>(bytes_.size(), offsets_.back()));
-    uint8_t* end = bytes_.data();
-    for (size_t i = 0; i + 1 < offsets_.size(); ++i) end = join_message(parts, range.begin + i, end);
-    return offsets_.size() - 1;
-  }
-
-  [[nodiscard]] hashjit_part joined() const { return {.data = bytes_.data(), .offsets = offsets_.data()}; }
-
- private:
-  std::vector<uint8_t> bytes_;
-  std::vector<uint64_t> offsets_;
-};
 
 class BatchCall {
  public:
   BatchCall(const Hasher& hasher, const Batch& batch, Extent extent)
-      : hasher_(hasher), batch_(batch), call_(hasher, work_of(hasher, batch, extent)) {
+      : hasher_(hasher),
+        batch_(batch),
+        endings_(hasher, batch.cut, batch.key != nullptr, extent.bytes / static_cast<double>(batch.count)),
+        call_(hasher, work(extent)) {
     if (!call_.is_on_device()) choose_kernels(extent);
   }
 
@@ -115,50 +65,60 @@ class BatchCall {
     Joiner joiner;
   };
 
-  static Work work_of(const Hasher& hasher, const Batch& batch, Extent extent) {
-    const auto count = static_cast<double>(batch.count);
+  [[nodiscard]] Work work(Extent extent) const {
+    const auto count = static_cast<double>(batch_.count);
     // The estimate takes all messages to be of the average size.
-    uint64_t each =
-        hasher.mode().padded_blocks(static_cast<uint64_t>(std::min(extent.bytes / count, 0x1p61)));
-    if (batch.cut.size > spec::max_digest_size) each += hasher.mode().split(batch.cut.size).blocks;
-    const bool is_keyed = batch.key != nullptr;
-    return {.ladder = &hasher.ladder(is_keyed ? Hasher::Use::keyed_blocks : Hasher::Use::blocks),
-            .jobs = batch.count,
+    uint64_t each = hasher_.mode().padded_blocks(endings_.average_size);
+    if (batch_.cut.size > spec::max_digest_size) each += hasher_.mode().split(batch_.cut.size).blocks;
+    const bool is_keyed = batch_.key != nullptr;
+    return {.ladder = extent.size_bound < endings_.short_size
+                          ? &endings_.ladder
+                          : &hasher_.ladder(is_keyed ? Hasher::Use::keyed_blocks : Hasher::Use::blocks),
+            .jobs = batch_.count,
             .blocks = count * static_cast<double>(each),
-            .suits_a_device =
-                !is_keyed && batch.is_dense() && batch.is_direct() && batch.cut == digest_cut(hasher.spec()),
-            .outer = batch.outer};
+            .suits_a_device = !is_keyed && batch_.is_dense() && batch_.is_direct() &&
+                              batch_.cut == digest_cut(hasher_.spec()),
+            .outer = batch_.outer};
   }
 
   // All that can fail to compile does so here, before any result is written.
   void choose_kernels(Extent extent) {
     const size_t size = message_size(batch_.parts, 0);
+    const bool is_keyed = batch_.key != nullptr;
+    const auto count = static_cast<double>(batch_.count);
+    const auto choose = [&](const Ladder& ladder) {
+      const Kernel* const widest = &ladder.for_jobs(call_.share());
+      lanes_ = std::max(lanes_, widest->lanes());
+      return widest;
+    };
     if (batch_.count > 1 && extent.is_uniform && size != 0 && batch_.cut == digest_cut(hasher_.spec()))
-      sized_ = hasher_.fixed_ladder(size, batch_.count, keep_, batch_.key != nullptr);
-    in_lanes_ = sized_ == nullptr && call_.lanes_pay();
-    if (in_lanes_) lanes_ = call_.widest().lanes();
-    if (batch_.key != nullptr || (sized_ == nullptr && !in_lanes_)) (void)call_.single();
-    if (in_lanes_ && batch_.key != nullptr) {
-      sized_ = &hasher_.ladder(Hasher::Use::hmac_outer);
-      sized_->expect(static_cast<double>(batch_.count));
-    }
-    if (sized_ == nullptr) return;
-    widest_sized_ = &sized_->for_jobs(call_.share());
-    lanes_ = std::max(lanes_, widest_sized_->lanes());
+      own_size_.ladder = hasher_.fixed_ladder(size, batch_.count, keep_, is_keyed);
+    if (own_size_.ladder != nullptr) own_size_.widest = choose(*own_size_.ladder);
+    in_lanes_ = own_size_.ladder == nullptr && call_.lanes_pay();
+    if (is_keyed || (own_size_.ladder == nullptr && !in_lanes_)) (void)call_.single();
+    if (!in_lanes_) return;
+    lanes_ = call_.widest().lanes();
+    if (&endings_.ladder != &call_.ladder()) endings_.ladder.expect(call_.blocks());
+    endings_.widest = choose(endings_.ladder);
+    if (!is_keyed) return;
+    outer_hash_.ladder = &hasher_.ladder(Hasher::Use::hmac_outer);
+    outer_hash_.ladder->expect(count);
+    outer_hash_.widest = choose(*outer_hash_.ladder);
   }
 
-  // For Call::run. The buffer for gathering and `digest_messages` don't take the stack at once.
+  // For Call::run. The two passes of an HMAC don't take the stack at once.
   [[nodiscard]] size_t frames() const {
-    if (in_lanes_) return digest_messages_stack();
-    return sized_ != nullptr ? gathering_size + 2 * sizeof(LaneTable<>) : spec::max_block_size;
+    if (in_lanes_) return std::max(digest_messages_stack(call_, endings_), SizedKernels::stack);
+    return own_size_.ladder != nullptr ? SizedKernels::stack : spec::max_block_size;
   }
 
   void run_directly(uint8_t* out) {
     const bool has_one_pass = batch_.parts.size() == 1 && batch_.key == nullptr;
     if (in_lanes_ && has_one_pass) {
       // Lanes stay full from one range to the next.
+      call_.set_grain(std::max(call_.grain(), std::min(call_.share() / 8, sorting_window)));
       return call_.run(
-          [&] { digest_messages(call_, nullptr, batch_.parts[0], JobCursor(call_), batch_.cut, out); });
+          [&] { digest_messages(call_, endings_, {nullptr, batch_.parts[0], out}, JobCursor(call_)); });
     }
     call_.take_in_sets(lanes_, has_one_pass ? SIZE_MAX : most_in_the_cache);
     const auto work = [&] {
@@ -174,7 +134,7 @@ class BatchCall {
     // Threads take long turns, since waiting for one costs a system call.
     const size_t size = batch_.cut.size, room = result_buffer_size * (call_.threads() > 1 ? 64 : 1);
     call_.set_grain(batch_.count);
-    call_.take_in_sets(std::clamp<size_t>(joining_size / size, 1, lanes_), room / size);
+    call_.take_in_sets(std::clamp<size_t>(Joiner::room / size, 1, lanes_), room / size);
     const size_t buffer_size = call_.grain() * size;
     const bool fits_the_stack = call_.threads() == 1 && buffer_size <= result_buffer_size;
     std::array<uint8_t, result_buffer_size> on_stack;
@@ -216,7 +176,7 @@ class BatchCall {
   // Writes the range's results back to back.
   void hash(Worker& worker, JobRange range, uint8_t* out) {
     const size_t size = batch_.cut.size;
-    if (!in_lanes_ && sized_ != nullptr) return run_sized(worker.key, batch_.parts, range, out);
+    if (own_size_.ladder != nullptr) return hash_own_size(worker.key, range, out);
     for (size_t count = 0; range; range.begin += count, out += count * size) {
       count = !in_lanes_                 ? 0
               : batch_.parts.size() == 1 ? range.size()
@@ -228,12 +188,13 @@ class BatchCall {
       }
       const Prefix* const prefix = worker.key != nullptr ? &worker.key->inner : nullptr;
       if (batch_.parts.size() == 1) {
-        digest_messages(call_, prefix, batch_.parts[0], JobCursor(range), batch_.cut, out, range.begin);
+        digest_messages(call_, endings_, {prefix, batch_.parts[0], out, range.begin}, JobCursor(range));
       } else {
-        digest_messages(call_, prefix, worker.joiner.joined(), JobCursor({0, count}), batch_.cut, out);
+        digest_messages(call_, endings_, {prefix, worker.joiner.joined(), out}, JobCursor({0, count}));
       }
       const hashjit_part inner_digests{.data = out, .size = size, .stride = size};
-      if (worker.key != nullptr) run_sized(worker.key, {&inner_digests, 1}, {0, count}, out);
+      if (worker.key != nullptr)
+        outer_hash_.run(worker.key->outer.state.data(), {&inner_digests, 1}, {0, count}, out);
     }
   }
 
@@ -253,44 +214,23 @@ class BatchCall {
     key != nullptr ? finish_hmac(call_, *key, message, out) : finish(call_, message, batch_.cut, out);
   }
 
-  // Runs the kernel for the messages' size. It reads them where they lie, unless they are apart or in its
-  // way.
-  [[gnu::noinline]] void run_sized(const HmacKey* key, Parts parts, JobRange range, uint8_t* out) {
-    const size_t size = sized_->key().shape.input_size(), state_size = hasher_.spec().state_size();
+  void hash_own_size(const HmacKey* key, JobRange range, uint8_t* out) {
+    const size_t state_size = hasher_.spec().state_size();
     std::array<uint8_t, 2 * spec::max_state_size> states;
-    if (key != nullptr) {
-      uint8_t* const outer =
-          in_lanes_ ? states.data() : std::copy_n(key->inner.state.data(), state_size, states.data());
-      std::copy_n(key->outer.state.data(), state_size, outer);
-    }
-    alignas(64) std::array<uint8_t, gathering_size> gathered;
-    const bool gathers = in_lanes_ || !lie_back_to_back(parts, range, size);
-    size_t most = range.size();
-    if (gathers && most * size > gathered.size()) {
-      most = gathered.size() / size;
-      most -= most % std::min(most, widest_sized_->lanes());
-    }
-    for (size_t count = 0; range; range.begin += count, out += count * batch_.cut.size) {
-      count = std::min(range.size(), most);
-      uint8_t* place = gathered.data();
-      for (const hashjit_part& part : gathers ? parts : Parts{}) {
-        const size_t own = size_of(part, range.begin);
-        if (own != 0)
-          copy_to_lanes(place, size, count, own, [&](size_t i) { return data_of(part, range.begin + i); });
-        place += own;
-      }
-      run_batch(*sized_, *widest_sized_,
-                {states.data(), gathers ? gathered.data() : data_of(parts[0], range.begin)}, count, out);
-      call_.count(count * hasher_.mode().padded_blocks(size));
-    }
+    if (key != nullptr)
+      std::copy_n(key->outer.state.data(), state_size,
+                  std::copy_n(key->inner.state.data(), state_size, states.data()));
+    own_size_.run(states.data(), batch_.parts, range, out);
+    if (call_.may_be_cancelled())
+      call_.count(range.size() * hasher_.mode().padded_blocks(message_size(batch_.parts, 0)));
   }
 
   const Hasher& hasher_;
   const Batch& batch_;
+  EndingKernels endings_;
   Call call_;
-  bool in_lanes_ = false;          // of the `blocks` kernels
-  const Ladder* sized_ = nullptr;  // for the messages' size; or for an HMAC in lanes, for the outer hash
-  const Kernel* widest_sized_ = nullptr;
+  bool in_lanes_ = false;
+  SizedKernels own_size_, outer_hash_;  // The second is for an HMAC in lanes.
   std::shared_ptr<const Ladder> keep_;
   size_t lanes_ = 1;
 };

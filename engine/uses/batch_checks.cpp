@@ -34,7 +34,7 @@ Extent require_packed(const hashjit_part& part, size_t count, const Results& res
   const size_t bytes = offsets[count] - offsets[0];
   results.require_apart(static_cast<const uint8_t*>(part.data) + offsets[0], bytes, "data");
   results.require_apart(offsets, (count + 1) * sizeof *offsets, "offsets");
-  return {static_cast<double>(bytes), any_size == all_sizes};
+  return {static_cast<double>(bytes), any_size, any_size == all_sizes};
 }
 
 // Whether pieces and results are separate fields of the same records.
@@ -52,7 +52,7 @@ Extent require_strided(const Batch& batch, const hashjit_part& part, const Resul
     if (!batch.is_in_place()) refuse("out", "overlaps the data without starting where it does");
     if (batch.out.stride > part.size) refuse("out", "can't replace messages that are shorter than a digest");
   }
-  return {static_cast<double>(batch.count) * static_cast<double>(part.size)};
+  return {static_cast<double>(batch.count) * static_cast<double>(part.size), part.size};
 }
 
 }  // namespace
@@ -71,7 +71,8 @@ Extent require_batch(const Batch& batch) {
                            ? require_messages(part.pointers, part.sizes, batch.count, "data", results)
                        : part.offsets != nullptr ? require_packed(part, batch.count, results)
                                                  : require_strided(batch, part, results);
-    all = {all.bytes + own.bytes, all.is_uniform && own.is_uniform};
+    all = {all.bytes + own.bytes, std::min(all.size_bound + own.size_bound, max_message_size),
+           all.is_uniform && own.is_uniform};
   }
   return all;
 }

@@ -3,7 +3,7 @@
 
 #include "engine/run/chains.hpp"
 #include "engine/run/output.hpp"
-#include "engine/run/ragged_batch.hpp"
+#include "engine/run/parts.hpp"
 #include "engine/uses/batch.hpp"
 #include "engine/uses/hmac.hpp"
 #include "engine/uses/status.hpp"

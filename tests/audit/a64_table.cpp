@@ -141,6 +141,11 @@ void check_word(const Listing& listing, std::span<const uint8_t> code, std::stri
   CHECK(listing.name == name);
   if (listing.name != name) return;
   const Claim claim(in);
+  if (name == "prfm") {
+    CHECK((claim.read & general) == listing.registers(1, listing.operands.size()));
+    CHECK(claim.stored + (claim.written & general) == 0);
+    return;
+  }
   if (name.starts_with("ld") || name.starts_with("st")) return check_transfer(listing, claim);
   if (in.flow == Instruction::Flow::next) return check_arithmetic(listing, in, claim);
   CHECK((claim.read & general) == (listing.operands.empty() ? only(30) : listing.registers(0, 1)));

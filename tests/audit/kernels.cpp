@@ -32,8 +32,8 @@ void check_passes(const KernelCase& kernel, bool wipe) {
 }
 
 std::vector<Shape> every_shape(test::Random& random, const spec::Spec& spec) {
-  return {Shape::blocks(), Shape::fixed(random.between(0, 2 * spec.block_size())), Shape::chain(),
-          Shape::pbkdf2(spec), parse_shape(spec, test::random_layout(random, spec))};
+  return {Shape::blocks(), Shape::whole_messages(), Shape::fixed(random.between(0, 2 * spec.block_size())),
+          Shape::chain(),  Shape::pbkdf2(spec),     parse_shape(spec, test::random_layout(random, spec))};
 }
 
 // Gives whether the backend serves the family.
@@ -101,6 +101,15 @@ TEST_CASE("the planner's plans and random ones pass with random programs") {
         check_passes(test::random_program_case(random, kernel.target), served % 2 == 0);
       }
     }
+  }
+}
+
+TEST_CASE("kernels for whole messages pass in every mode, with random plans") {
+  test::Random random(400 + scale());
+  for (const Target& target : {Target{}, full_target(Arch::x86_64), full_target(Arch::aarch64)}) {
+    if (!test::readable_or_skip(target.arch, "the audit of whole messages on x86-64")) continue;
+    for (unsigned i = 0; i < 12 * scale(); ++i)
+      check_passes(test::random_messages_case(random, target), i % 2 == 0);
   }
 }
 

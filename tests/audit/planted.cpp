@@ -38,6 +38,13 @@ constexpr auto x86_kernels = std::to_array<Planted>({
     {"|vpaddd ymm0,ymm0,[rax]", address},
     {"|div ecx", unlisted},
     {"|vdivps ymm0,ymm0,ymm1", unlisted},
+    // A size in the lane table may make a mask or an address, and one in a buffer may not.
+    {"movzx ecx,word ptr [rdi+16]; shrx rcx,rsi,rcx; kmovq k1,rcx; vmovdqu8 zmm0{k1},[rdx]"},
+    {"|shrx rcx,rsi,rax", "secret mask"},
+    {"cmp word ptr [rdi+16],8; cmovg rdx,r8; mov eax,[rdx]"},
+    {"cmp ax,8; cmovg rdx,r8; |mov eax,[rdx]", address},
+    {"prefetcht0 [rdx+128]"},
+    {"|prefetcht0 [rdx+rax]", address},
     // By way of a spill.
     {"sub rsp,24; mov [rsp+8],rax; mov rcx,[rsp+8]; |mov eax,[rdx+rcx]; add rsp,24", address},
     {"sub rsp,24; mov [rsp+8],rsi; mov rcx,[rsp+8]; mov eax,[rdx+rcx]; add rsp,24"},

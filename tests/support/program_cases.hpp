@@ -33,6 +33,23 @@ inline KernelCase random_program_case(Random& random, const codegen::Target& tar
   return found;
 }
 
+// A random family, program or hash of the catalogue, so that every mode comes up.
+inline KernelCase random_messages_case(Random& random, const codegen::Target& target) {
+  constexpr std::array names = {"sha3-256", "shake128,digest_bits=509", "ascon-hash256", "blake2b",
+                                "blake2s",  "blake3,digest_bits=100",   "sha256",        "sha1"};
+  KernelCase found{.shape = codegen::Shape::whole_messages(), .target = target};
+  do {
+    found.source = random.one_in(3)   ? random_spec(random, {.max_rounds = 70})
+                   : random.one_in(2) ? random_program(random)
+                                      : names[random.between(0, names.size() - 1)];
+    found.spec = spec::parse(found.source);
+    found.plan = random_plan(random, found.spec);
+    found.plan.copies = std::min(found.plan.copies, 2U);
+    found.plan.loop = random.between(0, 2);
+  } while (!found.compiles());
+  return found;
+}
+
 // Whether the plan's `loop` finds anything to roll.
 inline bool has_loop_of_rounds(KernelCase kernel) {
   const codegen::Code rolled = kernel.compile();

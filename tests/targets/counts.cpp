@@ -141,13 +141,13 @@ TEST_CASE("AVX-512 counts") {
   // A sigma is three rotations or shifts and vpternlog. Ch and Maj are a copy and vpternlog each, and K is a
   // broadcast operand.
   constexpr size_t round = 2 * 4 + 2 + 2 + 7, word = 2 * 4 + 3;
-  constexpr size_t loads = 64 + 16;  // 16 bytes at a time, and the byte swaps
+  constexpr size_t loads = 16 + 16 + 32 + 16;  // whole lines, prefetches, shuffles of parts, and byte swaps
   // Sixteen pointers and the count share 14 registers, of which one serves those on the stack. Three pointers
-  // are there, each loaded for four reads and an addition, and stored. The count is loaded and stored.
-  constexpr size_t pointer_spills = 3 * (5 + 1) + 2;
+  // are there, each loaded for a read and an addition, and stored. The count is loaded and stored.
+  constexpr size_t pointer_spills = 3 * (2 + 1) + 2;
   check("sha256", {.width = 16}, target, 64 * round + 48 * word + loads + 32 + 8 + 16 + 2,
         state_spills + pointer_spills);
-  check("sha512", {.width = 8}, target, 80 * round + 64 * word + loads + 16 + 8 + 8 + 2, fewer_state_spills);
+  check("sha512", {.width = 8}, target, 80 * round + 64 * word + loads + 16 + 8 + 8 + 2, state_spills);
 }
 
 TEST_CASE("a relay's loop holds one stream's instructions once, evenly merged") {

@@ -22,7 +22,7 @@ std::optional<Feature> feature_of(std::string_view set) {
   // CET is endbr64, which an older CPU takes for a no-op.
   if (among({"I86", "I186", "I386", "I486REAL", "LONGMODE", "FAT_NOP", "CET"})) return std::nullopt;
   if (among({"BMI1", "BMI2"})) return Feature::bmi;
-  if (among({"SSE", "SSE2", "SSE3", "SSSE3"})) return Feature::sse;
+  if (among({"SSE", "SSE_PREFETCH", "SSE2", "SSE3", "SSSE3"})) return Feature::sse;
   if (set == "AVX") return Feature::avx;
   if (set == "AVX2") return Feature::avx2;
   if (set == "SHA") return Feature::sha_ni;

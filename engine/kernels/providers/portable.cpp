@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include "engine/kernels/lane_outputs.hpp"
 #include "spec/portable.hpp"
 
 namespace hashjit::engine {
@@ -43,12 +44,42 @@ void hash_messages(const spec::Spec& spec, const Shape& shape, const uint8_t* mi
   }
 }
 
+void end_message(const spec::Spec& spec, const Lane& lane, Cut cut) {
+  namespace tree = spec::tree;
+  const spec::Mode mode = spec.mode();
+  const auto [size, closing] = codegen::MessageEnd::of(lane);
+  const auto [blocks, rest] = mode.split(size);
+  std::array<uint8_t, spec::max_state_size> state;
+  std::array<uint8_t, spec::Mode::max_tail_blocks * spec::max_block_size> tail;
+  std::copy_n(lane.state, spec.state_size(), state.data());
+  spec::compress(spec, state.data(), lane.input, blocks);
+  std::copy_n(lane.input + size - rest, rest, tail.data());
+  mode.pad(tail.data(), rest, closing);
+  if (mode.kind() == spec::Mode::Kind::blake3_tree) {
+    uint32_t flags = 0;
+    spec::load_words(mode.big_endian(), tree::place_of(tree::ModeWord::flags, state.data()), &flags, 1);
+    tree::set(mode, tree::ModeWord::length, rest, state.data());
+    tree::set_flags(mode, flags | closing, state.data());
+  } else {
+    mode.close(state.data() + spec.state_size() - mode.mode_bytes(), closing);
+  }
+  spec::compress(spec, state.data(), tail.data(), mode.padded_blocks(rest));
+  Lane last{.output = state.data()};
+  write_outputs(
+      spec, cut, {&last, 1}, [&](size_t) { return lane.output; },
+      [&] { spec::compress(spec, state.data(), last.input, 1); });
+}
+
 void run_lane(const spec::Spec& spec, const Shape& shape, const Lane& lane, size_t stride, uint64_t count,
               const spec::BlockRunner* runner) {
   if (shape.kind == Shape::Kind::blocks) {
     std::memmove(lane.output, lane.state, spec.state_size());
     spec::compress(spec, lane.output, lane.input, count);
     return;
+  }
+  if (shape.kind == Shape::Kind::messages) {
+    const size_t size = codegen::regions_of(spec, shape).output.size;
+    return end_message(spec, lane, size == spec.digest_size() ? digest_cut(spec) : Cut{size});
   }
   const size_t digest_size = spec.digest_size(), input_size = shape.input_size();
   const bool counted = shape.has_counter();

@@ -1,0 +1,61 @@
+// Gathers the ends of messages until they fill a kernel, which pads them and writes their results.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+#include "engine/run/lanes.hpp"
+
+namespace hashjit::engine {
+
+// The kernels that end a batch's messages, which as a rule are those for `messages`. C++ pads the tails for
+// the kernels for `blocks` instead where the results aren't digests, where the code isn't our own, and where
+// messages are so long that a second kernel would never repay compiling.
+struct EndingKernels {
+  // Compiles nothing.
+  EndingKernels(const Hasher& hasher, Cut wanted, bool is_keyed, double average);
+
+  Cut cut;
+  size_t average_size;
+  bool pad_themselves;
+  size_t short_size;  // A message below this size goes to them whole.
+  const Ladder& ladder;
+  const Kernel* widest = nullptr;  // Set it before any work begins.
+};
+
+class Endings {
+ public:
+  Endings(const Call& call, const EndingKernels& kernels)
+      : hasher_(call.hasher()), kernels_(kernels), tally_(call), room_(kernels.widest->lanes()) {}
+
+  // Where the next ending goes. Its lane has a MessageEnd, and its state must stay until it has run.
+  [[nodiscard]] Lane* next() { return &lanes_[count_]; }
+  [[nodiscard]] size_t count() const { return count_; }
+  [[nodiscard]] size_t room_left() const { return room_ - count_; }
+
+  // Takes so many lanes from `next` on. None pads to more than `blocks`.
+  void add(size_t count, uint64_t blocks) {
+    blocks_ = std::max(blocks_, blocks);
+    if ((count_ += count) == room_) flush();
+  }
+  // Takes over what the other holds, so that both share one last call.
+  void take_from(Endings& other);
+  void flush();
+
+ private:
+  void pad_and_run(size_t count);
+
+  const Hasher& hasher_;
+  const EndingKernels& kernels_;
+  Tally tally_;
+  size_t room_, count_ = 0;
+  uint64_t blocks_ = 0;
+  LaneTable<> lanes_;
+};
+
+// The stack that padding in C++ takes.
+inline constexpr size_t padding_stack =
+    lane_states_size + spec::Mode::max_tail_blocks * max_lanes * usual_block_size + 2 * sizeof(LaneTable<>);
+
+}  // namespace hashjit::engine
