@@ -12,6 +12,11 @@
 namespace hashjit::engine {
 namespace {
 
+void fetch_early(const uint8_t* address) {
+  __builtin_prefetch(address);
+  asm volatile("");  // GCC drops a loop or a function that only prefetches.
+}
+
 class ShortMessages {
  public:
   ShortMessages(Call& call, const EndingKernels& kernels, const Messages& messages)
@@ -69,7 +74,7 @@ class ShortMessages {
   void prefetch(size_t index) const {
     const uint8_t* const data = data_of(part_, index);
     const size_t size = size_of(part_, index);
-    for (size_t at = 0; at <= 256; at += 64) __builtin_prefetch(data + std::min(at, size));
+    for (size_t at = 0; at <= 256; at += 64) fetch_early(data + std::min(at, size));
   }
 
   // Takes a message that needs no lane of its own: one that is short, or that doesn't fit a lane.
@@ -98,9 +103,9 @@ class ShortMessages {
   static void prefetch_all(const hashjit_part& table, JobRange range, size_t room) {
     const auto* const starts = reinterpret_cast<const uint8_t* const*>(table.pointers);
     for (size_t i = range.begin; i < range.end; ++i)
-      __builtin_prefetch(starts[i]), __builtin_prefetch(starts[i] + table.sizes[i]);
+      fetch_early(starts[i]), fetch_early(starts[i] + table.sizes[i]);
     for (size_t at = 64; at < room - 1; at += 64) {
-      for (size_t i = range.begin; i < range.end; ++i) __builtin_prefetch(starts[i] + at);
+      for (size_t i = range.begin; i < range.end; ++i) fetch_early(starts[i] + at);
     }
   }
 
