@@ -13,6 +13,7 @@ struct Abilities {
   bool or_not = false;         // ~x | y
   bool rotate = false;         // otherwise a rotation takes two shifts
   bool keeps_sources = false;  // otherwise a result overwrites an operand
+  bool splits = false;         // the plan spends instructions on a shorter path
   int latency = 1;             // of an addition or logic, in cycles
   int rotate_latency = 1;      // of a rotation, or of a shift where there is none
 };

@@ -117,7 +117,7 @@ constexpr auto ir_passes = std::to_array<IrPass>({
      .gives = promise::hoisted | promise::target_ops,
      .run =
          [](Program& program, const PassInputs& in) {
-           if (in.plan.balance) program = balance(program, in.word);
+           if (in.plan.balance) program = balance(program, in.word, in.plan);
          }},
     {.name = "sink",
      .needs = promise::hoisted | promise::target_ops,
@@ -145,6 +145,7 @@ Program run_ir_passes(const spec::Spec& spec, const Shape& shape, const Plan& pl
                    target,
                    sharing};
   in.word.any_logic &= !sha_pipe_is_the_limit(spec, shape, plan);
+  in.word.splits = plan.split;
   Program program;
   for (const IrPass& pass : ir_passes) {
     pass.run(program, in);
@@ -244,12 +245,12 @@ Profile profile(const spec::Spec& spec, const Shape& shape, const Plan& plan, co
   MachineCode kernel = empty_kernel(program, plan, usable);
   Loop loop = architecture_of(usable).selector(kernel, program, plan, usable, {})->select_copy(0);
   remove_unused(loop, kernel.values.size());
-  sort_by_time(loop.body, kernel.values.size());
   // Most calls for messages have one or two iterations, so the code around the loop counts as much.
   if (shape.kind == Shape::Kind::messages) {
     loop.body.insert(loop.body.begin(), loop.prologue.begin(), loop.prologue.end());
     loop.body.insert(loop.body.end(), loop.epilogue.begin(), loop.epilogue.end());
   }
+  sort_by_time(loop.body, kernel.values.size());
   return {loop, kernel, architecture_of(usable).registers(plan, usable), plan, usable};
 }
 

@@ -23,12 +23,16 @@ namespace {
 // A core starts about this many instructions of the next iteration early, where they don't depend on this
 // one.
 constexpr double overlap = 70;
-// An instruction of more bytes than this takes more than one entry in the decoded cache, on average.
-constexpr double entry_bytes = 6;
+// A line of the decoded cache has room for few of AVX-512's immediates, so each counts as several entries.
+constexpr double immediate_entries = 1.85, most_entries = 1.28;
+// A loop waits for its path where that takes this much of its time.
+constexpr double waiting_share = 0.85;
+// A narrower vector has fewer lanes to load and store, and saves so many cycles on each access.
+constexpr double lane_access_cycles = 0.25;
 // A loop that is this much longer than the decoded cache finds nothing in it.
 constexpr double thrashing_size = 1.15;
 // A value that waits for no more instructions than this never leaves its register. Such values take about so
-// many registers of each copy.
+// many registers of each copy. One or two copies with few of them take fewer.
 constexpr size_t shortest_spill = 3;
 constexpr double spare_registers = 3;
 // A loop of rounds counts, branches, reads its table, and moves some of the values that it carries.
@@ -70,7 +74,9 @@ double instruction_bytes(const Target& target, Bank bank) {
 
 Profile::Profile(const Loop& loop, const MachineCode& kernel, const RegisterFile& registers, const Plan& plan,
                  const Target& target)
-    : target_(target), length_(static_cast<double>(std::max<size_t>(loop.body.size(), 1))) {
+    : target_(target),
+      length_(static_cast<double>(std::max<size_t>(loop.body.size(), 1))),
+      width_(plan.width) {
   std::ranges::transform(registers.order, registers_.begin(), std::ranges::size);
   count_work(loop, kernel);
   rolled_length_ = length_;
@@ -108,7 +114,10 @@ void Profile::count_work(const Loop& loop, const MachineCode& kernel) {
     ++counts_[static_cast<size_t>(in.work)];
     if (in.tied && !is_spent(0) && !(in.commutes && is_spent(1))) ++moves_;
     const Reg value = in.result != no_reg ? in.result : in.operands().back().value;
-    code_bytes_ += instruction_bytes(target_, kernel.values[value].form.bank);
+    const Bank bank = kernel.values[value].form.bank;
+    code_bytes_ += instruction_bytes(target_, bank);
+    if (bank != Bank::general && in.imm != 0 && target_.has(Feature::avx512)) entries_ += immediate_entries;
+    lane_accesses_ += static_cast<double>(std::ranges::count(in.uses, Access::address, &Use::access));
     if (is_sha(in.work)) ++sha_instructions;
     if (in.result != no_reg && kernel.values[in.result].form.size > packed_form.size) ++wide_writes;
   }
@@ -157,6 +166,7 @@ void Profile::find_waits(const Loop& loop, const MachineCode& kernel) {
       const float store =
           is_outside || value.is_constant ? 0 : std::min(2 / static_cast<float>(uses[use.value]), 1.0F);
       const size_t length = is_outside ? loop.body.size() : now - mentioned[use.value];
+      if (length <= shortest_spill) short_waits_ += static_cast<double>(length) / length_;
       if (length > shortest_spill)
         waits_[static_cast<size_t>(value.form.bank)].push_back({length, store, reload});
       mentioned[use.value] = now;
@@ -170,8 +180,9 @@ void Profile::find_waits(const Loop& loop, const MachineCode& kernel) {
 // The allocator keeps the shortest waits in registers, until those are full.
 Profile::Wait Profile::spills_among(unsigned copies) const {
   Wait spills = {};
+  const double spare = spare_registers * (copies > 2 ? 1 : std::min(short_waits_, 1.0));
   for (size_t bank = 0; bank < bank_count; ++bank) {
-    double room = (static_cast<double>(registers_[bank]) / copies - spare_registers) * length_;
+    double room = (static_cast<double>(registers_[bank]) / copies - spare) * length_;
     for (const Wait& wait : waits_[bank]) {
       room -= static_cast<double>(wait.length);
       if (room >= 0) continue;
@@ -205,19 +216,21 @@ Estimate Profile::estimate(const Plan& plan, size_t word_size) const {
       slowdown * std::max(copies * port_bound(counts, timings_of(target_, plan.vector_bytes(word_size))),
                           instructions / core.issue_width);
   const double decoding = instructions * code_bytes_ / length_ / core.decode_bytes;
-  const double entries = rolled_share * instructions * std::max(code_bytes_ / length_ / entry_bytes, 1.0);
+  const double entries = rolled_share * instructions * std::clamp(entries_ / length_, 1.0, most_entries);
   const auto throughput = [&](double cache) {
     const double misses = std::clamp((entries / std::max(cache, 1.0) - 1) / (thrashing_size - 1), 0.0, 1.0);
     // A loop of rounds misses only in its first iteration.
     return running + misses * rolled_share * std::max(decoding - running, 0.0);
   };
   const double path = std::max(carried_path_, whole_path_ * (1 - std::min(overlap / instructions, 0.5)));
-  const double stalls = copies * sse_switches_ * core.sse_switch_cycles;
+  const double saved = copies > 1 ? 0 : lane_access_cycles * lane_accesses_ * (width_ - plan.width) / width_;
+  const double added = copies * sse_switches_ * core.sse_switch_cycles - saved;
   // Two threads take turns at the ports, and split the cache.
-  return {.cycles = passes * (stalls + smooth_maximum(path, throughput(core.decoded_cache), plan.is_relay())),
-          .shared_cycles = passes * (stalls + smooth_maximum(path, 2 * throughput(core.decoded_cache / 2.0),
-                                                             plan.is_relay())),
-          .path_cycles = passes * path};
+  const double cycles = added + smooth_maximum(path, throughput(core.decoded_cache), plan.is_relay());
+  const double shared =
+      added + smooth_maximum(path, 2 * throughput(core.decoded_cache / 2.0), plan.is_relay());
+  return {passes * cycles, passes * shared, passes * path, path > waiting_share * cycles,
+          entries > core.decoded_cache};
 }
 
 }  // namespace hashjit::codegen

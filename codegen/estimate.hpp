@@ -14,8 +14,10 @@ namespace hashjit::codegen {
 // The cycles of one iteration, for all of a plan's lanes.
 struct Estimate {
   double cycles = 0;
-  double shared_cycles = 0;  // while another thread keeps the same core busy
-  double path_cycles = 0;    // if only latency counted
+  double shared_cycles = 0;     // while another thread keeps the same core busy
+  double path_cycles = 0;       // if only latency counted
+  bool waits = false;           // for that path, most of the time
+  bool outgrows_cache = false;  // of decoded instructions
 };
 
 // What one copy of a plan's loop asks of a core. A profile serves for any number of copies, for narrower
@@ -46,6 +48,10 @@ class Profile {
   double length_ = 0;  // in instructions
   double moves_ = 0;   // that save a value from an instruction that overwrites it
   double code_bytes_ = 0;
+  double entries_ = 0;        // of the decoded cache, if only immediates counted
+  double short_waits_ = 0;    // the values that wait too briefly to spill, on average
+  double lane_accesses_ = 0;  // the loads and stores that each serve one of a vector's lanes
+  unsigned width_;
   double sse_switches_ = 0;                   // SHA instructions that follow a write to a wide vector
   double rolled_length_ = 0;                  // the instructions that remain with the plan's loop of rounds
   double loop_overhead_ = 0;                  // those that such a loop adds to the ones that run

@@ -29,6 +29,8 @@ void each_key(auto& plan, auto& units, const auto& visit) {
   visit("window", plan.window);
   visit("slack", plan.slack);
   visit("loop", plan.loop);
+  visit("split", plan.split);
+  visit("unfold", plan.unfold);
   visit("plain", plan.plain);
   visit("registers", plan.registers);
 }
@@ -54,8 +56,9 @@ bool read(std::string_view text, unsigned& number) {
 
 std::vector<PlanSetting> settings_of(const Plan& plan) {
   std::vector<PlanSetting> settings;
+  bool is_optional = false;
   each_key(plan, unit_pairs[static_cast<size_t>(plan.units)], [&](std::string_view key, auto value) {
-    const bool is_optional = key == "loop" || key == "plain" || key == "registers";
+    is_optional |= key == "loop";  // as are all keys after it
     if (!is_optional || value != decltype(value){}) settings.push_back({key, text_of(value)});
   });
   return settings;

@@ -232,7 +232,7 @@ inline constexpr CoreModel model = {.name = "AMD Zen 4",
 }  // namespace zen4
 
 // The dumps give Zen 5's simple vector instructions one cycle, but in every kernel that we timed they take
-// two.
+// two. Nor does any kernel sustain its eight instructions in a cycle.
 namespace zen5 {
 inline constexpr Ports alus = ports(0, 1, 2, 3, 4, 5), shifters = ports(3, 4, 5), loads = ports(6, 7, 8, 9),
                        vector_loads = ports(6, 7), stores = ports(10, 11);
@@ -259,8 +259,8 @@ inline constexpr auto timings = std::to_array<Timing>({
     {.work = Work::sha256_words_finish, .latency = 6, .ports = vectors, .port_cycles = 8},
 });
 inline constexpr CoreModel model = {.name = "AMD Zen 5",
-                                    .issue_width = 8,
-                                    .decoded_cache = 5400,
+                                    .issue_width = 7,
+                                    .decoded_cache = 5600,
                                     .decode_bytes = 18,
                                     .pipe_bytes = 64,
                                     .timings = timings};

@@ -184,6 +184,7 @@ Value Builder::simplify(Node& node) const {
     case Op::load:
     case Op::store:
     case Op::carried:
+    case Op::fresh:
     case Op::last: return no_value;
     case Op::add:
       if (is_constant(node.args[0])) std::swap(node.args[0], node.args[1]);

@@ -31,6 +31,8 @@ class Assembly : asmjit::ErrorHandler {
     enter();
     emit_section(allocation_.prologue);
     if (kernel_.may_skip_body) branch_if(true, end);
+    // On x86, Zen 5 often runs a long loop at two thirds of its speed if control first falls into it.
+    if constexpr (requires { a_.jmp(top); }) a_.jmp(top);
     a_.align(asmjit::AlignMode::kCode, 16);
     Code code;
     code.loop_instructions = emit_loop(top, allocation_.body, allocation_.inner_loops);

@@ -12,6 +12,9 @@
 namespace hashjit::codegen {
 namespace {
 
+// Rounds whose schedule is constant reach back no further than this.
+constexpr unsigned short_loop = 4;
+
 class RepeatFinder {
  public:
   RepeatFinder(const Loop& loop, const MachineCode& kernel)
@@ -93,7 +96,8 @@ std::vector<Repeat> find_repeats(const Loop& loop, const MachineCode& kernel, un
   const RepeatFinder finder(loop, kernel);
   std::vector<Repeat> repeats;
   for (size_t start = 0; start < loop.body.size();) {
-    Repeat repeat = finder.longest_from(start, rounds);
+    Repeat repeat = finder.longest_from(start, std::min(rounds, short_loop));
+    if (repeat.count < 2 && rounds > short_loop) repeat = finder.longest_from(start, rounds);
     start = repeat.count > 1 ? repeat.end() : finder.after(start, 1);
     if (repeat.count > 1) repeats.push_back(std::move(repeat));
   }

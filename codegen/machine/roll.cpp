@@ -3,6 +3,7 @@
 // decide a branch or an address.
 #include "codegen/machine/steps.hpp"
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -29,7 +30,7 @@ class Roller {
     }
     for (size_t i = 0; i < repeat_.length; ++i) {
       Instruction in = at(0, i);
-      for (size_t use = 0; use < in.arity(); ++use) in.uses[use].value = operand(i, use);
+      for (size_t use = 0; use < in.arity(); ++use) redirect(in, i, use);
       loop_.body.push_back(in);
     }
     reorder(loop_.body, kernel_, plan);
@@ -43,25 +44,39 @@ class Roller {
     return kernel_.loop.body[repeat_.start_of(iteration) + i];
   }
 
-  Reg operand(size_t i, size_t use) {
-    const Reg first = at(0, i).uses[use].value, second = at(1, i).uses[use].value;
-    if (const auto found = carried_.find(second); found != carried_.end()) return found->second;
-    if (!kernel_.values[first].is_constant) return first;
-    for (size_t iteration = 1; iteration < repeat_.count; ++iteration) {
-      if (at(iteration, i).uses[use].value != first) return read_from_table(i, use);
+  // Points an operand of the i-th instruction at the carried value or the table's entry that stands for it.
+  void redirect(Instruction& in, size_t i, size_t use) {
+    if (const auto found = carried_.find(at(1, i).uses[use].value); found != carried_.end()) {
+      in.uses[use].value = found->second;
+    } else if (kernel_.values[in.uses[use].value].is_constant) {
+      std::vector<Pattern> column;
+      for (size_t iteration = 0; iteration < repeat_.count; ++iteration)
+        column.push_back(kernel_.values[at(iteration, i).uses[use].value].pattern);
+      if (std::ranges::count(column, column[0]) != std::ssize(column))
+        read_from_table(in, in.uses[use], column);
     }
-    return first;
   }
 
-  Reg read_from_table(size_t i, size_t use) {
-    const Form form = kernel_.values[at(0, i).uses[use].value].form;
-    loop_.body.push_back(selector_.table_entry(form, row_, rows_[0].size()));
-    for (size_t iteration = 0; iteration < repeat_.count; ++iteration) {
-      const Pattern& pattern = kernel_.values[at(iteration, i).uses[use].value].pattern;
-      for (size_t byte = 0; byte < form.size; ++byte)
-        rows_[iteration].push_back(pattern[byte % pattern.size()]);
+  void read_from_table(Instruction& in, Use& use, std::span<const Pattern> column) {
+    const Form form = kernel_.values[use.value].form;
+    const size_t element = use.access == Access::any ? selector_.broadcast_size(in) : 0;
+    const auto repeats = [&](const Pattern& bytes) {
+      return std::equal(bytes.begin() + element, bytes.end(), bytes.begin());
+    };
+    const size_t size = element != 0 && std::ranges::all_of(column, repeats) ? element : form.size;
+    if (use.access == Access::any && size != packed_size) {  // SSE would need such an entry aligned.
+      use = {row_, Access::address};
+      in.displacement = static_cast<int32_t>(rows_[0].size());
+      in.size = size;
+      in.commutes = false;
+    } else {
+      loop_.body.push_back(selector_.table_entry(form, row_, rows_[0].size()));
+      use.value = loop_.body.back().result;
     }
-    return loop_.body.back().result;
+    for (size_t iteration = 0; iteration < repeat_.count; ++iteration) {
+      for (size_t byte = 0; byte < size; ++byte)
+        rows_[iteration].push_back(column[iteration][byte % packed_size]);
+    }
   }
 
   void step_through_table() {

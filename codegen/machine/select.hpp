@@ -57,6 +57,8 @@ class InstructionSelector {
   // A loop of rounds steps through a table of constants. The last instruction gives the value.
   Instruction table_entry(Form form, Reg row, size_t offset);
   Instructions next_row(Reg row, size_t row_size);
+  // The bytes of memory that the instruction can repeat across a vector, or 0.
+  [[nodiscard]] virtual size_t broadcast_size(const Instruction& /*in*/) const { return 0; }
   // What a relay needs to address its own part of the frame. Null where the architecture has no relays.
   [[nodiscard]] virtual const FrameInstructions* frame_instructions() const { return nullptr; }
 

@@ -3,6 +3,7 @@
 // addition are then done before the newest variable is ready. Constants, and terms that the loop doesn't
 // change, are merged into one term first.
 #include <algorithm>
+#include <map>
 #include <optional>
 
 #include "codegen/ir/builder.hpp"
@@ -16,6 +17,8 @@ struct Term {
   bool negated = false;
   int arrival = 0;
 };
+
+using Splits = std::map<Value, std::pair<Value, Value>>;  // by T1: its first result, and the old variable
 
 bool is_sum(const Node& node) { return node.is_sum() && node.type == Type::word; }
 
@@ -44,6 +47,25 @@ std::vector<bool> find_inner_sums(const Program& program) {
   return inner;
 }
 
+// SHA-2 adds T1 to an old variable for one result, and to T2 for another. With that variable among T1's
+// terms, the first result is an addition sooner, and T1 is the result less the variable. Each such T1 becomes
+// an inner sum.
+Splits split_shared_sums(const Program& program, std::vector<bool>& inner) {
+  const std::vector<unsigned> uses = count_uses(program);
+  Splits splits;
+  for (Value user = 0; user < program.nodes.size(); ++user) {
+    const Node& node = program.nodes[user];
+    if (!is_sum(node) || node.op != Op::add) continue;
+    const auto [old, shared] = std::ranges::minmax({node.args[0], node.args[1]});
+    if (splits.contains(shared) || splits.contains(old))
+      inner[splits.contains(old) ? old : shared] = true;
+    else if (is_sum(program.nodes[shared]) && uses[shared] == 2 && !inner[user] &&
+             program.nodes[old].time + 1 < node.time)
+      splits[shared] = {user, old};
+  }
+  return splits;
+}
+
 Term combine(const Term& first, const Term& second) {
   if (first.negated == second.negated) return {first.value + second.value, first.negated};
   return {first.negated ? second.value - first.value : first.value - second.value};
@@ -69,6 +91,9 @@ Expr add_up(Builder& builder, std::vector<Term> terms, uint64_t constant) {
   const auto computed = std::ranges::stable_partition(terms, is_operand).begin();
   if (terms.end() - computed >= 2) std::rotate(terms.begin(), computed, computed + 1);
 
+  // Subtracting from a zero would take an instruction of its own.
+  if (terms.size() > 2 && terms[0].negated && terms[1].value.node().op == Op::constant && !terms[2].negated)
+    std::swap(terms[1], terms[2]);
   Term sum = terms[0];
   for (size_t i = 1; i < terms.size(); ++i) sum = combine(sum, terms[i]);
   return sum.value;
@@ -92,13 +117,24 @@ int Arrivals::operator()(Value value) {
   return cycles_[value];
 }
 
-Program balance(const Program& program, const Abilities& word) {
-  const std::vector<bool> inner = find_inner_sums(program);
+Program balance(const Program& program, const Abilities& word, const Plan& plan) {
+  std::vector<bool> inner = find_inner_sums(program);
+  const auto splits = plan.split ? split_shared_sums(program, inner) : Splits();
+  // The first message words arrive together and later ones in turn. A loop needs its rounds alike, so there a
+  // sum keeps its order unless it is read within a round.
+  std::vector<bool> awaited(inner.size(), plan.loop == 0);
+  for (const Node& node : program.nodes) {
+    for (const Value arg : node.operands())
+      awaited[arg] = awaited[arg] || node.time - program.nodes[arg].time <= 1;
+  }
   std::optional<Arrivals> arrivals;
   return rebuild(program, [&](Builder& builder, Value root, std::span<const Expr> rebuilt) -> Expr {
     if (!is_sum(program.nodes[root]) || inner[root]) return {};
     if (!arrivals) arrivals.emplace(builder.program(), word);
 
+    const auto term = [&](Value value, bool negated) {
+      return Term{rebuilt[value], negated, awaited[root] ? (*arrivals)(rebuilt[value].value) : 0};
+    };
     std::vector<Term> terms;
     uint64_t constant = 0;
     std::vector<std::pair<Value, bool>> pending = {{root, false}};
@@ -106,13 +142,17 @@ Program balance(const Program& program, const Abilities& word) {
       const auto [value, negated] = pending.back();
       pending.pop_back();
       const Node& node = program.nodes[value];
-      if (value == root || inner[value]) {
+      if (const auto split = splits.find(value);
+          split != splits.end() && inner[value] && split->second.first < root) {
+        terms.push_back(term(split->second.first, negated));
+        terms.push_back(term(split->second.second, !negated));
+      } else if (value == root || inner[value]) {
         pending.emplace_back(node.args[1], negated != (node.op == Op::sub));
         pending.emplace_back(node.args[0], negated);
       } else if (node.op == Op::constant) {
         constant += negated ? -node.imm[0] : node.imm[0];
       } else {
-        terms.push_back({rebuilt[value], negated, (*arrivals)(rebuilt[value].value)});
+        terms.push_back(term(value, negated));
       }
     }
     return add_up(builder, std::move(terms), constant);

@@ -89,7 +89,7 @@ class Expander {
   static std::optional<int> cost(std::string_view formula, const std::array<int, 3>& arrivals,
                                  const Abilities& can, bool in_sum) {
     int instructions = 0;
-    bool usable = true;
+    bool usable = can.splits || formula != split_majority;
     const int arrival = run_formula(formula, arrivals, [&](char symbol, int x, int y, int z) {
       usable &= (symbol != '?' || can.choose) && (symbol != '>' || can.or_not);
       usable &= in_sum || (symbol != '+' && symbol != '-');

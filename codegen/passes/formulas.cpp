@@ -11,12 +11,12 @@
 namespace hashjit::codegen {
 namespace {
 
-constexpr std::array<std::string_view, 20> chosen_formulas = {
-    "x~",     "xy&",       "xy|",     "xy^",    "xy<", "xy>", "xy^~", "xy&~", "xy|~", "xy<~",
-    "yz^x^",                                     // parity
-    "xyz?",   "yz^x&z^",   "xy&xz<+",            // choice
-    "xy^zy?", "xy^yz^&y^",                       // majority; the next round finds x ^ y done
-    "yx>z^",  "y~x|z^",    "xy<z^-",  "xy<z^~",  // (x | ~y) ^ z
+constexpr std::array<std::string_view, 21> chosen_formulas = {
+    "x~",           "xy&",       "xy|",     "xy^",    "xy<",    "xy>", "xy^~", "xy&~", "xy|~", "xy<~",
+    "yz^x^",                                                     // parity
+    "xyz?",         "yz^x&z^",   "xy&xz<+",                      // choice
+    "xy^zy?",       "xy^yz^&y^",                                 // majority; the next round finds x ^ y done
+    split_majority, "yx>z^",     "y~x|z^",  "xy<z^-", "xy<z^~",  // (x | ~y) ^ z
 };
 
 // Formulas of n operations are made from the shortest ones of fewer. Four are enough for every table.

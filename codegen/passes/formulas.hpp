@@ -10,6 +10,9 @@
 
 namespace hashjit::codegen {
 
+// The majority as two terms of a sum. That takes one more instruction, but x passes through only one.
+inline constexpr std::string_view split_majority = "yz^x&yz&+";
+
 // A formula is in postfix, over the inputs x, y and z, with C's operators and five more:
 //   <  ~x & y
 //   >  ~x | y

@@ -26,7 +26,7 @@ Program expand(const Program& program, const Abilities& word, const Abilities& p
 // Flattens each sum of words, merges its constants and adds its latest term last: pre-computation.
 // The program must be hoisted and expanded, since `expand` adds terms to sums and changes when they arrive.
 // The result is still both.
-Program balance(const Program& program, const Abilities& word = {});
+Program balance(const Program& program, const Abilities& word = {}, const Plan& plan = {});
 
 // Moves all work on the input into the loop, if the prologue would keep more than max_kept_bytes for it.
 // The ops must be final, since the pass counts their bytes. The result is no longer

@@ -31,16 +31,17 @@ namespace hashjit::codegen::fitted {
 inline constexpr double rung_gain = 1.025;
 // The weight of a plan's cost on a shared core, which decides between close plans.
 inline constexpr double shared_weight = 0.1;
-// Logic of three inputs leaves at least this much of a path.
+// Logic of three inputs leaves at least this much of a path. Slow vectors lose that gain at their ports.
 inline constexpr double shortest_vector_path = 0.75;
 // Estimates are rough, but not wrong by this factor, so tuning tries no plan beyond it.
 inline constexpr double estimate_error = 2;
-// With two rounds an iteration, the second can write its results where the first found its inputs.
-inline constexpr unsigned loop_rounds = 2;
+// With two rounds an iteration, the second can write its results where the first found its inputs. A loop
+// with a schedule is estimated with the least lead that keeps its rounds alike.
+inline constexpr unsigned loop_rounds = 2, loop_lead = 2;
 // With more copies, so much spills that the order decides the speed, and only a timing can tell.
 inline constexpr unsigned most_estimated_copies = 4, most_timed_copies = 6;
 inline constexpr std::array relay_widths = {6U, 8U};
-inline constexpr unsigned narrow_issue_width = 4, wide_issue_width = 8;
+inline constexpr unsigned narrow_issue_width = 4, wide_issue_width = 7;
 inline constexpr size_t small_round_operations = 20;
 
 inline constexpr Condition always = {};
@@ -70,6 +71,8 @@ inline constexpr int _ = -1;
 inline constexpr auto order_rows = std::to_array<OrderRow>({
     // stagger, lag, lead, reach, window, slack
     // A copy that ran ahead would stay outside the loop of rounds.
+    {{  0,  0,  4,  0, 64,  4}, looped & schedule & two_copies & reads_blocks},
+    {{  0,  0,  4,  0,  _,  _}, looped & schedule & !packed},
     {{  0,  0,  _,  _,  _,  _}, looped},
     // While every copy's schedule fits in registers, it may as well run far ahead.
     {{  0,  0,  8,  0,  0,  0}, hardware & one_copy},

@@ -51,16 +51,17 @@ void choose_order(Plan& plan, const spec::Spec& spec, const Shape& shape, const 
                   const Estimate& estimate, std::span<const OrderRow> rows) {
   if (plan.is_relay()) return;  // A relay sets its own order.
   const uint32_t traits = traits_of(plan, spec, shape, target);
+  const auto holds = [&](Condition all) { return (all.has & ~traits) == 0 && (all.lacks & traits) == 0; };
   const auto number = [&](OrderRow::Column column) -> unsigned {
     for (const auto& [numbers, condition] : rows) {
-      if ((condition.has & ~traits) == 0 && (condition.lacks & traits) == 0 && numbers[column] >= 0)
-        return numbers[column];
+      if (holds(condition) && numbers[column] >= 0) return numbers[column];
     }
     return 0;
   };
   const double steps = estimate.path_cycles / abilities_of(target, plan.words_in_vectors()).latency;
   const double round_steps =
       std::max(steps / static_cast<double>(spec.rounds * block_count(spec, shape)), 1.0);
+  plan.split = estimate.waits && holds(fitted::schedule & !fitted::hardware);
   // A staggered loop has its code twice, which a few iterations don't repay.
   plan.stagger = number(OrderRow::stagger) != 0 && shape.kind != Shape::Kind::messages;
   plan.lag = number(OrderRow::lag);

@@ -10,7 +10,8 @@
 
 namespace hashjit::codegen {
 
-// Sets stagger, lag, lead, window and slack for `plan`'s units, width and copies, given their estimate.
+// Sets split, stagger, lag, lead, window and slack for `plan`'s units, width and copies, given their
+// estimate.
 void choose_order(Plan& plan, const spec::Spec& spec, const Shape& shape, const Target& target,
                   const Estimate& estimate, std::span<const OrderRow> rows);
 

@@ -65,12 +65,17 @@ std::vector<Plan> forms_of(const BackendRow& row, const Job& job) {
     plans.push_back({.width = static_cast<unsigned>(bytes / job.spec.word_size())});
   if (row.may_use.has(Feature::arm_sha3) && job.machine.has(Feature::arm_sha3))
     plans.push_back({.width = plans.back().width, .plain = true});
+  if (const unsigned width = row.vector_bytes / job.spec.word_size(); width != 0 && has_schedule)
+    plans.push_back({.width = width, .copies = 2, .unfold = true});
   return plans;
 }
 
 enum class Purpose : uint8_t { ladder, tuning };
 
-unsigned most_copies(const BackendRow& row, const Plan& form, Purpose purpose) {
+unsigned most_copies(const BackendRow& row, const Plan& form, const Job& job, Purpose purpose) {
+  // Chains side by side already overfill x86's general registers, so another copy waits for the stack.
+  if (form == Plan{} && row.arch == Arch::x86_64 && !compression_of(job.spec)->by_depth.places.empty())
+    return 1;
   if (form.is_relay() || (row.vector_bytes != 0 && form.width == 1)) return form.copies;
   return row.is_hardware() && purpose == Purpose::tuning ? fitted::most_timed_copies
                                                          : fitted::most_estimated_copies;
@@ -102,22 +107,39 @@ Ranked ranked(Choice choice, const Estimate& estimate) {
   return {std::move(choice), rank_of(estimate)};
 }
 
-Plan with_loop(Plan plan) {
-  if (!plan.is_relay()) plan.loop = fitted::loop_rounds;
+// A schedule reaches a block's words back, so its loop has a round for each.
+Plan with_loop(Plan plan, const spec::Spec& spec) {
+  if (plan.rounds_unit() == Unit::hardware) return plan;
+  const bool has_schedule = compression_of(spec)->has_schedule;
+  const unsigned block_words = spec.block_size() / spec.word_size();
+  plan.loop = has_schedule ? std::min(block_words, max_plan_distance) : fitted::loop_rounds;
+  plan.lead = has_schedule ? fitted::loop_lead : 0;
   return plan;
 }
 
-// Rounds stay unrolled unless a loop of them is faster.
-Plan rolled_if_faster(const Plan& plan, const Profile& profile, size_t word_size) {
-  const auto rank = [&](const Plan& other) { return rank_of(profile.estimate(other, word_size)); };
-  return rank(with_loop(plan)) < rank(plan) ? with_loop(plan) : plan;
+// Rounds stay unrolled unless a loop of them is faster. With a schedule, each copy needs 16 vector registers.
+Plan rolled_if_faster(const Plan& plan, const Profile& profile, const spec::Spec& spec,
+                      const Target& target) {
+  const unsigned room = plan.width > 1 ? vector_registers(target) / 16 : 1;
+  if (plan.copies > room && compression_of(spec)->has_schedule) return plan;
+  const auto rank = [&](const Plan& other) { return rank_of(profile.estimate(other, spec.word_size())); };
+  return rank(with_loop(plan, spec)) < rank(plan) ? with_loop(plan, spec) : plan;
 }
 
 // Where one lane in vector registers can't win, its profile is saved.
 bool vectors_are_too_slow(const Estimate& scalar, const Target& target) {
   const Abilities vector = abilities_of(target, true);
-  return fitted::shortest_vector_path * scalar.path_cycles * std::max(vector.latency, vector.rotate_latency) >
-         scalar.cycles;
+  const double share = vector.latency > 1 ? 1 : fitted::shortest_vector_path;
+  return share * scalar.path_cycles * std::max(vector.latency, vector.rotate_latency) > scalar.cycles;
+}
+
+// Unfolding costs instructions, and gains only where one copy waits, and two of several blocks are too long.
+bool may_gain_by_unfolding(const Plan& form, const Profile& folded, const Job& job) {
+  const auto estimate = [&](const Plan& plan) {
+    return folded.estimate(with_loop(plan, job.spec), job.spec.word_size());
+  };
+  return block_count(job.spec, job.shape) > 1 && estimate({.width = form.width}).waits &&
+         estimate(form).outgrows_cache;
 }
 
 // Every plan within `max_lanes`, narrowest first and then cheapest first.
@@ -141,15 +163,18 @@ std::vector<Ranked> choices_for(const Job& job, Backend backend, unsigned max_la
         continue;
       // The profile is still that of the same lanes with the SHA-3 instructions, which count as rotations.
       if (form.plain && !(profile && profile->is_limited_by(Work::vector_rotate))) continue;
+      if (form.unfold && !(is_of_vectors && may_gain_by_unfolding(form, profile.value(), job))) continue;
       if (std::string cause = obstacle(job.spec, job.shape, form, target); !cause.empty()) {
         if (why.empty()) why = std::move(cause);
         continue;
       }
-      if (!std::exchange(is_of_vectors, form.units == Units::words && form.width > 1) || form.plain)
-        profile.emplace(codegen::profile(job.spec, job.shape, with_loop(form), target));
-      for (Plan plan = form; plan.copies <= most_copies(*row, form, purpose) && plan.lanes() <= lane_limit;
+      if (!std::exchange(is_of_vectors, form.units == Units::words && form.width > 1) || form.plain ||
+          form.unfold)
+        profile.emplace(codegen::profile(job.spec, job.shape, with_loop(form, job.spec), target));
+      for (Plan plan = form;
+           plan.copies <= most_copies(*row, form, job, purpose) && plan.lanes() <= lane_limit;
            ++plan.copies) {
-        const Plan best = rolled_if_faster(plan, profile.value(), job.spec.word_size());
+        const Plan best = rolled_if_faster(plan, profile.value(), job.spec, target);
         const Estimate estimate = profile.value().estimate(best, job.spec.word_size());
         if (plan == Plan{}) scalar = estimate;
         Choice choice = {row->backend, target, best, 1, reason_for(job, best, estimate.cycles)};
@@ -187,7 +212,8 @@ std::vector<Ranked> climb(const Job& job, Backend backend, unsigned max_lanes) {
   for (Ranked& choice : choices_for(job, backend, max_lanes, Purpose::ladder)) {
     if (!rungs.empty() && fitted::rung_gain * choice.lane_rank() >= rungs.back().lane_rank()) continue;
     // A rung that is no faster than a wider one would only be more to compile.
-    while (rungs.size() > 1 && choice.rank <= rungs.back().rank) rungs.pop_back();
+    while (rungs.size() > 1 && choice.rank <= rungs.back().rank && choice.cost <= rungs.back().cost)
+      rungs.pop_back();
     add_rung(rungs, std::move(choice));
   }
   return rungs;
@@ -207,6 +233,7 @@ std::vector<Plan> neighbours(const Plan& plan, const spec::Spec& spec) {
   }
   if (compression_of(spec)->has_schedule) vary(&Plan::lead, {plan.lead / 2, plan.lead + 2, plan.lead + 4});
   if (plan.rounds_unit() != Unit::hardware) vary(&Plan::balance, {false});
+  if (plan.split) vary(&Plan::split, {false});
   if (plan.loop != 0) vary(&Plan::loop, {0U, 2 * plan.loop});
   vary(&Plan::window, {0U, 16U, 32U, 64U});
   if (plan.window != 0) vary(&Plan::slack, {plan.slack / 2, plan.slack + 2});

@@ -38,14 +38,6 @@ uint32_t mnemonic(Opcode opcode, const Target& target) {
   return target.has(Feature::avx) && vex != ax::Inst::kIdNone ? vex : plain;
 }
 
-// The bytes of an EVEX broadcast operand, or 0 where the instruction takes none.
-size_t broadcast_size(Opcode opcode) {
-  constexpr std::array dword = {Opcode::paddd, Opcode::psubd, Opcode::pand,    Opcode::por,
-                                Opcode::pxor,  Opcode::pandn, Opcode::pternlog};
-  if (opcode == Opcode::paddq || opcode == Opcode::psubq) return 8;
-  return std::ranges::count(dword, opcode) > 0 ? 4 : 0;
-}
-
 ax::Mem broadcast(const ax::Mem& element, size_t elements) {
   return elements == 2   ? element._1to2()
          : elements == 4 ? element._1to4()

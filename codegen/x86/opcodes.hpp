@@ -1,6 +1,7 @@
 // The x86 instructions that kernels use.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 
@@ -107,6 +108,14 @@ inline const OpcodeInfo& info(Opcode opcode) {
   static constexpr std::array table = {HASHJIT_X86_OPCODES(HASHJIT_OP)};
 #undef HASHJIT_OP
   return table[static_cast<size_t>(opcode)];
+}
+
+// The bytes of an EVEX broadcast operand, or 0 where the instruction takes none.
+inline size_t broadcast_size(Opcode opcode) {
+  constexpr std::array dword = {Opcode::paddd, Opcode::psubd, Opcode::pand,    Opcode::por,
+                                Opcode::pxor,  Opcode::pandn, Opcode::pternlog};
+  if (opcode == Opcode::paddq || opcode == Opcode::psubq) return 8;
+  return std::ranges::count(dword, opcode) > 0 ? 4 : 0;
 }
 
 inline Opcode opcode_of(const Instruction& instruction) { return static_cast<Opcode>(instruction.opcode); }

@@ -41,6 +41,9 @@ class X86Selector final : public InstructionSelector, FrameInstructions {
     return giving(result, describe(Opcode::sub_imm, Bank::general, {{count}}, 1));
   }
   [[nodiscard]] const FrameInstructions* frame_instructions() const override { return this; }
+  [[nodiscard]] size_t broadcast_size(const Instruction& in) const override {
+    return target_.has(Feature::avx512) ? x86::broadcast_size(opcode_of(in)) : 0;
+  }
   [[nodiscard]] Instruction frame_address(Reg result, size_t offset) const override {
     return giving(result, at(describe(Opcode::lea_frame, Bank::general, {}), offset, 0));
   }

@@ -155,6 +155,29 @@ TEST_CASE("a loop of rounds runs natively, and its length doesn't grow with thei
   }
 }
 
+TEST_CASE("a message schedule runs in a loop of 16 rounds, whose length doesn't grow with their count") {
+  for (const Target& target : host_targets()) {
+    for (const std::string name : {"sha256", "sha512", "sm3"}) {
+      for (const char* plan :
+           {"lead=2", "lead=8,schedule=packed,split=on", "lead=4,width=4,streams=2,unfold=on"}) {
+        // The first has a block of padding alone for the 32-bit hashes, and the second a block with some.
+        for (const Shape& shape : {Shape::fixed(64), Shape::chain()}) {
+          KernelCase kernel{spec::parse(name + ",rounds=96"), shape, parse_plan(plan), target};
+          kernel.plan.loop = 16;
+          if (!kernel.compiles()) continue;  // The target has no such vectors.
+          // SM3's packed words wait for more than an iteration.
+          if (name == "sm3" && kernel.plan.schedule_unit() == Unit::packed) continue;
+          CAPTURE(name + ' ' + to_string(shape) + ' ' + plan);
+          check_native(kernel, 1);
+          const size_t usual = kernel.compile().loop_instructions;
+          kernel.spec = spec::parse(name + ",rounds=192");
+          CHECK(kernel.compile().loop_instructions < usual + usual / 4);
+        }
+      }
+    }
+  }
+}
+
 TEST_CASE("loops of rounds that would take too much stack stay unrolled") {
   const KernelCase kernel{spec::parse("sha3-512,rounds=8"),
                           Shape::fixed(1000),

@@ -81,6 +81,8 @@ inline codegen::Plan random_plan(Random& random, const spec::Spec& spec) {
       1, plan.rounds_unit() == codegen::Unit::hardware || random.one_in(8) ? codegen::max_copies : 2);
   plan.stagger = random.one_in(4);
   plan.balance = !random.one_in(4);
+  plan.split = random.one_in(3);
+  plan.unfold = random.one_in(4);
   plan.lag = random.between(0, 5);
   plan.lead = random.between(0, 16);
   plan.window = random.one_in(3) ? 0 : random.between(1, 40);

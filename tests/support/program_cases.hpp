@@ -57,23 +57,27 @@ inline bool has_loop_of_rounds(KernelCase kernel) {
   return rolled.bytes != kernel.compile().bytes;
 }
 
-// Few random programs have rounds that repeat, so this also draws sponges of the catalogue, until one rolls.
+// Few random programs have rounds that repeat, so this also draws hashes of the catalogue, until one rolls.
 inline KernelCase random_loop_case(Random& random, const codegen::Target& target) {
   constexpr std::array sponges = {"sha3-256", "shake128", "keccak512", "ascon-hash256"};
+  constexpr std::array scheduled = {"sha256", "sha512", "sm3"};
   KernelCase found{.target = target};
+  const bool has_schedule = random.one_in(2);
   do {
-    if (random.one_in(2)) {
+    if (!has_schedule && random.one_in(2)) {
       found = random_program_case(random, target);
     } else {
-      found.source = sponges[random.between(0, sponges.size() - 1)];
-      found.source += ",rounds=" + std::to_string(random.between(8, 14));
+      found.source = has_schedule ? scheduled[random.between(0, scheduled.size() - 1)]
+                                  : sponges[random.between(0, sponges.size() - 1)];
+      found.source +=
+          ",rounds=" + std::to_string(has_schedule ? random.between(50, 90) : random.between(8, 14));
       found.spec = spec::parse(found.source);
       found.shape = random_shape(random, found.spec);
       found.plan = random_plan(random, found.spec);
     }
     found.plan.copies = std::min(found.plan.copies, 2U);
     found.plan.lag %= 3;
-    found.plan.loop = random.between(1, 3);
+    found.plan.loop = has_schedule ? 16 : random.between(1, 3);
   } while (codegen::block_count(found.spec, found.shape) > 6 || !found.compiles() ||
            !has_loop_of_rounds(found));
   return found;

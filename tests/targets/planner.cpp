@@ -101,13 +101,13 @@ TEST_CASE("each core chooses the expected backends") {
   }
 }
 
-TEST_CASE("vector rounds are the default for a short kernel on Skylake, and elsewhere a candidate") {
+TEST_CASE("vector rounds are the default on Skylake, and elsewhere a candidate") {
   const auto rounds = [](const char* spec, Core core) {
     return plan(spec, Shape::chain(), on(core, without_sha), 1)[0].plan.rounds_unit();
   };
   CHECK(rounds("sha256", Core::skylake) == Unit::vector);
   CHECK(rounds("sha512", Core::skylake) == Unit::vector);
-  CHECK(rounds("sha256,rounds=256", Core::skylake) == Unit::word);
+  CHECK(rounds("sha256,rounds=256", Core::skylake) == Unit::vector);
   CHECK(rounds("sha256", Core::zen4) == Unit::word);
   const std::vector<Choice> tried = codegen::candidates(spec::parse("md5"), Shape::blocks(),
                                                         on(Core::zen4, without_sha), Backend::automatic, 1);
@@ -153,6 +153,30 @@ TEST_CASE("Keccak's lanes take the SHA-3 instructions only where enough ports ru
   for (const Core core : {Core::neoverse_v3, Core::apple}) CHECK((top(core).width == 2 && !top(core).plain));
 }
 
+TEST_CASE("where one stream waits and two outgrow the cache, two run in a loop") {
+  for (const char* name : {"sha256", "sha256-90r", "sha512"}) {
+    const Shape pbkdf2 = Shape::pbkdf2(spec::parse(name));
+    for (const Shape& shape : {Shape::blocks(), Shape::fixed(64), pbkdf2}) {
+      CAPTURE(name + (' ' + to_string(shape)));
+      const std::vector<Choice> rungs = plan(name, shape, on(Core::zen5, everything));
+      CHECK(rungs[0].plan.copies == 2);
+      CHECK(rungs[0].plan.loop == 16);
+      CHECK(rungs[0].plan.unfold == (shape == pbkdf2));
+      CHECK_FALSE(rungs[0].plan.split);
+      CHECK(rungs[1].plan.split);
+    }
+  }
+}
+
+TEST_CASE("a few messages get narrower vectors, and not two copies of chains in general registers") {
+  std::vector<unsigned> widths;
+  for (const Choice& rung : plan("blake3", Shape::blocks(), on(Core::zen5, everything), 16)) {
+    CHECK(rung.plan.copies == 1);
+    widths.push_back(rung.plan.width);
+  }
+  CHECK(widths == std::vector{16U, 8U, 4U, 1U});
+}
+
 TEST_CASE("rounds go into a loop only where they would outgrow the cache of decoded instructions") {
   const auto loop = [](const char* spec, const Shape& shape, const Target& machine) {
     return plan(spec, shape, machine)[0].plan.loop;
@@ -164,7 +188,8 @@ TEST_CASE("rounds go into a loop only where they would outgrow the cache of deco
     CHECK(loop("shake256", Shape::fixed(1000), on(core, with_sha)) == 2);
     CHECK(loop("sha3-256,rounds=4", Shape::blocks(), on(core, with_sha)) == 0);
     CHECK(loop("ascon-hash256", Shape::blocks(), on(core, with_sha)) == 0);
-    CHECK(loop("sha512,rounds=256", Shape::blocks(), on(core, with_sha)) == 0);
+    CHECK(loop("sha512,rounds=32", Shape::blocks(), on(core, with_sha)) == 0);
+    CHECK(loop("sha512,rounds=256", Shape::blocks(), on(core, with_sha)) == 16);
   }
   CHECK(loop("shake128", Shape::blocks(), on(Core::zen4, everything)) == 0);
 }
