@@ -1,14 +1,22 @@
-// Probes malloc, and talks to MemorySanitizer.
+// Probes malloc, advises Linux, and talks to MemorySanitizer.
 #include "runtime/memory.hpp"
+
+#include <sys/mman.h>
 
 #include <cstdlib>
 #include <exception>
+#include <memory>
 
 // The function is null unless the program has the sanitizer's runtime.
 extern "C" __attribute__((weak, visibility("default"))) void __msan_unpoison(const volatile void* bytes,
                                                                              size_t size);
 
 namespace hashjit::runtime {
+
+void prefer_huge_pages(void* bytes, size_t size) {
+  constexpr size_t huge_page = size_t{2} << 20;
+  if (std::align(huge_page, huge_page, bytes, size)) madvise(bytes, size - size % huge_page, MADV_HUGEPAGE);
+}
 
 bool has_memory(size_t bytes) {
   void* volatile const probe = std::malloc(bytes);  // volatile, or the compiler assumes success

@@ -2,8 +2,31 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <cstring>
 
 namespace hashjit::runtime {
+
+// Copies a digest, or up to a block. A call to the C library would take longer than the copy.
+[[gnu::always_inline]] inline void copy_short(const uint8_t* from, size_t size, uint8_t* to) {
+  const auto move = [&](size_t at, size_t width) { std::memcpy(to + at, from + at, width); };
+  if (size >= 16) {
+    for (size_t at = 0; at + 16 < size; at += 16) {
+      move(at, 16);
+      asm volatile("");  // Without this, the loop would become that call.
+    }
+    move(size - 16, 16);
+  } else if (size >= 8) {
+    move(0, 8), move(size - 8, 8);
+  } else if (size >= 4) {
+    move(0, 4), move(size - 4, 4);
+  } else if (size != 0) {
+    move(0, 1), move(size / 2, 1), move(size - 1, 1);
+  }
+}
+
+// Asks for huge pages behind a large buffer that is about to be filled, since page faults would be slower.
+void prefer_huge_pages(void* bytes, size_t size);
 
 // Whether malloc could give so many bytes just now, for code that prints or exits where malloc fails.
 bool has_memory(size_t bytes);

@@ -36,6 +36,11 @@ HASHJIT_ZERO_REGISTERS __attribute__((noinline, no_sanitize("address"))) void wi
 #endif
 }
 
+[[gnu::noinline]] size_t stack_end() {
+  asm volatile("");  // The compiler may not take two calls for one.
+  return reinterpret_cast<size_t>(__builtin_frame_address(0));
+}
+
 void wipe_signal_frames(size_t stack_bytes) {
   // Linux has told the frame's size since the first CPUs that need more than `usual_frame`. A handler may
   // save the registers that it finds below that.

@@ -16,9 +16,9 @@ void wipe_signal_frames(size_t stack_bytes);
 
 // Runs `work`, which takes at most `stack_bytes` and wipes its own traces, and then wipes a signal's.
 template <class Work>
-void without_signal_traces(size_t stack_bytes, const Work& work) {
+void without_signal_traces(const size_t& stack_bytes, const Work& work) {
   const struct Wiper {
-    size_t stack_bytes;
+    const size_t& stack_bytes;
     SignalWatch watch{};
     ~Wiper() {
       if (watch.may_have_seen_one()) [[unlikely]]
@@ -30,17 +30,29 @@ void without_signal_traces(size_t stack_bytes, const Work& work) {
 
 // Runs `work` in frames of its own, which must fit `stack_bytes`, and then wipes them, whatever it throws.
 template <class Work>
-void without_traces(size_t stack_bytes, const Work& work) {
+void without_traces(const size_t& stack_bytes, const Work& work) {
   without_signal_traces(stack_bytes, [&] {
     const struct Wiper {
-      size_t stack_bytes;
+      const size_t& stack_bytes;
       ~Wiper() { wipe_traces(stack_bytes); }
     } wiper{stack_bytes};
     [&]() __attribute__((noinline)) { work(); }();
   });
 }
 
-// Enough for work that only copies a secret.
-inline constexpr size_t stack_for_copying = 512;
+// An address just below the caller's frame.
+size_t stack_end();
+
+// The same for short work, whose frame is measured. Each function with a secret in a variable must be inline.
+template <class Work>
+void without_traces(const Work& work) {
+#if defined(__NO_INLINE__) || defined(__SANITIZE_ADDRESS__)
+  constexpr size_t for_callees = 8192;
+#else
+  constexpr size_t for_callees = 256;
+#endif
+  size_t stack_bytes = stack_end() + for_callees;
+  without_traces(stack_bytes, [&]() __attribute__((flatten)) { stack_bytes -= stack_end(), work(); });
+}
 
 }  // namespace hashjit::runtime

@@ -34,13 +34,20 @@ Kernel::Kernel(const KernelKey& key, KernelReport report, Generated code)
       code_(std::move(code)),
       key_(&key),
       needs_marking_(runtime::writes_need_marking()) {
-  if (!key.wipe && !needs_marking_) direct_ = code_.function;
+  if (needs_marking_) return;
+  if (!key.wipe) direct_ = code_.function;
+  if (key.wipe && key.settings.provider.is_native) self_wiping_ = code_.function;
 }
 
 Kernel::Kernel(KernelReport report, Routine routine)
     : report_(std::move(report)), routine_(std::move(routine)) {}
 
-void Kernel::run_indirectly(const codegen::Lane* lanes, uint64_t count) const {
+[[gnu::flatten]] void Kernel::run_indirectly(const codegen::Lane* lanes, uint64_t count) const {
+  if (self_wiping_ == nullptr) return run_slowly(lanes, count);
+  runtime::without_signal_traces(code_.stack_size, [&] { call_generated(self_wiping_, lanes, count); });
+}
+
+[[gnu::noinline]] void Kernel::run_slowly(const codegen::Lane* lanes, uint64_t count) const {
   if (routine_) return routine_(lanes, count);
   const KernelKey& key = *key_;
   const auto run = [&] {
@@ -49,11 +56,9 @@ void Kernel::run_indirectly(const codegen::Lane* lanes, uint64_t count) const {
   };
   if (!key.wipe) {
     run();
-  } else if (!portable() && key.settings.provider.is_native) {
-    runtime::without_signal_traces(code_.stack_size, run);
   } else {
-    runtime::without_traces(
-        portable() ? portable_stack(key.spec) : code_.stack_size + runtime::stack_for_copying, run);
+    constexpr size_t calling_frames = 512;
+    runtime::without_traces(portable() ? portable_stack(key.spec) : code_.stack_size + calling_frames, run);
   }
   if (needs_marking_) mark_outputs(key, {lanes, report_.lanes}, count);
 }

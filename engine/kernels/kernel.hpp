@@ -59,8 +59,9 @@ class Kernel {
 
  private:
   void run_indirectly(const codegen::Lane* lanes, uint64_t count) const;
+  void run_slowly(const codegen::Lane* lanes, uint64_t count) const;
 
-  codegen::KernelFunction direct_ = nullptr;
+  codegen::KernelFunction direct_ = nullptr, self_wiping_ = nullptr;
   KernelReport report_;
   Generated code_;
   Routine routine_;

@@ -57,13 +57,13 @@ Ladder::Ladder(KernelKey key, Finder find) : key_(std::move(key)) {
     needs_tree_ = codegen::needs_tree(key_.spec, key_.shape);
   }
   if (key_.settings.lazy) {
-    const size_t blocks = codegen::block_count(key_.spec, key_.shape), unrolled = is_long ? 1 : blocks;
+    const size_t unrolled = is_long ? 1 : blocks_;
     one_lane_due_ = work_to_repay(key_.spec.program ? Gain::over_interpreter : Gain::one_lane, unrolled);
     lanes_due_ = work_to_repay(Gain::lanes, unrolled);
     stand_in_ =
         Kernel({.reason = "the work so far doesn't repay compiling"},
-               [this, blocks](const codegen::Lane* lanes, uint64_t count) {
-                 kernel_in_mid_call(static_cast<double>(count) * static_cast<double>(blocks))(lanes, count);
+               [this](const codegen::Lane* lanes, uint64_t count) {
+                 kernel_in_mid_call(static_cast<double>(count) * static_cast<double>(blocks_))(lanes, count);
                });
   }
   if (!is_long && !key_.settings.lazy) return;
@@ -212,8 +212,11 @@ const Kernel& Ladder::compiled_for(size_t jobs) const {
 }
 
 // Short calls come here too, so all but the first use of a rung is inlined.
-[[gnu::flatten]] const Kernel& Ladder::for_jobs(size_t jobs) const {
-  return work() < one_lane_due_ ? stand_in_ : compiled_for(together(jobs));
+[[gnu::flatten]] const Kernel& Ladder::find_for(size_t jobs) const {
+  if (work() < one_lane_due_) return stand_in_;
+  const Kernel& kernel = compiled_for(together(jobs));
+  if (jobs == 1) one_lane_.store(&kernel, std::memory_order_release);
+  return kernel;
 }
 
 const Kernel& Ladder::narrower(size_t jobs, const Kernel& current) const {
@@ -240,8 +243,7 @@ const Kernel& Ladder::kernel_in_mid_call(double compressions) const {
   constexpr size_t compiler_stack = size_t{32} * 1024;
   const Kernel* kernel = &portable_;
   try {
-    runtime::without_traces(key_.wipe ? compiler_stack : 0, [&] { kernel = &compiled_for(1); });
-    one_lane_.store(kernel, std::memory_order_release);
+    runtime::without_traces(key_.wipe ? compiler_stack : 0, [&] { kernel = &find_for(1); });
   } catch (const std::exception&) {
     // Memory is short. The next call tries again.
   }

@@ -23,6 +23,9 @@ class Ladder {
   Ladder(KernelKey key, Finder find);
 
   [[nodiscard]] const KernelKey& key() const { return key_; }
+  // What the shape reads and writes, and the compressions of one iteration.
+  [[nodiscard]] const codegen::Regions& regions() const { return regions_; }
+  [[nodiscard]] size_t blocks() const { return blocks_; }
 
   // A call tells about how many compressions it has to do, before it asks for a kernel.
   void expect(double compressions) const {
@@ -32,7 +35,10 @@ class Ladder {
 
   // The fastest kernel for so many jobs at once. Where one can't be had, `auto` takes the next and in the end
   // the portable one, and a named backend throws.
-  [[nodiscard]] const Kernel& for_jobs(size_t jobs) const;
+  [[nodiscard]] const Kernel& for_jobs(size_t jobs) const {
+    const Kernel* const known = jobs == 1 ? one_lane_.load(std::memory_order_acquire) : nullptr;
+    return known != nullptr ? *known : find_for(jobs);
+  }
   // For the last jobs of a call, which has begun to write and so must not fail: `current` will always do.
   [[nodiscard]] const Kernel& narrower(size_t jobs, const Kernel& current) const;
 
@@ -79,6 +85,7 @@ class Ladder {
   [[nodiscard]] const Outcome& outcome_of(const Rung& rung) const;
   [[nodiscard]] const Kernel& best_rung_for(size_t jobs) const;
   [[nodiscard]] const Kernel& compiled_for(size_t jobs) const;
+  [[nodiscard]] const Kernel& find_for(size_t jobs) const;
 
   [[nodiscard]] uint64_t work() const { return work_.load(std::memory_order_relaxed); }
   [[nodiscard]] bool lanes_pay() const { return work() >= lanes_due_; }
@@ -87,6 +94,8 @@ class Ladder {
   [[nodiscard]] const Kernel& kernel_in_mid_call(double compressions) const;
 
   KernelKey key_;
+  codegen::Regions regions_ = codegen::regions_of(key_.spec, key_.shape);
+  size_t blocks_ = codegen::block_count(key_.spec, key_.shape);
   Kernel portable_;
   runtime::Once<Rungs> last_, wide_;  // the rung of one lane, and those above it
   runtime::Once<DeviceKernel> on_device_;
@@ -100,7 +109,7 @@ class Ladder {
 
   uint64_t one_lane_due_ = 0, lanes_due_ = 0;  // in compressions; 0 unless the ladder is lazy
   mutable std::atomic<uint64_t> work_ = 0;
-  mutable std::atomic<const Kernel*> one_lane_ = nullptr;  // once the stand-in has fetched it
+  mutable std::atomic<const Kernel*> one_lane_ = nullptr;  // once it is compiled
   Kernel stand_in_;
 };
 

@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <span>
 
 #include "codegen/shape.hpp"
+#include "runtime/memory.hpp"
 #include "spec/spec.hpp"
 
 namespace hashjit::engine {
@@ -33,7 +33,7 @@ inline bool is_digest_the_state(const spec::Spec& spec) {
   const size_t step = spec.mode().output_size(spec.state_size());
   for (size_t done = 0;;) {
     const size_t size = std::min(step, cut.size - done);
-    for (size_t i = 0; i < lanes.size(); ++i) std::memcpy(out_of(i) + done, lanes[i].output, size);
+    for (size_t i = 0; i < lanes.size(); ++i) runtime::copy_short(lanes[i].output, size, out_of(i) + done);
     done += size;
     if (done == cut.size) break;
     for (codegen::Lane& lane : lanes) lane = {lane.output, spec::zero_block.data(), nullptr, lane.output};

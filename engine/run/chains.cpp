@@ -23,7 +23,7 @@ class ChainJobs {
   ChainJobs(const Ladder& ladder, const Chains& chains, const uint16_t* order)
       : chains_(chains),
         order_(order),
-        input_size_(ladder.key().shape.input_size()),
+        input_size_(ladder.regions().input.size),
         digest_size_(ladder.key().spec.digest_size()) {}
 
   static size_t slots() { return max_slots; }
@@ -65,7 +65,7 @@ class ChainJobs {
 void run_in_step(Call& call, const Chains& chains, uint64_t iterations) {
   const Ladder& ladder = call.ladder();
   const Kernel& widest = call.widest();
-  const size_t input_size = ladder.key().shape.input_size(), digest_size = ladder.key().spec.digest_size();
+  const size_t input_size = ladder.regions().input.size, digest_size = ladder.key().spec.digest_size();
   const size_t lane_count = widest.lanes();
   const JobInputs inputs = chains.inputs;
   const uint64_t* const lengths = chains.iterations;

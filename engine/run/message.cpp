@@ -20,7 +20,7 @@ namespace {
 
 }  // namespace
 
-void update(Call& call, PartialHash& message, Piece piece) {
+[[gnu::flatten]] void update(Call& call, PartialHash& message, Piece piece) {
   const Hasher& hasher = call.hasher();
   if (!message.stays_in_one_chunk(hasher, piece.size)) return TreeUpdate(call, message, piece).apply();
   if (!call.may_be_cancelled()) return message.absorb(hasher, call.single(), piece);
@@ -37,7 +37,7 @@ void update(Call& call, PartialHash& message, Piece piece) {
   if (cut.size > spec::max_digest_size || !fits_a_lane(hasher.mode(), nullptr, message.length, cut))
     return finish_slowly(call, message, cut, out);
   alignas(16) State scratch;
-  write_result(hasher, call.single(), message.ending(hasher), scratch, cut, out);
+  write_result(hasher, call.single(), message.ending(), scratch, cut, out);
 }
 
 [[gnu::flatten]] void digest_alone(Call& call, const Prefix* prefix, Piece message, Cut cut, uint8_t* out) {

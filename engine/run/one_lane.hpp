@@ -5,10 +5,10 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 
 #include "engine/kernels/lane_outputs.hpp"
 #include "engine/run/hasher.hpp"
+#include "runtime/memory.hpp"
 #include "spec/tree.hpp"
 
 namespace hashjit::engine {
@@ -35,7 +35,7 @@ inline bool fits_a_lane(const spec::Mode& mode, const Prefix* prefix, uint64_t s
   if (!hasher.mode().closes()) [[likely]]
     return state;
   const size_t own_size = hasher.spec().state_size() - hasher.mode().mode_bytes();
-  if (state != scratch) std::memcpy(scratch, state, own_size);
+  if (state != scratch) runtime::copy_short(state, own_size, scratch);
   hasher.mode().close(scratch + own_size, total);
   return scratch;
 }

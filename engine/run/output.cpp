@@ -24,7 +24,7 @@ Output::Output(Call& call, const PartialHash& message) {
   if (hasher.is_tree()) {
     root_ = root_of(hasher, call.single(), message);
   } else {
-    run_tail(hasher, call.single(), message.ending(hasher), state_, state_.data());
+    run_tail(hasher, call.single(), message.ending(), state_, state_.data());
   }
 }
 
@@ -37,9 +37,9 @@ void Output::read_sponge(Call& call, std::span<uint8_t> out) {
   const size_t rate = call.hasher().mode().block_size();
   const Lane lane{state_.data(), spec::zero_block.data(), nullptr, state_.data()};
   while (!out.empty()) {
-    const size_t used = position_ % rate, taken = std::min(rate - used, out.size());
-    if (used == 0 && position_ != 0) kernel(&lane, 1);
-    std::copy_n(&state_[used], taken, out.begin());
+    if (position_ == rate) kernel(&lane, 1), position_ = 0;
+    const size_t taken = std::min<size_t>(rate - position_, out.size());
+    runtime::copy_short(&state_[position_], taken, out.data());
     out = out.subspan(taken);
     position_ += taken;
     call.count(1);

@@ -28,7 +28,7 @@ class Output {
 
   alignas(16) State state_;  // a sponge's
   spec::tree::Node root_;
-  uint64_t position_ = 0;
+  uint64_t position_ = 0;  // in a sponge's block, or in a tree's whole output
 };
 
 }  // namespace hashjit::engine

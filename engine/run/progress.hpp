@@ -28,6 +28,7 @@ class Progress {
 
   // Once a report has thrown, this throws on every other thread too.
   void add(uint64_t work) {
+    if (!is_watched()) return;
     const uint64_t done = done_.fetch_add(work, std::memory_order_relaxed) + work;
     if (is_stopped_.load(std::memory_order_relaxed)) throw Cancelled("the call was cancelled");
     if (std::this_thread::get_id() == caller_ && done - reported_ >= slice) report();

@@ -10,7 +10,9 @@
 #include <cstdint>
 #include <cstring>
 
+#include "runtime/memory.hpp"
 #include "spec/spec.hpp"
+#include "spec/words.hpp"
 
 namespace hashjit::engine {
 
@@ -33,6 +35,14 @@ class TailWriter {
   // two. It reads no byte outside `rest`.
   [[gnu::always_inline]] void write(const uint8_t* rest, size_t size, uint64_t total, size_t blocks,
                                     uint8_t* tail) const {
+    if (mode_.length_size() == 0 && mode_.block_size() % 8 == 0) {
+      runtime::copy_short(spec::zero_block.data(), mode_.block_size(),
+                          tail + (blocks - 1) * mode_.block_size());
+      runtime::copy_short(rest, size, tail);
+      if (mode_.closes()) return;
+      flip(tail, size, mode_.first_pad());
+      return flip(tail, blocks * mode_.block_size() - 1, mode_.last_pad());
+    }
     if (!has_short_cut_) [[unlikely]] {
       std::copy_n(rest, size, tail);
       return spec::Mode(mode_).pad(tail, size, total);
@@ -67,6 +77,11 @@ class TailWriter {
     uint64_t word = 0;
     std::memcpy(&word, bytes, sizeof(Word));
     return word;
+  }
+  // Xors a byte, by a store of the whole word that a kernel will load.
+  static void flip(uint8_t* tail, size_t at, uint64_t bits) {
+    uint8_t* const word = tail + at / 8 * 8;
+    spec::store_word(false, load<uint64_t>(word) ^ bits << 8 * (at % 8), word);
   }
   // In both of these, the empty asm keeps a loop from becoming a call to the C library.
   template <class... Chunks>

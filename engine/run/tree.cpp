@@ -146,7 +146,7 @@ size_t chunks_before_runs(const Chunks& chunks) {
 tree::Node last_block(const Hasher& hasher, const PartialHash& message) {
   tree::Node node{};
   std::copy_n(message.state.begin(), tree::state_size, node.state.begin());
-  std::copy_n(message.pending.begin(), message.pending_size(hasher), node.block.begin());
+  std::copy_n(message.pending.begin(), message.pending_size, node.block.begin());
   tree::end_chunk(hasher.mode(), message.length, node.state.data());
   return node;
 }
@@ -170,6 +170,7 @@ void finish_chunk(const Hasher& hasher, const Kernel& kernel, PartialHash& messa
   for (; (chunks >> level & 1) == 0; ++level) climb(hasher, kernel, message.subtrees->values[level], node);
   compress(kernel, node);
   std::copy_n(node.state.begin(), tree::value_size, message.subtrees->values[level].begin());
+  message.pending_size = 0;
 }
 
 }  // namespace
@@ -210,6 +211,7 @@ TreeUpdate::TreeUpdate(Call& call, PartialHash& message, Piece piece)
   if (piece_.size == 0) {
     chunks.open_state = message_.state.data();
     std::copy_n(piece_.data - tree::block_size, tree::block_size, message_.pending.data());
+    message_.pending_size = tree::block_size;
   }
   RunHasher own(call_, *widest_);
   if (!run_roots_.empty()) {
@@ -230,7 +232,7 @@ void TreeUpdate::apply() {
     if (starts_chunk)
       tree::start_chunk(hasher_.spec(), message_.length / tree::chunk_size, message_.state.data());
     const size_t taken = std::min<size_t>(piece_.size, tree::chunk_size - message_.length % tree::chunk_size);
-    message_.absorb(hasher_, kernel_, {piece_.data, taken, starts_chunk});
+    message_.absorb(hasher_, kernel_, {piece_.data, taken});
     piece_.drop(taken);
     call_.count(taken / tree::block_size);
   }

@@ -10,18 +10,17 @@ JobInputs require_inputs(const Ladder& ladder, JobInputs jobs, const Results& re
     require_array(items, count, size, name);
     results.require_apart(items, count * size, name);
   };
-  const codegen::Shape& shape = ladder.key().shape;
+  const codegen::Regions& regions = ladder.regions();
   results.require();
-  require(jobs.midstates, results.count != 0 ? shape.midstates() : 0, ladder.key().spec.state_size(),
-          "midstates");
-  require(jobs.inputs, results.count, shape.input_size(), "inputs");
-  if (!shape.has_counter()) return {jobs.midstates, jobs.inputs, nullptr};
+  require(jobs.midstates, results.count != 0 ? 1 : 0, regions.state.size, "midstates");
+  require(jobs.inputs, results.count, regions.input.size, "inputs");
+  if (regions.counter.size == 0) return {jobs.midstates, jobs.inputs, nullptr};
   require(jobs.counters, results.count, sizeof *jobs.counters, "counters");
   return jobs;
 }
 
 void run_batch(const Ladder& ladder, const Kernel& widest, JobInputs jobs, size_t count, uint8_t* out) {
-  const size_t input_size = ladder.key().shape.input_size(), digest_size = ladder.key().spec.digest_size();
+  const size_t input_size = ladder.regions().input.size, digest_size = ladder.regions().output.size;
   LaneTable<> lanes;
   for (const Kernel* kernel = &widest; count != 0;) {
     if (count < kernel->lanes()) kernel = &ladder.narrower(count, *kernel);

@@ -3,8 +3,6 @@
 
 #include <fmt/format.h>
 
-#include <span>
-
 #include "engine/uses/status.hpp"
 
 namespace hashjit::engine {
@@ -20,32 +18,12 @@ void require_key(const Hasher& hasher, size_t size) {
 
 void prepare_key(Call& call, Piece key, HmacKey& out) {
   const Hasher& hasher = call.hasher();
-  const Kernel& kernel = call.single();
-  constexpr uint8_t inner_pad = 0x36, outer_pad = 0x5c;
-  const size_t block_size = hasher.mode().block_size();
-  alignas(16) std::array<uint8_t, spec::max_block_size> block;
-  // Pieces of a fixed size become a few vector instructions each.
-  const auto for_each_piece = [&](const auto& change) {
-    constexpr size_t piece_size = 64;
-    static_assert(spec::max_block_size % piece_size == 0);
-    for (size_t at = 0; at < block_size; at += piece_size) {
-      for (uint8_t& byte : std::span<uint8_t, piece_size>(&block[at], piece_size)) change(byte);
-    }
-  };
-  for_each_piece([](uint8_t& byte) { byte = 0; });
-  if (key.size > block_size) {
-    digest_alone(call, nullptr, key, digest_cut(hasher.spec()), block.data());
-  } else {
-    std::copy_n(key.data, key.size, block.data());
+  DigestBytes digest;
+  if (key.size > hasher.mode().block_size()) {
+    digest_alone(call, nullptr, key, digest_cut(hasher.spec()), digest.data());
+    key = {digest.data(), hasher.spec().digest_size()};
   }
-  const auto compress_padded = [&](uint8_t pad, Prefix& prefix) {
-    for_each_piece([pad](uint8_t& byte) { byte ^= pad; });
-    const codegen::Lane lane{hasher.iv().data(), block.data(), nullptr, prefix.state.data()};
-    kernel(&lane, 1);
-    if (hasher.mode().closes()) std::copy_n(block.begin(), block_size, prefix.block.begin());
-  };
-  compress_padded(inner_pad, out.inner);
-  compress_padded(inner_pad ^ outer_pad, out.outer);
+  pad_key(hasher, call.single(), key, out);
 }
 
 void finish_hmac(Call& call, const HmacKey& key, const PartialHash& inner, uint8_t* out) {
@@ -74,6 +52,14 @@ int hashjit_hmac(const hashjit_hash* hash, const void* key, size_t key_size, con
     require_key(hasher, key_size);
     require_bytes(data, size, "data");
     required(out, "out");
+    if (is_short_hmac(hasher, key_size, size)) {
+      const Kernel& kernel = hasher.single(true);
+      return hashjit::runtime::without_traces([&] {
+        HmacKey states;
+        pad_key(hasher, kernel, {as_bytes(key), key_size}, states);
+        hmac_in_lane(hasher, kernel, states, {as_bytes(data), size}, out);
+      });
+    }
     Call call(hasher, {.blocks = blocks_in(hasher, static_cast<double>(key_size + size)), .is_secret = true});
     call.run([&] {
       HmacKey states;

@@ -29,23 +29,27 @@ struct WipedBytes {
   ~WipedBytes() { spec::wipe(bytes.data(), size); }
 
   void append(const uint8_t* more, size_t count) {
-    runtime::without_traces(runtime::stack_for_copying,
-                            [&] { std::copy_n(more, count, bytes.data() + size); });
+    runtime::without_traces([&] { std::copy_n(more, count, bytes.data() + size); });
     size += count;
   }
 };
 
 void digest_layout(const Hasher& hasher, const Ladder& ladder, JobInputs jobs, size_t count, uint8_t* out) {
-  const codegen::Shape& shape = ladder.key().shape;
-  const size_t input_size = shape.input_size(), digest_size = hasher.spec().digest_size();
+  const size_t input_size = ladder.regions().input.size, digest_size = hasher.spec().digest_size();
   jobs = require_inputs(ladder, jobs, {out, count, digest_size});
   if (count == 0) return;
-  const size_t blocks = codegen::block_count(hasher.spec(), shape);
+  const size_t blocks = ladder.blocks();
+  if (count == 1 && hasher.settings().device == nullptr) {
+    // A keyed kernel wipes its own traces.
+    const codegen::Lane lane{jobs.midstates, jobs.inputs, jobs.counters, out};
+    ladder.expect(static_cast<double>(blocks));
+    return ladder.for_jobs(1)(&lane, 1);
+  }
   Call call(hasher, {.ladder = &ladder,
                      .jobs = count,
                      .blocks = static_cast<double>(count) * static_cast<double>(blocks),
                      .suits_a_device = true});
-  if (call.is_on_device()) return layout_on_device(call, shape, jobs, count, out);
+  if (call.is_on_device()) return layout_on_device(call, ladder.key().shape, jobs, count, out);
   call.take_in_sets(call.widest().lanes());
   call.run([&] {
     while (const JobRange range = call.take()) {

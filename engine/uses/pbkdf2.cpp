@@ -58,10 +58,8 @@ class Pbkdf2Jobs {
       salted_.restart(call_.hasher(), &key_.inner);
       update(call_, salted_, {as_bytes(request_.salts[password]), request_.salt_sizes[password]});
     }
-    const size_t number = index % blocks_ + 1;
-    const std::array<uint8_t, 4> suffix = {static_cast<uint8_t>(number >> 24),
-                                           static_cast<uint8_t>(number >> 16),
-                                           static_cast<uint8_t>(number >> 8), static_cast<uint8_t>(number)};
+    std::array<uint8_t, 4> suffix;
+    spec::store_word(true, static_cast<uint32_t>(index % blocks_ + 1), suffix.data());
     PartialHash inner(call_.hasher(), salted_);
     update(call_, inner, {suffix.data(), suffix.size()});
     finish_hmac(call_, key_, inner, u_and_sum);
@@ -80,6 +78,30 @@ class Pbkdf2Jobs {
   // For each slot, the key's two states, then U and the sum. Only small states leave room for every slot.
   alignas(16) std::array<uint8_t, 4 * lane_states_size> secrets_;
 };
+
+// One iteration is an HMAC for each block, of the salt and the block's number. False where those aren't
+// short.
+bool try_one_iteration(const Hasher& hasher, Piece password, Piece salt, std::span<uint8_t> out) {
+  const size_t digest_size = hasher.spec().digest_size(), size = salt.size + sizeof(uint32_t);
+  if (salt.size >= hasher.mode().block_size() || !is_short_hmac(hasher, password.size, size) ||
+      out.size() > short_message_size || overlap(out.data(), out.size(), password.data, password.size) ||
+      overlap(out.data(), out.size(), salt.data, salt.size))
+    return false;
+  std::array<uint8_t, spec::max_block_size + sizeof(uint32_t)> message;
+  runtime::copy_short(salt.data, salt.size, message.data());
+  const Kernel& kernel = hasher.single(true);
+  runtime::without_traces([&] {
+    HmacKey key;
+    pad_key(hasher, kernel, password, key);
+    alignas(16) DigestBytes mac;
+    for (uint32_t number = 1, at = 0; at < out.size(); ++number, at += digest_size) {
+      spec::store_word(true, number, &message[salt.size]);
+      hmac_in_lane(hasher, kernel, key, {message.data(), size}, mac.data());
+      runtime::copy_short(mac.data(), std::min(digest_size, out.size() - at), &out[at]);
+    }
+  });
+  return true;
+}
 
 void pbkdf2(const Hasher& hasher, const Pbkdf2& request) {
   if (request.iterations == 0) refuse("PBKDF2", "needs at least one iteration");
@@ -117,6 +139,10 @@ int hashjit_pbkdf2(const hashjit_hash* hash, const void* password, size_t passwo
   return guarded([&] {
     require_bytes(password, password_size, "password");
     require_bytes(salt, salt_size, "salt");
+    require_bytes(out, out_size, "out");
+    if (iterations == 1 && try_one_iteration(hasher_of(hash), {as_bytes(password), password_size},
+                                             {as_bytes(salt), salt_size}, {out, out_size}))
+      return;
     pbkdf2(hasher_of(hash), {&password, &password_size, &salt, &salt_size, 1, iterations, out, out_size});
   });
 }

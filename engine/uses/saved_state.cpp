@@ -10,7 +10,6 @@
 #include <bit>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include "engine/errors.hpp"
 #include "engine/uses/stream.hpp"
@@ -19,15 +18,9 @@
 namespace hashjit::engine {
 namespace {
 
-using Bytes = std::vector<uint8_t>;
-
 constexpr std::array<uint8_t, 3> magic = {'H', 'J', 'S'};
 constexpr uint8_t version = 1;
 constexpr size_t fingerprint_at = 4, length_at = 36, state_at = 44, checksum_size = 16;
-
-void append_number(Bytes& bytes, uint64_t number) {
-  for (unsigned shift = 0; shift < 64; shift += 8) bytes.push_back(static_cast<uint8_t>(number >> shift));
-}
 
 size_t subtree_bytes(const Hasher& hasher, const PartialHash& message) {
   return std::popcount(message.finished_chunks(hasher)) * spec::tree::value_size;
@@ -36,33 +29,30 @@ size_t subtree_bytes(const Hasher& hasher, const PartialHash& message) {
 }  // namespace
 
 size_t Stream::saved_size() const {
-  return state_at + hasher_->spec().state_size() + message_.pending_size(*hasher_) +
-         subtree_bytes(*hasher_, message_) + checksum_size;
+  return state_at + hasher_->spec().state_size() + message_.pending_size + subtree_bytes(*hasher_, message_) +
+         checksum_size;
 }
 
 size_t Stream::export_to(std::span<uint8_t> out) const {
   if (keyed()) refuse("an HMAC stream", "can't be exported, since its state is as secret as its key");
   if (output_) refuse("the stream", "has begun its output, and can't be exported");
-  const size_t state_size = hasher_->spec().state_size(), pending = message_.pending_size(*hasher_);
-  Bytes saved;
-  const auto append = [&](const auto& bytes, size_t size) {
-    std::copy_n(bytes.begin(), size, std::back_inserter(saved));
-  };
+  const size_t state_size = hasher_->spec().state_size(), pending = message_.pending_size;
+  if (saved_size() > out.size()) {
+    throw std::invalid_argument("the saved state needs " + std::to_string(saved_size()) +
+                                " bytes, and has room for " + std::to_string(out.size()));
+  }
+  uint8_t* next = out.data();
+  const auto append = [&](const auto& bytes, size_t size) { next = std::copy_n(bytes.begin(), size, next); };
   append(magic, magic.size());
-  saved.push_back(version);
+  *next++ = version;
   append(spec::fingerprint(hasher_->spec()), length_at - fingerprint_at);
-  append_number(saved, message_.length);
+  spec::store_word(false, message_.length, std::exchange(next, next + sizeof message_.length));
   append(message_.state, state_size);
   append(message_.pending, pending);
   for (uint64_t chunks = message_.finished_chunks(*hasher_); chunks != 0; chunks &= chunks - 1)
     append(message_.subtrees->values[std::countr_zero(chunks)], spec::tree::value_size);
-  append(spec::sha256_of(saved), checksum_size);
-  if (saved.size() > out.size()) {
-    throw std::invalid_argument("the saved state needs " + std::to_string(saved.size()) +
-                                " bytes, and has room for " + std::to_string(out.size()));
-  }
-  std::ranges::copy(saved, out.begin());
-  return saved.size();
+  append(spec::sha256_of({out.data(), next}), checksum_size);
+  return saved_size();
 }
 
 void Stream::import_from(std::span<const uint8_t> saved) {
@@ -89,6 +79,7 @@ void Stream::import_from(std::span<const uint8_t> saved) {
   for (size_t at = state_at; at-- > length_at;) length = length << 8 | body[at];
   const size_t state_size = hasher_->spec().state_size(), pending = hasher_->mode().split(length).rest;
   message_.length = length;
+  message_.pending_size = pending;
   if (length > max_message_size || saved.size() != saved_size()) {
     refuse(subject, "is damaged: its length doesn't fit its contents");
   }

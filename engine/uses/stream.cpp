@@ -9,13 +9,45 @@
 #include "engine/errors.hpp"
 #include "engine/run/lanes.hpp"
 #include "engine/run/tree.hpp"
+#include "runtime/lasting.hpp"
 
 namespace hashjit::engine {
 
-Stream::Stream(std::shared_ptr<const Hasher> hasher) : hasher_(std::move(hasher)), message_(*hasher_) {}
+namespace {
 
-Stream::Stream(std::shared_ptr<const Hasher> hasher, const uint8_t* key, size_t key_size)
-    : Stream(std::move(hasher)) {
+// To count a stream's reference takes two locked instructions, which cost a fifth of a short message, and
+// more where threads contend. So the first hashers to have many streams are never freed, and theirs count
+// nothing.
+std::shared_ptr<const Hasher> hold(const std::shared_ptr<const Hasher>& hasher) {
+  constexpr unsigned many = 1024, never_freed = many + 1;
+  constinit static runtime::Lasting<std::array<std::shared_ptr<const Hasher>, 32>> kept;
+  constinit static std::atomic<size_t> kept_count = 0;
+  const unsigned streams = hasher->streams.load(std::memory_order_relaxed);
+  if (streams == never_freed) return {std::shared_ptr<void>(), hasher.get()};
+  // A progress callback's context must be released in time.
+  const size_t place = streams == many && !hasher->settings().progress ? kept_count++ : SIZE_MAX;
+  if (place < kept.value.size()) kept.value[place] = hasher;
+  hasher->streams.store(place < kept.value.size() ? never_freed : streams % many + 1,
+                        std::memory_order_relaxed);
+  return hasher;
+}
+
+[[noreturn, gnu::noinline]] void refuse_stream(size_t index, const char* fault) {
+  refuse(("streams[" + std::to_string(index) + "]").c_str(), fault);
+}
+
+// Zeroes whole lines, with no call to the C library.
+void wipe_short(std::span<uint8_t> bytes, size_t size) {
+  for (size_t at = 0; at < size; at += 64) spec::wipe(&bytes[at], 64);
+}
+
+}  // namespace
+
+[[gnu::flatten]] Stream::Stream(const std::shared_ptr<const Hasher>& hasher)
+    : hasher_(hold(hasher)), message_(*hasher_) {}
+
+Stream::Stream(const std::shared_ptr<const Hasher>& hasher, const uint8_t* key, size_t key_size)
+    : Stream(hasher) {
   require_key(*hasher_, key_size);
   auto states = std::make_shared<WipedKey>(*hasher_);
   Call call(*hasher_, {.blocks = blocks_in(*hasher_, static_cast<double>(key_size)), .is_secret = true});
@@ -24,9 +56,8 @@ Stream::Stream(std::shared_ptr<const Hasher> hasher, const uint8_t* key, size_t 
   reset();
 }
 
-Stream::Stream(const Stream& other)
-    : hasher_(other.hasher_),
-      message_(*hasher_),
+[[gnu::flatten]] Stream::Stream(const Stream& other)
+    : hasher_(hold(other.hasher_)),
       key_(other.key_),
       output_(other.output_ ? std::make_unique<WipedOutput>(*other.output_) : nullptr) {
   take_message_of(other);
@@ -35,26 +66,20 @@ Stream::Stream(const Stream& other)
 void Stream::take_message_of(const Stream& other) {
   if (other.message_.subtrees) message_.make_room_for_subtrees();  // The allocator's frames aren't wiped.
   const auto copy = [&] { message_.assign(*hasher_, other.message_); };
-  keyed() ? runtime::without_traces(runtime::stack_for_copying, copy) : copy();
+  keyed() ? runtime::without_traces(copy) : copy();
 }
 
 Stream::~Stream() {
-  spec::wipe(message_.state.data(), hasher_->state_pitch());
-  spec::wipe(message_.pending.data(), hasher_->mode().block_size());
+  wipe_short(message_.state, hasher_->state_pitch());
+  wipe_short(message_.pending, hasher_->mode().block_size());
 }
 
-void Stream::reset() {
-  const size_t block_size = hasher_->mode().block_size();
-  spec::wipe(message_.pending.data(), block_size);
+[[gnu::flatten]] void Stream::reset() {
+  wipe_short(message_.pending, hasher_->mode().block_size());
   message_.subtrees.reset();
   output_.reset();
   if (!keyed()) return message_.restart(*hasher_, nullptr);
-  runtime::without_traces(runtime::stack_for_copying, [&] { message_.restart(*hasher_, &key_->inner); });
-}
-
-void Stream::require_room(size_t size) const {
-  if (output_) refuse("the stream", "has begun its output, and takes no more input until it is reset");
-  if (size > max_message_size - message_.length) refuse("the stream", "would reach 2^61 bytes");
+  runtime::without_traces([&] { message_.restart(*hasher_, &key_->inner); });
 }
 
 // A call that may be cancelled half way keeps copies, and puts them back.
@@ -70,7 +95,12 @@ void Stream::all_or_nothing(const Call& call, const auto& streams, const auto& c
   }
 }
 
-void Stream::update(const uint8_t* data, size_t size) {
+void Stream::require_room(size_t size) const {
+  if (output_) refuse("the stream", "has begun its output, and takes no more input until it is reset");
+  if (size > max_message_size - message_.length) refuse("the stream", "would reach 2^61 bytes");
+}
+
+[[gnu::flatten]] void Stream::update(const uint8_t* data, size_t size) {
   require_bytes(data, size, "data");
   require_room(size);
   // A keyed kernel wipes its own traces, and nothing else here touches the state.
@@ -87,15 +117,29 @@ void Stream::update(const uint8_t* data, size_t size) {
 }
 
 void Stream::digest(uint8_t* out) const {
-  Call call(*hasher_, {.is_secret = keyed()});
-  if (!keyed()) return finish(call, message_, digest_cut(hasher_->spec()), out);
-  (void)call.single();
-  call.run([&] { finish_hmac(call, *key_, message_, out); });
+  const Hasher& hasher = *hasher_;
+  const Kernel& kernel = hasher.single(keyed());
+  const Cut cut = digest_cut(hasher.spec());
+  if (!fits_a_lane(hasher.mode(), nullptr, message_.length, cut)) {
+    Call call(hasher, {.is_secret = keyed()});
+    return call.run(
+        [&] { keyed() ? finish_hmac(call, *key_, message_, out) : finish(call, message_, cut, out); });
+  }
+  const auto finish_to = [&](uint8_t* digest) __attribute__((always_inline)) {
+    alignas(16) State scratch;
+    write_result(hasher, kernel, message_.ending(), scratch, cut, digest);
+  };
+  if (!keyed()) return finish_to(out);
+  runtime::without_traces([&] {
+    alignas(16) DigestBytes inner;
+    finish_to(inner.data());
+    digest_in_lane(hasher, kernel, &key_->outer, inner.data(), cut.size, cut, out);
+  });
 }
 
 // The output moves on only once all of it is read.
 void Stream::squeeze(std::span<uint8_t> out) {
-  require_long_output(*hasher_);
+  if (!output_) require_long_output(*hasher_);
   if (keyed()) refuse("an HMAC stream", "gives one digest, and no more output");
   Call call(*hasher_, {.blocks = blocks_in(*hasher_, static_cast<double>(out.size()))});
   if (output_ && !call.may_be_cancelled()) return output_->read(call, out);
@@ -109,7 +153,7 @@ void Stream::midstate(uint8_t* out) const {
   if (keyed()) refuse("an HMAC stream", "doesn't give out its state, which is as secret as its key");
   if (!fits_a_lane(hasher_->mode(), nullptr, message_.length + 1, {1}))
     refuse("a midstate", "holds no more of a tree than a part of its first chunk, of 1,024 bytes");
-  const size_t pending = message_.pending_size(*hasher_);
+  const size_t pending = message_.pending_size;
   if (pending % hasher_->mode().block_size() != 0) {
     throw std::invalid_argument("a midstate follows whole blocks, and the stream is " +
                                 std::to_string(pending) + " bytes into one");
@@ -137,7 +181,7 @@ class Stream::Jobs {
 
   uint64_t resume(Lane& lane, size_t slot) {
     Job& job = jobs_[slot];
-    return job.piece.size != 0 ? job.message->next_blocks(hasher_, job.piece, lane) : 0;
+    return job.message->next_blocks(hasher_, job.piece, lane);
   }
 
  private:
@@ -153,44 +197,43 @@ class Stream::Jobs {
   std::array<Job, max_slots> jobs_;
 };
 
-// Returns whether any is keyed.
-bool Stream::require_distinct_and_alike(hashjit_stream* const* streams, const size_t* sizes, size_t count) {
-  const auto refuse_stream = [](size_t i, const char* fault) {
-    refuse(("streams[" + std::to_string(i) + "]").c_str(), fault);
-  };
-  bool keyed = false;
-  for (size_t i = 0; i < count; ++i) {
-    if (streams[i] == nullptr) refuse_stream(i, "is null");
-    const Hasher &first = streams[0]->hasher(), &own = streams[i]->hasher();
-    if (&own != &first && !spec::same_function(own.spec(), first.spec())) {
-      refuse_stream(i, "is of another hash function than the first");
-    }
-    streams[i]->require_room(sizes[i]);
-    keyed |= streams[i]->keyed();
-  }
-  size_t marked = 0;
-  while (marked < count && !std::exchange(streams[marked]->listed_, true)) ++marked;
-  for (size_t i = 0; i < marked; ++i) streams[i]->listed_ = false;
-  if (marked != count) refuse_stream(marked, "is listed twice");
-  return keyed;
-}
-
 void Stream::update_many(hashjit_stream* const* streams, const void* const* data, const size_t* sizes,
                          size_t count) {
-  if (count == 1 && streams != nullptr && data != nullptr && sizes != nullptr && streams[0] != nullptr &&
-      fits_memory(data[0], sizes[0])) {
-    return streams[0]->update(static_cast<const uint8_t*>(data[0]), sizes[0]);
-  }
   require_array(streams, count, sizeof(hashjit_stream*), "streams");
-  const double bytes = require_messages(data, sizes, count, "data").bytes;
-  const bool keyed = require_distinct_and_alike(streams, sizes, count);
+  require_array(data, count, sizeof *data, "data");
+  require_array(sizes, count, sizeof *sizes, "the array of sizes");
   if (count == 0) return;
-  const Hasher& hasher = streams[0]->hasher();
-  const auto piece = [&](size_t i) { return Piece{static_cast<const uint8_t*>(data[i]), sizes[i]}; };
-  bool fit_lanes = true;
-  for (size_t i = 0; i < count; ++i) fit_lanes &= streams[i]->message_.stays_in_one_chunk(hasher, sizes[i]);
+  const Hasher& hasher = required(streams[0], "streams[0]")->hasher();
+  const auto piece = [=](size_t i) { return Piece{static_cast<const uint8_t*>(data[i]), sizes[i]}; };
+  bool keyed = false, fit_lanes = true, fill_blocks = false;
+  uint64_t bytes = 0;  // of the streams that fill a block
+  for (size_t i = 0; i < count; ++i) {
+    Stream* const stream = streams[i];
+    if (stream == nullptr) refuse_stream(i, "is null");
+    if (&stream->hasher() != &hasher && !spec::same_function(stream->hasher().spec(), hasher.spec()))
+      refuse_stream(i, "is of another hash function than the first");
+    if (!fits_memory(data[i], sizes[i])) require_messages(data, sizes, count, "data");
+    stream->require_room(sizes[i]);
+    stream->place_ = i;
+    keyed |= stream->keyed();
+    if (stream->message_.can_keep(hasher, sizes[i])) continue;
+    fill_blocks = true;
+    fit_lanes &= stream->message_.stays_in_one_chunk(hasher, sizes[i]);
+    bytes += stream->message_.pending_size + sizes[i];
+  }
+  for (size_t i = 0; i < count; ++i) {
+    if (streams[i]->place_ != i) refuse_stream(streams[i]->place_, "is listed twice");
+  }
+  if (!fill_blocks) {
+    for (size_t i = 0; i < count; ++i) streams[i]->message_.keep(piece(i));
+    return;
+  }
+  if (count == 1) return streams[0]->update(piece(0).data, sizes[0]);
+
   const Ladder& ladder = hasher.ladder(keyed ? Hasher::Use::keyed_blocks : Hasher::Use::blocks);
-  Call call(hasher, {.ladder = &ladder, .jobs = fit_lanes ? count : 1, .blocks = blocks_in(hasher, bytes)});
+  Call call(hasher, {.ladder = &ladder,
+                     .jobs = fit_lanes ? count : 1,
+                     .blocks = blocks_in(hasher, static_cast<double>(bytes))});
   all_or_nothing(call, std::span(streams, count), [&] {
     if (!fit_lanes) {
       // A tree fills the lanes with its own chunks. All the updates are made ready before any stream changes.

@@ -16,8 +16,8 @@ namespace hashjit::engine {
 
 class Stream {
  public:
-  explicit Stream(std::shared_ptr<const Hasher> hasher);
-  Stream(std::shared_ptr<const Hasher> hasher, const uint8_t* key, size_t key_size);
+  explicit Stream(const std::shared_ptr<const Hasher>& hasher);
+  Stream(const std::shared_ptr<const Hasher>& hasher, const uint8_t* key, size_t key_size);
   Stream(const Stream& other);
   Stream& operator=(const Stream&) = delete;
   ~Stream();
@@ -25,6 +25,13 @@ class Stream {
   [[nodiscard]] const Hasher& hasher() const { return *hasher_; }
 
   void reset();
+  // Takes an update that is valid and fills no block, as most small ones are. False leaves it to `update`.
+  [[gnu::always_inline]] bool try_to_keep(const uint8_t* data, size_t size) {
+    if (!message_.can_keep(*hasher_, size) || reinterpret_cast<intptr_t>(data) <= 0 || output_ ||
+        size > max_message_size - message_.length)
+      return false;
+    return message_.keep({data, size}), true;
+  }
   void update(const uint8_t* data, size_t size);
   void digest(uint8_t* out) const;
   void squeeze(std::span<uint8_t> out);
@@ -46,7 +53,6 @@ class Stream {
   };
 
   [[nodiscard]] bool keyed() const { return key_ != nullptr; }
-  static bool require_distinct_and_alike(hashjit_stream* const* streams, const size_t* sizes, size_t count);
   static void all_or_nothing(const Call& call, const auto& streams, const auto& change);
   void take_message_of(const Stream& other);
   void update_in_a_call(Piece piece);
@@ -56,7 +62,7 @@ class Stream {
   PartialHash message_;
   std::shared_ptr<const WipedKey> key_;  // null without a key; copies of a stream share it
   std::unique_ptr<WipedOutput> output_;  // null until the first squeeze
-  bool listed_ = false;                  // finds a stream that one call names twice
+  size_t place_ = 0;                     // in the latest `update_many`, to find a stream that it names twice
 };
 
 }  // namespace hashjit::engine

@@ -4,6 +4,11 @@
 
 using namespace hashjit::engine;
 
+// Apart, so that the smallest updates don't pay for this frame.
+[[gnu::noinline]] static int checked_update(hashjit_stream* stream, const void* data, size_t size) {
+  return guarded([&] { required(stream, "stream")->update(as_bytes(data), size); });
+}
+
 int hashjit_stream_new(const hashjit_hash* hash, hashjit_stream** out) {
   return guarded([&] {
     *required(out, "out") = nullptr;
@@ -34,7 +39,8 @@ int hashjit_stream_reset(hashjit_stream* stream) {
 }
 
 int hashjit_stream_update(hashjit_stream* stream, const void* data, size_t size) {
-  return guarded([&] { required(stream, "stream")->update(static_cast<const uint8_t*>(data), size); });
+  if (stream != nullptr && stream->try_to_keep(as_bytes(data), size)) return HASHJIT_OK;
+  return checked_update(stream, data, size);
 }
 
 int hashjit_stream_update_many(hashjit_stream* const* streams, const void* const* data, const size_t* sizes,

@@ -100,7 +100,8 @@ TEST_CASE("keys are wiped from the stack and the registers") {
   for (const char* backend : {"auto", "scalar", "portable"}) {
     // The last program's PBKDF2 is too long for a kernel of its own.
     for (const std::string& name :
-         {std::string("sha256"), std::string("sha384"), program_of(256, 192, 64), program_of(256, 48, 64)}) {
+         {std::string("sha256"), std::string("sha384"), std::string("sha3-256"), std::string("blake2b"),
+          program_of(256, 192, 64), program_of(256, 48, 64)}) {
       const Hash hash = compile(name, {.backend = backend});
       for (const size_t key_size : {48, 200}) {
         if (key_size > hash.block_size() && hash.digest_size() > hash.block_size()) continue;
@@ -110,6 +111,7 @@ TEST_CASE("keys are wiped from the stack and the registers") {
         Bytes out(5 * hash.digest_size());
         std::optional<Stream> stream, copy;
         CHECK(!leaves_traces([&] { (void)hash.hmac(key, message); }, secrets));
+        CHECK(!leaves_traces([&] { hash.pbkdf2(key, "salt", 1, out); }, secrets));
         CHECK(!leaves_traces([&] { hash.pbkdf2(key, "salt", 3, out); }, secrets));
         for (const size_t count : {1, 67}) {
           const std::vector<View> messages(count, message);
@@ -123,6 +125,10 @@ TEST_CASE("keys are wiped from the stack and the registers") {
           const Bytes state(bare.midstate_size()), inputs(5 * bare.input_size());
           CHECK(!leaves_traces([&] { layout = bare.with_secret({key.data(), 48}); }, secrets));
           CHECK(!leaves_traces([&] { layout->digest({state, inputs}, out); }, secrets));
+          const View one_input = View(inputs).first(bare.input_size());
+          CHECK(!leaves_traces(
+              [&] { layout->digest({state, one_input}, std::span(out).first(hash.digest_size())); },
+              secrets));
         }
         CHECK(!leaves_traces([&] { stream = hash.hmac_stream(key); }, secrets));
         CHECK(!leaves_traces([&] { copy = stream; }, secrets));

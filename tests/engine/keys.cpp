@@ -127,6 +127,20 @@ TEST_CASE("PBKDF2 spreads passwords and output blocks over lanes") {
   check_pbkdf2(subject("sha1", "pbkdf2", {.threads = 2}), 3, 1500, 40);
 }
 
+TEST_CASE("one iteration of PBKDF2, with passwords and salts on both sides of a block") {
+  on_every_backend(varied_specs, "blocks", [](const Subject& s) {
+    Random random(1);
+    const size_t block = s.hash.block_size(), size = 3 * s.hash.digest_size() - 1;
+    for (const size_t password_size : {size_t{0}, block, block + 1}) {
+      for (const size_t salt_size : {size_t{0}, block - 4, block - 1, block}) {
+        const Guarded password(random.bytes(password_size)), salt(random.bytes(salt_size)), out(size);
+        s.hash.pbkdf2(password.bytes(), salt.bytes(), 1, out.bytes());
+        CHECK(copy_of(out.bytes()) == expected_pbkdf2(s, password.bytes(), salt.bytes(), 1, size));
+      }
+    }
+  });
+}
+
 TEST_CASE("digests, HMAC and PBKDF2 agree with OpenSSL") {
 #ifdef WITH_OPENSSL
   for (const char* name :

@@ -107,6 +107,7 @@ TEST_CASE("a progress callback lives as long as all that is made from its hash")
   const auto token = std::make_shared<int>();
   std::optional<Stream> stream =
       compile("md5").with_progress([token](uint64_t, uint64_t) { return true; }).stream();
+  for (int i = 0; i < 3000; ++i) stream = Stream(*stream);  // Any other hash with so many would be kept.
   CHECK(token.use_count() == 2);
   stream.reset();
   CHECK(token.use_count() == 1);

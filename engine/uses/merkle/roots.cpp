@@ -1,13 +1,14 @@
+// The roots of Merkle trees, in memory that doesn't grow with a tree.
+//
 // The work is cut into jobs for the threads. A job is a group of small trees, which are folded side by side,
 // or one subtree of a large tree. At the end the roots of each large tree's subtrees are folded to its own.
-#include "engine/uses/merkle/roots.hpp"
-
 #include <algorithm>
 #include <string>
 #include <vector>
 
-#include "engine/errors.hpp"
 #include "engine/uses/merkle/folder.hpp"
+#include "engine/uses/merkle/tree.hpp"
+#include "engine/uses/status.hpp"
 
 namespace hashjit::engine {
 namespace {
@@ -23,6 +24,14 @@ unsigned subtree_height(size_t leaves) {
 }
 
 size_t subtree_count(size_t leaves) { return ((leaves - 1) >> subtree_height(leaves)) + 1; }
+
+// Trees whose leaves lie back to back. `lists` is null, or has one for each tree.
+struct Forest {
+  Leaves leaves;
+  const size_t* counts;
+  const hashjit_ssz_list* lists;
+  size_t trees;
+};
 
 struct ForestTotals {
   size_t leaves = 0, bytes = 0;
@@ -224,9 +233,26 @@ class ForestRoots {
 };
 
 }  // namespace
+}  // namespace hashjit::engine
 
-void merkle_roots(const Hasher& hasher, const MerkleRule& rule, const Forest& forest, uint8_t* out) {
-  ForestRoots(hasher, rule, forest, out).run();
+using namespace hashjit::engine;
+
+int hashjit_merkle_root(const hashjit_hash* hash, hashjit_tree tree, const void* leaves, const size_t* sizes,
+                        size_t count, uint8_t* out) {
+  return hashjit_merkle_roots(hash, tree, leaves, sizes, &count, nullptr, 1, out);
 }
 
-}  // namespace hashjit::engine
+int hashjit_merkle_roots(const hashjit_hash* hash, hashjit_tree tree, const void* leaves, const size_t* sizes,
+                         const size_t* counts, const hashjit_ssz_list* lists, size_t trees, uint8_t* out) {
+  return guarded([&] {
+    const Hasher& hasher = hasher_of(hash);
+    // To plan a forest's jobs takes longer than to keep the nodes of a few leaves.
+    constexpr size_t few_leaves = 8;
+    if (trees == 1 && counts != nullptr && out != nullptr && counts[0] <= few_leaves) {
+      const KeptTree kept =
+          KeptTree::build(hasher, merkle_rule(tree), {as_bytes(leaves), sizes}, counts[0], lists);
+      return (void)std::ranges::copy(kept.root(), out);
+    }
+    ForestRoots(hasher, merkle_rule(tree), {{as_bytes(leaves), sizes}, counts, lists, trees}, out).run();
+  });
+}

@@ -87,9 +87,10 @@ void NodeHasher::join(const uint8_t* node, uint64_t place, const uint8_t* siblin
     return;
   }
   std::array<uint8_t, 2 * spec::max_digest_size> pair;
-  std::copy_n(node, size_, &pair[place % 2 * size_]);
-  std::copy_n(sibling, size_, &pair[(1 - place % 2) * size_]);
-  hash_pairs(pair.data(), 1, parent);
+  runtime::copy_short(node, size_, &pair[place % 2 * size_]);
+  runtime::copy_short(sibling, size_, &pair[(1 - place % 2) * size_]);
+  const codegen::Lane lane{.input = pair.data(), .output = parent};
+  ladder_.for_jobs(1)(&lane, 1);
 }
 
 const uint8_t* NodeHasher::partner(const MerkleShape& shape, unsigned level, const uint8_t* node,

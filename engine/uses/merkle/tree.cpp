@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "engine/errors.hpp"
+#include "engine/uses/status.hpp"
+#include "runtime/memory.hpp"
 
 namespace hashjit::engine {
 
@@ -25,12 +26,14 @@ KeptTree KeptTree::build(const Hasher& hasher, const MerkleRule& rule, Leaves le
 
 KeptTree::KeptTree(const Hasher& hasher, const MerkleRule& rule, const MerkleShape& shape)
     : shape_(shape), nodes_(hasher, rule, shape.padding_heights()) {
-  for (unsigned level = 0; shape.count != 0 && level < shape.root_level(); ++level)
-    level_starts_[level + 1] = level_starts_[level] + shape.width(level);
+  level_starts_[0] = 0;
+  for (unsigned level = 0; level < shape.root_level(); ++level)
+    level_starts_[level + 1] = level_starts_[level] + (shape.count != 0 ? shape.width(level) : 0);
   size_t bytes = 0;
   if (__builtin_mul_overflow(level_starts_[shape.root_level()] + 1, nodes_.size(), &bytes))
     throw std::bad_alloc();
   store_ = std::make_unique_for_overwrite<uint8_t[]>(bytes);  // NOLINT(modernize-avoid-c-arrays)
+  runtime::prefer_huge_pages(store_.get(), bytes);
 }
 
 void KeptTree::fill(Leaves leaves, double work) {
@@ -118,7 +121,43 @@ void KeptTree::update(size_t index, const uint8_t* leaf, size_t size) {
     nodes_.join(own, place, sibling(level, place, own, partner), fresh[level + 1].data());
   }
   for (unsigned level = 0; level <= shape_.root_level(); ++level)
-    std::copy_n(fresh[level].data(), nodes_.size(), node(level, MerkleShape::above(index, level)));
+    runtime::copy_short(fresh[level].data(), nodes_.size(), node(level, MerkleShape::above(index, level)));
 }
 
 }  // namespace hashjit::engine
+
+using namespace hashjit::engine;
+
+struct hashjit_merkle_tree {
+  std::shared_ptr<const Hasher> hasher;  // so that the tree may outlive its hash
+  KeptTree tree;
+};
+
+int hashjit_merkle_tree_new(const hashjit_hash* hash, hashjit_tree tree, const void* leaves,
+                            const size_t* sizes, size_t count, const hashjit_ssz_list* list,
+                            hashjit_merkle_tree** out) {
+  return guarded([&] {
+    *required(out, "out") = nullptr;
+    const Hasher& hasher = hasher_of(hash);
+    *out = new hashjit_merkle_tree{
+        hash->hasher, KeptTree::build(hasher, merkle_rule(tree), {as_bytes(leaves), sizes}, count, list)};
+  });
+}
+
+void hashjit_merkle_tree_free(hashjit_merkle_tree* merkle) { delete merkle; }
+
+int hashjit_merkle_tree_root(const hashjit_merkle_tree* merkle, uint8_t* out) {
+  return guarded([&] {
+    const std::span<const uint8_t> root = required(merkle, "merkle")->tree.root();
+    std::ranges::copy(root, required(out, "out"));
+  });
+}
+
+int hashjit_merkle_tree_path(const hashjit_merkle_tree* merkle, size_t index, uint8_t* out, size_t* size) {
+  return guarded([&] { *size = required(merkle, "merkle")->tree.path(index, out, *required(size, "size")); });
+}
+
+int hashjit_merkle_tree_update(hashjit_merkle_tree* merkle, size_t index, const void* leaf,
+                               size_t leaf_size) {
+  return guarded([&] { required(merkle, "merkle")->tree.update(index, as_bytes(leaf), leaf_size); });
+}

@@ -41,7 +41,7 @@ class KeptTree {
 
   MerkleShape shape_;
   NodeHasher nodes_;
-  std::array<size_t, most_levels> level_starts_{};  // in nodes
+  std::array<size_t, most_levels> level_starts_;  // in nodes
   std::unique_ptr<uint8_t[]> store_;  // NOLINT(modernize-avoid-c-arrays): a vector would clear it first
 };
 

@@ -1,12 +1,10 @@
-// Climbs from the leaf to the root. Where the tree has no sibling, the path must hold the partner that the
+// Checks a leaf's inclusion proof. Where the tree has no sibling, the path must hold the partner that the
 // rule gives, or it could be a path in some other tree than the one that the caller described.
-#include "engine/uses/merkle/verify.hpp"
-
 #include <algorithm>
 #include <string>
 
-#include "engine/errors.hpp"
 #include "engine/uses/merkle/leaves.hpp"
+#include "engine/uses/status.hpp"
 
 namespace hashjit::engine {
 namespace {
@@ -23,8 +21,7 @@ bool is_twin_refused(const MerkleRule& rule, uint64_t place) {
   return rule.refuses_twins || (rule.partner == MerkleRule::Partner::itself && place % 2 == 1 && place > 1);
 }
 
-}  // namespace
-
+// Throws CheckFailed unless `path` leads from `leaf`, as number `index`, to `root`.
 void merkle_verify(const Hasher& hasher, const MerkleRule& rule, const MerkleShape& shape,
                    const uint8_t* root, std::span<const uint8_t> leaf, uint64_t index,
                    std::span<const uint8_t> path) {
@@ -58,4 +55,24 @@ void merkle_verify(const Hasher& hasher, const MerkleRule& rule, const MerkleSha
     throw CheckFailed("the path leads to another root");
 }
 
+}  // namespace
 }  // namespace hashjit::engine
+
+using namespace hashjit::engine;
+
+int hashjit_merkle_verify(const hashjit_hash* hash, hashjit_tree tree, const uint8_t* root, const void* leaf,
+                          size_t leaf_size, uint64_t index, uint64_t count, const uint8_t* path,
+                          size_t path_size, const hashjit_ssz_list* list) {
+  return guarded([&] {
+    const Hasher& hasher = hasher_of(hash);
+    const MerkleRule& rule = merkle_rule(tree);
+    const size_t digest_size = hasher.spec().digest_size();
+    required(root, "root");
+    require_leaf(rule, digest_size, as_bytes(leaf), leaf_size);
+    require_bytes(path, path_size, "path");
+    // A verifier who doesn't know the count of chunks gives the limit, but the length bounds it too.
+    if (list != nullptr && count == list->limit) count = std::min(count, list->length);
+    merkle_verify(hasher, rule, merkle_shape(rule, digest_size, count, list), root,
+                  {as_bytes(leaf), leaf_size}, index, {path, path_size});
+  });
+}

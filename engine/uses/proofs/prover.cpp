@@ -50,7 +50,8 @@ void prove(const Hasher& hasher, const ProofRequest& request, const ProofLimits&
   runtime::Timer segment_timer;
   uint64_t done = 0, written = 0;
   const auto write_checkpoint = [&] {
-    write(proof_line(hasher, done - std::exchange(written, done), value.data()));
+    LineRoom room;
+    write(proof_line(done - std::exchange(written, done), {value.data(), hasher.spec().digest_size()}, room));
     if (request.segment_seconds != 0) segment_timer = {};
   };
 

@@ -1,7 +1,9 @@
 // Reads proofs as people save them, in a buffer of one line, and writes them.
 #include "engine/uses/proofs/text.hpp"
 
+#include <charconv>
 #include <cstring>
+#include <hashjit/values.hpp>
 #include <stdexcept>
 #include <utility>
 
@@ -10,20 +12,9 @@
 #include "spec/text.hpp"
 
 namespace hashjit::engine {
-namespace {
-
-std::string hex_digest(const Hasher& hasher, const uint8_t* digest) {
-  return spec::to_hex({digest, hasher.spec().digest_size()});
-}
-
-}  // namespace
 
 ProofReader::ProofReader(const Hasher& hasher, ReadText read, bool partial)
-    : hasher_(hasher),
-      read_(std::move(read)),
-      buffer_(max_line_size + 1),
-      partial_(partial),
-      digest_size_(hasher.spec().digest_size()) {
+    : hasher_(hasher), read_(std::move(read)), partial_(partial), digest_size_(hasher.spec().digest_size()) {
   expect_keyword("hashjit-proof", "hashjit-proof 1");
   if (const std::string_view version = take_word(); version != "1") {
     refuse_line("the proof has version " + spec::quote(version) + ", and this release reads version 1");
@@ -44,7 +35,7 @@ bool ProofReader::next_plain(ProofSegment& segment) {
   constexpr size_t most_digits = 19;  // More might overflow.
   const size_t word = 1 + 2 * digest_size_, longest_line = most_digits + 2 * word + 2;
   if (end_ - begin_ < longest_line || digest_size_ < hex_chunk_bytes) return false;
-  const char* const first = &buffer_[begin_];
+  const char* const first = buffer_->data() + begin_;
   const char* at = first;
   uint64_t iterations = 0;
   for (; at != first + most_digits && *at >= '0' && *at <= '9'; ++at)
@@ -101,7 +92,7 @@ bool ProofReader::skim(ProofSegment& segment) {
 
 bool ProofReader::next_raw_line(std::string_view& line) {
   for (size_t searched = 0;;) {
-    const std::string_view unread(buffer_.data() + begin_, end_ - begin_);
+    const std::string_view unread(buffer_->data() + begin_, end_ - begin_);
     const size_t newline = unread.find('\n', searched);
     if (newline != std::string_view::npos || exhausted_ || unread.size() > max_line_size) {
       line = unread.substr(0, newline);
@@ -110,10 +101,10 @@ bool ProofReader::next_raw_line(std::string_view& line) {
       begin_ = std::min(begin_ + line.size() + 1, end_);
       return !unread.empty();
     }
-    if (begin_ != 0) std::memmove(buffer_.data(), unread.data(), unread.size());
+    if (begin_ != 0) std::memmove(buffer_->data(), unread.data(), unread.size());
     buffer_at_ += std::exchange(begin_, 0);
     searched = end_ = unread.size();
-    const size_t size = read_(std::span(buffer_).subspan(end_));
+    const size_t size = read_(std::span(*buffer_).subspan(end_));
     exhausted_ = size == 0;
     end_ += size;
   }
@@ -203,11 +194,17 @@ void ProofReader::refuse_line(const std::string& cause) const {
 }
 
 std::string proof_header(const Hasher& hasher, const uint8_t* start) {
-  return "hashjit-proof 1\nspec " + hasher.text() + "\nstart " + hex_digest(hasher, start) + "\n";
+  return "hashjit-proof 1\nspec " + hasher.text() + "\nstart " +
+         spec::to_hex({start, hasher.spec().digest_size()}) + "\n";
 }
 
-std::string proof_line(const Hasher& hasher, uint64_t iterations, const uint8_t* checkpoint) {
-  return std::to_string(iterations) + " " + hex_digest(hasher, checkpoint) + "\n";
+std::string_view proof_line(uint64_t iterations, std::span<const uint8_t> checkpoint, LineRoom& room) {
+  char* end = std::to_chars(room.begin(), room.end(), iterations).ptr;
+  *end++ = ' ';
+  detail::write_hex(checkpoint.data(), checkpoint.size(), end);
+  end += 2 * checkpoint.size();
+  *end++ = '\n';
+  return {room.data(), end};
 }
 
 }  // namespace hashjit::engine

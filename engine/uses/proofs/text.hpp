@@ -4,10 +4,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "engine/run/hasher.hpp"
 
@@ -66,7 +66,8 @@ class ProofReader {
 
   const Hasher& hasher_;
   ReadText read_;
-  std::vector<char> buffer_;
+  using Buffer = std::array<char, max_line_size + 1>;
+  std::unique_ptr<Buffer> buffer_ = std::make_unique_for_overwrite<Buffer>();
   size_t begin_ = 0, end_ = 0;  // the buffer's unread bytes
   uint64_t buffer_at_ = 0;      // the buffer's offset in the text
   uint64_t resume_at_ = 0;      // the offset of the latest line, up to `end`
@@ -81,7 +82,9 @@ class ProofReader {
 };
 
 std::string proof_header(const Hasher& hasher, const uint8_t* start);
-std::string proof_line(const Hasher& hasher, uint64_t iterations, const uint8_t* checkpoint);
+// Room for a count of iterations, a space, a digest and a newline.
+using LineRoom = std::array<char, 20 + 2 * spec::max_digest_size + 2>;
+std::string_view proof_line(uint64_t iterations, std::span<const uint8_t> checkpoint, LineRoom& room);
 inline constexpr std::string_view proof_end = "end\n";
 
 }  // namespace hashjit::engine

@@ -21,18 +21,6 @@ namespace {
 constexpr size_t batch_segments = 4096;
 constexpr uint64_t most_iterations_unwatched = 64;  // a segment, on average
 
-// A call to the C library would take longer than the copy.
-[[gnu::always_inline]] inline void copy_digest(const uint8_t* from, size_t size, uint8_t* to) {
-  constexpr size_t chunk = 16;
-  if (size < chunk) {
-    std::memcpy(to, from, size);
-    return;
-  }
-  for (size_t at = 0; at < spec::max_digest_size - chunk && at + chunk < size; at += chunk)
-    std::memcpy(to + at, from + at, chunk);
-  std::memcpy(to + size - chunk, from + size - chunk, chunk);
-}
-
 size_t lanes_in_all(const Effort& effort) {
   return effort.kernel != nullptr ? effort.threads * effort.kernel->lanes : 0;
 }
@@ -60,8 +48,8 @@ class SegmentBatch {
     iterations_[index] = segment.iterations - (mixed ? 1 : 0);
     notes_[index] = {segment.line, mixed ? mixins_++ : unmixed};
     work_ += segment.iterations;
-    copy_digest(segment.checkpoint, size_, checkpoint(index));
-    if (mixed) copy_digest(segment.mixin, size_, pair(index) + size_);
+    runtime::copy_short(segment.checkpoint, size_, checkpoint(index));
+    if (mixed) runtime::copy_short(segment.mixin, size_, pair(index) + size_);
   }
 
   Effort check() {
@@ -122,13 +110,13 @@ class SegmentBatch {
   // Leaves the results in `mixed_`, and also among the other segments' values if there are any.
   void mix_all() {
     for (size_t i = 0; i < count_; ++i) {
-      if (notes_[i].pair != unmixed) copy_digest(value(i), size_, pair(i));
+      if (notes_[i].pair != unmixed) runtime::copy_short(value(i), size_, pair(i));
     }
     const hashjit_part pairs{.data = pairs_.data(), .size = 2 * size_, .stride = 2 * size_};
     hash_batch(hasher_, plain_batch({&pairs, 1}, mixins_, digest_cut(hasher_.spec()), mixed_.data()));
     if (mixins_ == count_) return;
     for (size_t i = 0; i < count_; ++i) {
-      if (notes_[i].pair != unmixed) copy_digest(&mixed_[notes_[i].pair * size_], size_, value(i));
+      if (notes_[i].pair != unmixed) runtime::copy_short(&mixed_[notes_[i].pair * size_], size_, value(i));
     }
   }
 
@@ -140,7 +128,7 @@ class SegmentBatch {
 
   bool reaches_checkpoint(size_t index) {
     if (notes_[index].pair != unmixed) {
-      copy_digest(value(index), size_, pair(index));
+      runtime::copy_short(value(index), size_, pair(index));
       Call call(hasher_, {});
       digest_alone(call, nullptr, {pair(index), 2 * size_}, digest_cut(hasher_.spec()), value(index));
       progress_.add(1);
@@ -292,10 +280,10 @@ Verdict scan_text(const Hasher& hasher, const ReadText& read, bool partial, cons
       lone.from = claim.end;
       lone.iterations = segment.iterations;
       lone.line = segment.line;
-      copy_digest(segment.checkpoint, size, lone.checkpoint.data());
-      if (segment.mixin != nullptr) copy_digest(segment.mixin, size, lone.mixin.emplace().data());
+      runtime::copy_short(segment.checkpoint, size, lone.checkpoint.data());
+      if (segment.mixin != nullptr) runtime::copy_short(segment.mixin, size, lone.mixin.emplace().data());
     }
-    copy_digest(segment.checkpoint, size, claim.end.data());
+    runtime::copy_short(segment.checkpoint, size, claim.end.data());
   }
   claim.finished = reader.finished();
   claim.resume_at = reader.resume_at();
