@@ -26,7 +26,7 @@ constexpr double overlap = 70;
 // A line of the decoded cache has room for few of AVX-512's immediates, so each counts as several entries.
 constexpr double immediate_entries = 1.85, most_entries = 1.28;
 // A loop waits for its path where that takes this much of its time.
-constexpr double waiting_share = 0.85;
+constexpr double waiting_share = 0.83;
 // A narrower vector has fewer lanes to load and store, and saves so many cycles on each access.
 constexpr double lane_access_cycles = 0.25;
 // A loop that is this much longer than the decoded cache finds nothing in it.

@@ -55,13 +55,13 @@ Bytes Compressor::compress(const Bytes& state, std::span<const Byte> block, bool
 }
 
 std::vector<Expr> Compressor::message(const Arrangement& arrangement, std::span<const Byte> block) {
-  // A loop of rounds can start only once it has the whole block.
-  if (plan_.loop != 0 && compression_->has_schedule) at_round(-lead());
   std::vector<Expr> w = arrangement.pack(builder_, block);
-  builder_.at(when_needed);
   const auto is_constant = [](Expr word) { return word.node().op == Op::constant; };
   const bool unfolds = plan_.unfold && plan_.units == Units::words && !std::ranges::all_of(w, is_constant);
   for (Expr& word : w) {
+    // A loop of rounds can start only once it has the whole block.
+    if (plan_.loop != 0 && compression_->has_schedule && word.node().time == when_needed)
+      builder_.spread(word.value, word, start_ - lead(), 0);
     if (is_constant(word) ? unfolds : sharing_ == Sharing::none)
       word = builder_.make(Op::fresh, word.type(), {word}, {builder_.program().nodes.size()});
   }
