@@ -23,11 +23,12 @@ namespace {
 // A core starts about this many instructions of the next iteration early, where they don't depend on this
 // one.
 constexpr double overlap = 70;
-// A line of the decoded cache has room for few of AVX-512's immediates, so each counts as several entries.
-constexpr double immediate_entries = 1.85, most_entries = 1.28;
+// A line of the decoded cache has room for an AVX-512 immediate in every third instruction. More cost
+// entries.
+constexpr double free_immediates = 1.0 / 3, immediate_entries = 0.8, most_entries = 1.28;
 // A loop waits for its path where that takes this much of its time.
 constexpr double waiting_share = 0.83;
-// A narrower vector has fewer lanes to load and store, and saves so many cycles on each access.
+// Rounds wait for all of a vector's lanes to load, so each access lengthens the path by so many cycles.
 constexpr double lane_access_cycles = 0.25;
 // A loop that is this much longer than the decoded cache finds nothing in it.
 constexpr double thrashing_size = 1.15;
@@ -89,6 +90,7 @@ Profile::Profile(const Loop& loop, const MachineCode& kernel, const RegisterFile
     // A relay's values wait in buffers for a whole pass, so only the rounds of each turn form a path.
     carried_path_ = counts_[static_cast<size_t>(Work::sha256_rounds)] / plan.lanes_in_a_turn() *
                     kernel.timings[Work::sha256_rounds].latency;
+    lane_accesses_ = 0;
     return;
   }
   find_path(loop, kernel);
@@ -116,8 +118,8 @@ void Profile::count_work(const Loop& loop, const MachineCode& kernel) {
     const Reg value = in.result != no_reg ? in.result : in.operands().back().value;
     const Bank bank = kernel.values[value].form.bank;
     code_bytes_ += instruction_bytes(target_, bank);
-    if (bank != Bank::general && in.imm != 0 && target_.has(Feature::avx512)) entries_ += immediate_entries;
-    lane_accesses_ += static_cast<double>(std::ranges::count(in.uses, Access::address, &Use::access));
+    if (bank != Bank::general && in.imm != 0 && target_.has(Feature::avx512)) ++immediates_;
+    if (width_ > 1 && std::ranges::count(in.uses, Access::address, &Use::access) != 0) ++lane_accesses_;
     if (is_sha(in.work)) ++sha_instructions;
     if (in.result != no_reg && kernel.values[in.result].form.size > packed_form.size) ++wide_writes;
   }
@@ -216,19 +218,21 @@ Estimate Profile::estimate(const Plan& plan, size_t word_size) const {
       slowdown * std::max(copies * port_bound(counts, timings_of(target_, plan.vector_bytes(word_size))),
                           instructions / core.issue_width);
   const double decoding = instructions * code_bytes_ / length_ / core.decode_bytes;
-  const double entries = rolled_share * instructions * std::clamp(entries_ / length_, 1.0, most_entries);
+  const double extra_entries = immediate_entries * (immediates_ / length_ - free_immediates);
+  const double entries = rolled_share * instructions * std::clamp(1 + extra_entries, 1.0, most_entries);
   const auto throughput = [&](double cache) {
     const double misses = std::clamp((entries / std::max(cache, 1.0) - 1) / (thrashing_size - 1), 0.0, 1.0);
     // A loop of rounds misses only in its first iteration.
     return running + misses * rolled_share * std::max(decoding - running, 0.0);
   };
-  const double path = std::max(carried_path_, whole_path_ * (1 - std::min(overlap / instructions, 0.5)));
-  const double saved = copies > 1 ? 0 : lane_access_cycles * lane_accesses_ * (width_ - plan.width) / width_;
-  const double added = copies * sse_switches_ * core.sse_switch_cycles - saved;
+  const double loading = lane_access_cycles * lane_accesses_ * plan.lanes() / width_;
+  const double path =
+      std::max(carried_path_, whole_path_ * (1 - std::min(overlap / instructions, 0.5))) + loading;
+  const double stalls = copies * sse_switches_ * core.sse_switch_cycles;
   // Two threads take turns at the ports, and split the cache.
-  const double cycles = added + smooth_maximum(path, throughput(core.decoded_cache), plan.is_relay());
+  const double cycles = stalls + smooth_maximum(path, throughput(core.decoded_cache), plan.is_relay());
   const double shared =
-      added + smooth_maximum(path, 2 * throughput(core.decoded_cache / 2.0), plan.is_relay());
+      stalls + smooth_maximum(path, 2 * throughput(core.decoded_cache / 2.0), plan.is_relay());
   return {passes * cycles, passes * shared, passes * path, path > waiting_share * cycles,
           entries > core.decoded_cache};
 }

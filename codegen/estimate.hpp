@@ -48,7 +48,7 @@ class Profile {
   double length_ = 0;  // in instructions
   double moves_ = 0;   // that save a value from an instruction that overwrites it
   double code_bytes_ = 0;
-  double entries_ = 0;        // of the decoded cache, if only immediates counted
+  double immediates_ = 0;     // of AVX-512 instructions
   double short_waits_ = 0;    // the values that wait too briefly to spill, on average
   double lane_accesses_ = 0;  // the loads and stores that each serve one of a vector's lanes
   unsigned width_;

@@ -260,7 +260,7 @@ inline constexpr auto timings = std::to_array<Timing>({
 });
 inline constexpr CoreModel model = {.name = "AMD Zen 5",
                                     .issue_width = 7,
-                                    .decoded_cache = 5600,
+                                    .decoded_cache = 5400,
                                     .decode_bytes = 18,
                                     .pipe_bytes = 64,
                                     .timings = timings};
