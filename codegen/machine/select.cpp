@@ -17,7 +17,7 @@ namespace hashjit::codegen {
 namespace {
 
 constexpr size_t pointer_size = pointer_form.size;
-constexpr size_t prefetch_distance = 2 * cache_line;
+constexpr size_t prefetch_distance = 3 * cache_line;
 
 Instructions Loop::* section_of(Phase phase) {
   return std::array{&Loop::prologue, &Loop::body, &Loop::epilogue}[static_cast<size_t>(phase)];
@@ -45,7 +45,7 @@ Loop InstructionSelector::select_copy(unsigned copy) {
   loaded_words_.clear();
   blocks_.clear();
 
-  const float end = std::max(0.0F, std::ranges::max(program_.nodes, {}, &Node::time).time);
+  end_ = std::max(0.0F, std::ranges::max(program_.nodes, {}, &Node::time).time);
   std::vector<Node> lane_stores;
   for (const Node& node : program_.nodes) {
     phase_ = node.phase;
@@ -55,14 +55,14 @@ Loop InstructionSelector::select_copy(unsigned copy) {
     if (plan_.is_relay() && node.op == Op::pair) {
       select_pair(value);
     } else if (plan_.is_relay() && node.type == Type::packed && node.op != Op::constant) {
-      select_for_each_lane(value, end + 1);
+      select_for_each_lane(value, end_ + 1);
     } else if (node.op == Op::store && plan_.width > 1) {
       lane_stores.push_back(node);
     } else {
       selected_[value] = select(node);
     }
   }
-  time_ = end;
+  time_ = end_;
   store_lanes(std::move(lane_stores));
 
   phase_ = Phase::body;
@@ -164,11 +164,17 @@ Reg InstructionSelector::load_field(Form form, Field field, unsigned lane, size_
     return load(form, MachineCode::lanes, (first_lane_ + lane) * lane_size + offset, size);
   if (field == Field::input && program_.regions.end_marker)
     return load_from_message(form, lane, offset, size);
-  // A core follows only a few streams by itself.
+  const Reg start = pointer(field, lane);
+  // A core follows only a few streams by itself. It stalls on a burst of prefetches, so they are spread over
+  // the rounds, but for those that a loop may take.
   if (plan_.width > 1 && program_.region(field).step == Region::Step::own &&
-      offset % cache_line < packed_size)
-    prefetch(pointer(field, lane), offset + prefetch_distance);
-  return load(form, pointer(field, lane), offset, size);
+      offset % cache_line < packed_size) {
+    const float now = time_, span = plan_.loop == 0 ? end_ - now : 0;
+    time_ += span * static_cast<float>(lane) / static_cast<float>(plan_.width);
+    prefetch(start, offset + prefetch_distance);
+    time_ = now;
+  }
+  return load(form, start, offset, size);
 }
 
 std::vector<Reg> InstructionSelector::transpose(const std::vector<Reg>& rows) {

@@ -162,7 +162,7 @@ class InstructionSelector {
   Loop loop_;
   unsigned first_lane_ = 0;
   Phase phase_ = Phase::prologue;
-  float time_ = 0;
+  float time_ = 0, end_ = 0;  // of the node in hand, and of the last one
   std::vector<Reg> selected_;
   std::map<std::tuple<Phase, Field, unsigned>, Reg> pointers_;  // by lane
   std::map<Field, Reg> distances_;  // that pointers have moved, which stay in the table

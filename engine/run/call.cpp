@@ -13,6 +13,15 @@ size_t efficient_threads(const Ladder& ladder, size_t jobs, size_t cores) {
   return threads;
 }
 
+// Threads save nothing where they only leave each other's lanes empty, and each takes about 50 microseconds.
+bool threads_pay(const Ladder& ladder, size_t jobs, double blocks, size_t threads) {
+  constexpr double cycles_for_a_thread = 200'000, least_gain = 0.04;
+  if (ladder.rung_count() == 0) return true;  // Portable code has no estimate.
+  const double alone = blocks * ladder.cost_of_each(jobs), helpers = static_cast<double>(threads - 1);
+  const double shared = blocks * ladder.cost_of_each((jobs - 1) / threads + 1) / (helpers + 1);
+  return shared + helpers * cycles_for_a_thread < (1 - least_gain) * alone;
+}
+
 }  // namespace
 
 void Call::watch(Progress* given) {
@@ -35,8 +44,9 @@ void Call::start_threads() {
   const size_t allowed = budget.asked == 0
                              ? (ladder_ != nullptr ? efficient_threads(*ladder_, jobs_, cores) : cores)
                              : std::min<size_t>(budget.asked, std::max(cores, with_full_lanes));
-  const auto wanted = static_cast<unsigned>(
+  auto wanted = static_cast<unsigned>(
       std::min(static_cast<double>(std::min(allowed, jobs_)), blocks_ / least_for_a_thread));
+  while (wanted > 1 && ladder_ != nullptr && !threads_pay(*ladder_, jobs_, blocks_, wanted)) --wanted;
   if (wanted == 1) return;
   crew_ = std::make_unique<runtime::Crew>(wanted, budget.asked == 0 ? 1 : wanted);
   threads_ = crew_->size();

@@ -34,7 +34,7 @@ Sets sets_for(const Ladder& ladder, size_t jobs) {
 }  // namespace
 
 float BreakEven::work_out(const Ladder& ladder, size_t messages) const {
-  constexpr double cycles_to_set_up = 150, cycles_for_a_lane = 25;
+  constexpr double cycles_to_set_up = 350, cycles_for_a_lane = 8;
   // The CPU starts on a single digest before the last has ended. A wide kernel is too long for that.
   constexpr double blocks_of_overlap = 0.25;
   // Nothing is kept for a ladder with no rungs, since a lazy one gets them later.

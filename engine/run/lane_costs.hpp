@@ -18,16 +18,14 @@ class BreakEven {
  public:
   // `blocks` is of all the messages together.
   bool lanes_pay(const Ladder& ladder, size_t messages, double blocks) const {
-    if (messages >= least_blocks_.size()) return true;
+    if (messages == 0 || messages >= least_blocks_.size()) return messages != 0;
     const float known = least_blocks_[messages].load(std::memory_order_relaxed);
     return blocks > (known != 0 ? known : work_out(ladder, messages));
   }
 
-  // Whether lanes are known not to pay for so many messages of one block.
-  [[nodiscard]] bool too_few(size_t messages) const {
-    return messages < least_blocks_.size() &&
-           least_blocks_[messages].load(std::memory_order_relaxed) >= static_cast<float>(messages) &&
-           messages != 0;
+  // The blocks of so many messages together, up to which lanes are known not to pay.
+  [[nodiscard]] float too_few_blocks(size_t messages) const {
+    return messages < least_blocks_.size() ? least_blocks_[messages].load(std::memory_order_relaxed) : 0;
   }
 
  private:
@@ -35,7 +33,7 @@ class BreakEven {
   float work_out(const Ladder& ladder, size_t messages) const;
 
   // For each count of messages, the blocks beyond which lanes pay, or 0 until that is known.
-  mutable std::array<std::atomic<float>, max_lanes> least_blocks_{never, never};
+  mutable std::array<std::atomic<float>, max_lanes> least_blocks_{0, never};
 };
 
 // The lanes, at most `most_lanes`, on which jobs with so many iterations `left` should take turns. It is 0

@@ -58,29 +58,38 @@ namespace {
   const auto as_a_batch = [&]() __attribute__((always_inline)) {
     return checked_digests(hash, hashjit_part(part), count, out);
   };
-  if (hash == nullptr || out == nullptr || !hash->hasher->break_even().too_few(count) ||
+  const float too_few_blocks = hash != nullptr ? hash->hasher->break_even().too_few_blocks(count) : 0;
+  if (too_few_blocks <= static_cast<float>(count) || out == nullptr ||
       hash->hasher->settings().device != nullptr ||
       (part.offsets != nullptr && part.offsets[0] > max_message_size))
     return as_a_batch();
   const Hasher& hasher = *hash->hasher;
-  const Results results{out, count, hasher.spec().digest_size()};
+  const size_t digest_size = hasher.spec().digest_size();
+  // One comparison finds any overlap, and a few near misses.
+  const auto is_in_the_way = [&](const void* input, size_t size) {
+    return input != nullptr &&
+           reinterpret_cast<uintptr_t>(input) + size - 1 - reinterpret_cast<uintptr_t>(out) <
+               size + count * digest_size - 1;
+  };
   size_t longest = 0;
   for (size_t i = 0; i < count; ++i) {
-    const bool is_plain = data_of(part, i) != nullptr && !results.lie_on(data_of(part, i), size_of(part, i));
-    longest = std::max(longest, is_plain ? size_of(part, i) : SIZE_MAX);
+    if (data_of(part, i) == nullptr || is_in_the_way(data_of(part, i), size_of(part, i))) return as_a_batch();
+    longest = std::max(longest, size_of(part, i));
   }
-  if (hasher.tail_writer().body_blocks(longest) != 0 ||
-      results.lie_on(part.pointers, count * sizeof(void*)) ||
-      results.lie_on(part.sizes, count * sizeof(size_t)) ||
-      results.lie_on(part.offsets, (count + 1) * sizeof(uint64_t)))
+  if (is_in_the_way(part.pointers, count * sizeof(void*)) ||
+      is_in_the_way(part.sizes, count * sizeof(size_t)) ||
+      is_in_the_way(part.offsets, (count + 1) * sizeof(uint64_t)))
+    return as_a_batch();
+  if (const ShortDigests& short_digests = hasher.short_digests(); short_digests.takes(longest)) [[likely]] {
+    for (size_t i = 0; i < count; ++i, out += digest_size)
+      short_digests(data_of(part, i), size_of(part, i), out);
+    return HASHJIT_OK;
+  }
+  if (longest > spec::tree::chunk_size ||
+      static_cast<float>(count * hasher.mode().padded_blocks(longest)) > too_few_blocks)
     return as_a_batch();
   int status = HASHJIT_OK;
-  if (const ShortDigests& short_digests = hasher.short_digests(); short_digests.takes(longest)) [[likely]] {
-    for (size_t i = 0; i < count; ++i, out += results.size)
-      short_digests(data_of(part, i), size_of(part, i), out);
-    return status;
-  }
-  for (size_t i = 0; i < count && status == HASHJIT_OK; ++i, out += results.size)
+  for (size_t i = 0; i < count && status == HASHJIT_OK; ++i, out += digest_size)
     status = checked_digest(hash, data_of(part, i), size_of(part, i), out);
   return status;
 }
