@@ -218,7 +218,9 @@ Estimate Profile::estimate(const Plan& plan, size_t word_size) const {
       slowdown * std::max(copies * port_bound(counts, timings_of(target_, plan.vector_bytes(word_size))),
                           instructions / core.issue_width);
   const double decoding = instructions * code_bytes_ / length_ / core.decode_bytes;
-  const double extra_entries = immediate_entries * (immediates_ / length_ - free_immediates);
+  // Many copies get no benefit of the doubt, since they are hard to fill and to feed from memory.
+  const double share = copies > 2 ? std::min(immediates_, 1.0) : immediates_ / length_;
+  const double extra_entries = immediate_entries * (share - free_immediates);
   const double entries = rolled_share * instructions * std::clamp(1 + extra_entries, 1.0, most_entries);
   const auto throughput = [&](double cache) {
     const double misses = std::clamp((entries / std::max(cache, 1.0) - 1) / (thrashing_size - 1), 0.0, 1.0);
