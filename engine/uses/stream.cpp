@@ -6,9 +6,9 @@
 #include <utility>
 #include <vector>
 
-#include "engine/errors.hpp"
 #include "engine/run/lanes.hpp"
 #include "engine/run/tree.hpp"
+#include "engine/uses/status.hpp"
 #include "runtime/lasting.hpp"
 
 namespace hashjit::engine {
@@ -100,7 +100,7 @@ void Stream::require_room(size_t size) const {
   if (size > max_message_size - message_.length) refuse("the stream", "would reach 2^61 bytes");
 }
 
-[[gnu::flatten]] void Stream::update(const uint8_t* data, size_t size) {
+void Stream::update(const uint8_t* data, size_t size) {
   require_bytes(data, size, "data");
   require_room(size);
   // A keyed kernel wipes its own traces, and nothing else here touches the state.
@@ -171,7 +171,7 @@ class Stream::Jobs {
   static size_t slots() { return max_slots; }
 
   uint64_t start(size_t index, Lane& lane, size_t slot) {
-    jobs_[slot] = {&streams_[index]->message_, {static_cast<const uint8_t*>(data_[index]), sizes_[index]}};
+    jobs_[slot] = {&streams_[index]->message_, {as_bytes(data_[index]), sizes_[index]}};
     return resume(lane, slot);
   }
 
@@ -204,7 +204,7 @@ void Stream::update_many(hashjit_stream* const* streams, const void* const* data
   require_array(sizes, count, sizeof *sizes, "the array of sizes");
   if (count == 0) return;
   const Hasher& hasher = required(streams[0], "streams[0]")->hasher();
-  const auto piece = [=](size_t i) { return Piece{static_cast<const uint8_t*>(data[i]), sizes[i]}; };
+  const auto piece = [=](size_t i) { return Piece{as_bytes(data[i]), sizes[i]}; };
   bool keyed = false, fit_lanes = true, fill_blocks = false;
   uint64_t bytes = 0;  // of the streams that fill a block
   for (size_t i = 0; i < count; ++i) {
@@ -251,3 +251,87 @@ void Stream::update_many(hashjit_stream* const* streams, const void* const* data
 }
 
 }  // namespace hashjit::engine
+
+using namespace hashjit::engine;
+
+// Apart, so that the smallest updates don't pay for this frame.
+[[gnu::noinline, gnu::flatten]] static int checked_update(hashjit_stream* stream, const void* data,
+                                                          size_t size) {
+  return guarded([&] { required(stream, "stream")->update(as_bytes(data), size); });
+}
+
+int hashjit_stream_new(const hashjit_hash* hash, hashjit_stream** out) {
+  return guarded([&] {
+    *required(out, "out") = nullptr;
+    *out = new hashjit_stream(required(hash, "hash")->hasher);
+  });
+}
+
+int hashjit_stream_new_hmac(const hashjit_hash* hash, const void* key, size_t key_size,
+                            hashjit_stream** out) {
+  return guarded([&] {
+    *required(out, "out") = nullptr;
+    require_bytes(key, key_size, "key");
+    *out = new hashjit_stream(required(hash, "hash")->hasher, as_bytes(key), key_size);
+  });
+}
+
+int hashjit_stream_copy(const hashjit_stream* stream, hashjit_stream** out) {
+  return guarded([&] {
+    *required(out, "out") = nullptr;
+    *out = new hashjit_stream(*required(stream, "stream"));
+  });
+}
+
+[[gnu::flatten]] void hashjit_stream_free(hashjit_stream* stream) { delete stream; }
+
+int hashjit_stream_reset(hashjit_stream* stream) {
+  return guarded([&] { required(stream, "stream")->reset(); });
+}
+
+int hashjit_stream_update(hashjit_stream* stream, const void* data, size_t size) {
+  if (stream != nullptr && stream->try_to_keep(as_bytes(data), size)) return HASHJIT_OK;
+  return checked_update(stream, data, size);
+}
+
+int hashjit_stream_update_many(hashjit_stream* const* streams, const void* const* data, const size_t* sizes,
+                               size_t count) {
+  return guarded([&] { Stream::update_many(streams, data, sizes, count); });
+}
+
+int hashjit_stream_digest(const hashjit_stream* stream, uint8_t* out) {
+  return guarded([&] { required(stream, "stream")->digest(required(out, "out")); });
+}
+
+int hashjit_stream_squeeze(hashjit_stream* stream, uint8_t* out, size_t size) {
+  return guarded([&] {
+    require_bytes(out, size, "out");
+    required(stream, "stream")->squeeze({out, size});
+  });
+}
+
+int hashjit_stream_midstate(const hashjit_stream* stream, uint8_t* state, size_t state_size) {
+  return guarded([&] {
+    require_state_size(required(stream, "stream")->hasher(), state_size);
+    stream->midstate(required(state, "state"));
+  });
+}
+
+size_t hashjit_stream_saved_size(const hashjit_stream* stream) { return stream ? stream->saved_size() : 0; }
+
+int hashjit_stream_export(const hashjit_stream* stream, uint8_t* out, size_t* size) {
+  return guarded([&] {
+    require_bytes(out, *required(size, "size"), "out");
+    *size = required(stream, "stream")->export_to({out, *size});
+  });
+}
+
+int hashjit_stream_import(const hashjit_hash* hash, const void* saved, size_t size, hashjit_stream** out) {
+  return guarded([&] {
+    *required(out, "out") = nullptr;
+    require_bytes(saved, size, "saved");
+    auto stream = std::make_unique<hashjit_stream>(required(hash, "hash")->hasher);
+    stream->import_from({as_bytes(saved), size});
+    *out = stream.release();
+  });
+}

@@ -78,18 +78,21 @@ void NodeHasher::refuse_twins(const uint8_t* node, unsigned level) const {
 }
 
 void NodeHasher::hash_pairs(const uint8_t* nodes, size_t pairs, uint8_t* parents) const {
+  if (pairs == 1) return join(nodes, 0, nodes + size_, parents);
   if (pairs != 0) run_batch(ladder_, ladder_.for_jobs(pairs), {.inputs = nodes}, pairs, parents);
 }
 
 void NodeHasher::join(const uint8_t* node, uint64_t place, const uint8_t* sibling, uint8_t* parent) const {
-  if (sibling == nullptr) {
-    std::memmove(parent, node, size_);
-    return;
-  }
-  std::array<uint8_t, 2 * spec::max_digest_size> pair;
-  runtime::copy_short(node, size_, &pair[place % 2 * size_]);
-  runtime::copy_short(sibling, size_, &pair[(1 - place % 2) * size_]);
-  const codegen::Lane lane{.input = pair.data(), .output = parent};
+  if (sibling == nullptr) return (void)std::memmove(parent, node, size_);
+  std::array<uint8_t, 1 + 2 * spec::max_digest_size> tagged;
+  uint8_t* const pair = &tagged[1];
+  tagged[0] = 1;
+  runtime::copy_short(node, size_, pair + place % 2 * size_);
+  runtime::copy_short(sibling, size_, pair + (1 - place % 2) * size_);
+  // A kernel of several blocks and the leaves' kernel would evict each other from the cache of decoded code.
+  if (rule_.nodes == Hasher::Use::tagged_nodes && hasher_.digest_is_state() && ladder_.blocks() > 1)
+    return digest_in_lane(hasher_, hasher_.single(), nullptr, tagged.data(), 1 + 2 * size_, {size_}, parent);
+  const codegen::Lane lane{.input = pair, .output = parent};
   ladder_.for_jobs(1)(&lane, 1);
 }
 

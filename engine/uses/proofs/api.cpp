@@ -25,10 +25,6 @@ hashjit_proof_options read_options(const hashjit_proof_options* given) {
   return options;
 }
 
-bool has_flag(const hashjit_proof_options& options, hashjit_proof_flag flag) {
-  return (options.flags & flag) != 0;
-}
-
 ReadText text_from(hashjit_read read, void* context) {
   return [=](std::span<char> buffer) {
     size_t size = buffer.size();
@@ -56,7 +52,7 @@ int verified(const hashjit_hash* hash, const hashjit_proof_options* options, has
       refuse("result->size", "must be the struct's sizeof");
     const hashjit_proof_options known = read_options(options);
     const Verdict verdict =
-        verify_with(hasher, limits_from(hasher, known), has_flag(known, HASHJIT_PROOF_PARTIAL));
+        verify_with(hasher, limits_from(hasher, known), (known.flags & HASHJIT_PROOF_PARTIAL) != 0);
     if (result != nullptr) {
       *result = {.size = result->size,
                  .spec = hasher.text().c_str(),
@@ -87,14 +83,8 @@ int hashjit_prove(const hashjit_hash* hash, const uint8_t* start, uint64_t itera
     ProofLimits limits = limits_from(hasher_of(hash), known);
     // The default limit guards against a mistaken count, and must not cut short a week that was asked for.
     if (iterations == 0 && known.max_iterations == 0) limits.max_iterations = UINT64_MAX;
-    const ProofRequest request{.start = start,
-                               .iterations = iterations,
-                               .segments = segments,
-                               .seconds = known.seconds,
-                               .segment_seconds = known.segment_seconds,
-                               .keep_work = has_flag(known, HASHJIT_PROOF_KEEP_WORK),
-                               .resume = has_flag(known, HASHJIT_PROOF_RESUME)};
-    prove(hasher_of(hash), request, limits, [&](std::string_view text) { deliver(text, write, context); });
+    prove(hasher_of(hash), start, iterations, segments, known, limits,
+          [&](std::string_view text) { deliver(text, write, context); });
   });
 }
 

@@ -1,6 +1,8 @@
 // Makes proofs of sequential work.
 #pragma once
 
+#include <hashjit/hashjit.h>
+
 #include <cstdint>
 #include <functional>
 #include <string_view>
@@ -10,15 +12,9 @@
 
 namespace hashjit::engine {
 
-// hashjit.h says what each field means.
-struct ProofRequest {
-  const uint8_t* start = nullptr;
-  uint64_t iterations = 0, segments = 0;
-  double seconds = 0, segment_seconds = 0;
-  bool keep_work = false, resume = false;
-};
-
-void prove(const Hasher& hasher, const ProofRequest& request, const ProofLimits& limits,
+// hashjit.h says what each argument means. The limits stand in for the options' own.
+void prove(const Hasher& hasher, const uint8_t* start, uint64_t iterations, uint64_t segments,
+           const hashjit_proof_options& options, const ProofLimits& limits,
            const std::function<void(std::string_view)>& write);
 
 }  // namespace hashjit::engine
