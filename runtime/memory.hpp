@@ -10,7 +10,9 @@ namespace hashjit::runtime {
 // Copies a digest, or up to a block. A call to the C library would take longer than the copy.
 [[gnu::always_inline]] inline void copy_short(const uint8_t* from, size_t size, uint8_t* to) {
   const auto move = [&](size_t at, size_t width) { std::memcpy(to + at, from + at, width); };
-  if (size >= 16) {
+  if (size == 1) {
+    move(0, 1);
+  } else if (size >= 16) {
     for (size_t at = 0; at + 16 < size; at += 16) {
       move(at, 16);
       asm volatile("");  // Without this, the loop would become that call.
@@ -21,7 +23,7 @@ namespace hashjit::runtime {
   } else if (size >= 4) {
     move(0, 4), move(size - 4, 4);
   } else if (size != 0) {
-    move(0, 1), move(size / 2, 1), move(size - 1, 1);
+    move(0, 2), move(size - 2, 2);
   }
 }
 

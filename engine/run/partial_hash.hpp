@@ -99,15 +99,17 @@ struct PartialHash {
 
   // Whether `next_blocks` and `absorb` can take so many more bytes. `update` in message.hpp takes any.
   [[nodiscard]] bool stays_in_one_chunk(const Hasher& hasher, size_t size) const {
-    const uint64_t in_this_chunk = length - finished_chunks(hasher) * spec::tree::chunk_size;
-    return !spec::tree::is_needed(hasher.mode(), in_this_chunk + size, 0);
+    return !hasher.is_tree() || length + size <= (finished_chunks(hasher) + 1) * spec::tree::chunk_size;
   }
   [[nodiscard]] uint64_t finished_chunks(const Hasher& hasher) const {
     return hasher.is_tree() ? (length - pending_size) / spec::tree::chunk_size : 0;
   }
 
   void absorb(const Hasher& hasher, const Kernel& kernel, Piece piece) {
-    for (codegen::Lane lane; const uint64_t blocks = next_blocks(hasher, piece, lane);) kernel(&lane, blocks);
+    for (codegen::Lane lane; const uint64_t blocks = next_blocks(hasher, piece, lane);) {
+      kernel(&lane, blocks);
+      if (piece.size == 0) return;
+    }
   }
 };
 
