@@ -72,6 +72,12 @@ class Encoder final : public Assembly<ax::Assembler> {
  private:
   [[nodiscard]] bool uses_vex() const { return target_.has(Feature::avx) && allocation_.written[1] != 0; }
 
+  [[nodiscard]] size_t widest_size() const {
+    size_t widest = packed_form.size;
+    for (const Virtual& value : kernel_.values) widest = std::max<size_t>(widest, value.form.size);
+    return widest;
+  }
+
   void enter() override {
     a_.endbr64();
     // With dirty upper halves, each switch between VEX and SHA-NI code costs hundreds of cycles.
@@ -93,8 +99,7 @@ class Encoder final : public Assembly<ax::Assembler> {
 
   size_t leave() override {
     if (extras_.wipe) wipe();
-    const auto is_wide = [](const Virtual& value) { return value.form.size > 16; };
-    if (std::ranges::any_of(kernel_.values, is_wide)) a_.vzeroupper();
+    if (widest_size() > 16) a_.vzeroupper();
     if (realigns_) {
       a_.lea(ax::rsp, ax::ptr(ax::rbp, -8 * static_cast<int32_t>(saved_.size() - 1)));
     } else if (frame_ != 0) {
@@ -116,9 +121,12 @@ class Encoder final : public Assembly<ax::Assembler> {
       uses_vex() ? a_.emit(pxor, xmm, xmm, xmm) : a_.emit(pxor, xmm, xmm);
     }
     a_.xor_(ax::eax, ax::eax);
+    const auto vector_size =
+        static_cast<uint8_t>(std::clamp<size_t>(allocation_.frame_alignment, 16, widest_size()));
     const Location zeros = allocation_.written[1] == 0
                                ? Location{Kind::reg, pointer_form, rax}
-                               : Location{Kind::reg, packed_form,
+                               : Location{Kind::reg,
+                                          {Bank::vector, vector_size},
                                           static_cast<uint32_t>(std::countr_zero(allocation_.written[1]))};
     for (uint32_t offset = 0; offset < allocation_.frame_size; offset += zeros.form.size) {
       move({Kind::stack, zeros.form, offset}, zeros);

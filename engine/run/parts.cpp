@@ -1,7 +1,7 @@
 #include "engine/run/parts.hpp"
 
 #include <algorithm>
-#include <array>
+#include <cstring>
 
 #include "engine/kernels/lane_copies.hpp"
 #include "engine/run/lanes.hpp"
@@ -30,41 +30,59 @@ uint8_t* join_message(Parts parts, size_t index, uint8_t* to) {
   return to;
 }
 
+// A short piece of a column is copied with the bytes behind it, so that its size decides no branch. Those
+// bytes are later pieces', and the next copy overwrites them.
 size_t Joiner::join(Parts parts, JobRange range) {
-  offsets_.assign(1, 0);
-  for (size_t i = range.begin; i < range.end; ++i) {
-    const size_t total = offsets_.back() + message_size(parts, i);
-    if (total > room) break;
-    offsets_.push_back(total);
+  constexpr size_t stride = 32;
+  if (!bytes_) bytes_.reset(new uint8_t[room + stride]);
+  offsets_.resize(std::min(range.size(), room) + 1);
+  uint8_t* const bytes = bytes_.get();
+  size_t count = 0;
+  for (size_t used = 0; count + 1 < offsets_.size(); offsets_[++count] = used) {
+    const size_t index = range.begin + count;
+    for (const hashjit_part& part : parts) {
+      const uint8_t* const piece = data_of(part, index);
+      const size_t size = size_of(part, index);
+      if (size > room - used) return count;
+      if (part.offsets != nullptr && size <= stride &&
+          part.offsets[range.end] - part.offsets[index] >= stride) {
+        std::memcpy(bytes + used, piece, stride);
+      } else if (size > 2 * stride) {
+        std::memcpy(bytes + used, piece, size);
+      } else if (size != 0) {
+        copy_to_lanes(bytes + used, 0, 1, size, [&](size_t) { return piece; });
+      }
+      used += size;
+    }
   }
-  bytes_.resize(std::max<size_t>(bytes_.size(), offsets_.back()));
-  uint8_t* end = bytes_.data();
-  for (size_t i = 0; i + 1 < offsets_.size(); ++i) end = join_message(parts, range.begin + i, end);
-  return offsets_.size() - 1;
+  return count;
 }
 
-constinit const size_t SizedKernels::stack = gathering_size + 2 * sizeof(LaneTable<>);
+size_t SizedKernels::stack(size_t count) const {
+  const size_t size = ladder->key().shape.input_size();
+  return std::min(std::min(count, gathering_size) * size, gathering_size) + 2 * sizeof(LaneTable<>);
+}
 
 void SizedKernels::run(const uint8_t* midstates, Parts parts, JobRange range, uint8_t* out) const {
   const size_t size = ladder->key().shape.input_size(), digest_size = ladder->key().spec.digest_size();
-  alignas(64) std::array<uint8_t, gathering_size> gathered;
   const bool gathers = !lie_back_to_back(parts, range, size) || data_of(parts[0], range.begin) == out;
   size_t most = range.size();
-  if (gathers && most * size > gathered.size()) {
-    most = gathered.size() / size;
+  if (gathers && most * size > gathering_size) {
+    most = gathering_size / size;
     most -= most % std::min(most, widest->lanes());
   }
+  // A keyed call wipes its frames, so a few messages get a small one.
+  auto* const gathered = static_cast<uint8_t*>(__builtin_alloca_with_align(gathers ? most * size : 1, 512));
   for (size_t count = 0; range; range.begin += count, out += count * digest_size) {
     count = std::min(range.size(), most);
-    uint8_t* place = gathered.data();
+    uint8_t* place = gathered;
     for (const hashjit_part& part : gathers ? parts : Parts{}) {
       const size_t own = size_of(part, range.begin);
       if (own != 0)
         copy_to_lanes(place, size, count, own, [&](size_t i) { return data_of(part, range.begin + i); });
       place += own;
     }
-    run_batch(*ladder, *widest, {midstates, gathers ? gathered.data() : data_of(parts[0], range.begin)},
-              count, out);
+    run_batch(*ladder, *widest, {midstates, gathers ? gathered : data_of(parts[0], range.begin)}, count, out);
   }
 }
 

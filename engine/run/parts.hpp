@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -50,10 +51,10 @@ class Joiner {
 
   // Joins the first of these messages that fit, and returns how many. That is 0 where the first is too long.
   size_t join(Parts parts, JobRange range);
-  [[nodiscard]] hashjit_part joined() const { return {.data = bytes_.data(), .offsets = offsets_.data()}; }
+  [[nodiscard]] hashjit_part joined() const { return {.data = bytes_.get(), .offsets = offsets_.data()}; }
 
  private:
-  std::vector<uint8_t> bytes_;
+  std::unique_ptr<uint8_t[]> bytes_;  // NOLINT(modernize-avoid-c-arrays): a vector would clear them
   std::vector<uint64_t> offsets_;
 };
 
@@ -62,8 +63,8 @@ struct SizedKernels {
   const Ladder* ladder = nullptr;
   const Kernel* widest = nullptr;
 
-  // The stack that `run` takes, for Call::run.
-  static const size_t stack;
+  // The stack that `run` takes for so many messages, for Call::run.
+  [[nodiscard]] size_t stack(size_t count) const;
 
   // Reads the messages where they lie, unless they are apart or `out` replaces them.
   void run(const uint8_t* midstates, Parts parts, JobRange range, uint8_t* out) const;

@@ -108,8 +108,10 @@ class BatchCall {
 
   // For Call::run. The two passes of an HMAC don't take the stack at once.
   [[nodiscard]] size_t frames() const {
-    if (in_lanes_) return std::max(digest_messages_stack(call_, endings_), SizedKernels::stack);
-    return own_size_.ladder != nullptr ? SizedKernels::stack : spec::max_block_size;
+    if (own_size_.ladder != nullptr) return own_size_.stack(batch_.count);
+    if (!in_lanes_) return spec::max_block_size;
+    return std::max(digest_messages_stack(call_, endings_),
+                    batch_.key != nullptr ? outer_hash_.stack(batch_.count) : 0);
   }
 
   void run_directly(uint8_t* out) {
