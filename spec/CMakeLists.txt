@@ -6,7 +6,7 @@ endif()
 
 hashjit_room(hashjit_spec
   block_function.cpp catalogue.cpp family.cpp identity.cpp interpreter.cpp load.cpp message.cpp
-  mode.cpp parse.cpp portable.cpp roots.cpp source.cpp text.cpp toml.cpp tree.cpp unicode.cpp)
+  mode.cpp parse.cpp portable.cpp roots.cpp source.cpp text.cpp toml.cpp unicode.cpp)
 target_link_libraries(hashjit_spec PRIVATE fmt::fmt tomlplusplus::tomlplusplus utf8cpp)
 target_sources(hashjit_spec PRIVATE
   language/builtins.cpp language/define.cpp language/evaluator.cpp language/graph.cpp language/integers.cpp

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "spec/spec.hpp"
+#include "spec/portable.hpp"
 #include "spec/words.hpp"
 
 namespace hashjit::spec::tree {
@@ -14,11 +14,12 @@ inline constexpr size_t value_size = 32, block_size = 64, state_size = 48;
 inline constexpr size_t most_levels = 54;  // for 2^64 bytes
 
 using Value = std::array<uint8_t, value_size>;
+using Block = std::array<uint8_t, block_size>;
 
 // A chunk's last block or a parent, before it is compressed. Only then is it known whether it is the root.
 struct Node {
-  alignas(16) std::array<uint8_t, block_size> state;  // with room for the root's whole output
-  alignas(16) std::array<uint8_t, block_size> block;
+  alignas(16) Block state;  // with room for the root's whole output
+  alignas(16) Block block;
 };
 
 // Whether the steps in mode.hpp don't serve a message of `size` bytes, or so many bytes of its output.
@@ -41,14 +42,31 @@ inline void set_number(const Mode& mode, uint64_t number, uint8_t* state) {
   set(mode, ModeWord::number_low, number, state);
   set(mode, ModeWord::number_high, number >> 32, state);
 }
+inline void add_flag(const Mode& mode, uint32_t flag, uint8_t* state) {
+  uint32_t flags = 0;
+  load_words(mode.big_endian(), place_of(ModeWord::flags, state), &flags, 1);
+  set_flags(mode, flags | flag, state);
+}
 
-void start_chunk(const Spec& spec, uint64_t number, uint8_t* state);
-void start_parent(const Spec& spec, uint8_t* state);
+inline void start_chunk(const Spec& spec, uint64_t number, uint8_t* state) {
+  initial_state(spec, state);
+  set_number(spec.mode(), number, state);
+}
+inline void start_parent(const Spec& spec, uint8_t* state) {
+  initial_state(spec, state);
+  set_flags(spec.mode(), parent, state);
+}
 
 // Readies a chunk's state for its last block, where the message has `total` bytes up to that block's end.
-void end_chunk(const Mode& mode, uint64_t total, uint8_t* state);
+inline void end_chunk(const Mode& mode, uint64_t total, uint8_t* state) {
+  set(mode, ModeWord::length, total == 0 ? 0 : (total - 1) % block_size + 1, state);
+  add_flag(mode, chunk_end, state);
+}
 
 // Makes a node's state that of the root, for the block `number` of the output.
-void make_root(const Mode& mode, uint64_t number, uint8_t* state);
+inline void make_root(const Mode& mode, uint64_t number, uint8_t* state) {
+  set_number(mode, number, state);
+  add_flag(mode, root, state);
+}
 
 }  // namespace hashjit::spec::tree

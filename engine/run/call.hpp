@@ -13,6 +13,7 @@
 #include "engine/run/progress.hpp"
 #include "runtime/threads.hpp"
 #include "runtime/traces.hpp"
+#include "spec/tree.hpp"
 
 namespace hashjit::engine {
 
@@ -128,22 +129,22 @@ class Call {
     crew_ ? run_on_crew(std::cref(guarded)) : guarded();
   }
 
- private:
-  static constexpr double least_for_a_thread = 8192;  // blocks
-
-  void watch(Progress* given);
-  void start_threads();
-  void run_on_crew(const std::function<void()>& work);
-
-  // Wiping is a part of every keyed call's time, so the bound is tight. A tree's root and output take more.
+  // Wiping is a part of every keyed call's time, so the bound is tight. A tree's long output takes more.
   [[nodiscard]] size_t message_stack() const {
 #if defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__)
     constexpr size_t usual = 4096;
 #else
     constexpr size_t usual = 8192;
 #endif
-    return hasher_.is_tree() ? 3 * usual : usual;
+    return hasher_.is_tree() && hasher_.spec().digest_size() > spec::tree::value_size ? 3 * usual : usual;
   }
+
+ private:
+  static constexpr double least_for_a_thread = 8192;  // blocks
+
+  void watch(Progress* given);
+  void start_threads();
+  void run_on_crew(const std::function<void()>& work);
 
   const Hasher& hasher_;
   const Ladder* ladder_;

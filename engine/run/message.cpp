@@ -1,5 +1,6 @@
 #include "engine/run/message.hpp"
 
+#include "engine/run/forest.hpp"
 #include "engine/run/output.hpp"
 #include "engine/run/tree.hpp"
 
@@ -8,11 +9,24 @@ namespace {
 
 // Apart, so that a short message doesn't pay for these frames.
 [[gnu::noinline]] void finish_slowly(Call& call, const PartialHash& message, Cut cut, uint8_t* out) {
-  Output(call, message).read(call, {out, cut.size});
+  if (cut.size > spec::tree::value_size) {
+    Output(call, message).read(call, {out, cut.size});
+  } else {
+    // A tree's usual digest needs no kernel for long output.
+    spec::tree::Node root = root_of(call.hasher(), call.single(), message);
+    const Lane lane{root.state.data(), root.block.data(), nullptr, root.state.data()};
+    call.single()(&lane, 1);
+    std::copy_n(root.state.begin(), cut.size, out);
+  }
   out[cut.size - 1] &= cut.last_mask;
 }
 
 [[gnu::noinline]] void digest_slowly(Call& call, const Prefix* prefix, Piece piece, Cut cut, uint8_t* out) {
+  if (call.hasher().is_tree() && piece.size <= Forest::longest_message) {
+    Forest::hash(call, 1, piece.size, cut.size,
+                 [&](Forest& forest) { forest.add_message(prefix, piece, out); });
+    return (void)(out[cut.size - 1] &= cut.last_mask);
+  }
   PartialHash message(call.hasher(), prefix);
   update(call, message, piece);
   finish(call, message, cut, out);
@@ -22,7 +36,10 @@ namespace {
 
 [[gnu::flatten]] void update(Call& call, PartialHash& message, Piece piece) {
   const Hasher& hasher = call.hasher();
-  if (!message.stays_in_one_chunk(hasher, piece.size)) return TreeUpdate(call, message, piece).apply();
+  if (!message.stays_in_one_chunk(hasher, piece.size)) {
+    const TreeUpdate one(call, message, piece);
+    return TreeUpdate::apply(call, {&one, 1});
+  }
   if (!call.may_be_cancelled()) return message.absorb(hasher, call.single(), piece);
   while (piece.size != 0) {
     const size_t size = std::min(piece.size, Progress::slice * hasher.mode().block_size());

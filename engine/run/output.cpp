@@ -3,10 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
 #include "codegen/compiled.hpp"
-#include "engine/run/lanes.hpp"
+#include "engine/run/nodes.hpp"
 #include "engine/run/tree.hpp"
 #include "spec/message.hpp"
 
@@ -46,37 +45,22 @@ void Output::read_sponge(Call& call, std::span<uint8_t> out) {
   }
 }
 
-// Each block of a tree's output comes from the root alone, so they share lanes.
+// The state keeps a block that is read in part.
 void Output::read_tree(Call& call, std::span<uint8_t> out) {
-  namespace tree = spec::tree;
-  const Hasher& hasher = call.hasher();
-  const Kernel& kernel = call.single();
-  constexpr size_t most_at_once = 16;
-  // The usual block function gives the first half of a block, and a digest seldom needs more.
-  const bool is_short = position_ + out.size() <= tree::value_size;
-  const Ladder* const wide =
-      is_short ? nullptr : &hasher.ladder(call.is_secret() ? Hasher::Use::keyed_root : Hasher::Use::root);
-  if (wide != nullptr) wide->expect(static_cast<double>(out.size()) / tree::block_size);
-  const Kernel& widest =
-      is_short ? kernel : wide->for_jobs(std::min(out.size() / tree::block_size + 1, most_at_once));
-
-  alignas(64) std::array<uint8_t, most_at_once * tree::block_size> blocks;
-  LaneTable<most_at_once> lanes;
-  while (!out.empty()) {
-    const size_t used = position_ % tree::block_size, taken = std::min(blocks.size() - used, out.size());
-    const size_t count = (used + taken + tree::block_size - 1) / tree::block_size;
-    for (size_t i = 0; i < count; ++i) {
-      uint8_t* const state = &blocks[i * tree::block_size];
-      std::ranges::copy(root_.state, state);
-      tree::make_root(hasher.mode(), position_ / tree::block_size + i, state);
-      lanes[i] = {state, root_.block.data(), nullptr, state};
-    }
-    is_short ? kernel(lanes.begin(), 1) : run_all(*wide, widest, lanes.begin(), count, 1);
-    std::copy_n(&blocks[used], taken, out.begin());
-    out = out.subspan(taken);
-    position_ += taken;
-    call.count(count);
+  constexpr size_t step = spec::tree::block_size;
+  const size_t kept = std::min<size_t>(-position_ % step, out.size()), rest = (out.size() - kept) % step;
+  runtime::copy_short(&state_[position_ % step], kept, out.data());
+  if (const size_t blocks = (out.size() - kept + step - 1) / step; blocks != 0) {
+    NodeQueue queue(call, blocks, static_cast<double>(blocks), true);
+    const auto add = [&](size_t at, std::span<uint8_t> to) {
+      queue.add_root(root_.state.data(), root_.block.data(), (position_ + at) / step, to);
+    };
+    add(kept, out.subspan(kept, out.size() - kept - rest));
+    if (rest != 0) add(out.size() - rest, {state_.data(), step});
+    queue.flush();
+    runtime::copy_short(state_.data(), rest, out.last(rest).data());
   }
+  position_ += out.size();
 }
 
 }  // namespace hashjit::engine

@@ -26,7 +26,7 @@ class Output {
   void read_sponge(Call& call, std::span<uint8_t> out);
   void read_tree(Call& call, std::span<uint8_t> out);
 
-  alignas(16) State state_;  // a sponge's
+  alignas(16) State state_;  // a sponge's, or a tree's latest block
   spec::tree::Node root_;
   uint64_t position_ = 0;  // in a sponge's block, or in a tree's whole output
 };

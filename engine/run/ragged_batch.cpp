@@ -7,6 +7,7 @@
 #include <numeric>
 #include <utility>
 
+#include "engine/run/forest.hpp"
 #include "engine/run/message.hpp"
 
 namespace hashjit::engine {
@@ -202,6 +203,22 @@ bool are_all_short(const Call& call, const EndingKernels& kernels) {
 void digest_messages(Call& call, const EndingKernels& kernels, const Messages& messages, JobCursor&& cursor) {
   (are_all_short(call, kernels) ? digest_short_messages : digest_long_messages)(call, kernels, messages,
                                                                                 cursor);
+}
+
+// A message that is too long for a forest fills the lanes by itself.
+void digest_trees(Call& call, const EndingKernels& kernels, const Messages& messages, JobRange range) {
+  const Cut cut = kernels.cut;
+  const auto piece = [part = messages.part](size_t i) { return Piece{data_of(part, i), size_of(part, i)}; };
+  const auto out = [&](size_t i) { return messages.out + (i - messages.first) * cut.size; };
+  bool has_long = false;
+  Forest::hash(call, range.size(), range.size() * kernels.average_size, cut.size, [&](Forest& forest) {
+    for (size_t i = range.begin; i < range.end; ++i)
+      has_long |= !forest.add_message(messages.prefix, piece(i), out(i));
+  });
+  for (size_t i = range.begin; i < range.end && (has_long || cut.last_mask != 0xFF); ++i) {
+    if (piece(i).size > Forest::longest_message) digest_alone(call, messages.prefix, piece(i), cut, out(i));
+    out(i)[cut.size - 1] &= cut.last_mask;
+  }
 }
 
 size_t digest_messages_stack(const Call& call, const EndingKernels& kernels) {

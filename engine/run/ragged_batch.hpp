@@ -25,4 +25,7 @@ void digest_messages(Call& call, const EndingKernels& kernels, const Messages& m
 // The stack that its own frames take, for Call::run.
 size_t digest_messages_stack(const Call& call, const EndingKernels& kernels);
 
+// The same for BLAKE3's messages and outputs of any sizes. It gets its own kernels, and wipes its own frames.
+void digest_trees(Call& call, const EndingKernels& kernels, const Messages& messages, JobRange range);
+
 }  // namespace hashjit::engine

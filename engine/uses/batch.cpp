@@ -19,6 +19,7 @@
 #include <vector>
 
 #include "engine/run/device_jobs.hpp"
+#include "engine/run/forest.hpp"
 #include "engine/run/ragged_batch.hpp"
 #include "engine/uses/hmac.hpp"
 
@@ -94,12 +95,18 @@ class BatchCall {
     if (batch_.count > 1 && extent.is_uniform && size != 0 && batch_.cut == digest_cut(hasher_.spec()))
       own_size_.ladder = hasher_.fixed_ladder(size, batch_.count, keep_, is_keyed);
     if (own_size_.ladder != nullptr) own_size_.widest = choose(*own_size_.ladder);
-    in_lanes_ = own_size_.ladder == nullptr && call_.lanes_pay();
+    as_trees_ = spec::tree::is_needed(
+        hasher_.mode(), extent.size_bound + (is_keyed ? spec::tree::block_size : 0), batch_.cut.size);
+    in_lanes_ = own_size_.ladder == nullptr && (as_trees_ || call_.lanes_pay());
     if (is_keyed || (own_size_.ladder == nullptr && !in_lanes_)) (void)call_.single();
     if (!in_lanes_) return;
-    lanes_ = call_.widest().lanes();
-    if (&endings_.ladder != &call_.ladder()) endings_.ladder.expect(call_.blocks());
-    endings_.widest = choose(endings_.ladder);
+    if (as_trees_) {
+      lanes_ = 1 + Forest::longest_message / std::max(endings_.average_size, 2 * spec::tree::chunk_size);
+    } else {
+      lanes_ = call_.widest().lanes();
+      if (&endings_.ladder != &call_.ladder()) endings_.ladder.expect(call_.blocks());
+      endings_.widest = choose(endings_.ladder);
+    }
     if (!is_keyed) return;
     outer_hash_.ladder = &hasher_.ladder(Hasher::Use::hmac_outer);
     outer_hash_.ladder->expect(count);
@@ -110,13 +117,13 @@ class BatchCall {
   [[nodiscard]] size_t frames() const {
     if (own_size_.ladder != nullptr) return own_size_.stack(batch_.count);
     if (!in_lanes_) return spec::max_block_size;
-    return std::max(digest_messages_stack(call_, endings_),
+    return std::max(as_trees_ ? 0 : digest_messages_stack(call_, endings_),
                     batch_.key != nullptr ? outer_hash_.stack(batch_.count) : 0);
   }
 
   void run_directly(uint8_t* out) {
     const bool has_one_pass = batch_.parts.size() == 1 && batch_.key == nullptr;
-    if (in_lanes_ && has_one_pass) {
+    if (in_lanes_ && has_one_pass && !as_trees_) {
       // Lanes stay full from one range to the next.
       call_.set_grain(std::max(call_.grain(), std::min(call_.share() / 8, sorting_window)));
       return call_.run(
@@ -189,11 +196,11 @@ class BatchCall {
         continue;
       }
       const Prefix* const prefix = worker.key != nullptr ? &worker.key->inner : nullptr;
-      if (batch_.parts.size() == 1) {
-        digest_messages(call_, endings_, {prefix, batch_.parts[0], out, range.begin}, JobCursor(range));
-      } else {
-        digest_messages(call_, endings_, {prefix, worker.joiner.joined(), out}, JobCursor({0, count}));
-      }
+      const hashjit_part part = batch_.parts.size() == 1 ? batch_.parts[0] : worker.joiner.joined();
+      const JobRange jobs = batch_.parts.size() == 1 ? range : JobRange{0, count};
+      const Messages messages{prefix, part, out, jobs.begin};
+      as_trees_ ? digest_trees(call_, endings_, messages, jobs)
+                : digest_messages(call_, endings_, messages, JobCursor(jobs));
       const hashjit_part inner_digests{.data = out, .size = size, .stride = size};
       if (worker.key != nullptr)
         outer_hash_.run(worker.key->outer.state.data(), {&inner_digests, 1}, {0, count}, out);
@@ -231,8 +238,8 @@ class BatchCall {
   const Batch& batch_;
   EndingKernels endings_;
   Call call_;
-  bool in_lanes_ = false;
-  SizedKernels own_size_, outer_hash_;  // The second is for an HMAC in lanes.
+  bool in_lanes_ = false, as_trees_ = false;  // The second is a kind of the first.
+  SizedKernels own_size_, outer_hash_;        // The second is for an HMAC in lanes.
   std::shared_ptr<const Ladder> keep_;
   size_t lanes_ = 1;
 };

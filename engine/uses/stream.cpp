@@ -236,11 +236,11 @@ void Stream::update_many(hashjit_stream* const* streams, const void* const* data
                      .blocks = blocks_in(hasher, static_cast<double>(bytes))});
   all_or_nothing(call, std::span(streams, count), [&] {
     if (!fit_lanes) {
-      // A tree fills the lanes with its own chunks. All the updates are made ready before any stream changes.
+      // All the updates are made ready before any stream changes.
       std::vector<TreeUpdate> updates;
       updates.reserve(count);
       for (size_t i = 0; i < count; ++i) updates.emplace_back(call, streams[i]->message_, piece(i));
-      call.run([&] { std::ranges::for_each(updates, &TreeUpdate::apply); });
+      call.run([&] { TreeUpdate::apply(call, updates); });
     } else if (call.lanes_pay()) {
       const auto length = [&](size_t i) { return hasher.mode().split(sizes[i]).blocks; };
       run_in_lanes<Jobs>(call, length, streams, data, sizes);

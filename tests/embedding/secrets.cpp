@@ -152,6 +152,30 @@ TEST_CASE("keys are wiped from the stack and the registers") {
     CHECK(!first_run_leaves_traces([&] { hash.pbkdf2(key, "salt", 3, out); },
                                    secrets_of(spec::parse(name), key)));
   }
+  // BLAKE3's chunks share lanes, whose kernels are compiled while the key is in use.
+  for (const size_t count : {1, 2, 67}) {
+    const std::string name = "blake3,rounds=" + std::to_string(count % 60 + 8);
+    const Hash hash = compile(name);
+    const Bytes key = Random(count).bytes(48), message(5500, 1);
+    const spec::Spec spec = spec::parse(name);
+    std::vector<Bytes> secrets = secrets_of(spec, key);
+    // The first chunk's state before its last block is as good as the key to a forger.
+    Bytes state = secrets[2];
+    state.resize(spec.state_size());
+    spec::tree::set(spec.mode(), spec::tree::ModeWord::length, 64, state.data());
+    spec::compress(spec, state.data(), message.data(), 14);
+    secrets.emplace_back(state.begin(), state.begin() + 32);
+    Bytes macs(count * hash.digest_size());
+    Stream stream = hash.hmac_stream(key);
+    const std::vector<View> messages(count, message);
+    for (int run = 0; run < 2; ++run) {
+      INFO("run ", run, " of ", count, " trees");
+      CHECK(!first_run_leaves_traces([&] { hash.hmac_many(key, messages, macs); }, secrets));
+      CHECK(!first_run_leaves_traces([&] { (void)hash.hmac(key, View(message).first(1100)); }, secrets));
+      CHECK(!first_run_leaves_traces([&] { stream.reset(), stream.update(message); }, secrets));
+      CHECK(!first_run_leaves_traces([&] { (void)stream.digest(); }, secrets));
+    }
+  }
   // So many messages of one size compile a kernel for it.
   {
     const std::string name = fresh_spec(20);

@@ -56,10 +56,8 @@ void end_message(const spec::Spec& spec, const Lane& lane, Cut cut) {
   std::copy_n(lane.input + size - rest, rest, tail.data());
   mode.pad(tail.data(), rest, closing);
   if (mode.kind() == spec::Mode::Kind::blake3_tree) {
-    uint32_t flags = 0;
-    spec::load_words(mode.big_endian(), tree::place_of(tree::ModeWord::flags, state.data()), &flags, 1);
     tree::set(mode, tree::ModeWord::length, rest, state.data());
-    tree::set_flags(mode, flags | closing, state.data());
+    tree::add_flag(mode, static_cast<uint32_t>(closing), state.data());
   } else {
     mode.close(state.data() + spec.state_size() - mode.mode_bytes(), closing);
   }
