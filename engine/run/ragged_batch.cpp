@@ -84,7 +84,7 @@ class ShortMessages {
     if (!fits(size)) [[unlikely]] {
       digest_alone(call_, prefix_, {data_of(part_, index), size}, cut_, out_of(index));
     } else if (size < short_size_) {
-      end(index, start_, data_of(part_, index), size, size);
+      end(start_, data_of(part_, index), {size, closing_of(size)}, out_of(index));
     } else {
       return false;
     }
@@ -115,12 +115,11 @@ class ShortMessages {
   }
   [[nodiscard]] uint8_t* out_of(size_t index) const { return out_ + (index - first_) * cut_.size; }
 
-  // `rest` holds the last `left` bytes of a message of `size`.
-  [[gnu::always_inline]] void end(size_t index, const uint8_t* state, const uint8_t* rest, size_t left,
-                                  size_t size) {
-    *endings_.next() = {state, rest, MessageEnd{left, closing_ + (size & counted_bits_)}.as_counter(),
-                        out_of(index)};
-    endings_.add(1, mode_.padded_blocks(left));
+  [[nodiscard]] uint64_t closing_of(size_t size) const { return closing_ + (size & counted_bits_); }
+
+  [[gnu::always_inline]] void end(const uint8_t* state, const uint8_t* rest, MessageEnd end, uint8_t* out) {
+    *endings_.next() = {state, rest, end.as_counter(), out};
+    endings_.add(1, mode_.padded_blocks(end.size));
   }
 
   Call& call_;
@@ -151,9 +150,10 @@ class LongMessages : public ShortMessages {
 
   [[gnu::always_inline]] uint64_t start(size_t index, Lane& lane, size_t slot) {
     if (take_if_short(index)) return 0;
-    indices_[slot] = index;
+    const size_t size = size_of(part_, index);
     lane = {start_, data_of(part_, index), nullptr, states_[slot]};
-    return mode_.split(size_of(part_, index)).blocks;
+    jobs_[slot] = {lane.input + size, closing_of(size), out_of(index)};
+    return mode_.split(size).blocks;
   }
 
   void advance(Lane& lane, size_t /*slot*/, uint64_t blocks) const {
@@ -162,14 +162,20 @@ class LongMessages : public ShortMessages {
 
   // The ending keeps the lane's state, and the lane gets another. That saves a copy.
   [[gnu::always_inline]] uint64_t resume(Lane& lane, size_t slot) {
-    const size_t index = indices_[slot], size = size_of(part_, index);
+    const Job& job = jobs_[slot];
     std::swap(states_[slot], waiting_states_[endings_.count()]);
-    end(index, lane.state, lane.input, data_of(part_, index) + size - lane.input, size);
+    end(lane.state, lane.input, {static_cast<size_t>(job.end - lane.input), job.closing}, job.out);
     return 0;
   }
 
  private:
-  std::array<size_t, max_slots> indices_;
+  struct Job {
+    const uint8_t* end;
+    uint64_t closing;
+    uint8_t* out;
+  };
+
+  std::array<Job, max_slots> jobs_;
   std::array<uint8_t*, max_slots> states_;
   std::array<uint8_t*, max_lanes> waiting_states_;
   alignas(64) std::array<uint8_t, 3 * lane_states_size> storage_;
