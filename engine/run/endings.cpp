@@ -1,5 +1,6 @@
 #include "engine/run/endings.hpp"
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -28,19 +29,23 @@ EndingKernels::EndingKernels(const Hasher& hasher, Cut wanted, bool is_keyed, do
                                           : (is_keyed ? Use::keyed_blocks : Use::blocks))) {}
 
 void Endings::take_from(Endings& other) {
-  for (size_t i = 0; i < other.count_; ++i) {
-    *next() = other.lanes_[i];
-    add(1, other.blocks_);
-  }
-  other.count_ = 0;
+  for (const Lane& lane : other.lanes_.first(std::exchange(other.count_, 0))) *next() = lane, add(1);
 }
 
 void Endings::flush() {
   const size_t count = std::exchange(count_, 0);
-  const uint64_t blocks = std::exchange(blocks_, 0) + hasher_.mode().squeezes(kernels_.cut.size);
   if (!kernels_.pad_themselves) return pad_and_run(count);
-  run_all(kernels_.ladder, *kernels_.widest, lanes_.begin(), count, blocks);
-  tally_.add(count * blocks);
+  const spec::Mode& mode = hasher_.mode();
+  for (std::span<const Lane> left = lanes_.first(count); !left.empty();) {
+    const auto set = left.first(std::min(left.size(), kernels_.widest->lanes()));
+    uint64_t longest = 0;
+    for (size_t i = 0; blocks_ == 0 && i < set.size(); ++i)
+      longest = std::max(longest, codegen::MessageEnd::of(set[i]).size);
+    const uint64_t blocks = std::max(blocks_, mode.padded_blocks(longest)) + mode.squeezes(kernels_.cut.size);
+    run_all(kernels_.ladder, *kernels_.widest, set.data(), set.size(), blocks);
+    tally_.add(set.size() * blocks);
+    left = left.subspan(set.size());
+  }
 }
 
 [[gnu::noinline]] void Endings::pad_and_run(size_t count) {

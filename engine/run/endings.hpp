@@ -1,9 +1,9 @@
 // Gathers the ends of messages until they fill a kernel, which pads them and writes their results.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "engine/run/lanes.hpp"
 
@@ -26,18 +26,19 @@ struct EndingKernels {
 
 class Endings {
  public:
-  Endings(const Call& call, const EndingKernels& kernels)
-      : hasher_(call.hasher()), kernels_(kernels), tally_(call), room_(kernels.widest->lanes()) {}
+  // The room holds whole sets of the widest kernel's lanes, and only one if C++ pads. Where all endings are
+  // known to pad to one count of blocks, `blocks` says so.
+  Endings(const Call& call, const EndingKernels& kernels, std::span<Lane> room, uint64_t blocks = 0)
+      : hasher_(call.hasher()), kernels_(kernels), tally_(call), lanes_(room), blocks_(blocks) {}
 
   // Where the next ending goes. Its lane has a MessageEnd, and its state must stay until it has run.
   [[nodiscard]] Lane* next() { return &lanes_[count_]; }
   [[nodiscard]] size_t count() const { return count_; }
-  [[nodiscard]] size_t room_left() const { return room_ - count_; }
+  [[nodiscard]] size_t room_left() const { return lanes_.size() - count_; }
 
-  // Takes so many lanes from `next` on. None pads to more than `blocks`.
-  void add(size_t count, uint64_t blocks) {
-    blocks_ = std::max(blocks_, blocks);
-    if ((count_ += count) == room_) flush();
+  // Takes so many lanes from `next` on.
+  void add(size_t count) {
+    if ((count_ += count) == lanes_.size()) flush();
   }
   // Takes over what the other holds, so that both share one last call.
   void take_from(Endings& other);
@@ -49,9 +50,9 @@ class Endings {
   const Hasher& hasher_;
   const EndingKernels& kernels_;
   Tally tally_;
-  size_t room_, count_ = 0;
-  uint64_t blocks_ = 0;
-  LaneTable<> lanes_;
+  std::span<Lane> lanes_;
+  uint64_t blocks_;
+  size_t count_ = 0;
 };
 
 // The stack that padding in C++ takes.

@@ -20,7 +20,7 @@ void fetch_early(const uint8_t* address) {
 
 class ShortMessages {
  public:
-  ShortMessages(Call& call, const EndingKernels& kernels, const Messages& messages)
+  ShortMessages(Call& call, const EndingKernels& kernels, const Messages& messages, std::span<Lane> waiting)
       : call_(call),
         mode_(call.hasher().mode()),
         part_(messages.part),
@@ -33,8 +33,8 @@ class ShortMessages {
         usual_blocks_(mode_.padded_blocks(kernels.average_size)),
         lanes_(kernels.widest->lanes()),
         closing_(prefix_ != nullptr ? mode_.block_size() : 0),
-        usual_(call, kernels),
-        endings_(call, kernels) {
+        usual_(call, kernels, {usual_lanes_.begin(), lanes_}, usual_blocks_),
+        endings_(call, kernels, waiting) {
     if (kernels.pad_themselves && call.hasher().is_tree()) closing_ = mode_.closing(0), counted_bits_ = 0;
   }
 
@@ -65,7 +65,7 @@ class ShortMessages {
           *kept = static_cast<uint16_t>(i - range.begin);
           lane += is_usual, kept += 1 - is_usual;
         }
-        usual_.add(lane - first, blocks);
+        usual_.add(lane - first);
       }
       return static_cast<size_t>(kept - rest);
     });
@@ -119,7 +119,7 @@ class ShortMessages {
 
   [[gnu::always_inline]] void end(const uint8_t* state, const uint8_t* rest, MessageEnd end, uint8_t* out) {
     *endings_.next() = {state, rest, end.as_counter(), out};
-    endings_.add(1, mode_.padded_blocks(end.size));
+    endings_.add(1);
   }
 
   Call& call_;
@@ -131,19 +131,33 @@ class ShortMessages {
   size_t first_;
   Cut cut_;
   size_t short_size_, usual_blocks_, lanes_;
-  uint64_t closing_,
-      counted_bits_ = UINT64_MAX;  // Mode::closing of a message is the first, plus those of its size.
+  // Mode::closing of a message is the first of these, plus those bits of its size.
+  uint64_t closing_, counted_bits_ = UINT64_MAX;
+  LaneTable<> usual_lanes_;
   Endings usual_, endings_;
 };
+
+// Two large kernels drive each other from the core's cache of decoded instructions. So that they seldom take
+// turns, several sets of endings wait.
+constexpr size_t most_waiting = 3 * max_lanes;
 
 // The jobs of a LaneRunner.
 class LongMessages : public ShortMessages {
  public:
-  LongMessages(Call& call, const EndingKernels& kernels, const Messages& messages)
-      : ShortMessages(call, kernels, messages) {
-    const size_t slots = 2 * call.widest().lanes(), pitch = call.hasher().state_pitch();
+  LongMessages(Call& call, const EndingKernels& kernels, const Messages& messages, std::span<Lane> waiting)
+      : ShortMessages(call, kernels, messages, waiting) {
+    const size_t slots = 2 * call.widest().lanes(), pitch = call.hasher().spec().state_size();
     for (size_t i = 0; i < slots; ++i) states_[i] = &storage_[i * pitch];
-    for (size_t i = 0; i < lanes_; ++i) waiting_states_[i] = &storage_[(slots + i) * pitch];
+    for (size_t i = 0; i < waiting.size(); ++i) waiting_states_[i] = &storage_[(slots + i) * pitch];
+  }
+
+  // The endings that can wait, with their states.
+  static size_t room_to_wait(Call& call, const EndingKernels& kernels) {
+    const size_t lanes = kernels.widest->lanes();
+    const size_t states = sizeof storage_ / call.hasher().spec().state_size() - 2 * call.widest().lanes();
+    return kernels.pad_themselves
+               ? std::max(std::min({states, most_waiting, call.share()}) / lanes * lanes, lanes)
+               : lanes;
   }
 
   static size_t slots() { return max_slots; }
@@ -177,13 +191,14 @@ class LongMessages : public ShortMessages {
 
   std::array<Job, max_slots> jobs_;
   std::array<uint8_t*, max_slots> states_;
-  std::array<uint8_t*, max_lanes> waiting_states_;
+  std::array<uint8_t*, most_waiting> waiting_states_;
   alignas(64) std::array<uint8_t, 3 * lane_states_size> storage_;
 };
 
 [[gnu::noinline]] void digest_long_messages(Call& call, const EndingKernels& kernels,
                                             const Messages& messages, const JobCursor& cursor) {
-  LongMessages jobs(call, kernels, messages);
+  LaneTable<most_waiting> waiting;
+  LongMessages jobs(call, kernels, messages, {waiting.begin(), LongMessages::room_to_wait(call, kernels)});
   const size_t lanes = call.widest().lanes();
   LongestFirst sorted(cursor, lanes, jobs);
   // The more lanes there are, the more it costs to stop them all for one.
@@ -194,7 +209,8 @@ class LongMessages : public ShortMessages {
 
 [[gnu::noinline]] void digest_short_messages(Call& call, const EndingKernels& kernels,
                                              const Messages& messages, const JobCursor& cursor) {
-  ShortMessages jobs(call, kernels, messages);
+  LaneTable<> waiting;
+  ShortMessages jobs(call, kernels, messages, {waiting.begin(), kernels.widest->lanes()});
   LongestFirst sorted(cursor, kernels.widest->lanes(), jobs);
   for (size_t index = 0; sorted.take(index);) jobs.take_if_short(index);
   jobs.flush();
@@ -228,8 +244,9 @@ void digest_trees(Call& call, const EndingKernels& kernels, const Messages& mess
 }
 
 size_t digest_messages_stack(const Call& call, const EndingKernels& kernels) {
-  if (are_all_short(call, kernels)) return sizeof(ShortMessages) + sizeof(LaneTable<>) + sorting_stack;
-  return lanes_stack<LongMessages> + (kernels.pad_themselves ? 0 : padding_stack);
+  if (are_all_short(call, kernels)) return sizeof(ShortMessages) + 2 * sizeof(LaneTable<>) + sorting_stack;
+  return lanes_stack<LongMessages> + sizeof(LaneTable<most_waiting>) +
+         (kernels.pad_themselves ? 0 : padding_stack);
 }
 
 }  // namespace hashjit::engine
