@@ -55,8 +55,18 @@ class LongestFirst {
         std::iota(order_.data(), order_.data() + (count_ = window.size()), 0);
       }
     }
-    if (count_ > lanes_ && lanes_ > 1) sort();
+    if (count_ > lanes_ && lanes_ > 1 && lengths_differ()) sort();
     return true;
+  }
+
+  // Most batches have one length, and a sample shows that for little.
+  [[nodiscard]] bool lengths_differ() const {
+    constexpr size_t samples = 16;
+    const uint64_t first = length_(first_ + order_[0]);
+    for (size_t i = 1; i < count_; i += count_ / samples | 1) {
+      if (length_(first_ + order_[i]) != first) return true;
+    }
+    return false;
   }
 
   // Exact up to 63, and then in 32 steps for each doubling. Beyond the last key, any order makes long calls.
@@ -71,7 +81,6 @@ class LongestFirst {
     uint8_t least = UINT8_MAX, most = 0;
     for (size_t i = 0; i < count; ++i) keys[i] = key_of(length_(first_ + order_[i]));
     for (size_t i = 0; i < count; ++i) least = std::min(least, keys[i]), most = std::max(most, keys[i]);
-    if (least == most) return;
 
     std::array<uint32_t, UINT8_MAX + 1> places;
     std::fill(places.begin() + least, places.begin() + most + 1, 0);

@@ -74,8 +74,8 @@ class ShortMessages {
   // A kernel for blocks fetches the later lines itself.
   void prefetch(size_t index) const {
     const uint8_t* const data = data_of(part_, index);
-    const size_t size = size_of(part_, index);
-    for (size_t at = 0; at <= 256; at += 64) fetch_early(data + std::min(at, size));
+    const size_t step = std::min<size_t>(size_of(part_, index) / 3, 64);
+    fetch_early(data), fetch_early(data + step), fetch_early(data + 2 * step), fetch_early(data + 3 * step);
   }
 
   // Takes a message that needs no lane of its own: one that is short, or that doesn't fit a lane.
@@ -145,7 +145,8 @@ constexpr size_t most_waiting = 3 * max_lanes;
 class LongMessages : public ShortMessages {
  public:
   LongMessages(Call& call, const EndingKernels& kernels, const Messages& messages, std::span<Lane> waiting)
-      : ShortMessages(call, kernels, messages, waiting) {
+      : ShortMessages(call, kernels, messages, waiting),
+        plain_sizes_(fits(UINT32_MAX) ? UINT32_MAX - short_size_ : 0) {
     const size_t slots = 2 * call.widest().lanes(), pitch = call.hasher().spec().state_size();
     for (size_t i = 0; i < slots; ++i) states_[i] = &storage_[i * pitch];
     for (size_t i = 0; i < waiting.size(); ++i) waiting_states_[i] = &storage_[(slots + i) * pitch];
@@ -163,8 +164,8 @@ class LongMessages : public ShortMessages {
   static size_t slots() { return max_slots; }
 
   [[gnu::always_inline]] uint64_t start(size_t index, Lane& lane, size_t slot) {
-    if (take_if_short(index)) return 0;
     const size_t size = size_of(part_, index);
+    if (size - short_size_ >= plain_sizes_ && take_if_short(index)) return 0;
     lane = {start_, data_of(part_, index), nullptr, states_[slot]};
     jobs_[slot] = {lane.input + size, closing_of(size), out_of(index)};
     return mode_.split(size).blocks;
@@ -189,6 +190,7 @@ class LongMessages : public ShortMessages {
     uint8_t* out;
   };
 
+  size_t plain_sizes_;  // So many sizes from `short_size_` on are known to need a lane.
   std::array<Job, max_slots> jobs_;
   std::array<uint8_t*, max_slots> states_;
   std::array<uint8_t*, most_waiting> waiting_states_;
