@@ -5,8 +5,8 @@
 // stream ends so far stays open, and so none of its nodes is the root.
 #pragma once
 
-#include "engine/run/nodes.hpp"
 #include "engine/run/partial_hash.hpp"
+#include "engine/run/root_queue.hpp"
 
 namespace hashjit::engine {
 
@@ -20,7 +20,7 @@ class Forest {
   static constexpr size_t longest_message = run_size - block_size;  // A prefix may come first.
 
   // Has `add` fill a forest with about so many messages and bytes, and hashes it. Each whole message gives
-  // `output` bytes. Once `add` is called, only a cancelled call throws.
+  // `output` bytes, which is 0 for any other work. Once `add` is called, only a cancelled call throws.
   static void hash(const Call& call, size_t messages, size_t bytes, size_t output, const auto& add) {
     const auto work = [&]() __attribute__((noinline)) {
       Forest forest(call, messages, bytes, output);
@@ -38,7 +38,7 @@ class Forest {
     const uint8_t* const state = prefix != nullptr ? prefix->state.data() : chunk_start_.data();
     const size_t head = chunk_size - (prefix != nullptr ? block_size : 0);
     if (piece.size <= head) return add_leaf(state, piece, out, true), true;
-    plant({.out = out, .is_root = true}, 2 + (piece.size - head - 1) / chunk_size);
+    plant({.out = out}, 2 + (piece.size - head - 1) / chunk_size);
     add_leaf(state, {piece.data, head}, next_value());
     add_chunks(chunk_size, {piece.data + head, piece.size - head});
     return true;
@@ -84,8 +84,10 @@ class Forest {
   }
 
  private:
-  // Whole chunks run as soon as they fill a kernel. The others wait, so that more have the same length.
-  static constexpr size_t most_whole = NodeQueue::most_lanes, most_others = 64;
+  // Chunks lie 1 KiB apart, so more of them in one call would evict each other from the first cache.
+  static constexpr size_t most_lanes = 32;
+  // Whole chunks wait apart from the other leaves, whose unequal lengths take more calls.
+  static constexpr size_t most_of_a_kind = run_chunks / 4;
 
   // The bytes of one chunk that are still to hash.
   struct Leaf {
@@ -103,7 +105,6 @@ class Forest {
     uint64_t first;         // the first node's place in its level
     uint16_t begin, count;  // in `values_`, which has room for a subtree before them
     uint8_t level;
-    bool is_root;
   };
 
   // A message ends half way through a chunk, on average.
@@ -111,11 +112,11 @@ class Forest {
       : call_(call),
         mode_(call.hasher().mode()),
         output_(output),
-        nodes_(call, std::max(messages, bytes / chunk_size + messages / 2),
-               blocks_in(call.hasher(), static_cast<double>(bytes)), false),
-        roots_(call, messages * ((output + block_size - 1) / block_size),
-               blocks_in(call.hasher(), static_cast<double>(messages * output)),
-               output > spec::tree::value_size) {
+        ladder_(call.hasher().ladder(call.is_secret() ? Hasher::Use::keyed_blocks : Hasher::Use::blocks)),
+        widest_(
+            (ladder_.expect(static_cast<double>(bytes) / block_size),
+             ladder_.for_jobs(std::min(std::max(messages, bytes / chunk_size + messages / 2), most_lanes)))),
+        roots_(call, messages * ((output + block_size - 1) / block_size), output > sizeof(Value)) {
     std::memcpy(chunk_start_.data(), call.hasher().iv().data(), block_size);
     root_start_ = parent_start_ = chunk_start_;
     spec::tree::set_flags(mode_, spec::tree::parent, parent_start_.data());
@@ -141,7 +142,7 @@ class Forest {
   [[gnu::always_inline]] Leaf& add_leaf(const uint8_t* state, Piece piece, uint8_t* out,
                                         bool is_root = false) {
     const bool is_whole = piece.size == chunk_size && out != nullptr && !is_root;
-    if (is_whole ? end_ - most_others == nodes_.room() : begin_ == 0) hash_leaves(is_whole ? most_others : 0);
+    if (is_whole ? end_ == leaves_.size() : begin_ == 0) hash_leaves(is_whole ? most_of_a_kind : 0);
     Leaf& leaf = leaves_[is_whole ? end_++ : --begin_];
     __builtin_prefetch(piece.data), __builtin_prefetch(piece.data + std::min(piece.size, block_size));
     std::memcpy(leaf.state.data(), state, spec::tree::state_size);
@@ -157,15 +158,12 @@ class Forest {
     return leaf;
   }
   void add_chunks(uint64_t length, Piece piece) {
-    for (size_t at = 0; at < piece.size; at += chunk_size)
-      add_chunk(length + at, {piece.data + at, std::min(chunk_size, piece.size - at)}, next_value());
+    for (; piece.size >= chunk_size; piece.drop(chunk_size), length += chunk_size)
+      add_chunk(length, {piece.data, chunk_size}, next_value());
+    if (piece.size != 0) add_chunk(length, piece, next_value());
   }
 
-  [[gnu::always_inline]] void add_node(const uint8_t* state, const uint8_t* block, uint8_t* out,
-                                       bool is_root) {
-    is_root ? roots_.add_root(state, block, 0, {out, output_})
-            : nodes_.add(state, block, {out, sizeof(Value)});
-  }
+  void run(size_t jobs, uint64_t blocks) { run_all(ladder_, widest_, lanes_.begin(), jobs, blocks); }
 
   // A few leaves run until the shortest has only its last block left. Many go in steps of 8, 4, 2 and 1
   // blocks, since each call loads and stores their states.
@@ -178,87 +176,108 @@ class Forest {
         count += leaf.blocks != 0 ? 1 : 0;
       }
       if (count == 0) return;
-      const size_t step = std::max(++least, count > nodes_.room() ? std::bit_floor(most) : 0);
+      const size_t step = std::max(++least, count > most_lanes ? std::bit_floor(most) : 0);
       count = 0;
       for (Leaf& leaf : leaves) {
         const size_t taken = leaf.blocks >= step ? 1 : 0;
         lanes_[count] = {leaf.state.data(), leaf.data, nullptr, leaf.state.data()};
         count += taken, leaf.data += taken * step * block_size, leaf.blocks -= taken * step;
       }
-      nodes_.run(lanes_.begin(), count, step);
+      run(count, step);
       call_.count(count * step);
     }
   }
 
   // Earlier roots may still need `padded_`, and a leaf may be the pending block that a later one replaces.
   [[gnu::noinline]] void hash_leaves(size_t begin) {
-    const std::span<Leaf> leaves(&leaves_[begin], end_ - begin), others = leaves.first(most_others - begin);
+    const std::span<Leaf> leaves(leaves_.data() + begin, end_ - begin),
+        others = leaves.first(most_of_a_kind - begin);
     const spec::Mode mode = mode_;
     roots_.flush();
+    size_t count = 0;
     for (Leaf& leaf : others) {
-      if (leaf.first_block != nullptr) nodes_.add(leaf.state.data(), leaf.first_block, leaf.state);
+      if (leaf.first_block != nullptr)
+        lanes_[count++] = {leaf.state.data(), leaf.first_block, nullptr, leaf.state.data()};
     }
-    nodes_.flush();
+    run(std::exchange(count, 0), 1);
     hash_up_to_last_blocks(leaves);
     spec::tree::Block* padded = padded_.data();
     for (Leaf& leaf : leaves) {
       if (leaf.message != nullptr) continue;
       spec::tree::end_chunk(mode, leaf.rest, leaf.state.data());
+      // A root's block is copied too, since long output may land on its message.
+      if (leaf.rest != block_size || leaf.is_root) {
+        runtime::copy_short(leaf.data, leaf.rest, (*padded = {}).data());
+        leaf.data = padded++->data();
+      }
       if (leaf.is_root) spec::tree::add_flag(mode, spec::tree::root, leaf.state.data());
-      if (leaf.rest == block_size && !leaf.is_root) continue;  // Long output may land on its message.
-      runtime::copy_short(leaf.data, leaf.rest, (*padded = {}).data());
-      leaf.data = padded++->data();
+      if (!leaf.is_root) lanes_[count++] = {leaf.state.data(), leaf.data, nullptr, leaf.state.data()};
     }
+    run(count, 1);
     for (const Leaf& leaf : leaves) {
-      if (leaf.message == nullptr) add_node(leaf.state.data(), leaf.data, leaf.out, leaf.is_root);
+      if (leaf.message != nullptr) {
+        std::ranges::copy(leaf.state, leaf.message->state.begin());
+        runtime::copy_short(leaf.data, leaf.message->pending_size = leaf.rest, leaf.message->pending.data());
+      } else if (leaf.is_root) {
+        roots_.add(leaf.state.data(), leaf.data, 0, {leaf.out, output_});
+      } else {
+        std::memcpy(leaf.out, leaf.state.data(), sizeof(Value));
+      }
     }
     call_.count(leaves.size());
-    nodes_.flush();
-    for (const Leaf& leaf : others) {
-      if (leaf.message == nullptr) continue;
-      std::ranges::copy(leaf.state, leaf.message->state.begin());
-      runtime::copy_short(leaf.data, leaf.message->pending_size = leaf.rest, leaf.message->pending.data());
-    }
-    begin_ += others.size(), end_ = most_others;
+    begin_ += others.size(), end_ = most_of_a_kind;
   }
 
-  // The next level takes this one's place. No parent lands on a value that a later one reads.
-  void pair_up(Tree& tree) {
-    Value *const begin = &values_[tree.begin], *const end = begin + tree.count, *from = begin, *to = begin;
-    if (tree.subtrees == nullptr && tree.count == 2) {
-      add_node((tree.is_root ? root_start_ : parent_start_).data(), from->data(), tree.out, tree.is_root);
-      from = end;
+  // Replaces each tree's values with their parents, whose states borrow the leaves' room.
+  void hash_level() {
+    const std::span<Tree> trees(trees_.data(), std::exchange(tree_count_, 0));
+    size_t count = 0;
+    for (Tree& tree : trees) {
+      Value* from = values_.data() + tree.begin;
+      if (tree.first % 2 == 1 && tree.count != 0) *--from = tree.subtrees->values[tree.level], ++tree.count;
+      if (output_ != 0 && tree.count == 2)
+        roots_.add(root_start_.data(), from->data(), 0, {tree.out, output_}), tree.count = 0;
+      for (const size_t end = count + tree.count / 2; count < end; ++count, from += 2)
+        lanes_[count] = {parent_start_.data(), from->data(), nullptr, leaves_[count].state.data()};
     }
-    if (tree.first % 2 == 1) *--from = tree.subtrees->values[tree.level];
-    for (; end - from >= 2; from += 2) nodes_.add(parent_start_.data(), from->data(), *to++);
-    if (from != end && tree.subtrees != nullptr) tree.subtrees->values[tree.level] = *from;
-    if (from != end && tree.subtrees == nullptr) nodes_.copy_afterwards(from->data(), *to++);
-    tree.count = static_cast<uint16_t>(to - begin), tree.first /= 2, ++tree.level;
+    run(count, 1);
+    const Leaf* parent = leaves_.data();
+    for (Tree tree : trees) {
+      Value* const values = values_.data() + tree.begin;
+      size_t parents = tree.count / 2;
+      for (size_t i = 0; i < parents; ++i)
+        std::memcpy(values[i].data(), parent++->state.data(), sizeof(Value));
+      if (tree.count % 2 == 1) {
+        const Value& last = values[tree.count - 1 - tree.first % 2];
+        std::ranges::copy(last, tree.subtrees != nullptr ? tree.subtrees->values[tree.level].data()
+                                : parents != 0           ? values[parents++].data()
+                                                         : tree.out);
+      }
+      tree.count = static_cast<uint16_t>(parents), tree.first /= 2, ++tree.level;
+      if (parents != 0) trees_[tree_count_++] = tree;
+    }
   }
 
   [[gnu::noinline]] void flush() {
     hash_leaves(begin_);
-    for (value_count_ = 0; tree_count_ != 0; nodes_.flush()) {
-      for (Tree& tree : std::span(trees_).first(std::exchange(tree_count_, 0))) {
-        if (tree.count != 0) pair_up(tree);
-        if (tree.count != 0) trees_[tree_count_++] = tree;
-      }
-    }
+    for (value_count_ = 0; tree_count_ != 0;) hash_level();
     roots_.flush();
   }
 
   const Call& call_;
   const spec::Mode mode_;
   const size_t output_;
-  // Whole chunks fill `leaves_` upwards, and the others downwards from the same place.
-  size_t begin_ = most_others, end_ = most_others, tree_count_ = 0, value_count_ = 0;
-  NodeQueue nodes_, roots_;
+  const Ladder& ladder_;
+  const Kernel& widest_;
+  // Whole chunks fill `leaves_` upwards from the middle, and the others downwards.
+  size_t begin_ = most_of_a_kind, end_ = most_of_a_kind, tree_count_ = 0, value_count_ = 0;
+  RootQueue roots_;
   alignas(64) spec::tree::Block chunk_start_, parent_start_, root_start_;
-  std::array<spec::tree::Block, most_others> padded_;
+  std::array<spec::tree::Block, most_of_a_kind> padded_;
   std::array<Value, 1 + run_chunks> values_;
-  std::array<Tree, most_others> trees_;
-  std::array<Leaf, most_whole + most_others> leaves_;
-  LaneTable<most_whole + most_others> lanes_;
+  std::array<Tree, most_of_a_kind> trees_;
+  std::array<Leaf, 2 * most_of_a_kind> leaves_;
+  LaneTable<2 * most_of_a_kind> lanes_;
 };
 
 }  // namespace hashjit::engine

@@ -13,10 +13,8 @@ namespace {
     Output(call, message).read(call, {out, cut.size});
   } else {
     // A tree's usual digest needs no kernel for long output.
-    spec::tree::Node root = root_of(call.hasher(), call.single(), message);
-    const Lane lane{root.state.data(), root.block.data(), nullptr, root.state.data()};
-    call.single()(&lane, 1);
-    std::copy_n(root.state.begin(), cut.size, out);
+    std::copy_n(value_of(call.single(), root_of(call.hasher(), call.single(), message)).begin(), cut.size,
+                out);
   }
   out[cut.size - 1] &= cut.last_mask;
 }

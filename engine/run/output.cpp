@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "codegen/compiled.hpp"
-#include "engine/run/nodes.hpp"
+#include "engine/run/root_queue.hpp"
 #include "engine/run/tree.hpp"
 #include "spec/message.hpp"
 
@@ -51,9 +51,9 @@ void Output::read_tree(Call& call, std::span<uint8_t> out) {
   const size_t kept = std::min<size_t>(-position_ % step, out.size()), rest = (out.size() - kept) % step;
   runtime::copy_short(&state_[position_ % step], kept, out.data());
   if (const size_t blocks = (out.size() - kept + step - 1) / step; blocks != 0) {
-    NodeQueue queue(call, blocks, static_cast<double>(blocks), true);
+    RootQueue queue(call, blocks, true);
     const auto add = [&](size_t at, std::span<uint8_t> to) {
-      queue.add_root(root_.state.data(), root_.block.data(), (position_ + at) / step, to);
+      queue.add(root_.state.data(), root_.block.data(), (position_ + at) / step, to);
     };
     add(kept, out.subspan(kept, out.size() - kept - rest));
     if (rest != 0) add(out.size() - rest, {state_.data(), step});

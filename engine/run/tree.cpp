@@ -5,8 +5,41 @@
 #include "engine/run/forest.hpp"
 
 namespace hashjit::engine {
+namespace {
 
 namespace tree = spec::tree;
+
+// The node that joins the open chunk to the subtrees of those levels whose bits are set.
+tree::Node climb(const Hasher& hasher, const Kernel& kernel, const PartialHash& message, uint64_t levels) {
+  tree::Node node{};
+  std::copy_n(message.state.begin(), tree::state_size, node.state.begin());
+  runtime::copy_short(message.pending.data(), message.pending_size, node.block.data());
+  tree::end_chunk(hasher.mode(), message.length, node.state.data());
+  for (; levels != 0; levels &= levels - 1) {
+    const tree::Value right = value_of(kernel, node);
+    std::ranges::copy(
+        right, std::ranges::copy(message.subtrees->values[std::countr_zero(levels)], node.block.begin()).out);
+    tree::start_parent(hasher.spec(), node.state.data());
+  }
+  return node;
+}
+
+// A short update would gain less from lanes than it takes to set a forest up and wipe it.
+void update_in_one_lane(const Hasher& hasher, const Kernel& kernel, PartialHash& message, Piece piece) {
+  for (size_t taken = 0; piece.size != 0; piece.drop(taken)) {
+    if (message.length % tree::chunk_size == 0 && message.length != 0) {
+      const uint64_t chunks = message.length / tree::chunk_size;
+      message.subtrees->values[std::countr_zero(chunks)] =
+          value_of(kernel, climb(hasher, kernel, message, (chunks - 1) & ~chunks));
+      tree::start_chunk(hasher.spec(), chunks, message.state.data());
+      message.pending_size = 0;
+    }
+    taken = std::min<size_t>(piece.size, tree::chunk_size - message.length % tree::chunk_size);
+    message.absorb(hasher, kernel, {piece.data, taken});
+  }
+}
+
+}  // namespace
 
 // Threads take runs that start at a multiple of their size, since each of those is a subtree of its own. The
 // last byte is left out, since its chunk may be the message's last.
@@ -30,7 +63,9 @@ TreeUpdate::TreeUpdate(Call& call, PartialHash& message, Piece piece) : message_
   });
 }
 
-void TreeUpdate::apply(const Call& call, std::span<const TreeUpdate> updates) {
+void TreeUpdate::apply(Call& call, std::span<const TreeUpdate> updates) {
+  if (const TreeUpdate& first = updates[0]; updates.size() == 1 && first.piece_.size < 2 * tree::chunk_size)
+    return update_in_one_lane(call.hasher(), call.single(), first.message_, first.piece_);
   size_t bytes = 0;
   for (const TreeUpdate& update : updates) bytes += update.piece_.size;
   Forest::hash(call, updates.size(), bytes, 0, [&](Forest& forest) {
@@ -39,17 +74,7 @@ void TreeUpdate::apply(const Call& call, std::span<const TreeUpdate> updates) {
 }
 
 tree::Node root_of(const Hasher& hasher, const Kernel& kernel, const PartialHash& message) {
-  tree::Node node{};
-  std::copy_n(message.state.begin(), tree::state_size, node.state.begin());
-  runtime::copy_short(message.pending.data(), message.pending_size, node.block.data());
-  tree::end_chunk(hasher.mode(), message.length, node.state.data());
-  const Lane lane{node.state.data(), node.block.data(), nullptr, node.state.data()};
-  for (uint64_t chunks = message.finished_chunks(hasher); chunks != 0; chunks &= chunks - 1) {
-    kernel(&lane, 1);
-    const tree::Value& left = message.subtrees->values[std::countr_zero(chunks)];
-    std::copy_n(node.state.begin(), tree::value_size, std::ranges::copy(left, node.block.begin()).out);
-    tree::start_parent(hasher.spec(), node.state.data());
-  }
+  tree::Node node = climb(hasher, kernel, message, message.finished_chunks(hasher));
   tree::make_root(hasher.mode(), 0, node.state.data());
   return node;
 }

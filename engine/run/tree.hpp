@@ -19,7 +19,7 @@ class TreeUpdate {
   TreeUpdate(Call& call, PartialHash& message, Piece piece);
 
   // Once this has changed a message, it throws only where the call is cancelled.
-  static void apply(const Call& call, std::span<const TreeUpdate> updates);
+  static void apply(Call& call, std::span<const TreeUpdate> updates);
 
  private:
   PartialHash& message_;
@@ -29,5 +29,12 @@ class TreeUpdate {
 
 // The root, if the message ended here.
 spec::tree::Node root_of(const Hasher& hasher, const Kernel& kernel, const PartialHash& message);
+
+inline spec::tree::Value value_of(const Kernel& kernel, const spec::tree::Node& node) {
+  alignas(16) std::array<spec::tree::Value, 2> state;
+  const codegen::Lane lane{node.state.data(), node.block.data(), nullptr, state[0].data()};
+  kernel(&lane, 1);
+  return state[0];
+}
 
 }  // namespace hashjit::engine

@@ -1,4 +1,6 @@
 // BLAKE3's chunks, parents and output in shared lanes, against the portable implementation.
+#include <utility>
+
 #include "tests/engine/support.hpp"
 #include "tests/support/guarded.hpp"
 
@@ -75,7 +77,7 @@ TEST_CASE("streams of trees share lanes from any place to any other") {
       all.push_back(
           &streams.emplace_back(i % 7 == 6 ? subject.hash.hmac_stream("key") : subject.hash.stream()));
     std::vector<size_t> lengths(count);
-    for (const size_t working : {count, size_t{6}, count, size_t{1}}) {
+    for (const size_t working : std::initializer_list<size_t>{count, 6, count, 1}) {
       std::vector<Guarded> pieces;
       std::vector<View> views;
       for (size_t i = 0; i < working; ++i) {
@@ -92,6 +94,17 @@ TEST_CASE("streams of trees share lanes from any place to any other") {
       }
     }
   });
+}
+
+TEST_CASE("a stream of a tree takes short and long updates in turn") {
+  const Bytes data = Random(1).bytes(70'000);
+  const Subject one = subject(tree_specs[0], "blocks");
+  Stream stream = one.hash.stream();
+  size_t length = 0;
+  for (const size_t size : tree_sizes({1, 2, 4})) {
+    stream.update(View(data).subspan(std::exchange(length, length + size), size));
+    REQUIRE(copy_of(stream.digest()) == one.expected(View(data).first(length)));
+  }
 }
 
 TEST_CASE("threads take a stream's whole runs, wherever the stream stands") {
