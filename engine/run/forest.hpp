@@ -15,6 +15,8 @@ class Forest {
   static constexpr size_t chunk_size = spec::tree::chunk_size, block_size = spec::tree::block_size;
 
  public:
+  // Chunks lie 1 KiB apart, so more of them in one call would evict each other from the first cache.
+  static constexpr size_t most_lanes = 32;
   // A run is the most that a forest holds at once.
   static constexpr size_t run_levels = 8, run_chunks = 1 << run_levels, run_size = run_chunks * chunk_size;
   static constexpr size_t longest_message = run_size - block_size;  // A prefix may come first.
@@ -84,8 +86,6 @@ class Forest {
   }
 
  private:
-  // Chunks lie 1 KiB apart, so more of them in one call would evict each other from the first cache.
-  static constexpr size_t most_lanes = 32;
   // Whole chunks wait apart from the other leaves, whose unequal lengths take more calls.
   static constexpr size_t most_of_a_kind = run_chunks / 4;
 

@@ -72,11 +72,15 @@ class BatchCall {
     uint64_t each = hasher_.mode().padded_blocks(endings_.average_size);
     if (batch_.cut.size > spec::max_digest_size) each += hasher_.mode().split(batch_.cut.size).blocks;
     const bool is_keyed = batch_.key != nullptr;
-    return {.ladder = extent.size_bound < endings_.short_size
+    const bool fills_lanes_alone =
+        hasher_.is_tree() && each >= Forest::most_lanes * spec::tree::chunk_size / spec::tree::block_size;
+    return {.ladder = fills_lanes_alone ? nullptr
+                      : extent.size_bound < endings_.short_size
                           ? &endings_.ladder
                           : &hasher_.ladder(is_keyed ? Hasher::Use::keyed_blocks : Hasher::Use::blocks),
             .jobs = batch_.count,
             .blocks = count * static_cast<double>(each),
+            .is_secret = is_keyed,
             .suits_a_device = !is_keyed && batch_.is_dense() && batch_.is_direct() &&
                               batch_.cut == digest_cut(hasher_.spec()),
             .outer = batch_.outer};
