@@ -159,11 +159,13 @@ TEST_CASE("keys are wiped from the stack and the registers") {
     const Bytes key = Random(count).bytes(48), message(5500, 1);
     const spec::Spec spec = spec::parse(name);
     std::vector<Bytes> secrets = secrets_of(spec, key);
-    // The first chunk's state before its last block is as good as the key to a forger.
+    // The first chunk's value lets a forger change the rest of the message.
     Bytes state = secrets[2];
     state.resize(spec.state_size());
     spec::tree::set(spec.mode(), spec::tree::ModeWord::length, 64, state.data());
     spec::compress(spec, state.data(), message.data(), 14);
+    spec::tree::end_chunk(spec.mode(), 1024, state.data());
+    spec::compress(spec, state.data(), message.data(), 1);
     secrets.emplace_back(state.begin(), state.begin() + 32);
     Bytes macs(count * hash.digest_size());
     Stream stream = hash.hmac_stream(key);
