@@ -88,8 +88,6 @@ class Hasher {
     return kernel != nullptr ? *kernel : first_single(keyed);
   }
 
-  mutable std::atomic<unsigned> streams = 0;  // a loose count, which stream.cpp keeps
-
  private:
   std::shared_ptr<const Ladder> find_use(Use use) const;
   const Ladder* find_held(const auto& is_wanted) const;

@@ -86,7 +86,7 @@ class BatchCall {
             .outer = batch_.outer};
   }
 
-  // All that can fail to compile does so here, before any result is written.
+  // All that can fail to compile does so here, before any result is written, but for what a forest needs.
   void choose_kernels(Extent extent) {
     const size_t size = message_size(batch_.parts, 0);
     const bool is_keyed = batch_.key != nullptr;

@@ -9,28 +9,11 @@
 #include "engine/run/lanes.hpp"
 #include "engine/run/tree.hpp"
 #include "engine/uses/status.hpp"
-#include "runtime/lasting.hpp"
+#include "runtime/fixed_timing.hpp"
 
 namespace hashjit::engine {
 
 namespace {
-
-// To count a stream's reference takes two locked instructions, which cost a fifth of a short message, and
-// more where threads contend. So the first hashers to have many streams are never freed, and theirs count
-// nothing.
-std::shared_ptr<const Hasher> hold(const std::shared_ptr<const Hasher>& hasher) {
-  constexpr unsigned many = 1024, never_freed = many + 1;
-  constinit static runtime::Lasting<std::array<std::shared_ptr<const Hasher>, 32>> kept;
-  constinit static std::atomic<size_t> kept_count = 0;
-  const unsigned streams = hasher->streams.load(std::memory_order_relaxed);
-  if (streams == never_freed) return {std::shared_ptr<void>(), hasher.get()};
-  // A progress callback's context must be released in time.
-  const size_t place = streams == many && !hasher->settings().progress ? kept_count++ : SIZE_MAX;
-  if (place < kept.value.size()) kept.value[place] = hasher;
-  hasher->streams.store(place < kept.value.size() ? never_freed : streams % many + 1,
-                        std::memory_order_relaxed);
-  return hasher;
-}
 
 [[noreturn, gnu::noinline]] void refuse_stream(size_t index, const char* fault) {
   refuse(("streams[" + std::to_string(index) + "]").c_str(), fault);
@@ -44,7 +27,7 @@ void wipe_short(std::span<uint8_t> bytes, size_t size) {
 }  // namespace
 
 [[gnu::flatten]] Stream::Stream(const std::shared_ptr<const Hasher>& hasher)
-    : hasher_(hold(hasher)), message_(*hasher_) {}
+    : hasher_(hasher), message_(*hasher_) {}
 
 Stream::Stream(const std::shared_ptr<const Hasher>& hasher, const uint8_t* key, size_t key_size)
     : Stream(hasher) {
@@ -57,7 +40,7 @@ Stream::Stream(const std::shared_ptr<const Hasher>& hasher, const uint8_t* key, 
 }
 
 [[gnu::flatten]] Stream::Stream(const Stream& other)
-    : hasher_(hold(other.hasher_)),
+    : hasher_(other.hasher_),
       key_(other.key_),
       output_(other.output_ ? std::make_unique<WipedOutput>(*other.output_) : nullptr) {
   take_message_of(other);
@@ -290,6 +273,7 @@ int hashjit_stream_reset(hashjit_stream* stream) {
 }
 
 int hashjit_stream_update(hashjit_stream* stream, const void* data, size_t size) {
+  const hashjit::runtime::FixedTiming fixed_timing;
   if (stream != nullptr && stream->try_to_keep(as_bytes(data), size)) return HASHJIT_OK;
   return checked_update(stream, data, size);
 }

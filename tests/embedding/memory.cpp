@@ -5,7 +5,6 @@
 #include <cstdio>
 
 #include "engine/kernels/cache.hpp"
-#include "engine/uses/stream.hpp"
 #include "tests/embedding/host.hpp"
 
 namespace hashjit::test {
@@ -161,26 +160,6 @@ TEST_CASE("streams and layouts outlive their hash") {
   layout.digest({.inputs = "abc"}, out);
   CHECK(out == compile(spec)("abc"));
   CHECK(stream.update("abc").digest() == out);
-}
-
-TEST_CASE("only a few hashes are kept for their many streams, and the streams of all outlive them") {
-  const spec::Spec md5 = spec::parse("md5");
-  const Digest expected = compile("md5")("");
-  size_t kept = 0;
-  for (int i = 0; i < 40; ++i) {
-    auto hasher = std::make_shared<const engine::Hasher>(md5, engine::settle(md5, ""));
-    const std::weak_ptr<const engine::Hasher> watch = hasher;
-    std::optional<engine::Stream> stream;
-    for (int made = 0; made < 3000; ++made) stream.emplace(hasher);
-    hasher.reset();
-    Digest out(16);
-    stream->digest(out.data());
-    CHECK(out == expected);
-    stream.reset();
-    kept += watch.expired() ? 0 : 1;
-  }
-  CHECK(kept > 0);
-  CHECK(kept <= 32);
 }
 
 TEST_CASE("running out of memory is a status, wherever it happens, and the library prints nothing") {

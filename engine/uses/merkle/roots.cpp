@@ -26,7 +26,7 @@ unsigned subtree_height(size_t leaves) {
 size_t subtree_count(size_t leaves) { return ((leaves - 1) >> subtree_height(leaves)) + 1; }
 
 // Trees whose leaves lie back to back. `lists` is null, or has one for each tree.
-struct Forest {
+struct Trees {
   Leaves leaves;
   const size_t* counts;
   const hashjit_ssz_list* lists;
@@ -42,7 +42,7 @@ struct ForestTotals {
 
 class ForestRoots {
  public:
-  ForestRoots(const Hasher& hasher, const MerkleRule& rule, const Forest& forest, uint8_t* out)
+  ForestRoots(const Hasher& hasher, const MerkleRule& rule, const Trees& forest, uint8_t* out)
       : hasher_(hasher), rule_(rule), forest_(forest), out_(out), size_(hasher.spec().digest_size()) {}
 
   void run() {
@@ -223,7 +223,7 @@ class ForestRoots {
 
   const Hasher& hasher_;
   const MerkleRule& rule_;
-  const Forest& forest_;
+  const Trees& forest_;
   uint8_t* out_;
   size_t size_;  // of a node
   std::vector<Job> jobs_;
