@@ -42,10 +42,9 @@ struct Shape {
     // Compresses `count` blocks at `input` from `state`, and writes the state to `output`, which may be
     // `state`.
     blocks,
-    // Hashes the last bytes of a message from `state`, pads them, and writes the digest. Each lane has its
-    // own
-    // MessageEnd, and `count` is at least the blocks that any of them needs, squeezes included. A tree gives
-    // a whole chaining value, whatever the digest's size.
+    // Hashes the last bytes of a message from `state`, pads them, and writes the digest. Each lane has a
+    // MessageEnd, and `count` is at least the blocks that any lane needs, squeezes included. A tree gives a
+    // whole chaining value, whatever the digest's size.
     messages,
     // Hashes `count` items in each lane. From one item to the next, `input`, `counter` and `output` move
     // on by one item for each lane of the kernel, so that neighbouring lanes take neighbouring items.

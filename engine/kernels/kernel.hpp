@@ -32,6 +32,7 @@ struct KernelReport {
   double compile_seconds = 0;  // the check included
   std::string fallback;        // why the kernel stands in for a better one, or empty
   bool on_device = false;      // such a kernel has no lanes and no plan of ours
+  double cost = 0;             // the planner's estimate of an iteration, in cycles
 };
 
 class Kernel {

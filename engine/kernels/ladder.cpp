@@ -46,6 +46,16 @@ void note_fallback(const KernelKey& key, const std::string& cause) {
   std::abort();
 }
 
+// Two kernels that don't both fit the cache of decoded instructions must each be decoded again.
+bool change_pays(const KernelReport& from, const KernelReport& to, uint64_t iterations,
+                 const codegen::Target& machine) {
+  constexpr size_t bytes_of_an_entry = 5, bytes_a_cycle = 64;
+  const size_t room = codegen::model_of(machine).decoded_cache * bytes_of_an_entry,
+               both = from.code_size + to.code_size;
+  return both <= room || 4 * from.code_size > 5 * room ||
+         (from.cost - to.cost) * static_cast<double>(iterations) * bytes_a_cycle > static_cast<double>(both);
+}
+
 }  // namespace
 
 Ladder::Ladder(KernelKey key, Finder find) : key_(std::move(key)) {
@@ -183,6 +193,7 @@ std::unique_ptr<Ladder::Outcome> Ladder::build(const Choice& choice) const {
   }
   KernelReport report = {choice.backend, choice.plan.lanes(), choice.min_jobs, choice.plan,
                          choice.reason,  code.code_size,      timer.seconds()};
+  report.cost = choice.cost;
   outcome->kernel = Kernel(key_, std::move(report), std::move(code));
   return outcome;
 }
@@ -219,10 +230,13 @@ const Kernel& Ladder::compiled_for(size_t jobs) const {
   return kernel;
 }
 
-const Kernel& Ladder::narrower(size_t jobs, const Kernel& current) const {
+const Kernel& Ladder::narrower(size_t jobs, const Kernel& current, uint64_t iterations) const {
   try {
     const Kernel& kernel = for_jobs(jobs);
-    return kernel.lanes() < current.lanes() && !kernel.portable() ? kernel : current;
+    const bool is_narrower = kernel.lanes() < current.lanes() && !kernel.portable();
+    const bool pays = !long_layouts_.empty() ||
+                      change_pays(current.report(), kernel.report(), iterations, key_.settings.machine);
+    return is_narrower && pays ? kernel : current;
   } catch (const std::exception&) {
     return current;  // NOLINT(bugprone-return-const-ref-from-parameter): kernels live in their ladder
   }

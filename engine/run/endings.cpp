@@ -28,8 +28,11 @@ EndingKernels::EndingKernels(const Hasher& hasher, Cut wanted, bool is_keyed, do
       ladder(hasher.ladder(pad_themselves ? (is_keyed ? Use::keyed_messages : Use::messages)
                                           : (is_keyed ? Use::keyed_blocks : Use::blocks))) {}
 
-void Endings::take_from(Endings& other) {
+void Endings::finish_with(Endings& other) {
   for (const Lane& lane : other.lanes_.first(std::exchange(other.count_, 0))) *next() = lane, add(1);
+  flush();
+  other.tally_.flush();
+  tally_.flush();
 }
 
 void Endings::flush() {

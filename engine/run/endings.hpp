@@ -40,11 +40,11 @@ class Endings {
   void add(size_t count) {
     if ((count_ += count) == lanes_.size()) flush();
   }
-  // Takes over what the other holds, so that both share one last call.
-  void take_from(Endings& other);
-  void flush();
+  // Runs what is left here and in the other, in one last call.
+  void finish_with(Endings& other);
 
  private:
+  void flush();
   void pad_and_run(size_t count);
 
   const Hasher& hasher_;

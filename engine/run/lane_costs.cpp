@@ -36,14 +36,14 @@ Sets sets_for(const Ladder& ladder, size_t jobs) {
 float BreakEven::work_out(const Ladder& ladder, size_t messages) const {
   constexpr double cycles_to_set_up = 350, cycles_for_a_lane = 8;
   // The CPU starts on a single digest before the last has ended. A wide kernel is too long for that.
-  constexpr double blocks_of_overlap = 0.25;
+  constexpr double cycles_of_overlap = 35;
   // Nothing is kept for a ladder with no rungs, since a lazy one gets them later.
   if (ladder.rung_count() == 0) return never;
   const auto count = static_cast<double>(messages);
   const double alone = ladder.choice(ladder.rung_count() - 1).cost;
   const Sets sets = sets_for(ladder, messages);
   const double lost = cycles_to_set_up + cycles_for_a_lane * static_cast<double>(sets.lanes) +
-                      sets.cost * iterations_for_a_call + alone * count * blocks_of_overlap;
+                      sets.cost * iterations_for_a_call + count * cycles_of_overlap;
   const double won_a_block = alone - sets.cost / count;
   const float blocks = won_a_block > 0 ? static_cast<float>(lost / won_a_block) : never;
   least_blocks_[messages].store(blocks, std::memory_order_relaxed);

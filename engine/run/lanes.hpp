@@ -70,7 +70,7 @@ using SpareOutput = std::array<uint8_t, std::max(spec::max_state_size, 2 * spec:
 inline void run_leftovers(const Ladder& ladder, const Kernel& widest, const Lane* lanes, size_t jobs,
                           uint64_t count) {
   while (jobs != 0) {
-    const Kernel& kernel = ladder.narrower(jobs, widest);
+    const Kernel& kernel = ladder.narrower(jobs, widest, count);
     const size_t working = std::min(jobs, kernel.lanes());
     jobs -= working;
     run_kernel(kernel, lanes + jobs, working, count);

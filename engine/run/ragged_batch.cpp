@@ -13,8 +13,9 @@
 namespace hashjit::engine {
 namespace {
 
-void fetch_early(const uint8_t* address) {
-  __builtin_prefetch(address);
+// The address may lie anywhere, so it is a number.
+void fetch_early(const void* start, size_t offset = 0) {
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(start) + offset));
   asm volatile("");  // GCC drops a loop or a function that only prefetches.
 }
 
@@ -56,8 +57,7 @@ class ShortMessages {
       for (size_t i = range.begin; i < range.end;) {
         Lane *const first = usual_.next(), *lane = first;
         const size_t end = std::min(range.end, i + usual_.room_left());
-        if (part.pointers != nullptr)
-          prefetch_all(part, {i + lanes_, std::min(range.end, end + lanes_)}, room);
+        prefetch_all(part, {i + lanes_, std::min(range.end, end + lanes_)}, room);
         for (; i < end; ++i, out += step) {
           const size_t size = size_of(part, i), is_usual = size - least < room - least ? 1 : 0;
           *lane = {start, data_of(part, i), MessageEnd{size, closing + (size & counted_bits)}.as_counter(),
@@ -75,7 +75,7 @@ class ShortMessages {
   void prefetch(size_t index) const {
     const uint8_t* const data = data_of(part_, index);
     const size_t step = std::min<size_t>(size_of(part_, index) / 3, 64);
-    fetch_early(data), fetch_early(data + step), fetch_early(data + 2 * step), fetch_early(data + 3 * step);
+    fetch_early(data), fetch_early(data, step), fetch_early(data, 2 * step), fetch_early(data, 3 * step);
   }
 
   // Takes a message that needs no lane of its own: one that is short, or that doesn't fit a lane.
@@ -91,22 +91,20 @@ class ShortMessages {
     return true;
   }
 
-  void flush() {
-    endings_.take_from(usual_);
-    endings_.flush();
-  }
+  void flush() { endings_.finish_with(usual_); }
 
  protected:
   using MessageEnd = codegen::MessageEnd;
 
-  // Messages that lie in order need none of this. The first and the last line come apart, since most have no
-  // more.
-  static void prefetch_all(const hashjit_part& table, JobRange range, size_t room) {
-    const auto* const starts = reinterpret_cast<const uint8_t* const*>(table.pointers);
-    for (size_t i = range.begin; i < range.end; ++i)
-      fetch_early(starts[i]), fetch_early(starts[i] + table.sizes[i]);
+  // Most short messages have only a first and a last line, and where they lie in order the last is the next's
+  // first.
+  [[gnu::always_inline]] static void prefetch_all(const hashjit_part& part, JobRange range, size_t room) {
+    for (size_t i = range.begin; i < range.end; ++i) {
+      fetch_early(data_of(part, i));
+      if (part.pointers != nullptr) fetch_early(data_of(part, i), size_of(part, i));
+    }
     for (size_t at = 64; at < room - 1; at += 64) {
-      for (size_t i = range.begin; i < range.end; ++i) fetch_early(starts[i] + at);
+      for (size_t i = range.begin; i < range.end; ++i) fetch_early(data_of(part, i), at);
     }
   }
 

@@ -23,7 +23,7 @@ void run_batch(const Ladder& ladder, const Kernel& widest, JobInputs jobs, size_
   const size_t input_size = ladder.regions().input.size, digest_size = ladder.regions().output.size;
   LaneTable<> lanes;
   for (const Kernel* kernel = &widest; count != 0;) {
-    if (count < kernel->lanes()) kernel = &ladder.narrower(count, *kernel);
+    if (count < kernel->lanes()) kernel = &ladder.narrower(count, *kernel, 1);
     const size_t working = std::min(count, kernel->lanes()), rounds = count / working;
     for (size_t i = 0; i < working; ++i) {
       const JobInputs job = jobs.from(i, input_size);

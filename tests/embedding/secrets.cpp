@@ -178,6 +178,16 @@ TEST_CASE("keys are wiped from the stack and the registers") {
       CHECK(!first_run_leaves_traces([&] { (void)stream.digest(); }, secrets));
     }
   }
+  // Where a mode closes, an empty message's inner hash goes the long way round.
+  for (const std::string name : {"blake2b", "blake2s"}) {
+    const Hash hash = compile(name);
+    const Bytes key = Random(4).bytes(48);
+    Bytes padded(hash.block_size(), 0x36), macs(2 * hash.digest_size());
+    for (size_t i = 0; i < key.size(); ++i) padded[i] ^= key[i];
+    const std::vector<View> messages = {"abcde", ""};
+    CHECK(!leaves_traces([&] { hash.hmac_many(key, messages, macs); },
+                         {portable_digest(spec::parse(name), padded)}));
+  }
   // So many messages of one size compile a kernel for it.
   {
     const std::string name = fresh_spec(20);
