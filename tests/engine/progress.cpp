@@ -46,7 +46,7 @@ std::vector<std::function<void(const Hash&, Bytes&)>> long_calls(const Bytes& da
           [=, views = pieces(40)](const Hash& hash, Bytes& out) {
             std::vector<uint64_t> offsets = {0};
             for (const View& view : views) offsets.push_back(offsets.back() + view.size());
-            const Part column{.data = views[0].data(), .offsets = offsets.data()};
+            const Part column{views[0].data(), 0, 0, offsets.data(), nullptr, nullptr};
             hash.batch({{column, column}}, views.size(), {room(hash, out, 2 * views.size()).data(), 0, 0, 1});
           },
           [&](const Hash& hash, Bytes& out) { hash.compress(out = Bytes(hash.state_size()), data); }};
