@@ -129,14 +129,18 @@ class Call {
     crew_ ? run_on_crew(std::cref(guarded)) : guarded();
   }
 
-  // Wiping is a part of every keyed call's time, so the bound is tight. A mode that closes may take more.
+  // Wiping is a part of every keyed call's time, so the bound is tight. A tree's long output takes more, and
+  // so does the
+  // empty message of another mode that closes.
   [[nodiscard]] size_t message_stack() const {
 #if defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__)
     constexpr size_t usual = 4096;
 #else
     constexpr size_t usual = 8192;
 #endif
-    return hasher_.mode().closes() ? 3 * usual : usual;
+    const bool takes_more =
+        hasher_.is_tree() ? hasher_.spec().digest_size() > spec::tree::value_size : hasher_.mode().closes();
+    return takes_more ? 3 * usual : usual;
   }
 
  private:
