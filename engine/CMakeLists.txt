@@ -47,3 +47,6 @@ set_target_properties(hashjit_shared PROPERTIES
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
 include(kernels/providers.cmake)
+
+# The loops that check each message of a batch are worth vectors, which GCC 12 gives them only on request.
+set_source_files_properties(errors.cpp run/parts.cpp uses/batch_checks.cpp PROPERTIES COMPILE_OPTIONS -ftree-vectorize)

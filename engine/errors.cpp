@@ -1,7 +1,6 @@
 // The checks of arguments that are too long to be inline.
 #include "engine/errors.hpp"
 
-#include <algorithm>
 #include <string>
 
 namespace hashjit::engine {
@@ -21,17 +20,16 @@ Extent require_messages(const void* const* data, const size_t* sizes, size_t cou
   results.require();
   results.require_apart(data, count * sizeof *data, "pointers");
   results.require_apart(sizes, count * sizeof *sizes, "sizes");
-  // Sizes are seldom huge, and results seldom lie among the messages. So one range around all is tried first.
-  uint64_t total = 0, any_bits = 0, all_bits = UINT64_MAX;
-  uintptr_t lowest = UINTPTR_MAX, highest = 0;
+  // Any doubt sets a top bit: a null or huge address, or a message that starts before the results end and
+  // ends after they start. The loop has no comparison, so that any CPU runs it in vectors.
+  const auto first = reinterpret_cast<uintptr_t>(results.data), last = first + results.count * results.size;
+  uint64_t total = 0, any_bits = 0, all_bits = UINT64_MAX, doubts = first | last;
   for (size_t i = 0; i < count; ++i) {
     const auto address = reinterpret_cast<uintptr_t>(data[i]);
-    lowest = std::min(lowest, address), highest = std::max(highest, address);
+    doubts |= (address - 1) | ((address - last) & (first - address - sizes[i]));
     total += sizes[i], any_bits |= sizes[i], all_bits &= sizes[i];
   }
-  const bool is_plain =
-      count == 0 || (lowest != 0 && any_bits <= UINT32_MAX && highest <= INTPTR_MAX &&
-                     !results.lie_on(reinterpret_cast<const void*>(lowest), highest - lowest + any_bits));
+  const bool is_plain = doubts >> 63 == 0 && any_bits <= UINT32_MAX;
   for (size_t i = 0; !is_plain && i < count; ++i) {
     if (fits_memory(data[i], sizes[i]) && !results.lie_on(data[i], sizes[i])) continue;
     require_bytes(data[i], sizes[i], (name + ("[" + std::to_string(i)) + "]").c_str());

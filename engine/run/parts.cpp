@@ -18,9 +18,9 @@ bool lie_back_to_back(Parts parts, JobRange range, size_t size) {
   const hashjit_part& part = parts[0];
   if (part.pointers == nullptr) return part.offsets != nullptr || part.stride == size;
   const auto address = [&](size_t i) { return reinterpret_cast<uintptr_t>(part.pointers[i]); };
-  size_t end = range.begin + 1;
-  while (end < range.end && address(end) == address(end - 1) + size) ++end;
-  return end == range.end;
+  uintptr_t gaps = 0;
+  for (size_t i = range.begin + 1; i < range.end; ++i) gaps |= address(i) - address(i - 1) - size;
+  return gaps == 0;
 }
 
 }  // namespace
