@@ -9,7 +9,8 @@ find_package(nanobind CONFIG REQUIRED)
 # With a domain of its own, turning off the leak warnings leaves those of other extensions alone.
 nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN hashjit
   arrow_rows.cpp batches.cpp columns.cpp hash.cpp lab.cpp layouts.cpp numpy_rows.cpp proofs.cpp stream.cpp trees.cpp)
-target_compile_options(_native PRIVATE -Wall -Wextra $<$<BOOL:${HASHJIT_WERROR}>:-Werror>)
+# A short call is mostly calls into Python, and `-fno-plt` saves each of those a jump.
+target_compile_options(_native PRIVATE -fno-plt -Wall -Wextra $<$<BOOL:${HASHJIT_WERROR}>:-Werror>)
 target_link_libraries(_native PRIVATE hashjit::static Python::NumPy)
 # `now` is for the same reason as in libhashjit.so.
 target_link_options(_native PRIVATE LINKER:--exclude-libs=ALL,-z,now)

@@ -16,16 +16,20 @@ bool are_equal_and_adjacent(std::span<const void*> data, std::span<size_t> sizes
 // Messages that wait to be hashed together. Hashing them once there are enough bounds the memory.
 class Batch {
  public:
-  explicit Batch(BatchHasher hasher) : hasher_(hasher) {}
+  explicit Batch(BatchHasher hasher) : hasher_(hasher) {
+    holder_.reserve(first_room);
+    data_.reserve(first_room);
+    sizes_.reserve(first_room);
+  }
 
   // For a message whose bytes stay as they are.
-  void hold(nb::handle message) { add(held_.emplace_back(message)); }
+  void hold(nb::handle message) { add(holder_.hold(message)); }
 
   // For one that its maker may refill or resize before it gives the next.
   void copy(nb::handle message) {
     const Buffer bytes(message);
     if (bytes.size() > most_copied_bytes - copied_bytes_) {
-      messages_.emplace_back(bytes);
+      list(bytes);
       return flush();
     }
     copied_bytes_ += bytes.size();
@@ -38,30 +42,34 @@ class Batch {
   }
 
  private:
-  static constexpr size_t most_copied_bytes = 1 << 26;
+  static constexpr size_t first_room = 64, most_copied_bytes = 1 << 26;
+
+  void list(View message) {
+    data_.push_back(message.data());
+    sizes_.push_back(message.size());
+  }
 
   void add(View message) {
-    messages_.push_back(message);
-    if (messages_.size() == BatchHasher::most_messages) flush();
+    list(message);
+    if (sizes_.size() == BatchHasher::most_messages) flush();
   }
 
   void flush() {
-    const nb::bytes outputs =
-        filled(total_size(messages_.size(), hasher_.output_size()), [&](std::span<uint8_t> out) {
-          detail::Table table(messages_);
-          hasher_.run(table.data, table.sizes, out.data());
-        });
-    append_each(digests_, Buffer(outputs), messages_.size());
-    messages_.clear();
-    held_.clear();
+    const nb::bytes outputs = filled(total_size(sizes_.size(), hasher_.output_size()),
+                                     [&](std::span<uint8_t> out) { hasher_.run(data_, sizes_, out.data()); });
+    append_each(digests_, Buffer(outputs), sizes_.size());
+    data_.clear();
+    sizes_.clear();
+    holder_ = {};
     copies_.clear();
     copied_bytes_ = 0;
   }
 
   BatchHasher hasher_;
-  std::vector<View> messages_;
-  std::deque<Buffer> held_;
-  std::deque<Bytes> copies_;
+  std::vector<const void*> data_;
+  std::vector<size_t> sizes_;
+  Holder holder_;
+  std::vector<Bytes> copies_;
   size_t copied_bytes_ = 0;
   nb::list digests_;
 };

@@ -1,20 +1,24 @@
-"""Times the package beside hashlib and hmac, on one thread. It needs NumPy and pyarrow.
+"""Times the package beside hashlib and hmac, in CPU time on one thread.
 
-Run it with `python -I`, so that it imports the installed package and not the sources beside it.
+    python -I benchmark.py [start] [calls] [columns] [--only REGEX]
 
-Each rival is a list comprehension over objects that exist beforehand, so it pays nothing to read a column.
+`-I` makes it import the installed package, and not the sources beside it. `columns` needs NumPy and pyarrow.
 Results are compared before anything is timed. The sides take turns, and each keeps its best time.
 """
 
+import argparse
 import hashlib
 import hmac
+import io
+import os
+import re
+import sys
 import time
+import timeit
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import hashjit
-import numpy as np
-import pyarrow as pa
 
 ROWS = 1_000_000
 TURNS = 3
@@ -23,9 +27,136 @@ SHA256 = hashjit.compile("sha256")
 
 Job = Callable[[], Any]
 
+NAMES = ("sha256", "md5", "sha1", "sha512", "sha3_256", "blake2b", "blake2s", "shake_128")
+SIZES = (0, 32, 1000, 4096, 1 << 20)
+
+# Our statement, and the standard library's. Each that names `data` runs at every size.
+STREAM_CALLS = [
+    ("hashjit.new(name, data).hexdigest({length})", "hashlib.new(name, data).hexdigest({length})"),
+    ("construct(data).digest({length})", "rival(data).digest({length})"),
+    ("stream.update(data)", "other.update(data)"),
+    ("hashjit.new(name)", "hashlib.new(name)"),
+    ("construct()", "rival()"),
+    ("construct(b'a', usedforsecurity=False)", "rival(b'a', usedforsecurity=False)"),
+    ("stream.update(view)", "other.update(view)"),
+    ("stream.digest({length})", "other.digest({length})"),
+    ("stream.hexdigest({length})", "other.hexdigest({length})"),
+    ("stream.copy()", "other.copy()"),
+    ("stream.name", "other.name"),
+    ("stream.block_size", "other.block_size"),
+]
+XOF_CALLS = [
+    ("hash.xof(data, 32)", "rival(data).digest(32)"),
+    ("hash.xof(b'a', 4096)", "rival(b'a').digest(4096)"),
+    ("hash.xof_many([data] * 16, 32)", "[rival(each).digest(32) for each in [data] * 16]"),
+]
+DIGEST_CALLS = [
+    ("hash(data)", "rival(data).digest()"),
+    ("hash.hmac(KEY, data)", "hmac.digest(KEY, data, name)"),
+    ("hash.hmac_stream(KEY, data).digest()", "hmac.new(KEY, data, name).digest()"),
+    ("hash.pbkdf2(KEY, KEY, 1, 32)", "hashlib.pbkdf2_hmac(name, KEY, KEY, 1, 32)"),
+    ("hash.pbkdf2(KEY, KEY, 1000, 32)", "hashlib.pbkdf2_hmac(name, KEY, KEY, 1000, 32)"),
+]
+# What these add to the calls above is the same for every hash.
+SHA256_CALLS = [
+    (
+        "hashlib.file_digest(Reader(data), construct).digest()",
+        "hashlib.file_digest(Reader(data), rival).digest()",
+    ),
+    ("hmac.new(KEY, data, construct).digest()", "hmac.new(KEY, data, name).digest()"),
+    ("hash.digest_many([data])", "[rival(each).digest() for each in [data]]"),
+    ("hash.digest_many([data] * 16)", "[rival(each).digest() for each in [data] * 16]"),
+    ("hash.hmac_many(KEY, [data])", "[hmac.digest(KEY, each, name) for each in [data]]"),
+    ("hash.pbkdf2_many([KEY], [KEY], 1, 32)", "[hashlib.pbkdf2_hmac(name, KEY, KEY, 1, 32)]"),
+    ("hash.digest_fixed(KEY, 16)", "rival(KEY[:16]).digest() + rival(KEY[16:]).digest()"),
+    ("hash.digest_packed(KEY, (0, 9, 32))", "rival(KEY[:9]).digest() + rival(KEY[9:]).digest()"),
+    ("list(hash.digest_column([KEY] * 16))", "[rival(each).digest() for each in [KEY] * 16]"),
+    ("hash.chain(KEY, 2)", "rival(rival(KEY).digest()).digest()"),
+    ("layout.digest(inputs=KEY)", "rival(KEY).digest()"),
+    ("hash.merkle_root(Tree.SSZ, KEY * 2)", "rival(KEY * 2).digest()"),
+    ("Stream.update_many(streams, [data] * 16)", "[each.update(data) for each in others].pop()"),
+]
+
+
+def print_row(title: str, turns: list[list[float]], unit: float, digits: int = 0) -> None:
+    """Each turn has the rival's time, and then ours."""
+    theirs, ours = map(min, zip(*turns, strict=True))
+    print(f"| {title} | {theirs / unit:,.{digits}f} | {ours / unit:,.{digits}f} | {theirs / ours:.2f} |")
+
+
+def process_seconds(code: str) -> float:
+    _, status, usage = os.wait4(
+        os.posix_spawn(sys.executable, [sys.executable, "-I", "-c", code], os.environ), 0
+    )
+    if status != 0:
+        raise SystemExit(f"{code}: it failed")
+    return usage.ru_utime + usage.ru_stime
+
+
+def time_start(only: str) -> None:
+    print(
+        "| Python's start, import and first digest | hashlib, ms | hashjit, ms | Times as fast |\n|---|---:|---:|---:|"
+    )
+    for name in filter(re.compile(only).search, NAMES):
+        digest = f"new({name!r}, b'abc').hexdigest({'32' if 'shake' in name else ''})"
+        programs = [f"import {module}; {module}.{digest}" for module in ("hashlib", "hashjit")]
+        print_row(name, [[process_seconds(code) for code in programs] for _ in range(20)], 1e-3, 1)
+
+
+def time_call(title: str, statements: tuple[str, str], scope: dict[str, Any]) -> None:
+    """The rival's statement comes first. A statement is timed as it stands, with no function around it."""
+    theirs, ours = (eval(statement, scope) for statement in statements)
+    if ours != theirs and not isinstance(ours, hashjit.Stream):
+        raise SystemExit(f"{title}: the results differ")
+    timers = [timeit.Timer(statement, timer=time.process_time, globals=scope) for statement in statements]
+    count = 1
+    while timers[0].timeit(count) < 2e-4:
+        count *= 2
+    print_row(title, [[timer.timeit(count) / count for timer in timers] for _ in range(7)], 1e-9)
+
+
+def time_calls(only: str) -> None:
+    print("| Call | Standard library, ns | hashjit, ns | Times as fast |\n|---|---:|---:|---:|")
+    for name in NAMES:
+        hash, length = hashjit.compile(name, compile="eager"), "32" if "shake" in name else ""
+        scope = globals() | {
+            "name": name,
+            "hash": hash,
+            "construct": hash.stream,
+            "rival": getattr(hashlib, name),
+        }
+        scope |= {"view": memoryview(KEY), "layout": SHA256.layout("input=32"), "Tree": hashjit.Tree}
+        scope |= {"Stream": hashjit.Stream, "Reader": lambda data: io.BufferedReader(io.BytesIO(data))}
+        scope |= {
+            "streams": [hash.stream() for _ in range(16)],
+            "others": [hashlib.new(name) for _ in range(16)],
+        }
+        calls = (
+            STREAM_CALLS
+            + (XOF_CALLS if length else DIGEST_CALLS)
+            + (SHA256_CALLS if name == "sha256" else [])
+        )
+        for call in calls:
+            ours, theirs = (statement.format(length=length) for statement in call)
+            for size in SIZES if "data" in ours else [None]:
+                title = f"{name}: `{ours}`" + ("" if size is None else f", {size:,} bytes")
+                scope |= {
+                    "data": os.urandom(size or 0),
+                    "stream": hash.stream(KEY),
+                    "other": hashlib.new(name, KEY),
+                }
+                if re.search(only, title):
+                    time_call(title, (theirs, ours), scope)
+
 
 def contests() -> Iterator[tuple[Job, dict[str, Job]]]:
-    """Each rival, and the calls that give the same result."""
+    """Each rival, and the calls that give the same result.
+
+    A rival is a list comprehension over objects that exist beforehand, so it pays nothing to read a column.
+    """
+    import numpy as np
+    import pyarrow as pa
+
     random = np.random.default_rng(0)
     sizes = random.integers(0, 20, ROWS).tolist()
     texts = [f"{'u' * size}{row}@example.org" for row, size in enumerate(sizes)]  # 13 to 37 bytes
@@ -65,16 +196,17 @@ def contests() -> Iterator[tuple[Job, dict[str, Job]]]:
 
 
 def seconds(job: Job) -> float:
-    start = time.perf_counter()
+    start = time.process_time()
     result = job()
-    taken = time.perf_counter() - start
+    taken = time.process_time() - start
     del result  # Freeing it isn't timed.
     return taken
 
 
-def main() -> None:
+def time_columns(only: str) -> None:
     print("| A million rows | Standard library, ms | hashjit, ms | Times as fast |\n|---|---:|---:|---:|")
-    for rival, ours in contests():
+    for rival, jobs in contests():
+        ours = {name: job for name, job in jobs.items() if re.search(only, name)}
         expected = rival()
         for name, job in ours.items():
             if list(job()) != expected:
@@ -84,6 +216,21 @@ def main() -> None:
         theirs, *best = map(min, zip(*turns, strict=True))
         for name, taken in zip(ours, best, strict=True):
             print(f"| {name} | {theirs * 1e3:,.0f} | {taken * 1e3:,.0f} | {theirs / taken:.1f} |")
+
+
+def main() -> None:
+    tables = {"start": time_start, "calls": time_calls, "columns": time_columns}
+    parser = argparse.ArgumentParser(description="Times the package beside hashlib and hmac.")
+    parser.add_argument(
+        "tables", nargs="*", metavar="TABLE", help=f"any of {', '.join(tables)}; by default all"
+    )
+    parser.add_argument("--only", default="", metavar="REGEX", help="the rows whose titles match")
+    arguments = parser.parse_args()
+    for table in arguments.tables or tables:
+        if table not in tables:
+            parser.error(f"there is no table {table!r}")
+        tables[table](arguments.only)
+        print()
 
 
 if __name__ == "__main__":

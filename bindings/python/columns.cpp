@@ -94,7 +94,10 @@ class ColumnHasher {
   std::map<const Dictionary*, HashedDictionary> dictionaries_;
 };
 
-nb::object helpers() { return nb::module_::import_("hashjit._columns"); }
+nb::handle helpers() {
+  static nb::handle kept;
+  return import_once("hashjit._columns", kept);
+}
 
 Column open_column(nb::handle object) {
   const nb::object parts = call_method(helpers(), "describe", object);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <chrono>
+#include <ctime>
 #include <hashjit/hashjit.hpp>
 
 namespace hashjit::python {
@@ -37,7 +38,7 @@ class Released {
   static bool interrupted(bool now, Also also) {
     Released* const self = current;
     if (self == nullptr) return false;
-    if (!now && std::chrono::steady_clock::now() < self->due_) return false;
+    if (!now && coarse_time() < self->due_) return false;
     self->acquire();
     const std::unique_ptr<Released, void (*)(Released*)> afterwards(self,
                                                                     [](Released* it) { it->release(); });
@@ -45,8 +46,15 @@ class Released {
   }
 
  private:
+  // The precise clock would add 2% to a call of a few KiB.
+  static std::chrono::nanoseconds coarse_time() {
+    timespec time{};
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
+    return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+  }
+
   void release() {
-    due_ = std::chrono::steady_clock::now() + std::chrono::milliseconds(100);
+    due_ = coarse_time() + std::chrono::milliseconds(100);
     state_ = PyEval_SaveThread();
     current = this;
   }
@@ -57,7 +65,7 @@ class Released {
 
   static inline thread_local Released* current = nullptr;
   PyThreadState* state_ = nullptr;
-  std::chrono::steady_clock::time_point due_;
+  std::chrono::nanoseconds due_{};
 };
 
 inline bool interrupted() {

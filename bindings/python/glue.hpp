@@ -8,7 +8,7 @@
 #include <nanobind/stl/vector.h>
 
 #include <cstring>
-#include <deque>
+#include <forward_list>
 #include <hashjit/hashjit.hpp>
 #include <optional>
 #include <utility>
@@ -24,8 +24,7 @@ using namespace nb::literals;
 struct CompiledHash : Hash {
   Options options;
   std::string text;  // that compiles to it again
-
-  [[nodiscard]] const Hash& plain() const { return *this; }
+  nb::str name;      // as hashlib spells it
 };
 
 void bind_batches(nb::class_<CompiledHash>& hash);
@@ -36,12 +35,19 @@ void bind_proofs(nb::module_& module, nb::class_<CompiledHash>& hash);
 void bind_streams(nb::module_& module, nb::class_<CompiledHash>& hash);
 void bind_lab(nb::module_& module);
 
+// Takes over what a call to Python's C API gave, which is null if it raised.
+inline nb::object checked(PyObject* result) {
+  if (result == nullptr) throw nb::python_error();
+  return nb::steal(result);
+}
+
 // The bytes of any C-contiguous buffer. Its owner can't free or resize them while this lives.
 class Buffer {
  public:
   // With PyBUF_STRIDES in `flags` it takes any buffer, and only `layout` says where its bytes are.
   explicit Buffer(nb::handle object, int flags = PyBUF_SIMPLE) {
-    if (PyUnicode_Check(object.ptr())) throw nb::type_error("a str must be encoded to bytes first");
+    if (!PyBytes_CheckExact(object.ptr()) && PyUnicode_Check(object.ptr()))
+      throw nb::type_error("a str must be encoded to bytes first");
     if (parking_at_exit([&] { return PyObject_GetBuffer(object.ptr(), &buffer_, flags); }) != 0) {
       throw nb::python_error();
     }
@@ -60,6 +66,14 @@ class Buffer {
   Py_buffer buffer_{};
 };
 
+// Of a `bytes`, whose contents never move or change.
+inline View view_of(nb::handle bytes) {
+  char* data = nullptr;
+  Py_ssize_t size = 0;
+  PyBytes_AsStringAndSize(bytes.ptr(), &data, &size);
+  return {data, static_cast<size_t>(size)};
+}
+
 inline nb::bytes to_bytes(View bytes) { return nb::bytes(bytes.data(), bytes.size()); }
 
 // Outputs that lie back to back, each as bytes of its own.
@@ -71,15 +85,25 @@ inline void append_each(nb::list& list, View outputs, size_t count) {
 // Calls code that may give up the GIL.
 template <class... Objects>
 nb::object call(nb::handle function, const Objects&... arguments) {
-  nb::object result = nb::steal(parking_at_exit(
+  return checked(parking_at_exit(
       [&] { return PyObject_CallFunctionObjArgs(function.ptr(), arguments.ptr()..., nullptr); }));
-  if (!result.is_valid()) throw nb::python_error();
-  return result;
 }
 
 template <class... Objects>
 nb::object call_method(nb::handle object, const char* name, const Objects&... arguments) {
   return call(nb::getattr(object, name), arguments...);
+}
+
+// The package's modules load on first use, which keeps its start short. `kept` spares later uses the search.
+// It is filled here, since C++'s guard around a static's initialiser could deadlock with the GIL.
+inline nb::handle import_once(const char* name, nb::handle& kept) {
+  if (!kept) kept = checked(parking_at_exit([&] { return PyImport_ImportModule(name); })).release();
+  return kept;
+}
+
+inline nb::handle enumerations() {
+  static nb::handle kept;
+  return import_once("hashjit._enums", kept);
 }
 
 // An iterator may run Python code, and one written in C may go on for ever without hearing a signal.
@@ -94,14 +118,31 @@ void for_each_item(nb::handle items, Take take) {
   if (PyErr_Occurred() != nullptr) throw nb::python_error();
 }
 
+// Keeps the bytes of any number of objects in place.
+class Holder {
+ public:
+  void reserve(size_t count) { constants_.reserve(count); }
+
+  View hold(nb::handle object) {
+    if (!PyBytes_CheckExact(object.ptr())) return buffers_.emplace_front(object);
+    return view_of(constants_.emplace_back(nb::borrow(object)));
+  }
+
+ private:
+  std::vector<nb::object> constants_;  // These need no more than a reference.
+  std::forward_list<Buffer> buffers_;
+};
+
 // Each item as it was when the iterable gave it, so a generator may refill one buffer.
 class Pieces {
  public:
   explicit Pieces(nb::handle items) {
     const bool listed = is_listed(items);
+    views.reserve(listed ? nb::len(items) : 0);
+    holder_.reserve(views.capacity());
     for_each_item(items, [&](nb::handle item) {
       const bool stays = listed || PyBytes_CheckExact(item.ptr());
-      views.emplace_back(held_.emplace_back(stays ? nb::borrow(item) : to_bytes(Buffer(item))));
+      views.push_back(holder_.hold(stays ? nb::borrow(item) : to_bytes(Buffer(item))));
     });
   }
 
@@ -114,14 +155,13 @@ class Pieces {
   std::vector<View> views;
 
  private:
-  std::deque<Buffer> held_;
+  Holder holder_;
 };
 
 // nanobind's own conversion would call a negative number one of the wrong type.
 template <class Count = uint64_t>
 Count to_count(nb::handle number, const char* what = "iterations") {
-  const nb::object integer = nb::steal(parking_at_exit([&] { return PyNumber_Index(number.ptr()); }));
-  if (!integer.is_valid()) throw nb::python_error();
+  const nb::object integer = checked(parking_at_exit([&] { return PyNumber_Index(number.ptr()); }));
   const uint64_t count = PyLong_AsUnsignedLongLong(integer.ptr());
   if (PyErr_Occurred() == nullptr && std::in_range<Count>(count)) return count;
   PyErr_Clear();

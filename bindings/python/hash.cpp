@@ -36,6 +36,14 @@ nb::bytes pbkdf2(const CompiledHash& hash, nb::handle password, nb::handle salt,
   return filled(size, [&](std::span<uint8_t> out) { hash.pbkdf2(secret, spice, count, out); });
 }
 
+// hashlib spells some of its names in another way than the canonical text.
+nb::str hashlib_name(std::string name) {
+  if (name == "sha512/224" || name == "sha512/256") name[6] = '_';
+  if (name == "sha3-224" || name == "sha3-256" || name == "sha3-384" || name == "sha3-512") name[4] = '_';
+  if (name == "shake128" || name == "shake256") name.insert(5, 1, '_');
+  return nb::str(name.data(), name.size());
+}
+
 void bind_errors(nb::module_& module) {
   const nb::exception<Error> error(module, "Error", PyExc_ValueError);
   // The later translator is tried first.
@@ -83,7 +91,6 @@ void bind(nb::module_& module) {
       .def("pbkdf2", pbkdf2, "password"_a, "salt"_a, "iterations"_a, "size"_a);
   bind_batches(hash);
   bind_columns(module, hash);
-  bind_streams(module, hash);
   bind_layouts(module, hash);
   bind_trees(module, hash);
   bind_proofs(module, hash);
@@ -102,10 +109,12 @@ void bind(nb::module_& module) {
         // A program's canonical text only names it.
         const std::string canonical = compiled.spec();
         return CompiledHash{compiled, options,
-                            canonical.starts_with("program:") ? std::string(spec) : canonical};
+                            canonical.starts_with("program:") ? std::string(spec) : canonical,
+                            hashlib_name(canonical)};
       },
       "spec"_a, nb::kw_only(), "backend"_a = "", "lanes"_a = 0, "threads"_a = 1, "tuned"_a = false,
-      "device"_a = 0, "compile"_a = "eager");
+      "device"_a = 0, "compile"_a = "");
+  bind_streams(module, hash);
   module.def("backends", backends);
   module.def("devices", devices);
   module.def("version", version);

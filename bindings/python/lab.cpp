@@ -83,12 +83,6 @@ void bind_lab(nb::module_& module) {
       .field("round", &Round::round)
       .field("schedule", &Round::schedule)
       .field("variables", &Round::variables);
-  nb::enum_<Pair>(module, "Pair")
-      .value("DIFFERENT", Pair::different)
-      .value("IDENTICAL", Pair::identical)
-      .value("COLLISION", Pair::collision)
-      .value("SEMI_FREE_START", Pair::semi_free_start)
-      .value("FREE_START", Pair::free_start);
   RecordClass<Comparison>(module, "Comparison")
       .field("pair", &Comparison::pair)
       .field("differences", &Comparison::differences);

@@ -1,6 +1,8 @@
 // Binds a plain struct as a class whose fields are read-only, and which pickles as a dict of them.
 #pragma once
 
+#include <hashjit/lab.hpp>
+
 #include "glue.hpp"
 
 namespace hashjit::python {
@@ -52,9 +54,15 @@ class RecordClass {
   };
 
   static nb::object to_python(const Digest& value) { return to_bytes(value); }
+  static nb::object to_python(Pair value) {
+    return call_method(enumerations(), "Pair", nb::int_(static_cast<int>(value)));
+  }
   static nb::object to_python(const auto& value) { return nb::cast(value, nb::rv_policy::copy); }
 
   static void from_python(nb::handle object, Digest& value) { value = Digest(View(Buffer(object))); }
+  static void from_python(nb::handle object, Pair& value) {
+    value = static_cast<Pair>(nb::cast<int>(object.attr("value")));
+  }
   template <class Value>
   static void from_python(nb::handle object, Value& value) {
     value = nb::cast<Value>(object);

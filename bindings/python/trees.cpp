@@ -13,18 +13,29 @@ struct SharedTree {
   Turnstile turnstile;
 };
 
+// A member's number serves as well as the member.
+Tree to_tree(nb::handle tree) {
+  const nb::object type = enumerations().attr("Tree");
+  const nb::object member = nb::isinstance<nb::int_>(tree) ? call(type, tree) : nb::borrow(tree);
+  if (!member.type().is(type)) throw nb::type_error("tree must be a hashjit.Tree");
+  return static_cast<Tree>(nb::cast<int>(member.attr("_value_")));
+}
+
 void make_list(SszList* self, nb::handle limit, nb::handle length) {
   *self = {to_count(limit, "limit"), to_count(length, "length")};
 }
 
-nb::bytes merkle_root(const CompiledHash& hash, Tree tree, nb::handle leaves, nb::handle sizes, List list) {
+nb::bytes merkle_root(const CompiledHash& hash, nb::handle kind, nb::handle leaves, nb::handle sizes,
+                      List list) {
+  const Tree tree = to_tree(kind);
   const Buffer data(leaves);
   const std::vector<size_t> lengths = to_counts(sizes, "sizes");
   return to_bytes(without_gil([&] { return hash.merkle_root(tree, data, lengths, list); }));
 }
 
-nb::bytes merkle_roots(const CompiledHash& hash, Tree tree, nb::handle leaves, nb::handle counts,
+nb::bytes merkle_roots(const CompiledHash& hash, nb::handle kind, nb::handle leaves, nb::handle counts,
                        nb::handle sizes, const std::vector<SszList>& lists) {
+  const Tree tree = to_tree(kind);
   const Buffer data(leaves);
   const std::vector<size_t> leaf_counts = to_counts(counts, "counts"), lengths = to_counts(sizes, "sizes");
   return filled(leaf_counts.size() * hash.digest_size(), [&](std::span<uint8_t> out) {
@@ -32,14 +43,17 @@ nb::bytes merkle_roots(const CompiledHash& hash, Tree tree, nb::handle leaves, n
   });
 }
 
-SharedTree merkle_tree(const CompiledHash& hash, Tree tree, nb::handle leaves, nb::handle sizes, List list) {
+SharedTree merkle_tree(const CompiledHash& hash, nb::handle kind, nb::handle leaves, nb::handle sizes,
+                       List list) {
+  const Tree tree = to_tree(kind);
   const Buffer data(leaves);
   const std::vector<size_t> lengths = to_counts(sizes, "sizes");
   return {without_gil([&] { return hash.merkle_tree(tree, data, lengths, list); }), {}};
 }
 
-bool merkle_verify(const CompiledHash& hash, Tree tree, nb::handle root, nb::handle leaf, nb::handle index,
-                   nb::handle count, nb::handle path, List list) {
+bool merkle_verify(const CompiledHash& hash, nb::handle kind, nb::handle root, nb::handle leaf,
+                   nb::handle index, nb::handle count, nb::handle path, List list) {
+  const Tree tree = to_tree(kind);
   const Buffer top(root), item(leaf), siblings(path);
   const uint64_t place = to_count(index, "index"), leaves = to_count(count, "count");
   return without_gil_if_long(
@@ -64,11 +78,6 @@ void update_leaf(SharedTree& self, nb::handle index, nb::handle leaf) {
 }  // namespace
 
 void bind_trees(nb::module_& module, nb::class_<CompiledHash>& hash) {
-  nb::enum_<Tree>(module, "Tree")
-      .value("BITCOIN", Tree::bitcoin)
-      .value("RFC6962", Tree::rfc6962)
-      .value("SSZ", Tree::ssz)
-      .value("SOLANA", Tree::solana);
   RecordClass<SszList>(module, "SszList")
       .field("limit", &SszList::limit)
       .field("length", &SszList::length)

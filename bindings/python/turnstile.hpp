@@ -7,30 +7,48 @@
 
 namespace hashjit::python {
 
-// No thread waits for the lock while it has the GIL, so they can't deadlock. The lock is recursive, since a
-// signal's handler runs in the middle of a change and may read the object.
+// The GIL alone guards short work, unless a thread is visiting the object without the GIL. No thread waits
+// for the lock while it has the GIL, so they can't deadlock. The lock is recursive, since a signal's handler
+// runs in the middle of a change and may read the object.
 class Turnstile {
  public:
-  // Call this without the GIL.
+  Turnstile() = default;
+  // An object moves only on its way to Python, before any other thread can see it.
+  Turnstile(Turnstile&& /*unused*/) noexcept {}
+
+  // A `Visit` begins and ends with the GIL. Between those, the thread may give that up and `wait`.
+  class Visit {
+   public:
+    explicit Visit(Turnstile& turnstile) : turnstile_(turnstile) { ++turnstile_.visits_; }
+    Visit(const Visit&) = delete;
+    Visit& operator=(const Visit&) = delete;
+    ~Visit() { --turnstile_.visits_; }
+
+   private:
+    Turnstile& turnstile_;
+  };
+
   std::unique_lock<std::recursive_timed_mutex> wait() {
-    std::unique_lock lock(*mutex_, std::defer_lock);
-    while (!lock.try_lock_for(std::chrono::milliseconds(50))) hear_signals();
+    std::unique_lock lock(mutex_, std::try_to_lock);
+    while (!lock && !lock.try_lock_for(std::chrono::milliseconds(50))) hear_signals();
     return lock;
   }
 
-  // Does `work` under the lock, and without the GIL if it hashes many bytes or has to wait.
+  // Whether a thread that has the GIL may hash so many bytes into the object, with no more ado.
+  [[nodiscard]] bool is_open_for(size_t size) const { return size <= short_size && visits_ == 0; }
+
+  // Does `work` with the object to itself, and without the GIL if it hashes many bytes or has to wait.
   template <class Work>
   auto locked(Work work, size_t size = 0) {
-    if (size <= short_size) {
-      if (const std::unique_lock lock(*mutex_, std::try_to_lock); lock) return work();
-    }
+    if (is_open_for(size)) return work();
+    const Visit visit(*this);
     return without_gil([&] {
       const auto lock = wait();
       return work();
     });
   }
 
-  // A `Change` lives, under the lock, for as long as the object is being changed.
+  // A `Change` lives, inside `locked` or under the lock, for as long as the object is being changed.
   class Change {
    public:
     explicit Change(Turnstile& turnstile) : changing_(turnstile.changing_) {
@@ -57,7 +75,8 @@ class Turnstile {
   }
 
  private:
-  std::unique_ptr<std::recursive_timed_mutex> mutex_ = std::make_unique<std::recursive_timed_mutex>();
+  std::recursive_timed_mutex mutex_;
+  size_t visits_ = 0;
   bool changing_ = false;
 };
 

@@ -7,8 +7,11 @@ import inspect
 import io
 import pickle
 import re
+import subprocess
+import sys
 import threading
 import unittest
+import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -97,6 +100,53 @@ class Hashlib(unittest.TestCase):
         self.assertRaisesRegex(TypeError, "either", hashjit.new)
         self.assertRaisesRegex(TypeError, "either", hashjit.new, "md5", name="sha1")
 
+    def test_calls_by_position_and_by_keyword_agree(self) -> None:
+        stream: Any = SHA256.stream(data=b"a")
+        stream.update(data=b"b")
+        hashjit.Stream.update(stream, bytearray(b"c"))
+        self.assertEqual(
+            (stream.digest(length=None), stream.hexdigest(None)), (SHA256(b"abc"), SHA256(b"abc").hex())
+        )
+        self.assertRaisesRegex(TypeError, "encoded", stream.update, "text")
+        for call in (
+            stream.update,
+            partial(stream.update, b"", b""),
+            partial(stream.copy, 1),
+            partial(stream.digest, size=1),
+        ):
+            self.assertRaisesRegex(TypeError, "incompatible", call)
+        hollow = hashjit.Stream.__new__(hashjit.Stream)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            self.assertRaises(TypeError, hollow.digest)
+            self.assertRaises(TypeError, getattr, hollow, "name")
+
+    def test_new_takes_more_specs_than_it_keeps(self) -> None:
+        first = hashjit.new("sha256", b"a")
+        digests = {hashjit.new(f"sha256,rounds={rounds}").digest() for rounds in range(1, 71)}
+        self.assertEqual(len(digests), 70)
+        self.assertEqual((first.digest(), hashjit.new("sha256", b"a").digest()), (SHA256(b"a"),) * 2)
+
+    def test_a_first_digest_loads_little(self) -> None:
+        program = (
+            "import sys; sys.path.append(sys.argv[1]); before = set(sys.modules); import hashjit; hashjit.new('md5').digest();"
+            "print(*set(sys.modules) - before)"
+        )
+        # Without `site`, nothing else has loaded a module beforehand.
+        command = [sys.executable, "-IS", "-c", program, str(Path(hashjit.__file__).parent.parent)]
+        loaded = set(subprocess.check_output(command, text=True).split())
+        self.assertEqual(loaded - {"atexit", "copyreg"}, {"hashjit", "hashjit._native"})
+
+    def test_enumerations(self) -> None:
+        stored = b"(chashjit._native\nTree\n(I2\ntRchashjit._native\nPair\n(I1\ntRl."
+        self.assertEqual(pickle.loads(stored), [hashjit.Tree.SSZ, hashjit.Pair.IDENTICAL])
+        self.assertEqual(repr(pickle.loads(pickle.dumps(hashjit.Tree.SSZ))), "Tree.SSZ")
+        self.assertRaisesRegex(TypeError, "hashjit.Tree", SHA256.merkle_root, hashjit.Pair.COLLISION, START)
+        self.assertEqual([name for name in hashjit.__all__ if name not in dir(hashjit)], [])
+        self.assertFalse(hasattr(hashjit, "Forest"))
+        number: Any = hashjit.Tree.SSZ.value
+        self.assertEqual(SHA256.merkle_root(number, START * 2), SHA256(START * 2))
+
     def test_pickles(self) -> None:
         ours = hashjit.compile("sha256,rounds=90", backend="portable", threads=2)
         for protocol in range(pickle.HIGHEST_PROTOCOL + 1):
@@ -122,11 +172,18 @@ class Hashlib(unittest.TestCase):
             hashjit.compare(SHA256, state, bytes(64), state, START * 2),
             hashjit.avalanche("md5", last_rounds=1, samples=64, flips=True, input_bits=1),
         ]
-        functions = (SHA256.digest_column, hashjit.Hash.hmac, hashjit.compile)
+        functions = (
+            SHA256.digest_column,
+            hashjit.Hash.hmac,
+            hashjit.Hash.stream,
+            hashjit.compile,
+            hashjit.new,
+        )
         for protocol in range(pickle.HIGHEST_PROTOCOL + 1):
             self.assertEqual(fields(pickle.loads(pickle.dumps(results, protocol))), fields(results))
             column, *unbound = pickle.loads(pickle.dumps(functions, protocol))
             self.assertEqual((list(column(["a"])), *unbound), ([SHA256(b"a")], *functions[1:]))
+            self.assertEqual(pickle.loads(pickle.dumps(SHA256.stream, protocol))(b"a").digest(), SHA256(b"a"))
 
     def test_repr_names_the_hash_and_no_key(self) -> None:
         self.assertEqual(
@@ -186,7 +243,9 @@ class Jobs(unittest.TestCase):
                 yield piece
 
         for pieces in (refilled, resized):
-            self.assertEqual(SHA256.digest_many(pieces()), [hashlib.sha256(each).digest() for each in pieces()])
+            self.assertEqual(
+                SHA256.digest_many(pieces()), [hashlib.sha256(each).digest() for each in pieces()]
+            )
 
         def segments() -> Iterator[tuple[int, bytearray]]:
             checkpoint = bytearray(START)
@@ -209,7 +268,9 @@ class Jobs(unittest.TestCase):
         header = SHA256.layout("midstate=64,input=12,counter=4le/digest")
         self.assertEqual((header.input_size, header.midstate_size), (12, 32))
         self.assertEqual(
-            header.digest(midstates=SHA256.stream(DATA[:64]).midstate(), inputs=DATA[64:76] * 2, counters=[7, 8]),
+            header.digest(
+                midstates=SHA256.stream(DATA[:64]).midstate(), inputs=DATA[64:76] * 2, counters=[7, 8]
+            ),
             chained(DATA[:76] + b"\7\0\0\0", 2) + chained(DATA[:76] + b"\10\0\0\0", 2),
         )
         self.assertEqual(SHA256.layout("counter=1").digest(counters=np.array([97])), chained(b"a", 1))

@@ -4,12 +4,9 @@
 '6186307fc058f80b'
 """
 
-from __future__ import annotations
-
 import copyreg
-import functools
-from typing import TYPE_CHECKING
 
+from . import _native
 from ._native import (
     Avalanche,
     Comparison,
@@ -19,25 +16,21 @@ from ._native import (
     Hash,
     Layout,
     MerkleTree,
-    Pair,
     ProofClaim,
     ProofResult,
     Round,
     SszList,
     Stream,
-    Tree,
     avalanche,
     backends,
     compare,
     compile,
     devices,
     initial_state,
+    new,
     trace,
     version,
 )
-
-if TYPE_CHECKING:
-    from ._native import _Bytes
 
 __all__ = [
     "Avalanche",
@@ -66,10 +59,22 @@ __all__ = [
     "version",
 ]
 
+TYPE_CHECKING = False  # `typing` takes longer to import than this whole package.
+if TYPE_CHECKING:
+    from ._enums import Pair, Tree
+else:
 
-@functools.lru_cache(maxsize=64)
-def _compiled(spec: str) -> Hash:
-    return compile(spec)
+    def __getattr__(name: str) -> object:
+        if name not in ("Pair", "Tree"):
+            raise AttributeError(f"module 'hashjit' has no attribute {name!r}")
+        from . import _enums
+
+        return globals().setdefault(name, getattr(_enums, name))
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})
+
+    _native.__getattr__ = __getattr__  # Stored pickles look for the enumerations there.
 
 
 # Stored pickles name this function and its arguments.
@@ -86,13 +91,3 @@ def _unpickle_hash(
 copyreg.pickle(type(compile), lambda function: function.__qualname__)
 copyreg.pickle(type(Hash.hmac), lambda method: method.__qualname__)
 copyreg.pickle(type(Hash.hmac.__get__(object())), lambda method: (getattr, (method.__self__, method.__name__)))
-
-
-def new(
-    spec: str | None = None, data: _Bytes = b"", *, name: str | None = None, usedforsecurity: bool = True
-) -> Stream:
-    """As `hashlib.new`, for any spec. `name` is hashlib's word for it. `usedforsecurity` changes nothing."""
-    text = name if spec is None else spec
-    if text is None or (spec is not None and name is not None):
-        raise TypeError("new() takes either a spec or a name")
-    return _compiled(text).stream(data)

@@ -11,11 +11,13 @@ from ._native import Digests, Error
 def _is(value: object, package: str, *names: str) -> bool:
     # A package that another thread is still importing is listed already, but may lack its classes.
     module = sys.modules.get(package)
-    return isinstance(value, tuple(getattr(module, name, ()) for name in names))
+    return module is not None and isinstance(value, tuple(getattr(module, name, ()) for name in names))
 
 
 def describe(column: Any) -> tuple[Any, ...]:
     """The name of a reader in rows.hpp, and its arguments."""
+    if type(column) in (list, tuple):
+        return _describe_objects(list(column))
     if _is(column, "numpy", "ndarray"):
         return _describe_array(column)
     if _is(column, "pandas", "Series", "Index"):
@@ -45,8 +47,9 @@ def describe(column: Any) -> tuple[Any, ...]:
 
 def _describe_objects(items: list[object], mask: object = None) -> tuple[Any, ...]:
     """`items` is a list that nobody else can change."""
-    known = (("pandas", "NA"), ("pandas", "NaT"), ("numpy.ma", "masked"))
-    return "objects", items, mask, tuple(getattr(sys.modules.get(where), name, None) for where, name in known)
+    pandas, masked_arrays = sys.modules.get("pandas"), sys.modules.get("numpy.ma")
+    nulls = getattr(pandas, "NA", None), getattr(pandas, "NaT", None), getattr(masked_arrays, "masked", None)
+    return "objects", items, mask, nulls
 
 
 def _describe_array(column: Any) -> tuple[Any, ...]:

@@ -1,9 +1,10 @@
 # The types of the extension. Calls mean what they do in C++, and docs/python.md has the differences.
-import enum
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Final, Protocol, SupportsIndex, TypeAlias, final
 
 from _typeshed import ReadableBuffer, SupportsRead, WriteableBuffer
+
+from ._enums import Pair, Tree
 
 # Before Python 3.12, a NumPy array's type doesn't say that it is a buffer.
 class _Array(Protocol):
@@ -43,8 +44,11 @@ def compile(
     threads: int = 1,
     tuned: bool = False,
     device: int = 0,
-    compile: str = "eager",
+    compile: str = "",
 ) -> Hash: ...
+def new(
+    spec: str | None = None, data: _Bytes = b"", *, name: str | None = None, usedforsecurity: bool = True
+) -> Stream: ...
 def backends() -> list[str]: ...
 def devices() -> list[str]: ...
 def version() -> str: ...
@@ -204,12 +208,6 @@ class Layout:
         counters: _Counts = (),
     ) -> bytes: ...
 
-class Tree(enum.Enum):
-    BITCOIN = 0
-    RFC6962 = 1
-    SSZ = 2
-    SOLANA = 3
-
 @final
 class SszList:
     limit: Final[int]
@@ -273,13 +271,6 @@ class Round:
     round: Final[int]
     schedule: Final[list[int]]
     variables: Final[list[int]]
-
-class Pair(enum.Enum):
-    DIFFERENT = 0
-    IDENTICAL = 1
-    COLLISION = 2
-    SEMI_FREE_START = 3
-    FREE_START = 4
 
 @final
 class Comparison:
