@@ -117,7 +117,8 @@ constexpr auto ir_passes = std::to_array<IrPass>({
      .gives = promise::hoisted | promise::target_ops,
      .run =
          [](Program& program, const PassInputs& in) {
-           if (in.plan.balance) program = balance(program, in.word, in.plan);
+           if (in.plan.balance && std::ranges::any_of(program.nodes, &Node::is_sum))
+             program = balance(program, in.word, in.plan);
          }},
     {.name = "sink",
      .needs = promise::hoisted | promise::target_ops,

@@ -69,13 +69,15 @@ Builder::Builder(unsigned word_bits, const Regions& regions, size_t expected_nod
 Value& Builder::slot_of(const Node& node) {
   constexpr uint64_t odd = 0x9E3779B97F4A7C15;
   uint64_t hash = static_cast<uint64_t>(node.op) + (uint64_t{node.args[2]} << 8);
-  hash = (hash * odd + (uint64_t{node.args[0]} << 32 | node.args[1])) * odd;
-  for (const uint64_t word : node.imm) hash = (hash ^ hash >> 32 ^ word) * odd;
+  hash += std::rotl(node.imm[1], 13) + std::rotl(node.imm[2], 29) + std::rotl(node.imm[3], 47);
+  hash = hash * odd + (uint64_t{node.args[0]} << 32 | node.args[1]) + std::rotl(node.imm[0] * odd, 32);
+  hash = (hash ^ hash >> 29) * odd;
   for (size_t at = hash >> 32;; ++at) {
     Value& slot = known_[at & (known_.size() - 1)];
     if (slot == no_value) return slot;
     const Node& other = program_.nodes[slot];
-    if (other.op == node.op && other.type == node.type && other.args == node.args && other.imm == node.imm)
+    if (other.args[0] == node.args[0] && other.op == node.op && other.type == node.type &&
+        other.args == node.args && other.imm == node.imm)
       return slot;
   }
 }

@@ -1,6 +1,7 @@
 #include "codegen/ir/program.hpp"
 
 #include <cstring>
+#include <utility>
 
 namespace hashjit::codegen {
 
@@ -24,11 +25,11 @@ ByteChoices Node::choices() const {
 
 namespace {
 
-std::vector<bool> find_live(const Program& program) {
+std::vector<uint8_t> find_live(const Program& program) {
   std::vector<Value> next(program.nodes.size(), no_value);
   for (const Carry& carry : program.carries) next[carry.value] = carry.next;
 
-  std::vector<bool> live(program.nodes.size());
+  std::vector<uint8_t> live(program.nodes.size());
   std::vector<Value> pending;
   for (Value value = 0; value < program.nodes.size(); ++value) {
     if (program.nodes[value].op == Op::store) pending.push_back(value);
@@ -36,10 +37,11 @@ std::vector<bool> find_live(const Program& program) {
   while (!pending.empty()) {
     const Value value = pending.back();
     pending.pop_back();
-    if (value == no_value || live[value]) continue;
-    live[value] = true;
-    pending.insert(pending.end(), program.nodes[value].args.begin(), program.nodes[value].args.end());
-    pending.push_back(next[value]);
+    live[value] = 1;
+    const std::array<Value, 3>& args = program.nodes[value].args;
+    for (const Value needed : {args[0], args[1], args[2], next[value]}) {
+      if (needed != no_value && std::exchange(live[needed], 1) == 0) pending.push_back(needed);
+    }
   }
   return live;
 }
@@ -47,19 +49,19 @@ std::vector<bool> find_live(const Program& program) {
 }  // namespace
 
 Program prune(const Program& program) {
-  const std::vector<bool> live = find_live(program);
+  const std::vector<uint8_t> live = find_live(program);
   Program pruned{program.word_bits, {}, {}, program.regions};
   pruned.nodes.reserve(program.nodes.size());
   std::vector<Value> renamed(program.nodes.size(), no_value);
   for (Value value = 0; value < program.nodes.size(); ++value) {
-    if (!live[value]) continue;
+    if (live[value] == 0) continue;
     renamed[value] = static_cast<Value>(pruned.nodes.size());
     for (Value& arg : pruned.nodes.emplace_back(program.nodes[value]).args) {
       if (arg != no_value) arg = renamed[arg];
     }
   }
   for (const Carry& carry : program.carries) {
-    if (live[carry.value]) pruned.carries.push_back({renamed[carry.value], renamed[carry.next]});
+    if (live[carry.value] != 0) pruned.carries.push_back({renamed[carry.value], renamed[carry.next]});
   }
   return pruned;
 }

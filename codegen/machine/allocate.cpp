@@ -83,8 +83,9 @@ class LoopAllocator {
   [[nodiscard]] std::pair<SectionAllocator, Entry> best_body() const {
     Entry entry(crossings_.size(), nowhere);
     std::optional<std::pair<SectionAllocator, Entry>> best;
+    const UseLists uses = uses_in_body(later_uses(&Crossing::next));
     for (int attempt = 0; attempt < attempts; ++attempt) {
-      SectionAllocator placer = start(uses_in_body(later_uses(&Crossing::next)), entry, slots_);
+      SectionAllocator placer = start(uses, entry, slots_);
       for (size_t i = 0; i < entry.size(); ++i) placer.prefer(crossings_[i].next, entry[i]);
       placer.place(loop_.body, inner_loops_);
       const Entry ending = ending_of(placer);

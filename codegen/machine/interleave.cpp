@@ -9,7 +9,6 @@
 #include <limits>
 #include <ranges>
 #include <set>
-#include <unordered_map>
 
 namespace hashjit::codegen {
 namespace {
@@ -37,12 +36,11 @@ void mark_urgent(MachineCode& kernel, const Loop& loop) {
 // A clone of some instructions, with fresh results.
 class Clone {
  public:
-  explicit Clone(MachineCode& kernel) : kernel_(kernel) {}
+  explicit Clone(MachineCode& kernel) : kernel_(kernel), names_(kernel.values.size(), no_reg) {}
 
   void rename(Reg from, Reg to) { names_[from] = to; }
   Reg operator[](Reg value) const {
-    const auto found = names_.find(value);
-    return found == names_.end() ? value : found->second;
+    return value >= names_.size() || names_[value] == no_reg ? value : names_[value];
   }
   void append(Instructions& to, std::span<const Instruction> from, float delay) {
     for (Instruction in : from) {
@@ -55,7 +53,7 @@ class Clone {
 
  private:
   MachineCode& kernel_;
-  std::unordered_map<Reg, Reg> names_;
+  std::vector<Reg> names_;  // by value
 };
 
 // Cuts the body into a head and a tail, and gives a loop of one iteration less that runs the tail and then
@@ -68,15 +66,19 @@ Loop rotate(MachineCode& kernel, const Loop& loop, bool at_middle) {
   const std::span<const Instruction> head(loop.body.begin(), split);
   const std::span<const Instruction> tail(split, loop.body.end());
 
-  std::set<Reg> from_head;
-  std::set<Reg> crossing;
-  for (const Instruction& in : head) from_head.insert(in.result);
-  for (const LoopValue& carried : loop.carried) from_head.insert(carried.value);
-  for (const LoopValue& carried : loop.carried) crossing.insert(carried.next);
-  for (const Instruction& in : tail) {
-    for (const Use& use : in.operands()) crossing.insert(use.value);
+  std::vector<bool> from_head(kernel.values.size());
+  for (const Instruction& in : head) {
+    if (in.result != no_reg) from_head[in.result] = true;
   }
-  std::erase_if(crossing, [&](Reg value) { return !from_head.contains(value); });
+  for (const LoopValue& carried : loop.carried) from_head[carried.value] = true;
+  std::set<Reg> crossing;
+  const auto note_use = [&](Reg value) {
+    if (from_head[value]) crossing.insert(value);
+  };
+  for (const LoopValue& carried : loop.carried) note_use(carried.next);
+  for (const Instruction& in : tail) {
+    for (const Use& use : in.operands()) note_use(use.value);
+  }
 
   Loop rotated{.prologue = loop.prologue};
   Clone first_head(kernel), next_head(kernel), loop_tail(kernel), last_tail(kernel);
@@ -122,7 +124,8 @@ void sort_by_time(Instructions& instructions, size_t values) {
     for (const Use& use : in.operands()) in.time = std::max(in.time, ready[use.value]);
     if (in.result != no_reg) ready[in.result] = in.time;
   }
-  std::ranges::stable_sort(instructions, {}, &Instruction::time);
+  if (!std::ranges::is_sorted(instructions, {}, &Instruction::time))
+    std::ranges::stable_sort(instructions, {}, &Instruction::time);
 }
 
 void interleave(MachineCode& kernel, InstructionSelector& selector, const Plan& plan) {

@@ -31,6 +31,7 @@ class Scheduler {
 
   Instructions run(size_t window) {
     Instructions scheduled;
+    scheduled.reserve(instructions_.size());
     for (size_t next = 0; scheduled.size() < instructions_.size();) {
       while (next < instructions_.size() && (waiting_.empty() || next < waiting_[0] + window))
         waiting_.push_back(next++);
@@ -76,8 +77,9 @@ class Scheduler {
 
   [[nodiscard]] bool can_issue(size_t index) const {
     const Instruction& in = instructions_[index];
-    if (std::ranges::any_of(in.operands(), [&](const Use& use) { return ready_[use.value] > cycle_; }))
-      return false;
+    for (const Use& use : in.uses) {
+      if (use.value != no_reg && ready_[use.value] > cycle_) return false;
+    }
     if (free_ports(in) == 0) return false;
     if (index == waiting_[0]) return true;
     if (in.result == no_reg) return false;
@@ -88,8 +90,9 @@ class Scheduler {
 
   // The oldest instruction that can start.
   [[nodiscard]] std::optional<size_t> choose() const {
+    if (issued_ == kernel_.issue_width) return std::nullopt;
     const auto found = std::ranges::find_if(waiting_, [&](size_t index) { return can_issue(index); });
-    return issued_ == kernel_.issue_width || found == waiting_.end() ? std::nullopt : std::optional(*found);
+    return found == waiting_.end() ? std::nullopt : std::optional(*found);
   }
 
   void issue(size_t index) {

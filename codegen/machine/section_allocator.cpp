@@ -38,7 +38,7 @@ UseLists::UseLists(const Instructions& instructions, size_t values, std::span<co
       visit(value, UsePoint{instructions.size() + use.position, use.access});
   };
   each_use([&](Reg value, UsePoint /*use*/) { ++end_[value]; });
-  std::exclusive_scan(end_.begin(), end_.end(), next_.begin(), size_t{0});
+  std::exclusive_scan(end_.begin(), end_.end(), next_.begin(), uint32_t{0});
   points_.resize(next_.back() + end_.back());
   end_ = next_;
   each_use([&](Reg value, UsePoint use) { points_[end_[value]++] = use; });
@@ -84,6 +84,9 @@ SectionAllocator::SectionAllocator(const MachineCode& kernel, const RegisterFile
       uses_(std::move(uses)),
       values_(kernel.values.size()) {
   for (auto& bank : holders_) bank.fill(no_reg);
+  for (size_t bank = 0; bank < bank_count; ++bank) {
+    for (const uint8_t reg : registers.order[bank]) usable_[bank] |= bit(reg);
+  }
 }
 
 void SectionAllocator::start_in_register(Reg value, int reg) {
@@ -110,6 +113,7 @@ void SectionAllocator::place(const Instructions& instructions, std::span<const P
       if (use.access == Access::fixed) next_fixed = use.value;
     }
   }
+  placed_.reserve(2 * instructions.size());
   auto inner = inner_loops.begin();
   for (position_ = 0; position_ < instructions.size(); ++position_) {
     for (; inner != inner_loops.end() && inner->source->position == position_; ++inner) place(*inner);
@@ -231,7 +235,7 @@ int SectionAllocator::choose_result_register(const Instruction& in, const Placed
     return registers_.fixed;
   }
   if (first.is_reg() && first.form.bank == bank &&
-      std::ranges::count(registers_.order[static_cast<size_t>(bank)], first.index) > 0) {
+      (usable_[static_cast<size_t>(bank)] >> first.index & 1) != 0) {
     const auto reg = static_cast<int>(first.index);
     if (holder(bank, reg) == no_reg && (in.tied || values_[in.result].hint == nowhere)) return reg;
   }
@@ -264,7 +268,7 @@ int SectionAllocator::free_register(Reg value, uint32_t pinned) {
   const auto is_free = [&](int reg) { return holder(bank, reg) == no_reg && (pinned & bit(reg)) == 0; };
   const std::vector<uint8_t>& order = registers_.order[static_cast<size_t>(bank)];
   const int hint = values_[value].hint;
-  if (std::ranges::count(order, hint) > 0 && is_free(hint)) return hint;
+  if ((usable_[static_cast<size_t>(bank)] & bit(hint)) != 0 && is_free(hint)) return hint;
   const auto found = std::ranges::find_if(order, is_free);
   return found == order.end() ? nowhere : *found;
 }

@@ -35,7 +35,7 @@ class UseLists {
 
  private:
   std::vector<UsePoint> points_;
-  std::vector<size_t> next_, end_;
+  std::vector<uint32_t> next_, end_;
 };
 
 // Stack slots are numbered here, and get their offsets once every use of them is known.
@@ -136,6 +136,7 @@ class SectionAllocator {
   UseLists uses_;
   std::vector<State> values_;
   std::array<std::array<Reg, 32>, bank_count> holders_{};
+  std::array<uint32_t, bank_count> usable_{};  // a bit for each register that may be given out
   std::vector<Placed> placed_;
   std::vector<Repeated> inner_loops_;
   size_t position_ = 0;

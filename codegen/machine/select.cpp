@@ -46,6 +46,7 @@ Loop InstructionSelector::select_copy(unsigned copy) {
   blocks_.clear();
 
   end_ = std::max(0.0F, std::ranges::max(program_.nodes, {}, &Node::time).time);
+  loop_.body.reserve(2 * program_.nodes.size());
   std::vector<Node> lane_stores;
   for (const Node& node : program_.nodes) {
     phase_ = node.phase;
