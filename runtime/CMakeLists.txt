@@ -1,11 +1,7 @@
 find_package(Threads REQUIRED)
-# Debian's CMake config for cpuinfo is broken.
-find_path(CPUINFO_INCLUDE_DIR cpuinfo.h REQUIRED)
-find_library(CPUINFO_LIBRARY cpuinfo REQUIRED)
 
 hashjit_room(hashjit_runtime
   cpu.cpp executable.cpp files.cpp locks.cpp memory.cpp quota.cpp threads.cpp traces.cpp unwinding.cpp)
 # Link-time optimisation doesn't see the symbols that assembly defines.
 set_source_files_properties(unwinding.cpp PROPERTIES COMPILE_OPTIONS -fno-lto SKIP_UNITY_BUILD_INCLUSION ON)
-target_include_directories(hashjit_runtime SYSTEM PRIVATE ${CPUINFO_INCLUDE_DIR})
-target_link_libraries(hashjit_runtime PRIVATE ${CPUINFO_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(hashjit_runtime PRIVATE Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,22 +1,22 @@
-// cpuinfo names the CPU and its kind of core. Features come from the CPU and the kernel themselves: they must
-// be right without sysfs too, and cpuinfo has no query for some.
+// Asks the CPU and the kernel themselves. A library that lists every core's details reads /proc and /sys,
+// which takes longer than a first digest may.
 #include "runtime/cpu.hpp"
-
-#include <cpuinfo.h>
 
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <new>
 
-#include "runtime/files.hpp"
 #include "runtime/lasting.hpp"
-#include "runtime/memory.hpp"
 
 #if defined(__x86_64__)
 #include <cpuid.h>
 #elif defined(__aarch64__)
 #include <sys/auxv.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "runtime/files.hpp"
 #endif
 
 namespace hashjit::runtime {
@@ -31,40 +31,30 @@ bool among(const List& list, const Item& item) {
   if (present) cpu.features.add(feature);
 }
 
-#if defined(__x86_64__) || defined(__aarch64__)
-bool file_mentions(const char* path, std::string_view wanted) {
-  return start_of_file(path).find(wanted) != std::string::npos;
-}
-
-// cpuinfo has no way to keep quiet, and prints where it lacks memory or /proc/cpuinfo, and on Arm where it
-// lacks the lists in /sys, as in a sandbox or an emulator. So all of those are tried first.
-const cpuinfo_core* ask_cpuinfo(Cpu& cpu, std::string_view key_in_proc) {
-  constexpr size_t ample_for_cpuinfo = size_t{512} << 10;
-  if (!has_memory(ample_for_cpuinfo)) throw std::bad_alloc();
-  if (!file_mentions("/sys/devices/system/cpu/possible", "0") ||
-      !file_mentions("/sys/devices/system/cpu/present", "0") ||
-      !file_mentions("/proc/cpuinfo", key_in_proc) || !cpuinfo_initialize()) {
-    return nullptr;
-  }
-  const cpuinfo_package* package = cpuinfo_get_package(0);
-  if (package != nullptr && package->name[0] != '\0') cpu.name = package->name;
-  return cpuinfo_get_core(0);  // one of the biggest
-}
-#endif
-
 #if defined(__x86_64__)
 
+// A virtual machine takes microseconds to answer, so no leaf is asked for twice.
 struct Leaf {
-  explicit Leaf(unsigned number) { __get_cpuid_count(number, 0, &eax, &ebx, &ecx, &edx); }
+  explicit Leaf(unsigned number, unsigned highest = UINT32_MAX) {
+    if (number <= highest) __cpuid_count(number, 0, eax, ebx, ecx, edx);
+  }
   unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
 };
+
+// Every x86-64 CPU has these leaves. Spaces may pad the name on either side.
+std::string brand_name() {
+  const std::array leaves = {Leaf(0x80000002), Leaf(0x80000003), Leaf(0x80000004)};
+  std::string name(reinterpret_cast<const char*>(leaves.data()), sizeof leaves);
+  name.erase(name.find_last_not_of(std::string_view(" \0", 2)) + 1);
+  return name.empty() ? "unknown" : name.substr(name.find_first_not_of(' '));
+}
 
 bool all_of(unsigned bits, unsigned wanted) { return (bits & wanted) == wanted; }
 
 // XCR0: the registers that the operating system saves.
-unsigned saved_registers() {
+unsigned saved_registers(const Leaf& basic) {
   unsigned low = 0;
-  if (all_of(Leaf(1).ecx, bit_OSXSAVE)) asm volatile("xgetbv" : "=a"(low) : "c"(0) : "edx");
+  if (all_of(basic.ecx, bit_OSXSAVE)) asm volatile("xgetbv" : "=a"(low) : "c"(0) : "edx");
   return low;
 }
 
@@ -77,9 +67,10 @@ Core amd_core(unsigned family, unsigned model) {
 }
 
 Core intel_core(unsigned family, unsigned model) {
-  // Models with small cores alone, from Goldmont on.
-  constexpr std::array<unsigned, 11> small = {0x5c, 0x5f, 0x7a, 0x86, 0x8a, 0x96,
-                                              0x9c, 0xaf, 0xb6, 0xbe, 0xdd};
+  // Models with small cores alone: every Atom, and Xeon Phi.
+  constexpr std::array<unsigned, 25> small = {0x1c, 0x26, 0x27, 0x35, 0x36, 0x37, 0x4a, 0x4c, 0x4d,
+                                              0x57, 0x5a, 0x5d, 0x75, 0x85, 0x5c, 0x5f, 0x7a, 0x86,
+                                              0x8a, 0x96, 0x9c, 0xaf, 0xb6, 0xbe, 0xdd};
   // Skylake and its later names: Cascade, Cooper, Kaby, Coffee and Comet Lake.
   constexpr std::array<unsigned, 7> skylake = {0x4e, 0x55, 0x5e, 0x8e, 0x9e, 0xa5, 0xa6};
   // Cannon, Ice, Tiger and Rocket Lake.
@@ -91,27 +82,22 @@ Core intel_core(unsigned family, unsigned model) {
   return model >= 0x8f ? Core::golden_cove : Core::before_skylake;
 }
 
-Core core_kind(const cpuinfo_core* core) {
-  const cpuinfo_uarch uarch = core != nullptr ? core->uarch : cpuinfo_uarch_unknown;
-  if (uarch == cpuinfo_uarch_dhyana) return Core::zen2;
-  if (uarch >= cpuinfo_uarch_bonnell && uarch <= cpuinfo_uarch_knights_mill) return Core::intel_small;
-
-  // cpuinfo knows nothing after Zen 3 and Sunny Cove.
-  const unsigned vendor = Leaf(0).ebx;
-  const unsigned signature = Leaf(1).eax;
+Core core_kind(unsigned vendor, unsigned signature) {
+  constexpr unsigned hygon = 0x6f677948;  // "Hygo", whose cores are Zen 1
   const unsigned family = (signature >> 8 & 0xf) + (signature >> 20 & 0xff);
   const unsigned model = (signature >> 4 & 0xf) | (signature >> 12 & 0xf0);
-  if (vendor == signature_AMD_ebx) return amd_core(family, model);
+  if (vendor == signature_AMD_ebx || vendor == hygon) return amd_core(family, model);
   return vendor == signature_INTEL_ebx ? intel_core(family, model) : Core::unknown;
 }
 
 void detect(Cpu& cpu) {
   constexpr unsigned ymm_state = 0x06, zmm_state = 0xe6;
-  const Leaf basic(1), extended(7);
-  const unsigned saved = saved_registers();
+  const Leaf maker(0), basic(1), extended(7, maker.eax);
+  const unsigned saved = saved_registers(basic);
+  cpu.name = brand_name();
   cpu.arch = Arch::x86_64;
   cpu.signature = basic.eax;
-  cpu.core = core_kind(ask_cpuinfo(cpu, "apicid"));
+  cpu.core = core_kind(maker.ebx, basic.eax);
   add_if(cpu, all_of(extended.ebx, bit_BMI | bit_BMI2), Feature::bmi);
   add_if(cpu, all_of(basic.ecx, bit_SSE3 | bit_SSSE3), Feature::sse);
   add_if(cpu, all_of(basic.ecx, bit_AVX) && all_of(saved, ymm_state), Feature::avx);
@@ -126,8 +112,11 @@ void detect(Cpu& cpu) {
 void detect(Cpu& cpu) {
   const unsigned long capabilities = getauxval(AT_HWCAP);
   const auto has = [&](unsigned long wanted) { return (capabilities & wanted) == wanted; };
-  const cpuinfo_core* core = ask_cpuinfo(cpu, "CPU implementer");
-  uint64_t midr = core != nullptr ? core->midr : 0;
+  // Where cores differ, the last is one of the biggest.
+  const std::string last_core =
+      "/sys/devices/system/cpu/cpu" + std::to_string(sysconf(_SC_NPROCESSORS_CONF) - 1);
+  uint64_t midr =
+      std::strtoull(start_of_file(last_core + "/regs/identification/midr_el1").c_str(), nullptr, 16);
   if (midr == 0 && has(HWCAP_CPUID)) asm volatile("mrs %0, midr_el1" : "=r"(midr));
   cpu.arch = Arch::aarch64;
   cpu.signature = static_cast<uint32_t>(midr);
@@ -159,7 +148,6 @@ const Cpu& host_cpu() {
 
 Core arm_core(unsigned maker, unsigned part) {
   constexpr unsigned arm_limited = 0x41, apple = 0x61, microsoft = 0x6d;
-  // cpuinfo knows few of these parts.
   constexpr unsigned neoverse_n2 = 0xd49, neoverse_v3 = 0xd84;
   constexpr std::array<unsigned, 4> neoverse_n = {0xd0c, neoverse_n2, 0xd4a, 0xd8e};  // N1, N2, E1 and N3
   constexpr std::array<unsigned, 3> neoverse_v = {0xd40, 0xd4f, 0xd83};               // V1, V2 and V3AE

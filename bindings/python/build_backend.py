@@ -11,7 +11,7 @@ from scikit_build_core import build
 from scikit_build_core.build import *  # Every hook but `build_wheel` stays as it is.
 
 # C++ spells a namespace in a symbol with its length first.
-CARRIED_SYMBOL = re.compile("cpuinfo_|3fmt|4toml")
+CARRIED_SYMBOL = re.compile("3fmt|4toml")
 
 
 def run(*command: str | Path) -> str:

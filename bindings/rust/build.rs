@@ -3,7 +3,7 @@
 use std::{env, fs, panic, process};
 
 const SOURCES: [&str; 6] = ["CMakeLists.txt", "cmake", "codegen", "engine", "runtime", "spec"];
-const PACKAGES: &str = "g++ cmake make libasmjit-dev libcpuinfo-dev libfmt-dev libtomlplusplus-dev \
+const PACKAGES: &str = "g++ cmake make libasmjit-dev libfmt-dev libtomlplusplus-dev \
                         libutfcpp-dev nlohmann-json3-dev";
 
 fn main() {

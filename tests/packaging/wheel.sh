@@ -21,22 +21,23 @@ among_rivals() (
 
 # check_wheel PYTHON
 check_wheel() {
-  local site carried notices holder
+  local site carried notices holder unprotected
   site=$("$1" -c 'import sysconfig; print(sysconfig.get_path("platlib"))')
 
   # A library that is new here needs a notice, and a place in build_backend.py's CARRIED_SYMBOL.
   carried=$(cd "$site/hashjit.libs" && printf '%s\n' * | sed 's/-.*//' | xargs)
-  [[ $carried == "libcpuinfo libfmt libtomlplusplus" ]] || fail "the wheel carries $carried"
+  [[ $carried == "libfmt libtomlplusplus" ]] || fail "the wheel carries $carried"
   if ldd "$site"/hashjit/*.so | grep -vF "=> $site/" | grep -vE '(vdso|ld-linux.*|lib(c|m|gcc_s|stdc\+\+))\.so'; then
     fail "the package needs those libraries from outside"
   fi
 
-  make_rivals libcpuinfo libfmt libtomlplusplus
-  if (among_rivals build/hashjit sum </dev/null || exit 1) &>/dev/null; then fail "the rivals stop nothing"; fi
+  make_rivals libfmt libtomlplusplus
+  unprotected='import ctypes; ctypes.CDLL("build/libhashjit.so").hashjit_compile(b"sha256,rounds=0", None, bytes(8))'
+  if (among_rivals "$1" -c "$unprotected" || exit 1) &>/dev/null; then fail "the rivals stop nothing"; fi
   expect "$(abc_digest)" among_rivals "$1" -B tests/packaging/digest.py
 
   notices=$(echo "$site"/hashjit-*.dist-info/licenses/THIRD-PARTY-NOTICES.txt)
-  check_notices "$notices" libasmjit-dev libcpuinfo-dev libfmt-dev libtomlplusplus-dev libutfcpp-dev nlohmann-json3-dev
+  check_notices "$notices" libasmjit-dev libfmt-dev libtomlplusplus-dev libutfcpp-dev nlohmann-json3-dev
   # They wrote nanobind, robin-map and NumPy.
   for holder in "Wenzel Jakob" "Thibaut Goetghebuer-Planchon" "NumPy Developers"; do
     grep -q "Copyright.*$holder" "$notices" || fail "$notices doesn't name $holder"
