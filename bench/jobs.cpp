@@ -19,6 +19,11 @@ const uint8_t* input() {
   return page->bytes.data();
 }
 
+Hash eager(const std::string& spec, Options options) {
+  options.compile = "eager";
+  return compile(spec, options);
+}
+
 Hash portable(const std::string& spec) { return compile(spec, {.backend = "portable"}); }
 
 std::vector<std::string> native_backends_for(const std::string& spec) {

@@ -22,6 +22,8 @@ inline constexpr size_t password_size = 12, salt_size = 16;
 inline const uint8_t* password(size_t i) { return input() + i * (password_size + salt_size); }
 inline const uint8_t* salt(size_t i) { return password(i) + password_size; }
 
+// Rows time kernels, so none waits until compiling pays.
+Hash eager(const std::string& spec, Options options = {});
 Hash portable(const std::string& spec);
 
 // The backends that have our own machine code for the spec here.

@@ -43,7 +43,7 @@ bool sees_a_known_rise() {
 std::vector<MemoryUse> measure_memory(const std::string& spec) {
   if (!sees_a_known_rise()) return {};
   std::vector<MemoryUse> uses;
-  const Hash hash = compile(spec, {.backend = "auto", .threads = 2});
+  const Hash hash = eager(spec, {.backend = "auto", .threads = 2});
   for (const size_t count : {10'000, 1'000'000}) {
     constexpr size_t size = 4;
     static_assert(size * 1'000'000 <= input_size);

@@ -32,7 +32,7 @@ std::string twin_of(const std::string& text, spec::Spec spec, uint32_t serial) {
 Job from_cold(const std::string& text, const std::string& backend, std::function<Job(const Hash&)> use) {
   static uint32_t serial = 0;
   return [=, spec = spec::parse(text), next = text](uint8_t* out) mutable {
-    use(compile(next, {.backend = backend}))(out);
+    use(eager(next, {.backend = backend}))(out);
     next = twin_of(text, spec, ++serial);
   };
 }

@@ -52,7 +52,7 @@ Row hmac_row(const Hash& hash, const std::string& work, const Sizes& sizes) {
 }  // namespace
 
 void add_hmac_rows(Rows& rows) {
-  const Hash hash = compile("sha256");
+  const Hash hash = eager("sha256");
   rows.push_back(hmac_row(hash, "32 B each", Sizes(messages, token_size)));
   rows.back().entries.push_back({"its layout", Role::rival, as_layout(hash)});
 

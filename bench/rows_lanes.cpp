@@ -11,7 +11,7 @@ namespace {
 constexpr size_t plenty = 48;  // jobs; they fill 3, 4, 8 or 16 lanes, or 32 and then 16
 
 Hash ours(const std::string& spec, Sha sha) {
-  return compile(spec, {.backend = sha == Sha::hidden ? backend_without_sha() : "auto"});
+  return eager(spec, {.backend = sha == Sha::hidden ? backend_without_sha() : "auto"});
 }
 
 std::string title(const std::string& spec, const std::string& work, Sha sha = Sha::allowed) {
@@ -97,7 +97,7 @@ void ensure_a_rival(Row& row) {
 }
 
 Hash on_threads(const std::string& spec, unsigned threads) {
-  return compile(spec, {.backend = "auto", .threads = threads});
+  return eager(spec, {.backend = "auto", .threads = threads});
 }
 
 // A plain thread for each share of the work, and nothing to divide or to read.

@@ -8,7 +8,7 @@ constexpr size_t long_message = size_t{128} << 10;
 
 Entry ours(std::string name, Role role, const std::string& spec, const std::string& backend,
            const Sizes& sizes) {
-  return {std::move(name), role, digests(compile(spec, {.backend = backend}), sizes)};
+  return {std::move(name), role, digests(eager(spec, {.backend = backend}), sizes)};
 }
 
 Row long_row(const std::string& spec, Sha sha) {

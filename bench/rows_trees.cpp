@@ -82,7 +82,7 @@ void add_kept_tree(Rows& rows, const Hash& hash) {
 }  // namespace
 
 void add_tree_rows(Rows& rows) {
-  const Hash hash = compile("sha256");
+  const Hash hash = eager("sha256");
   add_equal_trees(rows, hash);
   add_ragged_trees(rows, hash, Tree::bitcoin, "Bitcoin");
   add_ragged_trees(rows, hash, Tree::rfc6962, "RFC 6962");

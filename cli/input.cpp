@@ -95,8 +95,7 @@ Options library_options(const HashOptions& options) {
           .lanes = options.lanes,
           .threads = options.threads,
           .tuned = true,
-          .device = options.device,
-          .compile = "lazy"};
+          .device = options.device};
 }
 
 Hash compile(const HashOptions& options) {

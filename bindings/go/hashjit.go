@@ -37,7 +37,7 @@ type Hash struct {
 }
 
 // Compile takes a spec such as "sha256,rounds=90", and options that are empty or like "backend=avx2,threads=0".
-// With "compile=lazy", portable code runs until the work done repays compiling.
+// Portable code runs until the work done repays compiling, unless they say "compile=eager".
 func Compile(spec, options string) (*Hash, error) {
 	specText, err := cString(spec)
 	if err != nil {

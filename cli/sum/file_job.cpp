@@ -5,9 +5,17 @@
 
 #include "cli/input.hpp"
 #include "cli/sum/read_ahead.hpp"
+#include "engine/run/call.hpp"
+#include "engine/uses/status.hpp"
 
 namespace hashjit::cli {
 namespace {
+
+// A file that repays a kernel gets it from the first byte on.
+void announce(const Hash& hash, off_t size) {
+  const engine::Hasher& hasher = engine::hasher_of(hash.handle());
+  hasher.ladder(engine::Hasher::Use::blocks).expect(engine::blocks_in(hasher, static_cast<double>(size)));
+}
 
 // Hashes the rest of a long message of a tree. One thread reads ahead, and the others share what it has read.
 Stream spread_over_threads(const SizedHash& hash, const HashOptions& options, const Stream& begun,
@@ -60,7 +68,8 @@ FileDigests finish_streams(const FileJob& job, std::span<Stream> streams) {
 }
 
 FileDigests hash_alone(const HashOptions& options, const FileJob& job, const FileReport& report) {
-  // A shorter message doesn't repay threads and their buffers.
+  // Threads and their buffers take as long to set up as one thread takes for 50 MiB, and save about half.
+  constexpr off_t repays_threads = off_t{128} << 20;
   constexpr uint64_t long_message = uint64_t{16} << 20;
   try {
     const std::unique_ptr<Descriptor> input = open_job(job);
@@ -71,9 +80,16 @@ FileDigests hash_alone(const HashOptions& options, const FileJob& job, const Fil
       return spec_of(sized->hash).mode().kind() == spec::Mode::Kind::blake3_tree;
     });
     // A pipe is slower than one thread's hashing.
-    const mode_t kind = input->status().st_mode;
-    const bool may_spread = has_tree && streams.size() == 1 && (S_ISREG(kind) || S_ISBLK(kind));
-    std::vector<char> buffer(has_tree ? 4 * piece_size : piece_size);
+    const struct stat status = input->status();
+    const mode_t kind = status.st_mode;
+    const bool wants_threads = options.threads != 0 || status.st_size >= repays_threads;
+    const bool may_spread =
+        has_tree && streams.size() == 1 && ((S_ISREG(kind) && wants_threads) || S_ISBLK(kind));
+    for (const SizedHash* sized : job.hashes) announce(sized->hash, status.st_size);
+    // A short file touches little of the buffer, unless that is cleared.
+    const size_t buffer_size = has_tree ? 4 * piece_size : piece_size;
+    const auto memory = std::make_unique_for_overwrite<char[]>(buffer_size);
+    const std::span buffer(memory.get(), buffer_size);
     // The terminal belongs to whoever types or pipes the input, who may show progress there too.
     const bool shown = job.name != "-" || S_ISREG(kind);
     const auto advance = [&](uint64_t size) {

@@ -9,7 +9,8 @@
 
 namespace hashjit::engine {
 
-inline constexpr size_t cached_ladders = 64, cached_specs = 64;
+// A lazy ladder takes a second place, for the one whose rungs it borrows.
+inline constexpr size_t cached_ladders = 128, cached_specs = 64;
 
 // As spec::parse, but a recent text isn't read again, and the results share its program.
 spec::Spec find_spec(std::string_view text);

@@ -4,14 +4,15 @@
 // stored once and never changes, so any thread may read it without a lock. Below the last rung lies the
 // portable kernel, which can't fail.
 //
-// A ladder passes through three stages as its work adds up. Unless it is lazy, it starts in the last.
+// A ladder passes through three stages as its work adds up. An eager or a keyed one starts in the last.
 //
 // 1. Callers get a stand-in of one lane, which counts each call and runs portable code. The call that brings
 //    the total to the next stage compiles first, so a long message never runs portably.
-// 2. Callers get the compiled kernel of one lane, and calls count as they are announced.
-// 3. Callers get every rung, and nothing is counted any more.
+// 2. Callers get the compiled kernel of one lane.
+// 3. Callers get every rung. A call's last jobs stay on its wide kernel until spare lanes have cost enough.
 //
-// The total decides only speed, so threads share it loosely.
+// Work that a call announces has a total of its own, since the call may well do it on another ladder's
+// kernel until this one has lanes. The totals decide only speed, so threads share them loosely.
 #include "engine/kernels/ladder.hpp"
 
 #include <fmt/format.h>
@@ -25,11 +26,9 @@
 #include "engine/kernels/check.hpp"
 #include "engine/kernels/lane_room.hpp"
 #include "engine/kernels/long_layout.hpp"
-#include "engine/kernels/payback.hpp"
 #include "runtime/executable.hpp"
 #include "runtime/files.hpp"
 #include "runtime/timer.hpp"
-#include "runtime/traces.hpp"
 
 namespace hashjit::engine {
 namespace {
@@ -66,15 +65,13 @@ Ladder::Ladder(KernelKey key, Finder find) : key_(std::move(key)) {
     long_layouts_ = std::vector<runtime::Once<Kernel>>(max_lanes + 1);
     needs_tree_ = codegen::needs_tree(key_.spec, key_.shape);
   }
-  if (key_.settings.lazy) {
-    const size_t unrolled = is_long ? 1 : blocks_;
-    one_lane_due_ = work_to_repay(key_.spec.program ? Gain::over_interpreter : Gain::one_lane, unrolled);
-    lanes_due_ = work_to_repay(Gain::lanes, unrolled);
-    stand_in_ =
-        Kernel({.reason = "the work so far doesn't repay compiling"},
-               [this](const codegen::Lane* lanes, uint64_t count) {
-                 kernel_in_mid_call(static_cast<double>(count) * static_cast<double>(blocks_))(lanes, count);
-               });
+  if (key_.settings.lazy && !key_.wipe) {
+    due_ = payback_of(key_.spec, key_.settings.machine, is_long ? 1 : blocks_);
+    stand_in_ = Kernel({.reason = "the work so far doesn't repay compiling"},
+                       [this](const codegen::Lane* lanes, uint64_t iterations) {
+                         kernel_in_mid_call(static_cast<double>(iterations) * static_cast<double>(blocks_))(
+                             lanes, iterations);
+                       });
   }
   if (!is_long && !key_.settings.lazy) return;
   KernelKey lender = {key_.spec, is_long ? codegen::Shape::blocks() : key_.shape, key_.settings, key_.wipe};
@@ -224,13 +221,20 @@ const Kernel& Ladder::compiled_for(size_t jobs) const {
 
 // Short calls come here too, so all but the first use of a rung is inlined.
 [[gnu::flatten]] const Kernel& Ladder::find_for(size_t jobs) const {
-  if (work() < one_lane_due_) return stand_in_;
+  if (!one_lane_pays()) return stand_in_;
   const Kernel& kernel = compiled_for(together(jobs));
   if (jobs == 1) one_lane_.store(&kernel, std::memory_order_release);
   return kernel;
 }
 
 const Kernel& Ladder::narrower(size_t jobs, const Kernel& current, uint64_t iterations) const {
+  if (spent_on_spares_.load(std::memory_order_relaxed) < due_.lanes) {
+    // Four spare lanes of a wide kernel lose about as much time as one job does on portable code.
+    const size_t spare = current.lanes() - std::min(jobs, current.lanes());
+    count(spent_on_spares_, static_cast<double>(spare * blocks_) * static_cast<double>(iterations) / 4);
+    if (spent_on_spares_.load(std::memory_order_relaxed) < due_.lanes)
+      return current;  // NOLINT(bugprone-return-const-ref-from-parameter)
+  }
   try {
     const Kernel& kernel = for_jobs(jobs);
     const bool is_narrower = kernel.lanes() < current.lanes() && !kernel.portable();
@@ -242,26 +246,25 @@ const Kernel& Ladder::narrower(size_t jobs, const Kernel& current, uint64_t iter
   }
 }
 
-void Ladder::add_work(double compressions) const {
-  if (lanes_pay()) return;
-  work_.fetch_add(static_cast<uint64_t>(std::min(compressions, static_cast<double>(lanes_due_))),
+void Ladder::count(std::atomic<uint64_t>& total, double compressions) const {
+  total.fetch_add(static_cast<uint64_t>(std::min(compressions, static_cast<double>(due_.lanes))),
                   std::memory_order_relaxed);
 }
 
-// The kernel that does a call of the stand-in. The call may have begun to write, and so must not fail. A key
-// may also lie in registers, which the compiler's functions would leave on the stack.
+bool Ladder::one_lane_pays() const {
+  return expected_.load(std::memory_order_relaxed) >= due_.one_lane ||
+         stood_in_for_.load(std::memory_order_relaxed) >= due_.one_lane;
+}
+
+// The kernel that does a call of the stand-in. The call may have begun to write, and so must not fail.
 const Kernel& Ladder::kernel_in_mid_call(double compressions) const {
   if (const Kernel* kernel = one_lane_.load(std::memory_order_acquire)) return *kernel;
-  add_work(compressions);
-  if (work() < one_lane_due_) return portable_;
-  constexpr size_t compiler_stack = size_t{32} * 1024;
-  const Kernel* kernel = &portable_;
+  count(stood_in_for_, compressions);
   try {
-    runtime::without_traces(key_.wipe ? compiler_stack : 0, [&] { kernel = &find_for(1); });
+    return one_lane_pays() ? find_for(1) : portable_;
   } catch (const std::exception&) {
-    // Memory is short. The next call tries again.
+    return portable_;  // Memory is short. The next call tries again.
   }
-  return *kernel;
 }
 
 std::vector<KernelReport> Ladder::report() const {
@@ -279,7 +282,7 @@ std::vector<KernelReport> Ladder::report() const {
     }
   }
   if (reports.empty() || !fallback.empty()) reports.emplace_back(portable_.report()).fallback = fallback;
-  add_work(static_cast<double>(lanes_due_));
+  expected_ = spent_on_spares_ = due_.lanes;
   if (long_layouts_.empty()) return reports;
 
   if (needs_tree_) reports.erase(reports.begin(), reports.end() - 1);

@@ -12,6 +12,7 @@
 
 #include "engine/kernels/device.hpp"
 #include "engine/kernels/kernel.hpp"
+#include "engine/kernels/payback.hpp"
 #include "runtime/locks.hpp"
 
 namespace hashjit::engine {
@@ -29,8 +30,7 @@ class Ladder {
 
   // A call tells about how many compressions it has to do, before it asks for a kernel.
   void expect(double compressions) const {
-    if (!lanes_pay() && static_cast<double>(work()) + compressions >= static_cast<double>(one_lane_due_))
-      add_work(compressions);  // The stand-in counts the work that stays with it.
+    if (!lanes_pay()) count(expected_, compressions);
   }
 
   // The fastest kernel for so many jobs at once. Where one can't be had, `auto` takes the next and in the end
@@ -89,10 +89,10 @@ class Ladder {
   [[nodiscard]] const Kernel& compiled_for(size_t jobs) const;
   [[nodiscard]] const Kernel& find_for(size_t jobs) const;
 
-  [[nodiscard]] uint64_t work() const { return work_.load(std::memory_order_relaxed); }
-  [[nodiscard]] bool lanes_pay() const { return work() >= lanes_due_; }
+  [[nodiscard]] bool one_lane_pays() const;
+  [[nodiscard]] bool lanes_pay() const { return expected_.load(std::memory_order_relaxed) >= due_.lanes; }
   [[nodiscard]] size_t together(size_t jobs) const { return lanes_pay() && !needs_tree_ ? jobs : 1; }
-  void add_work(double compressions) const;
+  void count(std::atomic<uint64_t>& total, double compressions) const;
   [[nodiscard]] const Kernel& kernel_in_mid_call(double compressions) const;
 
   KernelKey key_;
@@ -109,8 +109,8 @@ class Ladder {
   std::vector<runtime::Once<Kernel>> long_layouts_;  // by their lanes; empty unless the layout is long
   bool needs_tree_ = false;                          // Then the jobs run one at a time.
 
-  uint64_t one_lane_due_ = 0, lanes_due_ = 0;  // in compressions; 0 unless the ladder is lazy
-  mutable std::atomic<uint64_t> work_ = 0;
+  Payback due_;  // 0 unless the ladder is lazy
+  mutable std::atomic<uint64_t> expected_ = 0, stood_in_for_ = 0, spent_on_spares_ = 0;  // compressions
   mutable std::atomic<const Kernel*> one_lane_ = nullptr;  // once it is compiled
   Kernel stand_in_;
 };

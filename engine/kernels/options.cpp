@@ -61,6 +61,7 @@ bool read_option_text(std::string_view text, ParsedOptions& options) {
 
 ParsedOptions read_options(std::string_view text) {
   ParsedOptions options;
+  options.lazy = !strictness_wanted();  // Tests are there to run generated code, however little they hash.
   if (const std::string name = default_backend_name(); !read_option_text(text, options) && !name.empty()) {
     options.backend_origin = "HASHJIT_BACKEND: ";
     options.backend = read_backend(name, options.backend_origin);

@@ -179,7 +179,7 @@ void fixed_on_device(const Call& call, const uint8_t* data, size_t size, size_t 
   const Hasher& hasher = call.hasher();
   if (spec::tree::is_needed(hasher.mode(), size, hasher.spec().digest_size()))
     codegen::require_unrollable(hasher.spec(), Shape::fixed(size), "a kernel on a device");
-  if (count >= work_to_repay(Gain::own_size_on_device, hasher.mode().padded_blocks(size)))
+  if (count >= messages_to_repay_a_device && hasher.mode().padded_blocks(size) <= most_blocks_of_own_size)
     return layout_on_device(call, Shape::fixed(size), {.inputs = data}, count, out);
   const size_t digest_size = hasher.spec().digest_size();
   std::vector<uint8_t> digests(count * digest_size);

@@ -1,6 +1,7 @@
 // The slow paths of a hasher: the first use of a shape.
 #include "engine/run/hasher.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "engine/kernels/cache.hpp"
@@ -118,9 +119,11 @@ const Kernel& Hasher::first_single(bool keyed) const {
 
 // A running total for each size. Threads and sizes that share a slot may lose counts, which only puts off
 // compiling.
-bool Hasher::own_size_pays(size_t size, size_t count) const {
+bool Hasher::own_size_pays(size_t size, size_t count, bool keyed) const {
   constexpr unsigned size_bits = 16;
-  const uint64_t needed = work_to_repay(Gain::own_size, mode_.padded_blocks(size));
+  const uint64_t for_lanes =
+      settings_.kernels.lazy && !keyed ? payback_of(spec_, settings_.kernels.machine).lanes : 0;
+  const uint64_t needed = std::max(messages_to_repay_a_block * mode_.padded_blocks(size), for_lanes);
   if (count >= needed) return true;
   std::atomic<uint64_t>& slot = fixed_totals_[size % fixed_totals_.size()];
   const uint64_t before = slot.load(std::memory_order_relaxed);
@@ -140,7 +143,7 @@ const Ladder* Hasher::fixed_ladder(size_t size, size_t count, std::shared_ptr<co
   const Ladder* const held = find_held([&](const KernelKey& key) {
     return key.shape.input_size() == size && key.wipe == hmac && key.device == 0;
   });
-  if (held != nullptr || !own_size_pays(size, count)) return held;
+  if (held != nullptr || !own_size_pays(size, count, hmac)) return held;
 
   KernelSettings repaid = settings_.kernels;
   repaid.lazy = false;

@@ -93,7 +93,7 @@ class Hasher {
   const Ladder* find_held(const auto& is_wanted) const;
   std::shared_ptr<const Ladder> find_and_hold(const KernelKey& key) const;
   const Kernel& first_single(bool keyed) const;
-  bool own_size_pays(size_t size, size_t count) const;
+  bool own_size_pays(size_t size, size_t count, bool keyed) const;
 
   mutable ShortDigests short_digests_;
   alignas(16) State iv_{};

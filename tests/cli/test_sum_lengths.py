@@ -169,6 +169,17 @@ class Lengths(TwoFiles):
         self.passes(f"{BLAKE3_OF_ABC}  abc\nBLAKE3 (abc) = {BLAKE3_OF_ABC}\n", "-a", "blake3")
         self.assertRegex(self.hashjit("sum", "-a", "blake3", "-l1024", "abc"), rf"^{BLAKE3_OF_ABC}\w{{192}} ")
 
+    def test_the_lazy_default_gives_the_same_sums(self) -> None:
+        usual = {name: value for name, value in os.environ.items() if name != "HASHJIT_STRICT"}
+        for size in [100, 12 << 20]:
+            content = random.Random(size).randbytes(size)
+            self.write("file", content)
+            for spec in ["sha256", "blake2s", "blake3"]:
+                expected = self.hashjit("sum", "-a", spec, "--backend", "portable", "file")[:64].encode()
+                for name, piped in [("file", b""), ("-", content)]:
+                    found = self.execute([HASHJIT, "sum", "-a", spec, name], piped, env=usual)
+                    self.assertEqual((found.returncode, found.stdout[:64]), (0, expected))
+
     def test_a_large_tree_is_the_same_on_any_threads(self) -> None:
         content = random.Random(1).randbytes(25 << 20)
         for size in [16 << 20, 24 << 20, len(content) - 1]:

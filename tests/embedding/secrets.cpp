@@ -198,7 +198,7 @@ TEST_CASE("keys are wiped from the stack and the registers") {
     CHECK(!first_run_leaves_traces([&] { hash.hmac_many(key, messages, macs); },
                                    secrets_of(spec::parse(name), key)));
   }
-  // A lazy hash runs portable code on a short message, and compiles in the middle of a long one.
+  // Keyed work compiles at once even in a lazy hash, before the key is in any register.
   for (const size_t size : {300, 1 << 20}) {
     INFO("a lazy HMAC of ", size, " bytes");
     const std::string name = fresh_spec(20);

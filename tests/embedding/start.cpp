@@ -1,4 +1,5 @@
 // What is planned and compiled, and when: for a single job, under `compile=lazy`, and for long layouts.
+#include <cstdlib>
 #include <thread>
 
 #include "engine/kernels/cache.hpp"
@@ -6,18 +7,22 @@
 #include "engine/kernels/providers/native.hpp"
 #include "engine/kernels/settings.hpp"
 #include "engine/run/hasher.hpp"
+#include "engine/uses/status.hpp"
 #include "tests/embedding/host.hpp"
 
 namespace hashjit::test {
 namespace {
 
-constexpr uint64_t compressions_to_repay_one_lane = work_to_repay(engine::Gain::one_lane, 1);
-constexpr uint64_t compressions_to_repay_lanes = work_to_repay(engine::Gain::lanes, 1);
+engine::Payback payback(const std::string& text) {
+  const spec::Spec spec = spec::parse(text);
+  return engine::payback_of(spec, engine::settle(spec, "").kernels.machine);
+}
 
 std::vector<unsigned> limits_planned_for;
 
-std::shared_ptr<const engine::Ladder> watched_ladder(const char* options = "") {
-  const spec::Spec spec = spec::parse(fresh_spec(64));
+std::shared_ptr<const engine::Ladder> watched_ladder(const char* options = "",
+                                                     const std::string& text = fresh_spec(64)) {
+  const spec::Spec spec = spec::parse(text);
   engine::KernelSettings settings = engine::settle(spec, options).kernels;
   settings.provider.plans = [](const auto& of, const auto& shape, const auto& with) {
     limits_planned_for.push_back(with.lanes);
@@ -136,16 +141,26 @@ TEST_CASE("the engine's own shapes are the layouts that their texts give") {
 }
 
 TEST_CASE("a lazy ladder goes from portable code to one lane, and then to all") {
-  const auto ladder = watched_ladder("compile=lazy");
+  const std::string spec = fresh_spec(20);
+  const auto ladder = watched_ladder("compile=lazy", spec);
   CHECK(ladder->for_jobs(100).portable());
   CHECK(limits_planned_for.empty());
-  ladder->expect(compressions_to_repay_one_lane);
+  ladder->expect(payback(spec).one_lane);
   // Only announced work counts, however many jobs ask for a kernel.
-  CHECK(!ladder->for_jobs(compressions_to_repay_lanes).portable());
+  CHECK(!ladder->for_jobs(payback(spec).lanes).portable());
   CHECK(ladder->rung_count() == 0);
   CHECK(limits_planned_for == std::vector<unsigned>{1});
-  ladder->expect(compressions_to_repay_lanes);
-  CHECK(ladder->for_jobs(100).lanes() > 1);
+  ladder->expect(payback(spec).lanes);
+  const engine::Kernel& wide = ladder->for_jobs(100);
+  CHECK(wide.lanes() > 1);
+  // The last jobs stay on the wide kernel until its spare lanes have cost enough.
+  CHECK(&ladder->narrower(1, wide, 1000) == &wide);
+  CHECK(ladder->narrower(1, wide, 4 * payback(spec).lanes).lanes() == 1);
+  // An eager ladder shares the kernels.
+  const engine::KernelKey& key = ladder->key();
+  engine::KernelSettings eager = key.settings;
+  eager.lazy = false;
+  CHECK(&engine::find_ladder({key.spec, key.shape, eager})->for_jobs(100) == &wide);
 }
 
 TEST_CASE("lazy work of every kind is right before, while and after it compiles") {
@@ -154,28 +169,51 @@ TEST_CASE("lazy work of every kind is right before, while and after it compiles"
     const Work& work = kind.second;
     const std::string spec = fresh_spec(20);
     const Hash lazy = compile(spec, {.compile = "lazy"}), portable = compile(spec, {.backend = "portable"});
-    constexpr size_t little = 512;
+    constexpr size_t little = 256;
     const Bytes expected = work(portable, little);
     const auto repeat = [&](size_t times) {
       for (size_t i = 0; i < times; ++i) CHECK(work(lazy, little) == expected);
     };
-    CHECK(kernels_compiled_by([&] { repeat(2); }) == 0);
-    CHECK(kernels_compiled_by([&] { repeat(2 * compressions_to_repay_one_lane / little); }) == 1);
-    repeat(2 * compressions_to_repay_lanes / little);
+    // Keyed work compiles at once, and needs no more kernels for as long as its calls stay alike.
+    const bool is_keyed = kind.first == "hmac" || kind.first == "pbkdf2";
+    CHECK((kernels_compiled_by([&] { repeat(2); }) != 0) == is_keyed);
+    CHECK((kernels_compiled_by([&] { repeat(2 * payback(spec).one_lane / little); }) == 0) == is_keyed);
+    repeat(2 * payback(spec).lanes / little);
     CHECK(kernels_compiled_by([&] { repeat(2); }) == 0);
   }
+}
+
+TEST_CASE("a hash is lazy unless it is told otherwise, or the tests are") {
+  const spec::Spec spec = spec::parse("sha256");
+  CHECK(!engine::settle(spec, "").kernels.lazy);
+  unsetenv("HASHJIT_STRICT");
+  const bool is_lazy = engine::settle(spec, "").kernels.lazy;
+  const bool is_eager_on_request = !engine::settle(spec, "compile=eager").kernels.lazy;
+  const Hash hash = compile(fresh_spec());
+  setenv("HASHJIT_STRICT", "1", 1);
+  CHECK(is_lazy);
+  CHECK(is_eager_on_request);
+  CHECK(kernels_compiled_by([&] { (void)hash("abc"); }) == 0);
+}
+
+TEST_CASE("small batches of short messages earn their lanes too") {
+  const std::string spec = fresh_spec(20);
+  const Hash hash = compile(spec, {.compile = "lazy"});
+  const std::vector<View> messages = {"a", "bc", "def", "g", "hi", "jkl", "m", "no"};
+  Bytes out(messages.size() * 32);
+  for (size_t i = payback(spec).lanes / messages.size() + 1; i != 0; --i) hash.digest_many(messages, out);
+  const engine::Hasher& hasher = engine::hasher_of(hash.handle());
+  CHECK(hasher.break_even().too_few_blocks(messages.size()) != 0);
 }
 
 TEST_CASE("a large first call compiles at once") {
   for (const auto& kind : kinds_of_work) {
     INFO(kind.first);
     const std::string spec = fresh_spec(20);
-    constexpr size_t much = 4 * compressions_to_repay_lanes;
+    const size_t much = 4 * payback(spec).lanes;
     Bytes found;
     CHECK(kernels_compiled_by([&] { found = kind.second(compile(spec, {.compile = "lazy"}), much); }) >= 1);
-    // An eager hash shares those kernels, so it has little left to compile: PBKDF2's short first step.
-    CHECK(kernels_compiled_by([&] { CHECK(kind.second(compile(spec), much) == found); }) ==
-          (kind.first == "pbkdf2"));
+    CHECK(kind.second(compile(spec), much) == found);
   }
 
   // The stand-in doesn't start on a long message: the compiled kernel is the first to see it.
@@ -202,9 +240,10 @@ TEST_CASE("a named backend and explain compile in spite of compile=lazy") {
   CHECK(kernels_compiled_by([&] { (void)named("abc"); }) == 1);
   CHECK(kernels_compiled_by([] { (void)compile(fresh_spec(), {.compile = "eager"})("abc"); }) == 1);
 
-  const Hash lazy = compile(fresh_spec(), {.compile = "lazy"});
+  const std::string spec = fresh_spec();
+  const Hash lazy = compile(spec, {.compile = "lazy"});
   CHECK(lazy.explain("chain").find("portable") == std::string::npos);
-  CHECK(kernels_compiled_by([&] { (void)chains_of(lazy, 37, 2 * compressions_to_repay_lanes); }) == 0);
+  CHECK(kernels_compiled_by([&] { (void)chains_of(lazy, 37, 2 * payback(spec).lanes); }) == 0);
 }
 
 TEST_CASE("threads that share a lazy hash compile its kernel once") {
@@ -214,7 +253,7 @@ TEST_CASE("threads that share a lazy hash compile its kernel once") {
   const Digest expected(portable_digest(spec::parse(spec), message));
   std::atomic<int> wrong = 0;
   const auto work = [&] {
-    for (size_t i = 0; i < compressions_to_repay_one_lane; ++i) wrong += hash(message) != expected;
+    for (size_t i = payback(spec).one_lane; i != 0; --i) wrong += hash(message) != expected;
   };
   CHECK(kernels_compiled_by([&] { const std::jthread a(work), b(work), c(work); }) == 1);
   CHECK(wrong == 0);
@@ -222,7 +261,7 @@ TEST_CASE("threads that share a lazy hash compile its kernel once") {
 
 TEST_CASE("a lazy hash that can't compile goes on with portable code") {
   const std::string spec = fresh_spec();
-  const Bytes message = noise(64 * compressions_to_repay_one_lane);
+  const Bytes message = noise(64 * payback(spec).one_lane);
   const Digest expected(portable_digest(spec::parse(spec), message));
   const Hash hash = compile(spec, {.compile = "lazy"});
   Digest out = hash("");

@@ -49,8 +49,8 @@ int hashjit_devices(hashjit_write write, void* context);
 typedef struct hashjit_hash hashjit_hash;
 
 /* `spec` is inline text, TOML or a program. `options` is NULL or like "backend=avx2,lanes=16,threads=2". With
- * "tuned=1" it reads the plans that `hashjit tune` has saved. With "compile=lazy" it hashes with portable
- * code until the work done repays compiling. */
+ * "tuned=1" it reads the plans that `hashjit tune` has saved. Portable code hashes until the work done
+ * repays compiling, unless the options say "compile=eager". */
 int hashjit_compile(const char* spec, const char* options, hashjit_hash** out);
 void hashjit_free(hashjit_hash* hash);
 /* The same hash, but its long calls, and those of all that is made from it, ask `progress` every few

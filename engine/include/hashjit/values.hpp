@@ -147,7 +147,7 @@ struct Options {
   unsigned threads = 1;   // 0 is every core
   bool tuned = false;     // use the plans that `hashjit tune` has saved
   unsigned device = 0;    // for the backend opencl: its place in devices(), from 1; 0 is the first too
-  std::string compile{};  // empty or eager: on first use; lazy: once the work repays it
+  std::string compile{};  // empty or lazy: once the work repays it; eager: on first use
 };
 
 // What a layout's jobs read. Each job has its own input and counter, and all share the midstates.
