@@ -23,7 +23,7 @@ import hashjit
 ROWS = 1_000_000
 TURNS = 3
 KEY = b"a key of thirty-two bytes, or so"
-SHA256 = hashjit.compile("sha256")
+SHA256 = hashjit.compile("sha256", compile="eager")
 
 Job = Callable[[], Any]
 
@@ -116,9 +116,11 @@ def time_call(title: str, statements: tuple[str, str], scope: dict[str, Any]) ->
 
 
 def time_calls(only: str) -> None:
+    """These are the times with the kernels compiled. `time_start` has those of a first call."""
     print("| Call | Standard library, ns | hashjit, ns | Times as fast |\n|---|---:|---:|---:|")
     for name in NAMES:
         hash, length = hashjit.compile(name, compile="eager"), "32" if "shake" in name else ""
+        hashjit.new(name, bytes(1 << 24))  # So much work repays a kernel for `new`.
         scope = globals() | {
             "name": name,
             "hash": hash,
