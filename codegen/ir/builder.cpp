@@ -76,8 +76,7 @@ Value& Builder::slot_of(const Node& node) {
     Value& slot = known_[at & (known_.size() - 1)];
     if (slot == no_value) return slot;
     const Node& other = program_.nodes[slot];
-    if (other.args[0] == node.args[0] && other.op == node.op && other.type == node.type &&
-        other.args == node.args && other.imm == node.imm)
+    if (other.op == node.op && other.type == node.type && other.args == node.args && other.imm == node.imm)
       return slot;
   }
 }
@@ -143,7 +142,7 @@ Expr Builder::carry(Expr initial) {
 void Builder::set_next(Expr carried, Expr next) { program_.carries.push_back({carried.value, next.value}); }
 
 Program Builder::finish() {
-  Program program = prune(program_);
+  Program program = prune(std::move(program_));
   std::vector<Node>& nodes = program.nodes;
   float end = 0;
   for (const Node& node : nodes) {

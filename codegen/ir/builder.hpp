@@ -51,7 +51,7 @@ class Builder {
   Expr carry(Expr initial);
   void set_next(Expr carried, Expr next);
 
-  Program finish();
+  Program finish();  // The builder is spent afterwards.
 
  private:
   // The slot of `known_` that holds an equal node, or else the free one where it belongs.

@@ -48,22 +48,20 @@ std::vector<uint8_t> find_live(const Program& program) {
 
 }  // namespace
 
-Program prune(const Program& program) {
+Program prune(Program program) {
   const std::vector<uint8_t> live = find_live(program);
-  Program pruned{program.word_bits, {}, {}, program.regions};
-  pruned.nodes.reserve(program.nodes.size());
   std::vector<Value> renamed(program.nodes.size(), no_value);
+  Value kept = 0;
   for (Value value = 0; value < program.nodes.size(); ++value) {
     if (live[value] == 0) continue;
-    renamed[value] = static_cast<Value>(pruned.nodes.size());
-    for (Value& arg : pruned.nodes.emplace_back(program.nodes[value]).args) {
-      if (arg != no_value) arg = renamed[arg];
-    }
+    Node& node = program.nodes[kept] = program.nodes[value];
+    for (Value& arg : node.args) arg = arg != no_value ? renamed[arg] : arg;
+    renamed[value] = kept++;
   }
-  for (const Carry& carry : program.carries) {
-    if (live[carry.value] != 0) pruned.carries.push_back({renamed[carry.value], renamed[carry.next]});
-  }
-  return pruned;
+  program.nodes.resize(kept);
+  std::erase_if(program.carries, [&](const Carry& carry) { return live[carry.value] == 0; });
+  for (Carry& carry : program.carries) carry = {renamed[carry.value], renamed[carry.next]};
+  return program;
 }
 
 std::vector<unsigned> count_uses(const Program& program) {

@@ -134,7 +134,7 @@ std::string to_string(const Program& program);
 std::string formula_of(uint8_t table, const std::array<std::string, 3>& names);
 
 // Drops what no store depends on.
-Program prune(const Program& program);
+Program prune(Program program);
 
 // Counts the nodes and carries that read each value.
 std::vector<unsigned> count_uses(const Program& program);

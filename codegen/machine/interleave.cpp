@@ -72,13 +72,11 @@ Loop rotate(MachineCode& kernel, const Loop& loop, bool at_middle) {
   }
   for (const LoopValue& carried : loop.carried) from_head[carried.value] = true;
   std::set<Reg> crossing;
-  const auto note_use = [&](Reg value) {
-    if (from_head[value]) crossing.insert(value);
-  };
-  for (const LoopValue& carried : loop.carried) note_use(carried.next);
+  for (const LoopValue& carried : loop.carried) crossing.insert(carried.next);
   for (const Instruction& in : tail) {
-    for (const Use& use : in.operands()) note_use(use.value);
+    for (const Use& use : in.operands()) crossing.insert(use.value);
   }
+  std::erase_if(crossing, [&](Reg value) { return !from_head[value]; });
 
   Loop rotated{.prologue = loop.prologue};
   Clone first_head(kernel), next_head(kernel), loop_tail(kernel), last_tail(kernel);

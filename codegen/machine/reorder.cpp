@@ -77,9 +77,8 @@ class Scheduler {
 
   [[nodiscard]] bool can_issue(size_t index) const {
     const Instruction& in = instructions_[index];
-    for (const Use& use : in.uses) {
-      if (use.value != no_reg && ready_[use.value] > cycle_) return false;
-    }
+    if (std::ranges::any_of(in.operands(), [&](const Use& use) { return ready_[use.value] > cycle_; }))
+      return false;
     if (free_ports(in) == 0) return false;
     if (index == waiting_[0]) return true;
     if (in.result == no_reg) return false;

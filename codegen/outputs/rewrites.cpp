@@ -40,7 +40,7 @@ Program fold_swaps(Program program) {
     }
     return no_value;
   });
-  return prune(program);
+  return prune(std::move(program));
 }
 
 Program without_loop(Program program) {
@@ -51,7 +51,7 @@ Program without_loop(Program program) {
     return node.op == Op::carried ? node.args[0] : no_value;
   });
   program.carries.clear();
-  return prune(program);
+  return prune(std::move(program));
 }
 
 }  // namespace hashjit::codegen

@@ -24,7 +24,7 @@ std::array<std::string, 256> shortest_formulas() {
   std::array<std::string, 256> shortest;
   std::vector<std::vector<uint8_t>> by_length = {{input_x, input_y, input_z}};
   shortest[input_x] = "x", shortest[input_y] = "y", shortest[input_z] = "z";
-  while (!by_length.back().empty()) {
+  while (std::ranges::count(shortest, "") != 0) {
     std::vector<uint8_t> found;
     const auto offer = [&](char symbol, uint8_t x, uint8_t y) {
       const FormulaOperator op = operator_of(symbol);

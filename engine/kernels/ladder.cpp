@@ -28,6 +28,7 @@
 #include "engine/kernels/long_layout.hpp"
 #include "runtime/executable.hpp"
 #include "runtime/files.hpp"
+#include "runtime/memory.hpp"
 #include "runtime/timer.hpp"
 
 namespace hashjit::engine {
@@ -89,6 +90,8 @@ std::vector<Choice> Ladder::plan(unsigned most_lanes, std::string& fault) const 
   KernelSettings settings = key_.settings;
   settings.lanes = lanes_within_room(key_.spec, most_lanes);
   if (!settings.provider.generates_code()) return {};
+  // Once glibc has freed a large block, it stops handing the compiler's pages back between its passes.
+  (void)runtime::has_memory(size_t{2} << 20);
   try {
     if (!settings.no_code.empty()) throw codegen::Unsupported(settings.no_code);
     std::vector<Choice> choices = settings.provider.plans(key_.spec, key_.shape, settings);
@@ -228,15 +231,12 @@ const Kernel& Ladder::compiled_for(size_t jobs) const {
 }
 
 const Kernel& Ladder::narrower(size_t jobs, const Kernel& current, uint64_t iterations) const {
-  if (spent_on_spares_.load(std::memory_order_relaxed) < due_.lanes) {
-    // Four spare lanes of a wide kernel lose about as much time as one job does on portable code.
-    const size_t spare = current.lanes() - std::min(jobs, current.lanes());
-    count(spent_on_spares_, static_cast<double>(spare * blocks_) * static_cast<double>(iterations) / 4);
-    if (spent_on_spares_.load(std::memory_order_relaxed) < due_.lanes)
-      return current;  // NOLINT(bugprone-return-const-ref-from-parameter)
-  }
+  const auto is_repaid = [&] { return spent_on_spares_.load(std::memory_order_relaxed) >= due_.lanes; };
+  // Four spare lanes of a wide kernel lose about as much time as one job does on portable code.
+  const auto spare = static_cast<double>((current.lanes() - std::min(jobs, current.lanes())) * blocks_);
+  if (!is_repaid()) count(spent_on_spares_, spare * static_cast<double>(iterations) / 4);
   try {
-    const Kernel& kernel = for_jobs(jobs);
+    const Kernel& kernel = is_repaid() ? for_jobs(jobs) : current;
     const bool is_narrower = kernel.lanes() < current.lanes() && !kernel.portable();
     const bool pays = !long_layouts_.empty() ||
                       change_pays(current.report(), kernel.report(), iterations, key_.settings.machine);
