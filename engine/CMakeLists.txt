@@ -30,7 +30,7 @@ hashjit_publish(hashjit_shared hashjit)
 hashjit_publish(hashjit_static static)
 
 # The rooms aren't installed, so the static library holds their objects too.
-foreach(room IN LISTS engine_rooms)
+foreach(room IN LISTS engine_rooms ITEMS hashjit_spec_objects)
   target_sources(hashjit_static PRIVATE $<TARGET_OBJECTS:${room}>)
 endforeach()
 

@@ -92,9 +92,9 @@ std::optional<Preset> find_sha512_t(std::string_view name) {
 }
 
 // A canonical text names a preset, and then gives the values that differ from the preset's.
-Source source_of(const Spec& spec) {
-  if (spec.program && spec.program->catalogue_name.empty()) reject("this spec is a program already");
-  std::vector<Setting> keys = read_source(canonical_text(spec)).settings;
+Source source_of(std::string_view canonical) {
+  if (canonical.starts_with(program_prefix)) reject("this spec is a program already");
+  std::vector<Setting> keys = read_source(canonical).settings;
   std::optional<Preset> preset = find_preset(take_key(keys, "base"));
   if (!preset) throw std::logic_error("a canonical text names no preset");
   override_settings(preset->values, keys);
@@ -168,7 +168,7 @@ std::vector<std::string> catalogue_names() {
 }
 
 std::string catalogue_program(const Spec& spec) {
-  const auto [program, values] = source_of(spec);
+  const auto [program, values] = source_of(canonical_text(spec));
   const Definition definition = define(program, values, Tokens::dropped);
   // A fixed list for `wrap` would end where the listed rounds do.
   const std::string wrapped = fmt::format("(root_fractions(3, {0}) * (end // {0} + 1))[:end]",
@@ -188,10 +188,9 @@ std::string catalogue_program(const Spec& spec) {
   return text;
 }
 
-std::shared_ptr<const Primitive> primitive_of(const Spec& spec) {
-  if (spec.program) return {spec.program, &spec.program->primitive};
-  const auto [program, values] = source_of(spec);
-  return std::make_shared<const Primitive>(define(program, values, Tokens::dropped).primitive);
+Definition define_catalogue_hash(std::string_view canonical) {
+  const auto [program, values] = source_of(canonical);
+  return define(program, values, Tokens::dropped);
 }
 
 }  // namespace hashjit::spec

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "spec/language/language.hpp"
 #include "spec/spec.hpp"
 
 namespace hashjit::spec {
@@ -23,5 +24,8 @@ std::string catalogue_spelling(std::string_view name);
 
 // Takes the usual spellings.
 std::optional<Preset> find_preset(std::string_view name);
+
+// Runs the program of the hash that has this canonical text.
+Definition define_catalogue_hash(std::string_view canonical);
 
 }  // namespace hashjit::spec

@@ -50,7 +50,7 @@ Words standard_iv(const Spec& spec) {
 
 // FIPS 180-4 hashes the text "SHA-512/t" from a masked IV. Gueron, Johnson and Walker compress t itself.
 Words truncation_iv(std::string_view rule, unsigned digest_bits) {
-  Spec sha512 = family_member(Family::sha2, 64, {});
+  Spec sha512 = parse("sha512");
   std::array<uint8_t, 64> state{};
   if (rule == "fips") {
     for (uint64_t& word : sha512.iv) word ^= 0xa5a5a5a5a5a5a5a5;

@@ -1,5 +1,5 @@
-// A family has rounds in C++, which read its parameters' values from the fields of a Spec. So its program
-// runs only when a kernel is compiled, and a first digest doesn't wait for it.
+// A family's keys have their values in the fields of a Spec, from which its stored names are made. So another
+// IV or digest size doesn't run its program.
 #pragma once
 
 #include <array>
@@ -46,7 +46,8 @@ std::string list_text(const Words& words, unsigned word_bits);
 Words constants_from(const Spec& spec, std::string_view text);
 Words iv_from(const Spec& spec, std::string_view text);
 
-// Reads the families' keys from `values`, and no others. Throws std::invalid_argument.
+// Reads the families' keys from `values`, and no others. The result has no code yet. Throws
+// std::invalid_argument.
 Spec family_member(Family family, unsigned word_bits, std::span<const Setting> values);
 
 }  // namespace hashjit::spec

@@ -132,7 +132,7 @@ std::string canonical_text(const Spec& spec) {
 
 Sha256 sha256_of(std::span<const uint8_t> bytes) {
   Sha256 result;
-  digest(family_member(Family::sha2, 32, {}), bytes, result.data());
+  digest(parse("sha256"), bytes, result.data());
   return result;
 }
 

@@ -2,10 +2,14 @@
 #include "spec/load.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <utility>
 
 #include "spec/block_function.hpp"
+#include "spec/built.hpp"
+#include "spec/family.hpp"
 #include "spec/identity.hpp"
+#include "spec/interpreter.hpp"
 #include "spec/language/language.hpp"
 #include "spec/language/limits.hpp"
 #include "spec/message.hpp"
@@ -13,6 +17,13 @@
 #include "spec/text.hpp"
 
 namespace hashjit::spec {
+
+// Racing threads make equal primitives, and there is no lock for a forked child to inherit.
+struct KeptPrimitive {
+  std::atomic<const Primitive*> value = nullptr;
+  ~KeptPrimitive() { delete value; }
+};
+
 namespace {
 
 static_assert(language::max_state_size <= max_state_size && language::max_block_size <= max_block_size);
@@ -31,18 +42,29 @@ Mode mode_of(const Definition& definition) {
   return Mode::merkle_damgard(block_size, call.length_words * word_size, definition.big_endian);
 }
 
-std::shared_ptr<const Spec> root_output_of(Spec spec, const Definition& definition, const Mode& mode,
-                                           const std::string& identity) {
-  Primitive primitive = root_function(definition.primitive, mode);
-  Interpreter interpreter(primitive, definition.big_endian);
-  spec.iv.resize(primitive.state_words);
-  spec.program = std::make_shared<const HashProgram>(HashProgram{
-      mode, std::move(primitive), std::move(interpreter), {}, "", identity + " (root output)", nullptr});
-  return std::make_shared<const Spec>(std::move(spec));
+constexpr std::string_view root_suffix = " (root output)";
+
+void keep_primitive(const Spec& spec, Primitive primitive) {
+  const bool is_root = spec.program && spec.program->canonical_text.ends_with(root_suffix);
+  const auto* made = new Primitive(is_root ? root_function(primitive, spec.mode())
+                                           : block_function(std::move(primitive), spec.mode()));
+  if (const Primitive* none = nullptr; !spec.primitive->value.compare_exchange_strong(none, made))
+    delete made;
+}
+
+// `primitive` has no nodes if the program hasn't run.
+Spec with_code(Spec spec, BuiltCode built, Primitive primitive = {}) {
+  spec.built = built;
+  spec.primitive = std::make_shared<KeptPrimitive>();
+  if (!primitive.nodes.empty()) keep_primitive(spec, std::move(primitive));
+  if (built == nullptr)
+    spec.interpreter = std::make_shared<Interpreter>(*primitive_of(spec), spec.big_endian());
+  return spec;
 }
 
 // Takes the definition's primitive.
-Spec spec_of(Definition& definition, std::string_view catalogue_name, std::string identity) {
+Spec spec_of(Definition& definition, const BuiltHash* built, std::string_view catalogue_name,
+             std::string identity) {
   const Mode mode = mode_of(definition);
   Spec spec;
   spec.family = Family::program;
@@ -55,18 +77,20 @@ Spec spec_of(Definition& definition, std::string_view catalogue_name, std::strin
     reject("iv: with the mode's {} words, the state has {} bytes, and the limit is {}", mode.mode_words(),
            spec.state_size(), max_state_size);
   }
-  std::shared_ptr<const Spec> root_output;
-  if (mode.kind() == Mode::Kind::blake3_tree) root_output = root_output_of(spec, definition, mode, identity);
-  definition.primitive = block_function(std::move(definition.primitive), mode);
-
-  std::vector<Setting> parameters;
+  HashProgram program = {mode, {}, std::string(catalogue_name), std::move(identity), nullptr};
   for (const Parameter& parameter : definition.parameters)
-    parameters.push_back({parameter.key, parameter.value});
-  Interpreter interpreter(definition.primitive, definition.big_endian);
-  spec.program = std::make_shared<const HashProgram>(
-      HashProgram{mode, std::move(definition.primitive), std::move(interpreter), std::move(parameters),
-                  std::string(catalogue_name), std::move(identity), std::move(root_output)});
-  return spec;
+    program.parameters.push_back({parameter.key, parameter.value});
+  if (mode.kind() == Mode::Kind::blake3_tree) {
+    Spec root = spec;
+    root.iv.resize(tree::block_size / root.word_size());
+    root.program = std::make_shared<const HashProgram>(
+        HashProgram{mode, {}, "", program.canonical_text + std::string(root_suffix), nullptr});
+    program.root_output = std::make_shared<const Spec>(
+        with_code(std::move(root), built != nullptr ? built->root_code : nullptr, definition.primitive));
+  }
+  spec.program = std::make_shared<const HashProgram>(std::move(program));
+  return with_code(std::move(spec), built != nullptr ? built->code : nullptr,
+                   std::move(definition.primitive));
 }
 
 void check_known_answers(const Spec& spec, std::string_view text, std::span<const KnownAnswer> answers) {
@@ -87,13 +111,17 @@ void check_known_answers(const Spec& spec, std::string_view text, std::span<cons
 
 Spec load_user_program(std::string_view text, std::span<const Setting> overrides) {
   Definition definition = define(text, overrides);
-  Spec spec = spec_of(definition, "", user_program_identity(definition));
+  Spec spec = spec_of(definition, find_built(definition), "", user_program_identity(definition));
   if (std::ranges::all_of(definition.parameters, &Parameter::is_default))
     check_known_answers(spec, text, definition.known);
   return spec;
 }
 
 Spec load_catalogue_program(const Preset& preset, const std::vector<Setting>& overrides) {
+  if (const BuiltHash* built = find_built(preset.name); built != nullptr && overrides.empty()) {
+    Definition definition = definition_of(*built);
+    return spec_of(definition, built, preset.name, preset.name);
+  }
   const auto mode = [&] { return mode_of(define(preset.program)); };
   if (!value_of(overrides, "feed_forward").empty() && mode().kind() == Mode::Kind::sponge)
     reject("feed_forward: {} is a sponge, and its permutation has none to drop", preset.name);
@@ -106,7 +134,24 @@ Spec load_catalogue_program(const Preset& preset, const std::vector<Setting>& ov
   // The size in bytes enters such a hash's first state.
   if (definition.mode.kind == ModeCall::Kind::haifa && definition.digest_bits % 8 != 0)
     reject("digest_bits: {} takes a multiple of 8", preset.name);
-  return spec_of(definition, preset.name, catalogue_identity(preset, definition));
+  return spec_of(definition, find_built(definition), preset.name, catalogue_identity(preset, definition));
+}
+
+Spec load_family_member(const Preset& preset) {
+  Spec spec = family_member(preset.family, preset.word_bits, preset.values);
+  Spec plain = spec;
+  plain.iv = iv_from(spec, "");
+  plain.digest_bits = static_cast<unsigned>(8 * spec.state_size());
+  const BuiltHash* built = find_built(canonical_text(plain));
+  return with_code(std::move(spec), built != nullptr ? built->code : nullptr);
+}
+
+std::shared_ptr<const Primitive> primitive_of(const Spec& spec) {
+  if (spec.primitive->value == nullptr) {
+    const std::string text = canonical_text(spec);
+    keep_primitive(spec, define_catalogue_hash(text.substr(0, text.find(root_suffix))).primitive);
+  }
+  return {spec.primitive, spec.primitive->value.load()};
 }
 
 }  // namespace hashjit::spec

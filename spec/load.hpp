@@ -1,4 +1,4 @@
-// Makes a Spec of a hash program. Both functions throw std::invalid_argument.
+// Makes a Spec that can run. These functions throw std::invalid_argument.
 #pragma once
 
 #include <span>
@@ -15,5 +15,7 @@ Spec load_user_program(std::string_view text, std::span<const Setting> overrides
 
 // The tests check the catalogue's known answers, so no user waits for that.
 Spec load_catalogue_program(const Preset& preset, const std::vector<Setting>& overrides);
+
+Spec load_family_member(const Preset& preset);
 
 }  // namespace hashjit::spec

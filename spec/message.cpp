@@ -99,16 +99,9 @@ void PortableMessage::digest(uint8_t* out) {
 }
 
 void digest(const Spec& spec, std::span<const uint8_t> message, uint8_t* out) {
-  if (spec.mode().kind() != Mode::Kind::merkle_damgard) {
-    PortableMessage whole(spec);
-    whole.add(message);
-    return whole.digest(out);
-  }
-  std::array<uint8_t, max_state_size> state{};
-  initial_state(spec, state.data());
-  finish(spec, state.data(), 0, message);
-  truncate(spec, state.data(), out);
-  wipe(state.data(), sizeof state);
+  PortableMessage whole(spec);
+  whole.add(message);
+  whole.digest(out);
 }
 
 }  // namespace hashjit::spec

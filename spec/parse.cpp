@@ -136,7 +136,7 @@ Spec build_family_member(Preset preset, const std::vector<Setting>& settings) {
     reject("word_bits: the base {} has {}, and that can't change", preset.name, preset.word_bits);
   check_family_keys(settings, preset.family);
   override_settings(preset.values, settings);
-  return family_member(preset.family, preset.word_bits, preset.values);
+  return load_family_member(preset);
 }
 
 // b2sum and OpenSSL put BLAKE2's size in its name, as in BLAKE2b-256. The key `digest_bits` overrides that.

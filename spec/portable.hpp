@@ -1,11 +1,9 @@
-// Every spec in plain C++. The families share no round code with the compiler or with their own programs, so
-// that they can judge both. Any other program is interpreted.
+// Every spec with no kernel: a standard hash by the C++ that the build made of it, and any other interpreted.
 // No branch or address here depends on a message or a state.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <vector>
 
 #include "spec/spec.hpp"
@@ -17,13 +15,6 @@ namespace hashjit::spec {
 // but `trace`.
 void initial_state(const Spec& spec, uint8_t* state);
 void compress(const Spec& spec, uint8_t* state, const uint8_t* blocks, size_t count);
-
-// Hashes `rest` and Merkle-Damgard's padding onto `state`, which has taken `bytes_before` bytes in whole
-// blocks.
-void finish(const Spec& spec, uint8_t* state, uint64_t bytes_before, std::span<const uint8_t> rest);
-
-// Writes the leftmost `digest_bits` of a state as `digest_size()` bytes.
-void truncate(const Spec& spec, const uint8_t* state, uint8_t* digest);
 
 struct Round {
   std::vector<uint64_t> schedule;   // the message word taken; RIPEMD has one for each line

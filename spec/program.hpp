@@ -6,9 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "spec/interpreter.hpp"
 #include "spec/mode.hpp"
-#include "spec/primitive.hpp"
 #include "spec/settings.hpp"
 
 namespace hashjit::spec {
@@ -20,8 +18,6 @@ struct Spec;
 
 struct HashProgram {
   Mode mode;
-  Primitive primitive;  // the block function
-  Interpreter interpreter;
   std::vector<Setting> parameters;  // all of them, with the values that they took
   std::string catalogue_name;       // empty for a user's program
   std::string canonical_text;

@@ -17,7 +17,7 @@
 
 namespace hashjit::spec {
 
-// Which keys a spec has, and which C++ rounds. Saved states hold these numbers, so they never change.
+// Which keys a spec has. Saved states hold these numbers, so they never change.
 enum class Family : uint8_t {
   sha2 = 0,
   sha1 = 1,
@@ -26,7 +26,7 @@ enum class Family : uint8_t {
   ripemd160 = 4,
   ripemd256 = 5,
   ripemd320 = 6,
-  program = 7,  // any other program, which has no C++ rounds
+  program = 7,  // any other program
 };
 
 // Three right rotations. The last amount of a small sigma is a shift.
@@ -39,13 +39,18 @@ inline constexpr std::array<uint8_t, max_block_size> zero_block{};  // for squee
 inline constexpr unsigned max_rounds = 1024;
 inline constexpr size_t max_text_size = size_t{64} * 1024;
 
+// Runs one block onto a state. A sponge's code is only its permutation, and ignores the block.
+using BuiltCode = void (*)(uint8_t* state, const uint8_t* block);
+class Interpreter;
+struct KeptPrimitive;
+
 // Every key resolved. Words are held in the low `word_bits` bits.
 struct Spec {
   Family family = Family::sha2;
   unsigned word_bits = 32;
   unsigned rounds = 0;
   unsigned digest_bits = 0;
-  // Only the C++ rounds read `first_round` and `feed_forward`. Other programs keep theirs in `parameters`.
+  // Only the families set `first_round` and `feed_forward`. Other programs keep theirs in `parameters`.
   unsigned first_round = 0;
   bool feed_forward = true;
   // sha2 and md5: one a round, from 0 to `end_round`. sha1: one a stage. RIPEMD: the same, left line first.
@@ -56,6 +61,10 @@ struct Spec {
   // Null outside Family::program. The fields above only repeat what it defined, and `rounds` counts the
   // rounds of its primitive.
   std::shared_ptr<const HashProgram> program;
+  // Portable code is one of these two. The build makes code for the block function of each standard hash.
+  BuiltCode built = nullptr;
+  std::shared_ptr<const Interpreter> interpreter;
+  std::shared_ptr<KeptPrimitive> primitive;  // see `primitive_of`
 
   [[nodiscard]] unsigned end_round() const { return first_round + rounds; }  // one past the last that runs
   [[nodiscard]] size_t word_size() const { return word_bits / 8; }
@@ -77,7 +86,7 @@ struct Spec {
 // Equal resolved values, whatever the names.
 bool same_function(const Spec& a, const Spec& b);
 
-// The block function, as the compiler takes it. A family runs its catalogue program here, which
+// The block function, as the compiler takes it. The first call for a standard hash runs its program, which
 // takes about as long as compiling a small kernel.
 std::shared_ptr<const Primitive> primitive_of(const Spec& spec);
 

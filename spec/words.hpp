@@ -21,6 +21,13 @@ void load_words(bool big_endian, const uint8_t* bytes, Word* words, size_t count
 }
 
 template <typename Word>
+Word load_word(bool big_endian, const uint8_t* bytes) {
+  Word word;
+  std::memcpy(&word, bytes, sizeof word);
+  return big_endian ? byte_swap(word) : word;
+}
+
+template <typename Word>
 void store_word(bool big_endian, Word word, uint8_t* bytes) {
   if (big_endian) word = byte_swap(word);
   std::memcpy(bytes, &word, sizeof word);

@@ -15,7 +15,7 @@ namespace {
 // The interpreter's words lie on the stack, and the frames of what it calls lie below them.
 size_t portable_stack(const spec::Spec& spec) {
   constexpr size_t frames = 8192;
-  return frames + (spec.program ? spec::max_live_words * spec.word_size() : 0);
+  return frames + (spec.interpreter ? spec::max_live_words * spec.word_size() : 0);
 }
 
 void mark_outputs(const KernelKey& key, std::span<const codegen::Lane> lanes, uint64_t count) {

@@ -17,7 +17,9 @@ Bytes part(const Bytes& bytes, size_t index, size_t size) {
 TEST_CASE("every static kernel gives the right results in every lane") {
   const spec::Spec sha256 = spec::parse("sha256");
   const auto after_one_block = [&](Bytes state, const Bytes& rest) {
-    spec::finish(sha256, state.data(), 64, rest);
+    spec::PortableMessage message(sha256, state.data(), 64);
+    message.add(rest);
+    message.digest(state.data());
     return state;
   };
   test::Random random(1);

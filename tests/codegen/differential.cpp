@@ -81,6 +81,7 @@ KernelCase degenerate_case(test::Random& random, const Target& target) {
     if (random.one_in(2)) make_trivial(random, spec.iv, spec.word_bits);
     if (random.one_in(2)) make_trivial(random, spec.constants, spec.word_bits);
     if (random.one_in(3)) spec.digest_bits = random.between(1, 72);
+    spec = spec::parse(spec::canonical_text(spec));  // The changed fields need code of their own.
     if (random.one_in(3)) {
       const char digit = random.one_in(2) ? '0' : 'f';
       const std::string before(size_t{2} * random.between(1, 20), digit);

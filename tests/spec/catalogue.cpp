@@ -1,4 +1,4 @@
-// The catalogue's programs against the C++ rounds, published answers and OpenSSL.
+// The catalogue's programs and their portable code against the oracle, published answers and OpenSSL.
 #include <doctest/doctest.h>
 #include <openssl/evp.h>
 #include <openssl/provider.h>
@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <fstream>
 
+#include "spec/interpreter.hpp"
+#include "tests/spec/oracle.hpp"
 #include "tests/support/random_spec.hpp"
 #include "tests/support/skip.hpp"
 
@@ -38,12 +40,20 @@ void check_own_program(const std::string& text, Random& random) {
   CHECK(portable_digest(program, message) == portable_digest(original, message));
 
   // The compiler's own input, from any state.
-  const Bytes block = random.bytes(original.block_size());
-  Bytes ours = random.bytes(original.state_size()), expected = ours;
+  const Bytes blocks = random.bytes(2 * original.block_size()), start = random.bytes(original.state_size());
+  Bytes interpreted = start, portable = start, by_hand = start;
   spec::Interpreter(*spec::primitive_of(original), original.big_endian())
-      .compress(ours.data(), block.data(), 1);
-  spec::compress(original, expected.data(), block.data(), 1);
-  CHECK(ours == expected);
+      .compress(interpreted.data(), blocks.data(), 2);
+  spec::compress(original, portable.data(), blocks.data(), 2);
+  CHECK(interpreted == portable);
+  if (original.program) return;
+
+  std::vector<spec::Round> expected = spec::oracle::compress(original, by_hand.data(), blocks.data(), 2);
+  CHECK(portable == by_hand);
+  expected.resize(original.rounds);
+  const std::vector<spec::Round> traced = spec::trace(original, start.data(), blocks.data());
+  CHECK(std::ranges::equal(traced, expected, {}, &spec::Round::variables, &spec::Round::variables));
+  CHECK(std::ranges::equal(traced, expected, {}, &spec::Round::schedule, &spec::Round::schedule));
 }
 
 TEST_CASE("every catalogue hash's program computes that hash") {
@@ -59,7 +69,7 @@ TEST_CASE("every catalogue hash's program computes that hash") {
   check_own_program("sha512,rounds=1024,constants=" + random_words(random, 1024, 8), random);
 }
 
-TEST_CASE("a seeded spec's program agrees with the C++ rounds") {
+TEST_CASE("a seeded spec's program agrees with the oracle") {
   Random random(16);
   for (int i = 0; i < 400; ++i) check_own_program(random_spec(random), random);
 }
@@ -104,19 +114,43 @@ TEST_CASE("a listed program takes every key of its hash") {
   CHECK_THROWS_WITH(parse(sha256 + ",big_sigma0=1:2:32"), "big_sigma0: '32' is not a number from 1 to 31");
 }
 
-TEST_CASE("a family's program traces as its C++ rounds do") {
+TEST_CASE("a standard hash starts from what its program defines") {
   Random random(17);
   for (const std::string& name : spec::catalogue_names()) {
     CAPTURE(name);
-    const Spec original = parse(name);
-    if (original.program) continue;
-    const Bytes state = random.bytes(original.state_size()), block = random.bytes(original.block_size());
-    const auto expected = spec::trace(original, state.data(), block.data());
-    const auto ours = spec::trace(parse(catalogue_program(original)), state.data(), block.data());
-    REQUIRE(ours.size() == expected.size());
-    CHECK(std::ranges::equal(ours, expected, {}, &spec::Round::variables, &spec::Round::variables));
-    CHECK(std::ranges::equal(ours, expected, {}, &spec::Round::schedule, &spec::Round::schedule));
+    const Spec built = parse(name), read = parse(name + ",digest_bits=" + std::to_string(built.digest_bits));
+    REQUIRE(built.built != nullptr);
+    CHECK(read.built == built.built);
+    CHECK(same_function(read, built));
+    if (!built.program) continue;
+    CHECK(std::ranges::equal(
+        read.program->parameters, built.program->parameters,
+        [](const auto& a, const auto& b) { return a.key == b.key && a.value == b.value; }));
+    const Spec* root = built.program->root_output.get();
+    if (root == nullptr) continue;
+    const Bytes block = random.bytes(root->block_size());
+    Bytes ours = random.bytes(root->state_size()), expected = ours;
+    spec::compress(*root, ours.data(), block.data(), 1);
+    spec::Interpreter(*spec::primitive_of(*root), false).compress(expected.data(), block.data(), 1);
+    CHECK(ours == expected);
   }
+}
+
+TEST_CASE("built code serves exactly the specs that have a standard hash's primitive") {
+  const std::pair<std::string, std::string> alike[] = {{"sha256,iv=primes-3,digest_bits=9", "sha256"},
+                                                       {"sha512/77", "sha512"},
+                                                       {"blake2b-256", "blake2b"},
+                                                       {"shake128,rate_words=3,rounds=12", "turboshake128"},
+                                                       {catalogue_file("sha256"), "sha256"},
+                                                       {catalogue_file("blake3"), "blake3"}};
+  for (const auto& [text, name] : alike) CHECK(parse(text).built == parse(name).built);
+  std::string little = catalogue_file("sm3") + ",digest_bits=8";
+  little.replace(little.find("\"big\""), 5, "\"little\"");
+  // All but the first have as many nodes as a standard hash.
+  for (const std::string& text : std::vector<std::string>{
+           "sha256,rounds=63", "sha256,rounds=90", "sha3-256,first_round=-1",
+           catalogue_file("sha256") + ",big_sigma0=2:13:23", "blake2s,first_round=1", little})
+    CHECK(parse(text).built == nullptr);
 }
 
 TEST_CASE("published digests of SM3, MD4 and SHA-0") {

@@ -117,10 +117,11 @@ TEST_CASE("finishing from any block boundary gives the same digest") {
     const Bytes message = random.bytes(before + random.between(0, 300));
     Bytes state = initial_state(spec);
     spec::compress(spec, state.data(), message.data(), blocks);
-    spec::finish(spec, state.data(), before, std::span(message).subspan(before));
-    spec::truncate(spec, state.data(), state.data());
-    state.resize(spec.digest_size());
-    CHECK(state == portable_digest(spec, message));
+    spec::PortableMessage rest(spec, state.data(), before);
+    rest.add(std::span(message).subspan(before));
+    Bytes digest(spec.digest_size());
+    rest.digest(digest.data());
+    CHECK(digest == portable_digest(spec, message));
   }
 }
 
@@ -128,7 +129,7 @@ TEST_CASE("SHA-512's length field takes the bits above 64") {
   const Spec spec = parse("sha512");
   Bytes finished = initial_state(spec);
   Bytes by_hand = finished;
-  spec::finish(spec, finished.data(), 0xe000'0000'0000'0080, {});
+  spec::PortableMessage(spec, by_hand.data(), 0xe000'0000'0000'0080).digest(finished.data());
   const Bytes block = from_hex("80" + std::string(222, '0') + "00000000000000070000000000000400");
   spec::compress(spec, by_hand.data(), block.data(), 1);
   CHECK(finished == by_hand);
