@@ -21,11 +21,10 @@ bool has_sha_instructions(const spec::Spec& spec, const codegen::Target& machine
 
 Payback payback_of(const spec::Spec& spec, const codegen::Target& machine, size_t blocks) {
   // Starting the compiler and starting a block each take as long as so many operations.
-  constexpr uint64_t to_start_compiling = 384, to_start_a_block = 64, in_a_usual_round = 24;
-  const uint64_t operations =
-      spec.program ? spec::primitive_of(spec)->nodes.size() : in_a_usual_round * spec.rounds;
+  constexpr uint64_t to_start_compiling = 384, to_start_a_block = 64, in_a_standard_hash = 1536;
+  const uint64_t operations = spec.interpreter ? spec::primitive_of(spec)->nodes.size() : in_a_standard_hash;
   const uint64_t compiled = to_start_compiling + blocks * operations, run = to_start_a_block + operations;
-  const Payback usual = spec.program                          ? over_interpreter
+  const Payback usual = spec.interpreter                      ? over_interpreter
                         : has_sha_instructions(spec, machine) ? by_sha_instructions
                                                               : over_plain_code;
   return {usual.one_lane * compiled / run, usual.lanes * compiled / run};
