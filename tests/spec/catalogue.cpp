@@ -119,8 +119,8 @@ TEST_CASE("a standard hash starts from what its program defines") {
   for (const std::string& name : spec::catalogue_names()) {
     CAPTURE(name);
     const Spec built = parse(name), read = parse(name + ",digest_bits=" + std::to_string(built.digest_bits));
-    REQUIRE(built.built != nullptr);
-    CHECK(read.built == built.built);
+    REQUIRE((built.built != nullptr));
+    CHECK((read.built == built.built));
     CHECK(same_function(read, built));
     if (!built.program) continue;
     CHECK(std::ranges::equal(
@@ -143,14 +143,14 @@ TEST_CASE("built code serves exactly the specs that have a standard hash's primi
                                                        {"shake128,rate_words=3,rounds=12", "turboshake128"},
                                                        {catalogue_file("sha256"), "sha256"},
                                                        {catalogue_file("blake3"), "blake3"}};
-  for (const auto& [text, name] : alike) CHECK(parse(text).built == parse(name).built);
+  for (const auto& [text, name] : alike) CHECK((parse(text).built == parse(name).built));
   std::string little = catalogue_file("sm3") + ",digest_bits=8";
   little.replace(little.find("\"big\""), 5, "\"little\"");
   // All but the first have as many nodes as a standard hash.
   for (const std::string& text : std::vector<std::string>{
            "sha256,rounds=63", "sha256,rounds=90", "sha3-256,first_round=-1",
            catalogue_file("sha256") + ",big_sigma0=2:13:23", "blake2s,first_round=1", little})
-    CHECK(parse(text).built == nullptr);
+    CHECK((parse(text).built == nullptr));
 }
 
 TEST_CASE("published digests of SM3, MD4 and SHA-0") {
