@@ -43,6 +43,15 @@ func call(owner any, function func() C.int) error {
 	return errors.New("hashjit: " + C.GoString(C.hashjit_last_error()))
 }
 
+// shortCall is call for a function that may safely run twice. Only a failure needs the thread, to learn its cause.
+func shortCall(h *Hash, function func() C.int) error {
+	if h.ctx == nil && function() == C.HASHJIT_OK {
+		runtime.KeepAlive(h)
+		return nil
+	}
+	return call(h, function)
+}
+
 // output is call for a function that writes `count` results of `each` bytes.
 func output(owner any, count, each int, write func(out *C.uint8_t) C.int) ([]byte, error) {
 	out, err := room(count, each)

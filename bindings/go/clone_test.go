@@ -3,7 +3,6 @@
 package hashjit_test
 
 import (
-	"bytes"
 	"crypto/sha3"
 	"hash"
 	"io"
@@ -11,13 +10,30 @@ import (
 )
 
 func TestACloneGoesOnByItself(t *testing.T) {
-	stream := compile(t, "sha256").Stream()
-	stream.Write([]byte("a"))
-	clone, err := stream.(hash.Cloner).Clone()
-	check(t, err)
-	clone.Write([]byte("bc"))
-	if !bytes.Equal(stream.Sum(nil), chained([]byte("a"), 1)) || !bytes.Equal(clone.Sum(nil), chained([]byte("abc"), 1)) {
-		t.Fatal("wrong digest")
+	for _, spec := range streamSpecs {
+		for _, size := range []int{1, 500, 2000} {
+			h, data := compile(t, spec), random(size+300)
+			stream := h.Stream()
+			stream.Write(data[:size-1])
+			stream.Write(data[size-1 : size])
+			clone, err := stream.(hash.Cloner).Clone()
+			check(t, err)
+			clone.Write(data[size:])
+			equal(t, stream.Sum(nil), ok(h.Digest(data[:size])))
+			equal(t, clone.Sum(nil), ok(h.Digest(data)))
+		}
+	}
+}
+
+func TestAStreamStaysOnTheStack(t *testing.T) {
+	h, data, out := compile(t, "sha256"), random(500), make([]byte, 0, 32)
+	count := testing.AllocsPerRun(10, func() {
+		stream := h.Stream()
+		stream.Write(data)
+		stream.Sum(out)
+	})
+	if count != 0 {
+		t.Errorf("a stream allocates %v times", count)
 	}
 }
 

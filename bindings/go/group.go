@@ -207,7 +207,11 @@ func (g *Group) hash(batch []piece) error {
 	all := C.pieces{count: C.size_t(len(batch))}
 	for function := range g.hashes {
 		for i, each := range batch {
-			all.streams[i] = each.writer.streams[function].handle
+			stream := each.writer.streams[function]
+			if err := stream.moveToC(nil); err != nil {
+				return err
+			}
+			all.streams[i] = stream.inC.handle
 			all.data[i], all.sizes[i] = pointer(each.chunk.bytes), size(each.chunk.bytes)
 		}
 		if err := call(batch, func() C.int { return C.update_many(all) }); err != nil {

@@ -49,8 +49,7 @@ func TestDroppedWritersLeaveNothingBehind(t *testing.T) {
 	var collected atomic.Int32
 	for i := 0; i < writers; i++ {
 		w := g.Writer()
-		runtime.SetFinalizer(w.streams[0], nil)
-		runtime.SetFinalizer(w.streams[0], func(s *Stream) { s.free(); collected.Add(1) })
+		runtime.SetFinalizer(w.streams[0], func(*Stream) { collected.Add(1) })
 		w.Write(data[:len(data)-i*500])
 	}
 	await(t, "the writers and their goroutines are gone", func() bool {

@@ -29,7 +29,13 @@ type Hash struct {
 	handle                           *C.hashjit_hash
 	spec                             string
 	digestSize, blockSize, stateSize int
-	streamBytes                      int // in C
+
+	// What streams need.
+	iv            []byte
+	bufferRoom    int    // in whole blocks
+	midstateLimit uint64 // the longest message that may stay in Go
+	leastRest     int    // the bytes that must wait in the buffer, where the mode marks its last block
+	streamBytes   int    // in C
 
 	// Only WithContext sets these.
 	ctx   context.Context
@@ -63,6 +69,9 @@ func Compile(spec, options string) (*Hash, error) {
 		h.streamBytes += subtreesBytes
 	}
 	freeWhenDropped(h, hashBytes+specByteBytes*len(spec), func(h *Hash) { C.hashjit_free(h.handle) })
+	if err := h.prepareStreams(); err != nil {
+		return nil, err
+	}
 	return h, nil
 }
 
@@ -80,7 +89,11 @@ func (h *Hash) StateSize() int { return h.stateSize }
 
 // Digest hashes one message.
 func (h *Hash) Digest(data []byte) ([]byte, error) {
-	return h.digests(1, func(out *C.uint8_t) C.int { return C.digest(h.handle, pointer(data), size(data), out) })
+	out := make([]byte, h.digestSize)
+	if err := shortCall(h, func() C.int { return C.digest(h.handle, pointer(data), size(data), pointer(out)) }); err != nil {
+		return nil, err
+	}
+	return out, nil
 }
 
 // XOF returns any amount of one message's output, from a sponge or BLAKE3.

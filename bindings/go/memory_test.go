@@ -19,7 +19,7 @@ func TestMemoryInCStartsACollection(t *testing.T) {
 		bytes int
 		drop  func()
 	}{
-		"streams": {streamBytes, func() { h.Stream() }},
+		"streams": {streamBytes, func() { h.newStream().Midstate() }},
 		"hashes":  {hashBytes, func() { Compile("md5", "") }},
 		"layouts": {layoutBytes, func() { layout.WithSecret(leaves[:16]) }},
 		"trees":   {2 * len(leaves), func() { h.MerkleTree(TreeSSZ, leaves, nil, nil) }},
@@ -51,6 +51,24 @@ func await(t *testing.T, event string, happened func() bool) {
 }
 
 func isWiped(data []byte) bool { return bytes.Count(data, []byte{0}) == len(data) }
+
+func TestAPlainStreamMakesNothingInC(t *testing.T) {
+	for _, spec := range []string{"sha256", "sha3-256", "blake2b"} {
+		h, err := Compile(spec, "")
+		must(err)
+		s := h.newStream()
+		for _, size := range []int{1, 500, 1 << 20, 3} {
+			s.Write(bytes.Repeat([]byte{1}, size))
+			s.Sum(nil)
+		}
+		if s.inC != nil {
+			t.Errorf("%s moved to C", spec)
+		}
+		if s.Reset(); !isWiped(s.buffer[:]) || !isWiped(s.ownState()) {
+			t.Errorf("Reset left some of %s's message", spec)
+		}
+	}
+}
 
 func TestChunksAreWiped(t *testing.T) {
 	for _, size := range []int{10, chunkSize - 1} { // Only the longer joins a batch.

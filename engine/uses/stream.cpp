@@ -24,6 +24,10 @@ void wipe_short(std::span<uint8_t> bytes, size_t size) {
   for (size_t at = 0; at < size; at += 64) spec::wipe(&bytes[at], 64);
 }
 
+uint64_t midstate_limit(const Hasher& hasher) {
+  return hasher.is_tree() ? spec::tree::chunk_size : max_message_size;
+}
+
 }  // namespace
 
 [[gnu::flatten]] Stream::Stream(const std::shared_ptr<const Hasher>& hasher)
@@ -144,6 +148,17 @@ void Stream::midstate(uint8_t* out) const {
   const Lane held_back{message_.state.data(), message_.pending.data(), nullptr, out};
   if (pending != 0) return hasher_->single()(&held_back, 1);
   std::copy_n(message_.state.data(), hasher_->spec().state_size(), out);
+}
+
+void Stream::resume(std::span<const uint8_t> state, uint64_t hashed, Piece rest) {
+  require_state_size(*hasher_, state.size());
+  if (hashed >= midstate_limit(*hasher_)) refuse("hashed", "isn't below what hashjit_midstate_limit gives");
+  if (hashed % hasher_->mode().block_size() != 0) refuse("hashed", "isn't whole blocks");
+  if (hashed != 0 && rest.size == 0 && hasher_->mode().closes())
+    refuse("the rest", "needs a byte, since this mode marks its last block");
+  runtime::copy_short(required(state.data(), "state"), state.size(), message_.state.data());
+  message_.length = hashed;
+  update(rest.data, rest.size);
 }
 
 class Stream::Jobs {
@@ -316,6 +331,31 @@ int hashjit_stream_import(const hashjit_hash* hash, const void* saved, size_t si
     require_bytes(saved, size, "saved");
     auto stream = std::make_unique<hashjit_stream>(required(hash, "hash")->hasher);
     stream->import_from({as_bytes(saved), size});
+    *out = stream.release();
+  });
+}
+
+uint64_t hashjit_midstate_limit(const hashjit_hash* hash, size_t* least_rest) {
+  if (least_rest != nullptr) *least_rest = hash != nullptr && hash->hasher->mode().closes() ? 1 : 0;
+  return hash != nullptr ? midstate_limit(*hash->hasher) : 0;
+}
+
+[[gnu::flatten]] int hashjit_resume_digest(const hashjit_hash* hash, const uint8_t* state, size_t state_size,
+                                           uint64_t hashed, const void* rest, size_t size, uint8_t* out) {
+  return guarded([&] {
+    // The stream only borrows the hasher, since threads would contend for the count of its owners.
+    Stream stream(std::shared_ptr<const Hasher>(std::shared_ptr<void>(), &hasher_of(hash)));
+    stream.resume({state, state_size}, hashed, {as_bytes(rest), size});
+    stream.digest(required(out, "out"));
+  });
+}
+
+int hashjit_resume_stream(const hashjit_hash* hash, const uint8_t* state, size_t state_size, uint64_t hashed,
+                          const void* rest, size_t size, hashjit_stream** out) {
+  return guarded([&] {
+    *required(out, "out") = nullptr;
+    auto stream = std::make_unique<hashjit_stream>(required(hash, "hash")->hasher);
+    stream->resume({state, state_size}, hashed, {as_bytes(rest), size});
     *out = stream.release();
   });
 }

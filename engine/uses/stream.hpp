@@ -36,6 +36,7 @@ class Stream {
   void digest(uint8_t* out) const;
   void squeeze(std::span<uint8_t> out);
   void midstate(uint8_t* out) const;
+  void resume(std::span<const uint8_t> state, uint64_t hashed, Piece rest);  // for a new stream
   static void update_many(hashjit_stream* const* streams, const void* const* data, const size_t* sizes,
                           size_t count);
 

@@ -206,6 +206,29 @@ TEST_CASE("a saved state of version 1") {
   CHECK(failure([&] { nearly_full.update(Bytes(58)); }) == "2: the stream would reach 2^61 bytes");
 }
 
+TEST_CASE("a message resumes from a midstate") {
+  const Bytes message(3000, 7);
+  for (const char* spec : {"sha256", "sha3-256", "blake2b", "blake3"}) {
+    const Hash hash = compile(spec);
+    const size_t block = hash.block_size();
+    const Bytes state = hash.stream().update(View(message).first(block)).midstate();
+    Digest digest(hash.digest_size());
+    const auto resume = [&](uint64_t hashed, size_t size) {
+      return hashjit_resume_digest(hash.handle(), state.data(), state.size(), hashed, message.data(), size,
+                                   digest.data());
+    };
+    size_t least_rest = 0;
+    const uint64_t limit = hashjit_midstate_limit(hash.handle(), &least_rest);
+    for (const size_t size : {least_rest, block, message.size() - block}) {
+      CHECK(resume(block, size) == HASHJIT_OK);
+      CHECK(digest == hash(View(message).first(block + size)));
+    }
+    CHECK(failure(resume(block + 1, 1)) == "2: hashed isn't whole blocks");
+    CHECK(failure(resume(limit, 1)).starts_with("2: hashed isn't below"));
+    if (least_rest != 0) CHECK(failure(resume(block, 0)).starts_with("2: the rest needs a byte"));
+  }
+}
+
 TEST_CASE("a stream gives out neither a key nor a state inside a block") {
   const Hash hash = compile("sha256");
   CHECK(failure([&] { (void)hash.hmac_stream("k").export_state(); }).starts_with("2: an HMAC stream"));

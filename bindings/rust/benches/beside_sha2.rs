@@ -2,9 +2,11 @@
 
 use std::hint::black_box;
 use std::io::Write;
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-use hashjit::{Hash, Tree};
+use hashjit::digest::consts::{U32, U64};
+use hashjit::{Function, Hash, Hasher, Tree};
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::{Digest, Sha256};
 
@@ -15,7 +17,20 @@ mod with_sha2;
 
 type Digests = [[u8; 32]];
 
-/// Each side fills `outputs` digests. They take turns for a second and a half, and each one's median counts.
+struct OurSha256;
+
+impl Function for OurSha256 {
+    type OutputSize = U32;
+    type BlockSize = U64;
+
+    fn hash() -> &'static Hash {
+        static HASH: LazyLock<Hash> =
+            LazyLock::new(|| hashjit::compile_with("sha256", "compile=eager").unwrap());
+        &HASH
+    }
+}
+
+/// Each side fills `outputs` digests. They take turns for a fifth of a second, and each one's median counts.
 fn row(name: &str, outputs: usize, mut ours: impl FnMut(&mut Digests), mut theirs: impl FnMut(&mut Digests)) {
     let (mut our_out, mut their_out) = (vec![[0; 32]; outputs], vec![[1; 32]; outputs]);
     ours(&mut our_out);
@@ -24,7 +39,7 @@ fn row(name: &str, outputs: usize, mut ours: impl FnMut(&mut Digests), mut their
 
     let mut times = [Vec::new(), Vec::new()];
     let start = Instant::now();
-    while start.elapsed() < Duration::from_millis(1500) || times[0].len() < 7 {
+    while start.elapsed() < Duration::from_millis(200) || times[0].len() < 7 {
         times[0].push(seconds(|| ours(black_box(&mut our_out))));
         times[1].push(seconds(|| theirs(black_box(&mut their_out))));
     }
@@ -72,14 +87,35 @@ fn ssz_root(level: &Digests) -> [u8; 32] {
     ssz_root(&level.chunks(2).map(|pair| Sha256::digest(pair.as_flattened()).into()).collect::<Vec<_>>())
 }
 
-fn main() -> hashjit::Result<()> {
-    let sha256 = hashjit::compile("sha256")?;
+fn by_trait<D: Digest<OutputSize = U32>>(message: &[u8], piece: usize) -> [u8; 32] {
+    let mut hasher = D::new();
+    message.chunks(piece).for_each(|piece| hasher.update(piece));
+    hasher.finalize().into()
+}
+
+/// Each message gets a new stream, its writes and a digest.
+fn streams(messages: &[&[u8]], piece: usize) {
+    let work = format!("{} messages of {} bytes, {piece} at a time", messages.len(), messages[0].len());
+    let piece = black_box(piece);
+    let theirs = |out: &mut Digests| each(messages, out, |message| by_trait::<Sha256>(message, piece));
+    let by_hasher = |message: &[u8]| by_trait::<Hasher<OurSha256>>(message, piece);
+    row(&format!("`Digest`, {work}"), messages.len(), |out| each(messages, out, by_hasher), theirs);
+    let by_writes = |message: &[u8]| {
+        let mut stream = OurSha256::hash().stream().unwrap();
+        message.chunks(piece).for_each(|piece| stream.write_all(piece).unwrap());
+        stream.digest().unwrap()[..].try_into().unwrap()
+    };
+    row(&format!("`Write`, {work}"), messages.len(), |out| each(messages, out, by_writes), theirs);
+}
+
+fn main() {
+    let sha256 = OurSha256::hash();
     let data: Vec<u8> = (0..1u32 << 22).flat_map(|i| i.wrapping_mul(0x9e37_79b9).to_le_bytes()).collect();
     let plain = |message: &[u8]| Sha256::digest(message).into();
     println!("| Work | hashjit | `sha2` | Speed |\n|---|---|---|---|");
 
-    slot(&sha256, "A Solana slot of ticks", 0);
-    slot(&sha256, "A busy Solana slot", 24);
+    slot(sha256, "A Solana slot of ticks", 0);
+    slot(sha256, "A busy Solana slot", 24);
 
     let mixed = messages(&data, 10_000, 0, 1024);
     row(
@@ -116,15 +152,9 @@ fn main() -> hashjit::Result<()> {
         |out| each(&short, out, |message| sha256.digest(message).unwrap()[..].try_into().unwrap()),
         |out| each(&short, out, plain),
     );
-    row(
-        "A stream, 16 MiB in writes of 64 KiB",
-        1,
-        |out| {
-            let mut stream = sha256.stream().unwrap();
-            data.chunks(65536).for_each(|piece| stream.write_all(piece).unwrap());
-            out[0].copy_from_slice(&stream.digest().unwrap());
-        },
-        |out| out[0] = data.chunks(65536).fold(Sha256::new(), Sha256::chain_update).finalize().into(),
-    );
-    Ok(())
+    for (size, piece) in
+        [(32, 32), (100, 100), (200, 200), (1024, 1024), (1024, 8), (8192, 256), (1 << 20, 65536)]
+    {
+        streams(&messages(&data, (4 << 20) / (size + 64), size, size), piece);
+    }
 }

@@ -230,6 +230,25 @@ unsafe extern "C" {
     -> c_int;
     pub fn hashjit_stream_export(stream: *const hashjit_stream, out: *mut u8, size: *mut usize) -> c_int;
     pub fn hashjit_stream_saved_size(stream: *const hashjit_stream) -> usize;
+    pub fn hashjit_midstate_limit(hash: *const hashjit_hash, least_rest: *mut usize) -> u64;
+    pub fn hashjit_resume_digest(
+        hash: *const hashjit_hash,
+        state: *const u8,
+        state_size: usize,
+        hashed: u64,
+        rest: *const c_void,
+        size: usize,
+        out: *mut u8,
+    ) -> c_int;
+    pub fn hashjit_resume_stream(
+        hash: *const hashjit_hash,
+        state: *const u8,
+        state_size: usize,
+        hashed: u64,
+        rest: *const c_void,
+        size: usize,
+        out: *mut *mut hashjit_stream,
+    ) -> c_int;
     pub fn hashjit_stream_import(
         hash: *const hashjit_hash,
         saved: *const c_void,

@@ -10,6 +10,7 @@ mod ffi;
 mod handle;
 mod hash;
 mod layout;
+mod message;
 mod proof;
 mod rust_crypto;
 mod stream;

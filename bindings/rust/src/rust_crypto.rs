@@ -11,6 +11,8 @@ use digest::{
     OutputSizeUser, Reset, Update, XofReader,
 };
 
+use crate::error::check;
+use crate::message::Message;
 use crate::{Hash, Result, Stream};
 
 #[track_caller]
@@ -22,6 +24,7 @@ fn or_panic<T>(result: Result<T>) -> T {
 }
 
 impl Update for Stream {
+    #[inline]
     fn update(&mut self, data: &[u8]) {
         or_panic(Stream::update(self, data));
     }
@@ -90,9 +93,22 @@ pub trait Function {
 }
 
 /// A stream of the function `F`, which serves wherever a [`digest::Digest`] is asked for.
-pub struct Hasher<F>(Stream, PhantomData<fn() -> F>);
+pub struct Hasher<F> {
+    hash: &'static Hash,
+    message: Message,
+    function: PhantomData<fn() -> F>,
+}
+
+impl<F: Function> Hasher<F> {
+    #[inline]
+    fn write_digest(&self, out: &mut Output<Self>) {
+        // SAFETY: `default` has checked that `out` has the size of this hash's digests.
+        or_panic(check(unsafe { self.message.write_digest(self.hash, out.as_mut_ptr()) }));
+    }
+}
 
 impl<F: Function> Default for Hasher<F> {
+    #[inline]
     fn default() -> Self {
         let hash = F::hash();
         let declared = (F::OutputSize::USIZE, F::BlockSize::USIZE);
@@ -101,13 +117,13 @@ impl<F: Function> Default for Hasher<F> {
             declared,
             "{hash:?} has other sizes than its Function"
         );
-        Self(or_panic(hash.stream()), PhantomData)
+        Self { hash, message: Message::new(), function: PhantomData }
     }
 }
 
 impl<F> Clone for Hasher<F> {
     fn clone(&self) -> Self {
-        Self(self.0.clone(), PhantomData)
+        Self { message: self.message.clone(), ..*self }
     }
 }
 
@@ -128,26 +144,28 @@ impl<F: Function> BlockSizeUser for Hasher<F> {
 }
 
 impl<F> Update for Hasher<F> {
+    #[inline]
     fn update(&mut self, data: &[u8]) {
-        Update::update(&mut self.0, data);
+        or_panic(self.message.update(self.hash, data));
     }
 }
 
 impl<F> Reset for Hasher<F> {
     fn reset(&mut self) {
-        Reset::reset(&mut self.0);
+        or_panic(self.message.reset());
     }
 }
 
 impl<F: Function> FixedOutput for Hasher<F> {
+    #[inline]
     fn finalize_into(self, out: &mut Output<Self>) {
-        out.copy_from_slice(&or_panic(self.0.digest()));
+        self.write_digest(out);
     }
 }
 
 impl<F: Function> FixedOutputReset for Hasher<F> {
     fn finalize_into_reset(&mut self, out: &mut Output<Self>) {
-        out.copy_from_slice(&or_panic(self.0.digest()));
+        self.write_digest(out);
         Reset::reset(self);
     }
 }

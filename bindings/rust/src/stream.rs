@@ -4,21 +4,22 @@ use std::ffi::c_int;
 use std::{fmt, io};
 
 use crate::error::{Result, check};
-use crate::handle::{Handle, Table};
+use crate::handle::Table;
+use crate::message::{Message, new_in_c};
 use crate::{Digest, Hash, ffi};
 
 /// A message that arrives in pieces. A clone goes on by itself.
+#[derive(Clone)]
 pub struct Stream {
-    handle: Handle<ffi::hashjit_stream>,
-    digest_size: usize,
-    state_size: usize,
+    hash: Hash,
+    message: Message,
 }
 
 impl Hash {
     /// An empty stream.
+    #[inline]
     pub fn stream(&self) -> Result<Stream> {
-        // SAFETY: The hash is alive.
-        unsafe { self.stream_from(|out| ffi::hashjit_stream_new(self.raw(), out)) }
+        Ok(Stream { hash: self.clone(), message: Message::new() })
     }
 
     /// A stream whose digest is the HMAC under `key`. It gives out neither a saved state nor a midstate.
@@ -49,8 +50,8 @@ impl Hash {
         make: impl FnOnce(*mut *mut ffi::hashjit_stream) -> c_int,
     ) -> Result<Stream> {
         // SAFETY: The caller says so.
-        let handle = unsafe { Handle::new(ffi::hashjit_stream_free, make) }?;
-        Ok(Stream { handle, digest_size: self.digest_size(), state_size: self.state_size() })
+        let stream = unsafe { new_in_c(make) }?;
+        Ok(Stream { hash: self.clone(), message: Message::InC(stream) })
     }
 }
 
@@ -58,18 +59,15 @@ impl Stream {
     /// Adds bytes to the message.
     #[inline]
     pub fn update(&mut self, data: impl AsRef<[u8]>) -> Result<&mut Self> {
-        let data = data.as_ref();
-        // SAFETY: The slice comes with its size.
-        check(unsafe {
-            ffi::hashjit_stream_update(self.handle.get_mut(), data.as_ptr().cast(), data.len())
-        })?;
+        self.message.update(&self.hash, data.as_ref())?;
         Ok(self)
     }
 
     /// Advances streams of one hash function together, each by its own piece. They share lanes as a batch does.
     pub fn update_many<'a>(pieces: impl IntoIterator<Item = (&'a mut Self, impl AsRef<[u8]>)>) -> Result<()> {
-        let (streams, pieces): (Vec<_>, Vec<_>) =
-            pieces.into_iter().map(|(stream, piece)| (stream.handle.get_mut(), piece)).unzip();
+        let in_c =
+            pieces.into_iter().map(|(stream, piece)| Ok((stream.message.move_to_c(&stream.hash)?, piece)));
+        let (streams, pieces): (Vec<_>, Vec<_>) = in_c.collect::<Result<_>>()?;
         let Table { data, sizes, .. } = Table::new(&pieces);
         // SAFETY: The streams stay borrowed mutably, so they are distinct, and each has a piece with its size.
         check(unsafe {
@@ -78,58 +76,50 @@ impl Stream {
     }
 
     /// Forgets the message, and keeps any key.
+    #[inline]
     pub fn reset(&mut self) -> Result<()> {
-        // SAFETY: The stream is alive.
-        check(unsafe { ffi::hashjit_stream_reset(self.handle.get_mut()) })
+        self.message.reset()
     }
 
     /// The digest of the message so far. The stream stays open.
     #[inline]
     pub fn digest(&self) -> Result<Digest> {
-        // SAFETY: `out` holds any digest.
-        Digest::written_by(self.digest_size, |out| unsafe {
-            ffi::hashjit_stream_digest(self.handle.get(), out)
-        })
+        self.message.digest(&self.hash)
     }
 
     /// Fills `out` with the next bytes of what [`Hash::xof`] gives. The stream then takes no more input
     /// until it is reset.
     pub fn squeeze(&mut self, out: &mut [u8]) -> Result<()> {
+        let stream = self.message.move_to_c(&self.hash)?;
         // SAFETY: The slice comes with its size.
-        check(unsafe { ffi::hashjit_stream_squeeze(self.handle.get_mut(), out.as_mut_ptr(), out.len()) })
+        check(unsafe { ffi::hashjit_stream_squeeze(stream, out.as_mut_ptr(), out.len()) })
     }
 
     /// The state after whole blocks, for a layout's `midstate` or for [`Hash::compress`].
     pub fn midstate(&self) -> Result<Vec<u8>> {
-        let mut state = vec![0; self.state_size];
-        // SAFETY: The vector comes with its size.
-        check(unsafe { ffi::hashjit_stream_midstate(self.handle.get(), state.as_mut_ptr(), state.len()) })?;
-        Ok(state)
+        self.message.read_in_c(&self.hash, |stream| {
+            let mut state = vec![0; self.hash.state_size()];
+            // SAFETY: The vector comes with its size.
+            check(unsafe { ffi::hashjit_stream_midstate(stream, state.as_mut_ptr(), state.len()) })?;
+            Ok(state)
+        })
     }
 
     /// Bytes for [`Hash::import_state`]. They hold the message's last partial block in clear.
     pub fn export_state(&self) -> Result<Vec<u8>> {
-        // SAFETY: The stream is alive.
-        let mut size = unsafe { ffi::hashjit_stream_saved_size(self.handle.get()) };
-        let mut saved = vec![0; size];
-        // SAFETY: `size` is the vector's.
-        check(unsafe { ffi::hashjit_stream_export(self.handle.get(), saved.as_mut_ptr(), &mut size) })?;
-        saved.truncate(size);
-        Ok(saved)
+        self.message.read_in_c(&self.hash, |stream| {
+            // SAFETY: The stream is alive.
+            let mut size = unsafe { ffi::hashjit_stream_saved_size(stream) };
+            let mut saved = vec![0; size];
+            // SAFETY: `size` is the vector's.
+            check(unsafe { ffi::hashjit_stream_export(stream, saved.as_mut_ptr(), &mut size) })?;
+            saved.truncate(size);
+            Ok(saved)
+        })
     }
 
     pub(crate) fn digest_size(&self) -> usize {
-        self.digest_size
-    }
-}
-
-impl Clone for Stream {
-    fn clone(&self) -> Self {
-        // SAFETY: The call makes a new stream.
-        let copy = unsafe {
-            Handle::new(ffi::hashjit_stream_free, |out| ffi::hashjit_stream_copy(self.handle.get(), out))
-        };
-        Self { handle: copy.expect("a copy needs only memory"), ..*self }
+        self.hash.digest_size()
     }
 }
 
@@ -138,6 +128,11 @@ impl io::Write for Stream {
     fn write(&mut self, data: &[u8]) -> io::Result<usize> {
         self.update(data).map_err(io::Error::other)?;
         Ok(data.len())
+    }
+
+    #[inline]
+    fn write_all(&mut self, data: &[u8]) -> io::Result<()> {
+        self.write(data).map(drop)
     }
 
     fn flush(&mut self) -> io::Result<()> {

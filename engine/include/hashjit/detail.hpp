@@ -18,9 +18,9 @@ inline void require(bool holds, const char* cause) {
   if (!holds) throw Error(HASHJIT_BAD_INPUT, cause);
 }
 
-// Without multiplying, which could overflow.
 inline bool is_product(size_t total, size_t count, size_t each) {
-  return each == 0 ? total == 0 : total % each == 0 && total / each == count;
+  size_t product = 0;
+  return !__builtin_mul_overflow(count, each, &product) && product == total;
 }
 
 inline bool overlap(View a, View b) {
@@ -70,16 +70,25 @@ inline size_t leaf_count(View leaves, std::span<const size_t> sizes, size_t dige
   return count;
 }
 
-// Views, as the two arrays that C takes.
+// Views, as the two arrays that C takes. A few need no allocation, which costs as much as a short digest.
 struct Table {
-  explicit Table(std::span<const View> views) {
-    for (const View view : views) {
-      data.push_back(view.data());
-      sizes.push_back(view.size());
-    }
+  explicit Table(std::span<const View> views)
+      : many_data(views.size() > few ? views.size() : 0),
+        many_sizes(many_data.size()),
+        data(many_data.empty() ? few_data.data() : many_data.data(), views.size()),
+        sizes(many_data.empty() ? few_sizes.data() : many_sizes.data(), views.size()) {
+    std::ranges::transform(views, data.begin(), [](View view) { return view.data(); });
+    std::ranges::transform(views, sizes.begin(), [](View view) { return view.size(); });
   }
-  std::vector<const void*> data;
-  std::vector<size_t> sizes;
+  Table(const Table&) = delete;
+
+  static constexpr size_t few = 32;
+  std::array<const void*, few> few_data;
+  std::array<size_t, few> few_sizes;
+  std::vector<const void*> many_data;
+  std::vector<size_t> many_sizes;
+  std::span<const void*> data;
+  std::span<size_t> sizes;
 };
 
 // One call's callbacks. What they throw cancels the call, and is thrown again once C has returned.

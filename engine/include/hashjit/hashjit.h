@@ -156,6 +156,15 @@ int hashjit_stream_export(const hashjit_stream* stream, uint8_t* out, size_t* si
 size_t hashjit_stream_saved_size(const hashjit_stream* stream); /* the room that an export needs now */
 int hashjit_stream_import(const hashjit_hash* hash, const void* saved, size_t size, hashjit_stream** out);
 
+/* A caller may keep a message in its own memory, as the midstate after its first `hashed` bytes and then the
+ * rest. `hashed` is whole blocks, below the limit. Unless it is 0, the rest has at least `*least_rest` bytes.
+ */
+uint64_t hashjit_midstate_limit(const hashjit_hash* hash, size_t* least_rest);
+int hashjit_resume_digest(const hashjit_hash* hash, const uint8_t* state, size_t state_size, uint64_t hashed,
+                          const void* rest, size_t size, uint8_t* out);
+int hashjit_resume_stream(const hashjit_hash* hash, const uint8_t* state, size_t state_size, uint64_t hashed,
+                          const void* rest, size_t size, hashjit_stream** out);
+
 /* ---- Layouts: kernels for one shape of message */
 
 typedef struct hashjit_layout hashjit_layout;

@@ -21,6 +21,25 @@ fn a_stream_outlives_its_hash_and_a_clone_goes_on_alone() {
 }
 
 #[test]
+fn a_stream_agrees_with_digest_wherever_it_lives() {
+    let data: Vec<u8> = (0..2000u32).map(|i| (i * i / 7) as u8).collect();
+    for spec in ["sha256", "md5", "sha512/224", "sha3-256", "blake2b", "blake2s", "blake3", "ascon-hash256"] {
+        let hash = hashjit::compile(spec).unwrap();
+        for (first, piece) in [(0, 1), (0, 64), (0, 128), (3, 61), (128, 129), (1024, 7), (5, 1500)] {
+            let mut stream = hash.stream().unwrap();
+            stream.update(&data[..300]).unwrap().reset().unwrap();
+            stream.update(&data[..first]).unwrap();
+            for end in (first + piece..=data.len()).step_by(piece) {
+                let expected = hash.digest(&data[..end]).unwrap();
+                assert_eq!(stream.update(&data[end - piece..end]).unwrap().digest().unwrap(), expected);
+                let resumed = hash.import_state(&stream.clone().export_state().unwrap()).unwrap();
+                assert_eq!(resumed.digest().unwrap(), expected, "{spec} at {end}");
+            }
+        }
+    }
+}
+
+#[test]
 fn streams_advance_together() {
     let messages = messages(20);
     let mut streams = vec![sha256().stream().unwrap(); 20];
