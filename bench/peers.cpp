@@ -1,9 +1,10 @@
 // The other libraries, each called in its fastest way. Any of them may be missing at build time.
 #include "bench/rivals.hpp"
 
+#include <dlfcn.h>
+
 #ifdef WITH_OPENSSL
 #define OPENSSL_SUPPRESS_DEPRECATED
-#include <dlfcn.h>
 #include <openssl/evp.h>
 #include <openssl/md5.h>
 #include <openssl/ripemd.h>
@@ -261,6 +262,30 @@ void add_peer_digests(Row& row, const std::string& spec, const Sizes& sizes, Sha
     row.entries.push_back(
         {peer.name, Role::rival, one_by_one(peer.digest, row.output_size / sizes.size(), sizes)});
   }
+}
+
+void add_plain_digests([[maybe_unused]] Row& row, [[maybe_unused]] const std::string& spec,
+                       [[maybe_unused]] const Sizes& sizes) {
+#ifdef WITH_GCRYPT
+  // libgcrypt settles its features as it starts, so this loads a second copy.
+  static const auto hash_buffer = []() -> decltype(&gcry_md_hash_buffer) {
+    Dl_info library;
+    if (dladdr(reinterpret_cast<void*>(gcry_control), &library) == 0) return nullptr;
+    void* const copy = dlmopen(LM_ID_NEWLM, library.dli_fname, RTLD_NOW);
+    if (copy == nullptr) return nullptr;
+    reinterpret_cast<decltype(&gcry_control)>(dlsym(copy, "gcry_control"))(GCRYCTL_DISABLE_HWF, "all",
+                                                                           nullptr);
+    reinterpret_cast<decltype(&gcry_check_version)>(dlsym(copy, "gcry_check_version"))(nullptr);
+    return reinterpret_cast<decltype(&gcry_md_hash_buffer)>(dlsym(copy, "gcry_md_hash_buffer"));
+  }();
+  const int algorithm = gcry_md_map_name(names_for(spec).gcrypt.c_str());
+  if (hash_buffer == nullptr || algorithm == 0) return;
+  const auto digest = [=](const uint8_t* data, size_t size, uint8_t* out) {
+    hash_buffer(algorithm, out, data, size);
+  };
+  row.entries.push_back(
+      {"libgcrypt, plain C", Role::rival, one_by_one(digest, row.output_size / sizes.size(), sizes)});
+#endif
 }
 
 void add_peer_batches(Row& row, const std::string& spec, const Sizes& sizes, Sha sha) {

@@ -16,6 +16,8 @@ enum class Sha : uint8_t { allowed, hidden };
 std::vector<std::string> peer_versions();
 
 void add_peer_digests(Row& row, const std::string& spec, const Sizes& sizes, Sha sha = Sha::allowed);
+// libgcrypt with every CPU feature hidden, which leaves its plain C.
+void add_plain_digests(Row& row, const std::string& spec, const Sizes& sizes);
 void add_peer_batches(Row& row, const std::string& spec, const Sizes& sizes, Sha sha = Sha::allowed);
 void add_peer_pbkdf2(Row& row, const std::string& spec, size_t passwords, uint64_t iterations);
 

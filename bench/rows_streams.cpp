@@ -24,6 +24,13 @@ Row long_row(const std::string& spec, Sha sha) {
   return row;
 }
 
+Row portable_row(const std::string& spec) {
+  Row row = stream_row("stream", spec + ", portable", spec, long_message);
+  row.entries.push_back(ours("hashjit", Role::subject, spec, "portable", {long_message}));
+  add_plain_digests(row, spec, {long_message});
+  return row;
+}
+
 // No library has the function, so their SHA-256 stands in, in proportion to the rounds.
 Row pro_rata_row(const std::string& spec, unsigned rounds) {
   Row row = long_row(spec, Sha::allowed), standard = stream_row("", "", "sha256", long_message);
@@ -90,6 +97,10 @@ void add_catalogue_stream_rows(Rows& rows) {
        {"sha256", "sha512", "sha1", "md5", "ripemd160", "sm3", "sha3-256", "blake2b", "blake2s", "blake3"})
     rows.push_back(long_row(spec, Sha::allowed));
   rows.push_back(long_row("sha256", Sha::hidden));
+  for (const char* spec :
+       {"sha256", "sha512", "sha1", "md5", "ripemd160", "sm3", "sha3-256", "blake2b", "blake2s"}) {
+    if (Row row = portable_row(spec); row.entries.size() > 1) rows.push_back(std::move(row));
+  }
   rows.push_back(pro_rata_row("sha256-90r", 90));
   add_truncation(rows);
   add_round_counts(rows);

@@ -7,8 +7,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
-#include <bit>
 #include <limits>
 #include <stdexcept>
 #include <utility>
@@ -62,13 +62,20 @@ Formula formula_of(const WordNode& node, unsigned word_bits) {
   return {{.operation = as_xor, .mask = node.value}};
 }
 
+// `Value` is a word or a vector of words.
+template <typename Word, typename Value>
+[[gnu::always_inline]] inline Value sum_of(const Step& step, Value first, Value second) {
+  const unsigned right = step.rotation, left = -right % (8 * sizeof(Word));
+  const Value x = first >> right | first << left, y = second ^ static_cast<Word>(step.mask);
+  const auto& [differing, common, common_shift, carry, swaps_bytes] = step.operation;
+  return ((x ^ y) & static_cast<Word>(int64_t{differing})) + Word{carry} +
+         ((x & y & static_cast<Word>(int64_t{common})) << common_shift);
+}
+
 template <typename Word>
 [[gnu::always_inline]] inline Word perform(const Step& step, Word first, Word second) {
-  const Word x = std::rotr(first, step.rotation), y = second ^ static_cast<Word>(step.mask);
-  const auto& [differing, common, common_shift, carry, swaps_bytes] = step.operation;
-  const Word sum = ((x ^ y) & static_cast<Word>(int64_t{differing})) + carry +
-                   ((x & y & static_cast<Word>(int64_t{common})) << common_shift);
-  if (swaps_bytes) [[unlikely]]
+  const Word sum = sum_of<Word>(step, first, second);
+  if (step.operation.swaps_bytes) [[unlikely]]
     return byte_swap(sum);
   return sum;
 }
@@ -212,6 +219,50 @@ void Interpreter::compress(uint8_t* state, const uint8_t* blocks, size_t count) 
   }
   if (slot_count_ <= few) return compress_within<uint32_t, few>(state, blocks, count);
   return compress_within<uint32_t, all>(state, blocks, count);
+}
+
+// Each slot is a row of vectors. A lane whose job has ended computes on what is left in it.
+template <typename Word>
+[[gnu::noinline]] void Interpreter::compress_in_lanes(std::span<const Job> jobs) const {
+  using Vector [[gnu::vector_size(16)]] = Word;
+  constexpr size_t width = sizeof(Vector) / sizeof(Word), row = lanes / width;
+  Vector slots[max_live_words / lanes][row];
+  std::memset(slots, 0, slot_count_ * sizeof slots[0]);
+  const auto word = [&](size_t slot, size_t lane) {
+    return reinterpret_cast<uint8_t*>(slots[slot]) + lane * sizeof(Word);
+  };
+  const auto copy = [](bool swap, const uint8_t* from, uint8_t* to) {
+    store_word(swap, load_word<Word>(false, from), to);
+  };
+  const size_t most = std::ranges::max(jobs, {}, &Job::count).count;
+  for (size_t done = 0; done < most; ++done) {
+    for (size_t lane = 0; lane < jobs.size(); ++lane) {
+      const auto& [state, blocks, count] = jobs[lane];
+      for (size_t i = 0; done < count && i < state_words_; ++i)
+        copy(big_endian_, state + i * sizeof(Word), word(1 + i, lane));
+      for (size_t i = 0; done < count && i < block_words_; ++i)
+        copy(big_endian_, blocks + (done * block_words_ + i) * sizeof(Word),
+             word(1 + state_words_ + i, lane));
+    }
+    for (const Step step : steps_) {
+#pragma GCC unroll 4
+      for (size_t i = 0; i < row; ++i)
+        slots[step.to][i] = sum_of<Word>(step, slots[step.x][i], slots[step.y][i]);
+      for (size_t lane = 0; step.operation.swaps_bytes && lane < lanes; ++lane)
+        copy(true, word(step.to, lane), word(step.to, lane));
+    }
+    for (size_t lane = 0; lane < jobs.size(); ++lane) {
+      for (size_t i = 0; done < jobs[lane].count && i < state_words_; ++i)
+        copy(big_endian_, word(outputs_[i], lane), jobs[lane].state + i * sizeof(Word));
+    }
+  }
+  wipe(slots, slot_count_ * sizeof slots[0]);
+}
+
+void Interpreter::compress(std::span<const Job> jobs) const {
+  if (gains_by_lanes(jobs.size()))
+    return word_bits_ == 64 ? compress_in_lanes<uint64_t>(jobs) : compress_in_lanes<uint32_t>(jobs);
+  for (const Job& job : jobs) compress(job.state, job.blocks, job.count);
 }
 
 std::vector<uint64_t> node_values(const Primitive& primitive, bool big_endian, const uint8_t* state,

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "spec/primitive.hpp"
@@ -20,6 +21,19 @@ class Interpreter {
 
   // `compress` allocates nothing, and wipes the words that it held.
   void compress(uint8_t* state, const uint8_t* blocks, size_t count) const;
+
+  // The same for up to `lanes` states at once, which share the cost of reading each step.
+  static constexpr size_t lanes = 8;
+  struct Job {
+    uint8_t* state;
+    const uint8_t* blocks;
+    size_t count;
+  };
+  void compress(std::span<const Job> jobs) const;
+  // Lanes get no more stack than one state may take, and fewer jobs than half of them are faster alone.
+  [[nodiscard]] bool gains_by_lanes(size_t jobs) const {
+    return 2 * jobs >= lanes && slot_count_ * lanes <= max_live_words;
+  }
 
   using Slot = uint16_t;
 
@@ -44,6 +58,8 @@ class Interpreter {
  private:
   template <typename Word, size_t capacity>
   void compress_within(uint8_t* state, const uint8_t* blocks, size_t count) const;
+  template <typename Word>
+  void compress_in_lanes(std::span<const Job> jobs) const;
 
   std::vector<Step> steps_;
   std::vector<Slot> outputs_;

@@ -14,8 +14,8 @@ namespace {
 
 // The interpreter's words lie on the stack, and the frames of what it calls lie below them.
 size_t portable_stack(const spec::Spec& spec) {
-  constexpr size_t frames = 8192;
-  return frames + (spec.interpreter ? spec::max_live_words * spec.word_size() : 0);
+  constexpr size_t frames = 8192, for_lanes = 8192;
+  return frames + (spec.interpreter ? spec::max_live_words * spec.word_size() + for_lanes : 0);
 }
 
 void mark_outputs(const KernelKey& key, std::span<const codegen::Lane> lanes, uint64_t count) {
@@ -51,7 +51,7 @@ Kernel::Kernel(KernelReport report, Routine routine)
   if (routine_) return routine_(lanes, count);
   const KernelKey& key = *key_;
   const auto run = [&] {
-    portable() ? run_portably(key.spec, key.shape, lanes, 1, count)
+    portable() ? run_portably(key.spec, key.shape, lanes, report_.lanes, count)
                : call_generated(code_.function, lanes, count);
   };
   if (!key.wipe) {

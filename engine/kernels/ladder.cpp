@@ -7,7 +7,8 @@
 // A ladder passes through three stages as its work adds up. An eager or a keyed one starts in the last.
 //
 // 1. Callers get a stand-in of one lane, which counts each call and runs portable code. The call that brings
-//    the total to the next stage compiles first, so a long message never runs portably.
+//    the total to the next stage compiles first, so a long message never runs portably. Batches
+//    announce their work, and so may use the interpreter's lanes uncounted.
 // 2. Callers get the compiled kernel of one lane.
 // 3. Callers get every rung. A call's last jobs stay on its wide kernel until spare lanes have cost enough.
 //
@@ -26,6 +27,7 @@
 #include "engine/kernels/check.hpp"
 #include "engine/kernels/lane_room.hpp"
 #include "engine/kernels/long_layout.hpp"
+#include "engine/kernels/providers/portable.hpp"
 #include "runtime/executable.hpp"
 #include "runtime/files.hpp"
 #include "runtime/memory.hpp"
@@ -61,6 +63,8 @@ bool change_pays(const KernelReport& from, const KernelReport& to, uint64_t iter
 Ladder::Ladder(KernelKey key, Finder find) : key_(std::move(key)) {
   const bool generates = key_.settings.provider.generates_code();
   portable_ = Kernel(key_, {.reason = generates ? "no generated code is available" : "asked for by name"});
+  portable_lanes_ = Kernel(
+      key_, {.lanes = portable_lanes(key_.spec, key_.shape, max_lanes), .reason = portable_.report().reason});
   const bool is_long = generates && codegen::is_long(key_.spec, key_.shape);
   if (is_long) {
     long_layouts_ = std::vector<runtime::Once<Kernel>>(max_lanes + 1);
@@ -205,15 +209,20 @@ const Ladder::Outcome& Ladder::outcome_of(const Rung& rung) const {
   throw codegen::Unsupported(outcome.fault);
 }
 
+const Kernel& Ladder::portable_for(size_t jobs, const Kernel& single) const {
+  const size_t lanes = portable_lanes(key_.spec, key_.shape, jobs);
+  return lanes > 1 && (key_.settings.lanes == 0 || key_.settings.lanes >= lanes) ? portable_lanes_ : single;
+}
+
 const Kernel& Ladder::best_rung_for(size_t jobs) const {
-  if (!key_.settings.provider.generates_code()) return portable_;
+  if (!key_.settings.provider.generates_code()) return portable_for(jobs, portable_);
   for (const Rung& rung : wide_rungs_for(jobs)) {
     if (const Outcome& outcome = outcome_of(rung); outcome.fault.empty()) return outcome.kernel;
   }
   for (const Rung& rung : last_rung().list) {
     if (const Outcome& outcome = outcome_of(rung); outcome.fault.empty()) return outcome.kernel;
   }
-  return portable_;
+  return portable_for(jobs, portable_);
 }
 
 const Kernel& Ladder::compiled_for(size_t jobs) const {
@@ -224,7 +233,7 @@ const Kernel& Ladder::compiled_for(size_t jobs) const {
 
 // Short calls come here too, so all but the first use of a rung is inlined.
 [[gnu::flatten]] const Kernel& Ladder::find_for(size_t jobs) const {
-  if (!one_lane_pays()) return stand_in_;
+  if (!one_lane_pays()) return portable_for(jobs, stand_in_);
   const Kernel& kernel = compiled_for(together(jobs));
   if (jobs == 1) one_lane_.store(&kernel, std::memory_order_release);
   return kernel;
@@ -237,7 +246,7 @@ const Kernel& Ladder::narrower(size_t jobs, const Kernel& current, uint64_t iter
   if (!is_repaid()) count(spent_on_spares_, spare * static_cast<double>(iterations) / 4);
   try {
     const Kernel& kernel = is_repaid() ? for_jobs(jobs) : current;
-    const bool is_narrower = kernel.lanes() < current.lanes() && !kernel.portable();
+    const bool is_narrower = kernel.lanes() < current.lanes() && (!kernel.portable() || current.portable());
     const bool pays = !long_layouts_.empty() ||
                       change_pays(current.report(), kernel.report(), iterations, key_.settings.machine);
     return is_narrower && pays ? kernel : current;

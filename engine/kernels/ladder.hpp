@@ -85,6 +85,7 @@ class Ladder {
 
   [[nodiscard]] std::unique_ptr<Outcome> build(const Choice& choice) const;
   [[nodiscard]] const Outcome& outcome_of(const Rung& rung) const;
+  [[nodiscard]] const Kernel& portable_for(size_t jobs, const Kernel& single) const;
   [[nodiscard]] const Kernel& best_rung_for(size_t jobs) const;
   [[nodiscard]] const Kernel& compiled_for(size_t jobs) const;
   [[nodiscard]] const Kernel& find_for(size_t jobs) const;
@@ -98,7 +99,7 @@ class Ladder {
   KernelKey key_;
   codegen::Regions regions_ = codegen::regions_of(key_.spec, key_.shape);
   size_t blocks_ = codegen::block_count(key_.spec, key_.shape);
-  Kernel portable_;
+  Kernel portable_, portable_lanes_;
   runtime::Once<Rungs> last_, wide_;  // the rung of one lane, and those above it
   runtime::Once<DeviceKernel> on_device_;
 

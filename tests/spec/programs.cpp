@@ -2,8 +2,10 @@
 #include <doctest/doctest.h>
 
 #include <bit>
+#include <list>
 
 #include "spec/identity.hpp"
+#include "spec/interpreter.hpp"
 #include "spec/message.hpp"
 #include "tests/support/bytes.hpp"
 #include "tests/support/guarded.hpp"
@@ -180,6 +182,33 @@ TEST_CASE("a program may hold 2,048 words at once, and no more") {
                  reinterpret_cast<const uint8_t*>(block), 1);
   CHECK(state == 2048 * 10 + 2048 * 2049 / 2);
   CHECK_THROWS_WITH(parse(holding(2049)), Contains("holds more than 2048 words at once"));
+}
+
+TEST_CASE("the interpreter's lanes give what it gives for each job alone") {
+  Random random(20);
+  const std::string swaps = "    return [bswap(block[0]) - state[0], (block[1] << 3) | ~state[1] >> 5]\n";
+  for (const std::string& text :
+       {program_with(32, 2, swaps), program_with(64, 2, swaps), std::string("sha512,rounds=30"),
+        std::string("blake3,rounds=2"), std::string("shake128,rounds=3")}) {
+    CAPTURE(text);
+    const Spec spec = parse(text);
+    REQUIRE(spec.interpreter->gains_by_lanes(spec::Interpreter::lanes));
+    for (size_t count = 1; count <= spec::Interpreter::lanes; ++count) {
+      std::list<Guarded> buffers;
+      std::vector<spec::Interpreter::Job> jobs;
+      std::vector<Bytes> expected;
+      while (jobs.size() < count) {
+        const size_t blocks = random.between(0, 3);
+        Bytes& state = expected.emplace_back(random.bytes(spec.state_size()));
+        jobs.push_back({buffers.emplace_back(state).data(),
+                        buffers.emplace_back(random.bytes(blocks * spec.block_size())).data(), blocks});
+        spec::compress(spec, state.data(), jobs.back().blocks, blocks);
+      }
+      spec.interpreter->compress(jobs);
+      for (size_t i = 0; i < count; ++i)
+        CHECK(to_hex({jobs[i].state, spec.state_size()}) == to_hex(expected[i]));
+    }
+  }
 }
 
 TEST_CASE("the interpreter stays within its buffers") {

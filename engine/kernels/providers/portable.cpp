@@ -1,9 +1,10 @@
 // Feeds each message item by item to the portable implementation.
 #include "engine/kernels/providers/portable.hpp"
 
-#include <cstring>
+#include <algorithm>
 
 #include "engine/kernels/lane_outputs.hpp"
+#include "spec/interpreter.hpp"
 #include "spec/portable.hpp"
 
 namespace hashjit::engine {
@@ -44,41 +45,61 @@ void hash_messages(const spec::Spec& spec, const Shape& shape, const uint8_t* mi
   }
 }
 
-void end_message(const spec::Spec& spec, const Lane& lane, Cut cut) {
+// Writes the padded rest of a message to `tail`, and readies `state` for it. Gives the count of its blocks.
+size_t end_message(const spec::Spec& spec, const Lane& lane, uint8_t* state, uint8_t* tail) {
   namespace tree = spec::tree;
   const spec::Mode mode = spec.mode();
   const auto [size, closing] = codegen::MessageEnd::of(lane);
-  const auto [blocks, rest] = mode.split(size);
-  std::array<uint8_t, spec::max_state_size> state;
-  std::array<uint8_t, spec::Mode::max_tail_blocks * spec::max_block_size> tail;
-  std::copy_n(lane.state, spec.state_size(), state.data());
-  spec::compress(spec, state.data(), lane.input, blocks);
-  std::copy_n(lane.input + size - rest, rest, tail.data());
-  mode.pad(tail.data(), rest, closing);
+  const size_t rest = mode.split(size).rest;
+  std::copy_n(lane.input + size - rest, rest, tail);
+  mode.pad(tail, rest, closing);
   if (mode.kind() == spec::Mode::Kind::blake3_tree) {
-    tree::set(mode, tree::ModeWord::length, rest, state.data());
-    tree::add_flag(mode, static_cast<uint32_t>(closing), state.data());
+    tree::set(mode, tree::ModeWord::length, rest, state);
+    tree::add_flag(mode, static_cast<uint32_t>(closing), state);
   } else {
-    mode.close(state.data() + spec.state_size() - mode.mode_bytes(), closing);
+    mode.close(state + spec.state_size() - mode.mode_bytes(), closing);
   }
-  spec::compress(spec, state.data(), tail.data(), mode.padded_blocks(rest));
-  Lane last{.output = state.data()};
-  write_outputs(
-      spec, cut, {&last, 1}, [&](size_t) { return lane.output; },
-      [&] { spec::compress(spec, state.data(), last.input, 1); });
+  return mode.padded_blocks(rest);
 }
 
-void run_lane(const spec::Spec& spec, const Shape& shape, const Lane& lane, size_t stride, uint64_t count,
-              const spec::BlockRunner* runner) {
-  if (shape.kind == Shape::Kind::blocks) {
-    std::memmove(lane.output, lane.state, spec.state_size());
-    spec::compress(spec, lane.output, lane.input, count);
+// Runs the shape `blocks` or `messages` in up to `most` lanes together.
+template <size_t most>
+[[gnu::noinline]] void run_blocks(const spec::Spec& spec, const Shape& shape, std::span<const Lane> lanes,
+                                  uint64_t count) {
+  std::array<std::array<uint8_t, spec::max_state_size>, most> states;
+  std::array<std::array<uint8_t, spec::Mode::max_tail_blocks * spec::max_block_size>, most> tails;
+  std::array<spec::Interpreter::Job, most> jobs{};
+  std::array<Lane, most> lasts;
+  const auto compress = [&](const auto& job_of) {
+    for (size_t i = 0; i < lanes.size(); ++i) jobs[i] = job_of(states[i].data(), i);
+    if (most == 1) return spec::compress(spec, jobs[0].state, jobs[0].blocks, jobs[0].count);
+    spec.interpreter->compress(std::span(jobs).first(lanes.size()));
+  };
+  using Job = spec::Interpreter::Job;
+  const bool ends = shape.kind == Shape::Kind::messages;
+  compress([&](uint8_t* state, size_t i) {
+    std::copy_n(lanes[i].state, spec.state_size(), state);
+    lasts[i].output = state;
+    return Job{state, lanes[i].input,
+               ends ? spec.mode().split(codegen::MessageEnd::of(lanes[i]).size).blocks : count};
+  });
+  if (!ends) {
+    for (size_t i = 0; i < lanes.size(); ++i)
+      std::copy_n(states[i].data(), spec.state_size(), lanes[i].output);
     return;
   }
-  if (shape.kind == Shape::Kind::messages) {
-    const size_t size = codegen::regions_of(spec, shape).output.size;
-    return end_message(spec, lane, size == spec.digest_size() ? digest_cut(spec) : Cut{size});
-  }
+  compress([&](uint8_t* state, size_t i) {
+    return Job{state, tails[i].data(), end_message(spec, lanes[i], state, tails[i].data())};
+  });
+  const size_t size = codegen::regions_of(spec, shape).output.size;
+  write_outputs(
+      spec, size == spec.digest_size() ? digest_cut(spec) : Cut{size}, {lasts.data(), lanes.size()},
+      [&](size_t i) { return lanes[i].output; },
+      [&] { compress([](uint8_t* state, size_t) { return Job{state, spec::zero_block.data(), 1}; }); });
+}
+
+void run_layout(const spec::Spec& spec, const Shape& shape, const Lane& lane, size_t stride, uint64_t count,
+                const spec::BlockRunner* runner) {
   const size_t digest_size = spec.digest_size(), input_size = shape.input_size();
   const bool counted = shape.has_counter();
   for (uint64_t i = 0; i < count; ++i) {
@@ -96,9 +117,23 @@ void run_lane(const spec::Spec& spec, const Shape& shape, const Lane& lane, size
 
 }  // namespace
 
+size_t portable_lanes(const spec::Spec& spec, const Shape& shape, size_t jobs) {
+  const bool gains = spec.interpreter && shape.reads_blocks() && spec.interpreter->gains_by_lanes(jobs);
+  return gains ? spec::Interpreter::lanes : 1;
+}
+
 void run_portably(const spec::Spec& spec, const Shape& shape, const Lane* lanes, size_t lane_count,
                   uint64_t count, const spec::BlockRunner* runner) {
-  for (size_t i = 0; i < lane_count; ++i) run_lane(spec, shape, lanes[i], lane_count, count, runner);
+  constexpr size_t most = spec::Interpreter::lanes;
+  for (size_t i = 0; i < lane_count;) {
+    const size_t taken = std::min(portable_lanes(spec, shape, lane_count - i), lane_count - i);
+    if (!shape.reads_blocks()) {
+      run_layout(spec, shape, lanes[i], lane_count, count, runner);
+    } else {
+      (taken == 1 ? run_blocks<1> : run_blocks<most>)(spec, shape, {lanes + i, taken}, count);
+    }
+    i += taken;
+  }
 }
 
 }  // namespace hashjit::engine

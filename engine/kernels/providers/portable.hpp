@@ -15,6 +15,9 @@ namespace hashjit::engine {
 // The provider generates nothing, so its ladders have only the portable kernel that every ladder ends in.
 inline constexpr Provider portable_provider;
 
+// The lanes that are worth using for so many jobs. Only the interpreter has several.
+size_t portable_lanes(const spec::Spec& spec, const codegen::Shape& shape, size_t jobs);
+
 // Does what a kernel of `lane_count` lanes does, and doesn't allocate.
 void run_portably(const spec::Spec& spec, const codegen::Shape& shape, const codegen::Lane* lanes,
                   size_t lane_count, uint64_t count, const spec::BlockRunner* runner = nullptr);
