@@ -19,6 +19,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <new>
@@ -256,7 +257,7 @@ const Kernel& Ladder::narrower(size_t jobs, const Kernel& current, uint64_t iter
 }
 
 void Ladder::count(std::atomic<uint64_t>& total, double compressions) const {
-  total.fetch_add(static_cast<uint64_t>(std::min(compressions, static_cast<double>(due_.lanes))),
+  total.fetch_add(static_cast<uint64_t>(std::min(std::ceil(compressions), static_cast<double>(due_.lanes))),
                   std::memory_order_relaxed);
 }
 

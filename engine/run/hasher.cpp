@@ -1,7 +1,6 @@
 // The slow paths of a hasher: the first use of a shape.
 #include "engine/run/hasher.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "engine/kernels/cache.hpp"
@@ -118,12 +117,12 @@ const Kernel& Hasher::first_single(bool keyed) const {
 }
 
 // A running total for each size. Threads and sizes that share a slot may lose counts, which only puts off
-// compiling.
+// compiling. A lazy hash earns its lanes first, since their plans show where a batch is best done as a loop.
 bool Hasher::own_size_pays(size_t size, size_t count, bool keyed) const {
   constexpr unsigned size_bits = 16;
   const uint64_t for_lanes =
       settings_.kernels.lazy && !keyed ? payback_of(spec_, settings_.kernels.machine).lanes : 0;
-  const uint64_t needed = std::max(messages_to_repay_a_block * mode_.padded_blocks(size), for_lanes);
+  const uint64_t needed = for_lanes + messages_to_repay_a_block * mode_.padded_blocks(size);
   if (count >= needed) return true;
   std::atomic<uint64_t>& slot = fixed_totals_[size % fixed_totals_.size()];
   const uint64_t before = slot.load(std::memory_order_relaxed);

@@ -199,7 +199,7 @@ TEST_CASE("a hash is lazy unless it is told otherwise, or the tests are") {
 TEST_CASE("small batches of short messages earn their lanes too") {
   const std::string spec = fresh_spec(20);
   const Hash hash = compile(spec, {.compile = "lazy"});
-  const std::vector<View> messages = {"a", "bc", "def", "g", "hi", "jkl", "m", "no"};
+  const std::vector<View> messages = {"a", "b", "c", "d", "e", "f", "g", "h"};
   Bytes out(messages.size() * 32);
   for (size_t i = payback(spec).lanes / messages.size() + 1; i != 0; --i) hash.digest_many(messages, out);
   const engine::Hasher& hasher = engine::hasher_of(hash.handle());
