@@ -27,7 +27,7 @@ class Tune(CommandTest):
         output = self.hashjit("tune")
         (file,) = (self.folder / "cache/hashjit").iterdir()
         self.assertIn(str(file), output)
-        self.assertEqual(output.count("%"), 8)
+        self.assertEqual(output.count("%"), 10)
 
         saved = file.read_text()
         report = self.explain("-a", "SHA-256")
