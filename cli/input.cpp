@@ -95,7 +95,8 @@ Options library_options(const HashOptions& options) {
           .lanes = options.lanes,
           .threads = options.threads,
           .tuned = true,
-          .device = options.device};
+          .device = options.device,
+          .compile = "lazy"};  // under HASHJIT_STRICT too, so that the tests run the command as users do
 }
 
 Hash compile(const HashOptions& options) {

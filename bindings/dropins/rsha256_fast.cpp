@@ -9,8 +9,8 @@ namespace {
 
 const hashjit_hash* compile_sha256() {
   hashjit_hash* hash = nullptr;
-  if (hashjit_compile("sha256", nullptr, &hash) != HASHJIT_OK) {
-    require_ok(hashjit_compile("sha256", "backend=auto", &hash), "rsha256_fast");
+  if (hashjit_compile("sha256", "compile=eager", &hash) != HASHJIT_OK) {
+    require_ok(hashjit_compile("sha256", "backend=auto,compile=eager", &hash), "rsha256_fast");
   }
   return hash;
 }

@@ -21,14 +21,14 @@ static const struct {
   const char* variable;              /* its spelling in SHA256_90R_BACKEND */
   const char* options[most_options]; /* tried in order */
 } backends[] = {
-    [SHA256_90R_BACKEND_AUTO] = {"auto", "auto", {"backend=auto"}},
+    [SHA256_90R_BACKEND_AUTO] = {"auto", "auto", {"backend=auto,compile=eager"}},
     [SHA256_90R_BACKEND_SCALAR] = {"scalar", "scalar", {"backend=scalar"}},
     [SHA256_90R_BACKEND_SIMD] =
         {"simd", "simd", {"backend=avx512", "backend=avx2", "backend=avx", "backend=sse", "backend=neon"}},
     [SHA256_90R_BACKEND_SHA_NI] = {"sha-ni", "sha_ni", {"backend=sha-ni", "backend=arm-sha"}},
     [SHA256_90R_BACKEND_GPU] = {"gpu", "gpu", {"backend=opencl"}},
     [SHA256_90R_BACKEND_FPGA] = {"fpga", "fpga", {NULL}},
-    [SHA256_90R_BACKEND_JIT] = {"jit", "jit", {"backend=auto"}},
+    [SHA256_90R_BACKEND_JIT] = {"jit", "jit", {"backend=auto,compile=eager"}},
 };
 enum { backend_count = sizeof backends / sizeof *backends };
 
@@ -45,17 +45,18 @@ static hashjit_hash* compile_for(size_t backend) {
 
 static hashjit_hash* compiled;
 
+/* The library times its own calls, and so none may be the one that compiles but the first. */
 static void compile(void) {
   const char* name = secure_getenv("SHA256_90R_BACKEND");
   if (name == NULL || *name == '\0') {
-    if (hashjit_compile("sha256-90r", NULL, &compiled) == HASHJIT_OK) return;
+    if (hashjit_compile("sha256-90r", "compile=eager", &compiled) == HASHJIT_OK) return;
   } else {
     for (size_t i = 0; i < backend_count; ++i) {
       if (strcmp(name, backends[i].variable) == 0) compiled = compile_for(i);
     }
     if (compiled != NULL) return;
   }
-  require_ok(hashjit_compile("sha256-90r", "backend=auto", &compiled), "sha256_90r");
+  require_ok(hashjit_compile("sha256-90r", "backend=auto,compile=eager", &compiled), "sha256_90r");
 }
 
 static const hashjit_hash* sha256_90r(void) {

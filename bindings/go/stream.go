@@ -129,7 +129,7 @@ func (s *Stream) compress(data []byte) {
 	buffered := (s.held + h.blockSize - 1) / h.blockSize
 	data = data[copy(s.buffer[s.held:buffered*h.blockSize], data):]
 	direct, state := (len(data)-h.leastRest)/h.blockSize, s.ownState()
-	must(call(h, func() C.int {
+	must(shortCall(h, func() C.int { // A failure comes before the state changes.
 		return C.compress_both(h.handle, pointer(state), size(state), pointer(s.buffer[:]), C.size_t(buffered),
 			pointer(data), C.size_t(direct))
 	}))

@@ -39,8 +39,14 @@ std::string identifier(const spec::Spec& spec) {
 }
 
 std::string function_name(const spec::Spec& spec, const Shape& shape) {
-  constexpr std::array kinds = {"_blocks", "_batch", "_chain", "_pbkdf2"};
-  return identifier(spec) + kinds[static_cast<size_t>(shape.kind)];
+  switch (shape.kind) {
+    case Shape::Kind::blocks: return identifier(spec) + "_blocks";
+    case Shape::Kind::messages: return identifier(spec) + "_messages";
+    case Shape::Kind::batch: return identifier(spec) + "_batch";
+    case Shape::Kind::chain: return identifier(spec) + "_chain";
+    case Shape::Kind::pbkdf2: break;
+  }
+  return identifier(spec) + "_pbkdf2";
 }
 
 void Text::heading(const spec::Spec& spec, std::string_view what) {

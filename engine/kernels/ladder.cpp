@@ -240,7 +240,7 @@ const Kernel& Ladder::compiled_for(size_t jobs) const {
   return kernel;
 }
 
-const Kernel& Ladder::narrower(size_t jobs, const Kernel& current, uint64_t iterations) const {
+const Kernel& Ladder::narrower(size_t jobs, const Kernel& current, uint64_t iterations, bool goes_on) const {
   const auto is_repaid = [&] { return spent_on_spares_.load(std::memory_order_relaxed) >= due_.lanes; };
   // Four spare lanes of a wide kernel lose about as much time as one job does on portable code.
   const auto spare = static_cast<double>((current.lanes() - std::min(jobs, current.lanes())) * blocks_);
@@ -248,7 +248,7 @@ const Kernel& Ladder::narrower(size_t jobs, const Kernel& current, uint64_t iter
   try {
     const Kernel& kernel = is_repaid() ? for_jobs(jobs) : current;
     const bool is_narrower = kernel.lanes() < current.lanes() && (!kernel.portable() || current.portable());
-    const bool pays = !long_layouts_.empty() ||
+    const bool pays = goes_on || !long_layouts_.empty() ||
                       change_pays(current.report(), kernel.report(), iterations, key_.settings.machine);
     return is_narrower && pays ? kernel : current;
   } catch (const std::exception&) {

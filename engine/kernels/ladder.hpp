@@ -40,9 +40,9 @@ class Ladder {
     return known != nullptr ? *known : find_for(jobs);
   }
   // For the last jobs of a call, which has begun to write and so must not fail: `current` will always do.
-  // So few iterations may not repay the change.
-  [[nodiscard]] const Kernel& narrower(size_t jobs, const Kernel& current,
-                                       uint64_t iterations = UINT32_MAX) const;
+  // So few iterations may not repay the change, unless the jobs go on after them.
+  [[nodiscard]] const Kernel& narrower(size_t jobs, const Kernel& current, uint64_t iterations,
+                                       bool goes_on = false) const;
 
   // The lanes of that kernel, and the estimate of each job's share of its time. Neither compiles anything.
   [[nodiscard]] size_t lanes_for(size_t jobs) const;

@@ -120,7 +120,7 @@ class LaneRunner {
   static_assert(max_lanes <= 64, "a word has a bit for each lane");
 
   [[nodiscard]] const Kernel& kernel_for(size_t jobs) const {
-    return jobs >= widest_.lanes() ? widest_ : ladder_.narrower(jobs, widest_);
+    return jobs >= widest_.lanes() ? widest_ : ladder_.narrower(jobs, widest_, left_[0], true);
   }
 
   [[nodiscard]] const Kernel* kernel_for_turns() const {
@@ -205,7 +205,7 @@ class LaneRunner {
         }
         if (left_[waiting] < time) least_to_spare = std::min(least_to_spare, time - left_[waiting]);
       }
-      const Kernel& fitting = unfinished >= lanes ? kernel : ladder_.narrower(unfinished, kernel);
+      const Kernel& fitting = unfinished >= lanes ? kernel : ladder_.narrower(unfinished, kernel, time, true);
       const size_t working = std::min(unfinished, fitting.lanes());
       time -= call(fitting, working, least_to_spare).first;
       for (size_t i = working; i-- > 0;) {

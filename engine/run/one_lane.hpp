@@ -68,20 +68,27 @@ struct Ending {
   write_outputs(hasher.spec(), cut, {&lane, 1}, [out](size_t) { return out; }, [&] { kernel(&lane, 1); });
 }
 
+// The same for an ending of any size that fits a lane.
+[[gnu::always_inline]] inline void digest_ending(const Hasher& hasher, const Kernel& kernel, Ending ending,
+                                                 Cut cut, uint8_t* out) {
+  alignas(16) State scratch;
+  if (const size_t blocks = hasher.tail_writer().body_blocks(ending.size); blocks != 0) {
+    const codegen::Lane lane{ending.state, ending.rest, nullptr, scratch.data()};
+    kernel(&lane, blocks);
+    const size_t done = blocks * hasher.mode().block_size();
+    ending = {scratch.data(), ending.rest + done, ending.size - done, ending.total};
+  }
+  write_result(hasher, kernel, ending, scratch, cut, out);
+}
+
 // Hashes a whole message that fits a lane. `prefix` may be null.
 [[gnu::always_inline]] inline void digest_in_lane(const Hasher& hasher, const Kernel& kernel,
                                                   const Prefix* prefix, const uint8_t* data, size_t size,
                                                   Cut cut, uint8_t* out) {
-  const size_t block_size = hasher.mode().block_size();
-  Ending ending = prefix != nullptr ? Ending{prefix->state.data(), data, size, block_size + size}
-                                    : Ending{hasher.iv().data(), data, size, size};
-  alignas(16) State scratch;
-  if (const size_t blocks = hasher.tail_writer().body_blocks(size); blocks != 0) {
-    const codegen::Lane lane{ending.state, data, nullptr, scratch.data()};
-    kernel(&lane, blocks);
-    ending = {scratch.data(), data + blocks * block_size, size - blocks * block_size, ending.total};
-  }
-  write_result(hasher, kernel, ending, scratch, cut, out);
+  const Ending ending = prefix != nullptr
+                            ? Ending{prefix->state.data(), data, size, hasher.mode().block_size() + size}
+                            : Ending{hasher.iv().data(), data, size, size};
+  digest_ending(hasher, kernel, ending, cut, out);
 }
 
 }  // namespace hashjit::engine

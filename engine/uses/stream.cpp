@@ -28,6 +28,16 @@ uint64_t midstate_limit(const Hasher& hasher) {
   return hasher.is_tree() ? spec::tree::chunk_size : max_message_size;
 }
 
+void require_midstate(const Hasher& hasher, std::span<const uint8_t> state, uint64_t hashed, Piece rest) {
+  require_state_size(hasher, state.size());
+  required(state.data(), "state");
+  require_bytes(rest.data, rest.size, "rest");
+  if (hashed >= midstate_limit(hasher)) refuse("hashed", "isn't below what hashjit_midstate_limit gives");
+  if (hasher.mode().split(hashed + 1).rest != 1) refuse("hashed", "isn't whole blocks");
+  if (hashed != 0 && rest.size == 0 && hasher.mode().closes())
+    refuse("the rest", "needs a byte, since this mode marks its last block");
+}
+
 }  // namespace
 
 [[gnu::flatten]] Stream::Stream(const std::shared_ptr<const Hasher>& hasher)
@@ -151,12 +161,8 @@ void Stream::midstate(uint8_t* out) const {
 }
 
 void Stream::resume(std::span<const uint8_t> state, uint64_t hashed, Piece rest) {
-  require_state_size(*hasher_, state.size());
-  if (hashed >= midstate_limit(*hasher_)) refuse("hashed", "isn't below what hashjit_midstate_limit gives");
-  if (hashed % hasher_->mode().block_size() != 0) refuse("hashed", "isn't whole blocks");
-  if (hashed != 0 && rest.size == 0 && hasher_->mode().closes())
-    refuse("the rest", "needs a byte, since this mode marks its last block");
-  runtime::copy_short(required(state.data(), "state"), state.size(), message_.state.data());
+  require_midstate(*hasher_, state, hashed, rest);
+  runtime::copy_short(state.data(), state.size(), message_.state.data());
   message_.length = hashed;
   update(rest.data, rest.size);
 }
@@ -343,10 +349,16 @@ uint64_t hashjit_midstate_limit(const hashjit_hash* hash, size_t* least_rest) {
 [[gnu::flatten]] int hashjit_resume_digest(const hashjit_hash* hash, const uint8_t* state, size_t state_size,
                                            uint64_t hashed, const void* rest, size_t size, uint8_t* out) {
   return guarded([&] {
-    // The stream only borrows the hasher, since threads would contend for the count of its owners.
-    Stream stream(std::shared_ptr<const Hasher>(std::shared_ptr<void>(), &hasher_of(hash)));
+    const Hasher& hasher = hasher_of(hash);
+    const Cut cut = digest_cut(hasher.spec());
+    require_midstate(hasher, {state, state_size}, hashed, {as_bytes(rest), size});
+    required(out, "out");
+    const bool is_short = size <= short_message_size && hashed + size <= max_message_size;
+    if (is_short && fits_a_lane(hasher.mode(), nullptr, hashed + size, cut)) [[likely]]
+      return digest_ending(hasher, hasher.single(), {state, as_bytes(rest), size, hashed + size}, cut, out);
+    Stream stream(hash->hasher);
     stream.resume({state, state_size}, hashed, {as_bytes(rest), size});
-    stream.digest(required(out, "out"));
+    stream.digest(out);
   });
 }
 

@@ -180,6 +180,12 @@ class Lengths(TwoFiles):
                     found = self.execute([HASHJIT, "sum", "-a", spec, name], piped, env=usual)
                     self.assertEqual((found.returncode, found.stdout[:64]), (0, expected))
 
+    def test_a_tree_that_gets_threads_by_default_is_the_same(self) -> None:
+        self.write("large", b"start")
+        os.truncate(self.folder / "large", (128 << 20) + 1)
+        expected = self.hashjit("sum", "-a", "blake3", "--threads", "1", "large")
+        self.assertEqual(self.hashjit("sum", "-a", "blake3", "large"), expected)
+
     def test_a_large_tree_is_the_same_on_any_threads(self) -> None:
         content = random.Random(1).randbytes(25 << 20)
         for size in [16 << 20, 24 << 20, len(content) - 1]:

@@ -156,6 +156,14 @@ TEST_CASE("any name gives an identifier") {
   CHECK(identifier(spec::parse("md5,iv=11111111:22222222:33333333:44444444,digest_bits=9")) == "md5_variant");
 }
 
+TEST_CASE("an emitted function is named after its shape") {
+  const spec::Spec md5 = spec::parse("md5");
+  CHECK(function_name(md5, Shape::blocks()) == "md5_blocks");
+  CHECK(function_name(md5, Shape::fixed(3)) == "md5_batch");
+  CHECK(function_name(md5, Shape::chain()) == "md5_chain");
+  CHECK(function_name(md5, Shape::pbkdf2(md5)) == "md5_pbkdf2");
+}
+
 TEST_CASE("compilers take every text, whatever the name") {
   const std::string clang = find_tool("names in C and OpenCL", {"clang-19", "clang"});
   const bool icarus = has_icarus("names in Verilog");

@@ -47,7 +47,7 @@ func (f *function) compiled() *C.hashjit_hash {
 	return f.handle
 }
 
-// compile also makes the kernel, so that no later call has a reason to fail.
+// compile also hashes once, which makes the kernel of a named backend, so that no later call has a reason to fail.
 func (f *function) compile() {
 	runtime.LockOSThread() // the cause of a failure belongs to the thread
 	defer runtime.UnlockOSThread()
