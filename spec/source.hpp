@@ -1,7 +1,7 @@
 // Tells a spec's three forms apart, and reads their keys.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <span>
 #include <stdexcept>

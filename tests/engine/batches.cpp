@@ -25,14 +25,16 @@ void check_fixed(const Subject& s, size_t size, size_t count) {
   CHECK(copy_of(in.bytes()) == joined({expected, View(data).subspan(expected.size())}));
 }
 
+// Each chain starts one step after the last, so that the slow reference computes only one.
 void check_chains(const Subject& s, const std::vector<uint64_t>& iterations) {
-  const size_t size = s.hash.digest_size();
-  const Guarded values(Random(iterations.size()).bytes(iterations.size() * size),
-                       edge_for(iterations.size()));
-  Bytes expected;
+  std::vector<Bytes> steps = {Random(iterations.size()).bytes(s.hash.digest_size())};
+  Bytes starts, expected;
   for (size_t i = 0; i < iterations.size(); ++i) {
-    append(expected, s.expected_chain(copy_of(item(values.bytes(), i, size)), iterations[i]));
+    while (steps.size() <= i + iterations[i]) steps.push_back(s.expected_chain(steps.back(), 1));
+    append(starts, steps[i]);
+    append(expected, steps[i + iterations[i]]);
   }
+  const Guarded values(starts, edge_for(iterations.size()));
   s.hash.chain(values.bytes(), iterations);
   CHECK(copy_of(values.bytes()) == expected);
 }
