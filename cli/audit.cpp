@@ -38,11 +38,11 @@ struct Result {
   Shape shape;
   engine::Choice choice;
   bool wipe = false;
-  bool is_root = false;  // A tree's long output has a block function of its own.
+  std::string second;  // names a tree's long output or a finishing step, whose block function is its own
   audit::Report report = {};
   std::optional<double> t = {};
 
-  [[nodiscard]] std::string job() const { return is_root ? "root output" : to_string(shape); }
+  [[nodiscard]] std::string job() const { return second.empty() ? to_string(shape) : second; }
   [[nodiscard]] bool leaks_time() const { return t > audit::leak_threshold; }
   [[nodiscard]] bool passed() const { return report.findings.empty() && !leaks_time(); }
 };
@@ -171,24 +171,27 @@ int run(const AuditOptions& options) {
   const engine::KernelSettings settings = inspected_settings(spec, options.hash, options.arch);
   const codegen::Arch arch = settings.machine.arch;
   std::vector<Result> results;
-  const spec::Spec* const root = spec.program ? spec.program->root_output.get() : nullptr;
-  const auto add_kernels = [&](const Shape& shape, bool is_root) {
-    for (const engine::Choice& choice : plans_to_audit(is_root ? *root : spec, shape, settings)) {
+  const spec::Spec* const other = spec.finish    ? spec.finish.get()
+                                  : spec.program ? spec.program->root_output.get()
+                                                 : nullptr;
+  const auto add_kernels = [&](const Shape& shape, const std::string& second) {
+    for (const engine::Choice& choice : plans_to_audit(second.empty() ? spec : *other, shape, settings)) {
       if (options.timing) require_runs_here(choice.target);
-      results.push_back({shape, choice, false, is_root});
+      results.push_back({shape, choice, false, second});
       // Only our own code wipes its traces. The engine wipes after any other.
-      if (settings.provider.is_native) results.push_back({shape, choice, true, is_root});
+      if (settings.provider.is_native) results.push_back({shape, choice, true, second});
     }
   };
-  for (const Shape& shape : shapes_to_audit(spec, options.shape)) add_kernels(shape, false);
-  if (settings.provider.is_native && options.shape.empty()) add_kernels(Shape::whole_messages(), false);
-  if (root != nullptr && options.shape.empty()) add_kernels(Shape::blocks(), true);
+  for (const Shape& shape : shapes_to_audit(spec, options.shape)) add_kernels(shape, "");
+  if (settings.provider.is_native && options.shape.empty()) add_kernels(Shape::whole_messages(), "");
+  if (other != nullptr && options.shape.empty())
+    add_kernels(Shape::blocks(), spec.finish ? "finishing step" : "root output");
 
   std::vector<Json> kernels;
   size_t good = 0;
   for (Result& result : results) {
     try {
-      result = audit_kernel(result.is_root ? *root : spec, result, options);
+      result = audit_kernel(result.second.empty() ? spec : *other, result, options);
     } catch (const codegen::FrameTooLarge&) {
       if (result.choice.plan.lanes() == 1) throw;
       continue;  // The library takes a narrower kernel too.

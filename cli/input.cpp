@@ -103,6 +103,6 @@ Hash compile(const HashOptions& options) {
   return hashjit::compile(spec_text(options), library_options(options));
 }
 
-const spec::Spec& spec_of(const Hash& hash) { return engine::hasher_of(hash.handle()).spec(); }
+const spec::Spec& spec_of(const Hash& hash) { return engine::any_hasher_of(hash.handle()).spec(); }
 
 }  // namespace hashjit::cli

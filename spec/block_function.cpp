@@ -109,8 +109,16 @@ Primitive root_function(const Primitive& primitive, const Mode& mode) {
   return outer.call({outer.state(), outer.block(), words}, {});
 }
 
+Primitive finishing_function(const Primitive& primitive, const Mode& mode) {
+  Wrapper outer(primitive, mode);
+  Ids words;
+  while (words.size() < mode.mode_words()) words.push_back(outer.mode_word(words.size()));
+  return outer.call({outer.state(), Ids(words.begin(), words.begin() + primitive.extra_words)}, words);
+}
+
 std::vector<uint64_t> first_mode_words(const Mode& mode) {
-  if (mode.kind() == Mode::Kind::blake3_tree) return {0, 0, mode.block_size(), tree::chunk_start};
+  if (mode.kind() == Mode::Kind::blake3_tree)
+    return {0, 0, mode.block_size(), tree::chunk_start | mode.flags()};
   return std::vector<uint64_t>(mode.mode_words());
 }
 

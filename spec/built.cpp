@@ -8,11 +8,11 @@
 #include "spec/text.hpp"
 
 namespace hashjit::spec {
+namespace {
 
-std::string primitive_digest(const Definition& definition) {
-  const Primitive& primitive = definition.primitive;
-  Words words = {static_cast<uint64_t>(definition.mode.kind), definition.big_endian ? 1U : 0U,
-                 primitive.word_bits, primitive.state_words, primitive.block_words};
+void append_words(const Primitive& primitive, Words& words) {
+  words.insert(words.end(),
+               {primitive.word_bits, primitive.state_words, primitive.block_words, primitive.nodes.size()});
   words.insert(words.end(), primitive.outputs.begin(), primitive.outputs.end());
   for (const auto& [op, round, x, y, value] : primitive.nodes) {
     // Two ids fit 56 bits. Only a constant needs a second word.
@@ -20,6 +20,14 @@ std::string primitive_digest(const Definition& definition) {
                     (operand_count(op) == 2 ? y : value) << 36);
     if (op == WordOp::constant) words.push_back(value);
   }
+}
+
+}  // namespace
+
+std::string primitive_digest(const Definition& definition) {
+  Words words = {static_cast<uint64_t>(definition.mode.kind), definition.big_endian ? 1U : 0U};
+  append_words(definition.primitive, words);
+  if (definition.finish) append_words(*definition.finish, words);
   return to_hex(sha256_of({reinterpret_cast<const uint8_t*>(words.data()), words.size() * sizeof words[0]}));
 }
 
@@ -44,6 +52,8 @@ Definition definition_of(const BuiltHash& built) {
   definition.big_endian = built.big_endian;
   definition.iv = read_list("iv", built.iv, {}, built.word_bits, 0);
   definition.digest_bits = built.digest_bits;
+  definition.needed_argument = built.needed_argument;
+  if (built.finishing_rounds != 0) definition.finish.emplace().rounds = built.finishing_rounds;
   for (const auto& [key, value] : read_settings(built.parameters))
     definition.parameters.push_back({key, value});
   return definition;

@@ -13,13 +13,14 @@ namespace hashjit::spec {
 
 struct BuiltHash {
   std::string_view name;
-  BuiltCode code, root_code;  // Only a tree has the second.
+  BuiltCode code, second_code;  // The second is a tree's root output, a finishing step, or null.
   size_t nodes;
   std::string_view digest;  // see `primitive_digest`
   ModeCall mode;
   bool big_endian;
-  unsigned word_bits, rounds, digest_bits;
+  unsigned word_bits, rounds, finishing_rounds, digest_bits;
   std::string_view iv, parameters;  // as the inline form spells them
+  std::string_view needed_argument;
 };
 
 // The generator writes this function, and its own gives nothing.

@@ -49,13 +49,18 @@ constexpr auto preset_table = std::to_array<PresetRow>({
     {"ripemd160", Family::ripemd160, "ripemd", ""},
     {"ripemd256", Family::ripemd256, "ripemd", "stages=4,wide=1"},
     {"ripemd320", Family::ripemd320, "ripemd", "wide=1"},
+    {"ascon-cxof128", Family::program, "ascon-cxof128", "algorithm=0000080000cc0004"},
     {"ascon-hash256", Family::program, "ascon-hash256", ""},
     {"ascon-xof128", Family::program, "ascon-hash256", "algorithm=0000080000cc0003"},
     {"blake2b", Family::program, "blake2s", "word_bits=64"},
     {"blake2s", Family::program, "blake2s", ""},
     {"blake3", Family::program, "blake3", ""},
+    {"cshake128", Family::program, "cshake", "rate_words=21,first_pad=31"},
+    {"cshake256", Family::program, "cshake", "first_pad=31,digest_bits=512"},
     {"keccak256", Family::program, "sha3-256", "first_pad=1"},
     {"keccak512", Family::program, "sha3-256", "rate_words=9,first_pad=1,digest_bits=512"},
+    {"kmac128", Family::program, "cshake", "rate_words=21,mac=1"},
+    {"kmac256", Family::program, "cshake", "digest_bits=512,mac=1"},
     {"md4", Family::program, "md4", ""},
     {"sha0", Family::program, "sha0", ""},
     {"sha3-224", Family::program, "sha3-256", "rate_words=18,digest_bits=224"},
@@ -64,6 +69,7 @@ constexpr auto preset_table = std::to_array<PresetRow>({
     {"sha3-512", Family::program, "sha3-256", "rate_words=9,digest_bits=512"},
     {"shake128", Family::program, "sha3-256", "rate_words=21,first_pad=31"},
     {"shake256", Family::program, "sha3-256", "first_pad=31,digest_bits=512"},
+    {"siphash", Family::program, "siphash", ""},
     {"sm3", Family::program, "sm3", ""},
     {"turboshake128", Family::program, "sha3-256", "rate_words=21,first_pad=31,rounds=12"},
     {"turboshake256", Family::program, "sha3-256", "first_pad=31,rounds=12,digest_bits=512"},
@@ -129,7 +135,9 @@ void replace_default(std::string& text, std::string_view key, std::string_view l
 
 std::string catalogue_spelling(std::string_view name) {
   using Prefix = std::pair<std::string_view, std::string_view>;
-  constexpr std::array<Prefix, 13> prefixes = {{{"sha-", "sha"},
+  constexpr std::array<Prefix, 15> prefixes = {{{"sha-", "sha"},
+                                                {"cshake-", "cshake"},
+                                                {"kmac-", "kmac"},
                                                 {"shake-", "shake"},
                                                 {"turboshake-", "turboshake"},
                                                 {"keccak-", "keccak"},
@@ -183,7 +191,9 @@ std::string catalogue_program(const Spec& spec) {
   for (const KnownAnswer& answer : definition.known) {
     digest(spec, answer.message, own.data());
     const std::string written = to_hex(answer.digest);
-    text.replace(text.find(written), written.size(), to_hex(own));
+    const size_t at = text.find(written), line = text.rfind('\n', at);
+    spec.needs_argument() ? text.erase(line, text.find('\n', at) - line)
+                          : text.replace(at, written.size(), to_hex(own));
   }
   return text;
 }

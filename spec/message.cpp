@@ -9,11 +9,11 @@ namespace hashjit::spec {
 PortableMessage::PortableMessage(const Spec& spec, const uint8_t* midstate, uint64_t length,
                                  const BlockRunner* runner)
     : spec_(spec), mode_(spec.mode()), runner_(runner), length_(length) {
-  if (midstate != nullptr) {
-    std::copy_n(midstate, spec.state_size(), state_.begin());
-  } else {
-    initial_state(spec, state_.data());
-  }
+  initial_state(spec, state_.data());
+  std::copy_n(state_.begin(), tree_iv_.size(), tree_iv_.begin());
+  if (midstate == nullptr) return;
+  std::copy_n(midstate, spec.state_size(), state_.begin());
+  if (length == 0) std::copy_n(state_.begin(), tree::value_size, tree_iv_.begin());
 }
 
 void PortableMessage::run(uint8_t* state, const uint8_t* block) const {
@@ -42,7 +42,7 @@ void PortableMessage::hash_full_block() {
     for (; (chunks >> level & 1) == 0; ++level) node = parent_of(subtrees_[level], node);
     run(node.state.data(), node.block.data());
     std::copy_n(node.state.begin(), tree::value_size, subtrees_[level].begin());
-    tree::start_chunk(spec_, chunks, state_.data());
+    tree::start_chunk(mode_, tree_iv_.data(), chunks, state_.data());
   }
   filled_ = 0;
 }
@@ -58,7 +58,7 @@ tree::Node PortableMessage::last_block_of_chunk() const {
 tree::Node PortableMessage::parent_of(const tree::Value& left, tree::Node right) const {
   run(right.state.data(), right.block.data());
   tree::Node node{};
-  tree::start_parent(spec_, node.state.data());
+  tree::start_parent(mode_, tree_iv_.data(), node.state.data());
   std::copy_n(right.state.begin(), tree::value_size, std::ranges::copy(left, node.block.begin()).out);
   return node;
 }
@@ -86,6 +86,7 @@ void PortableMessage::output(std::span<uint8_t> out) {
   mode_.close(state_.data() + spec_.state_size() - mode_.mode_bytes(), length_);
   for (size_t i = 0; i < mode_.padded_blocks(filled_); ++i)
     run(state_.data(), &block_[i * mode_.block_size()]);
+  if (spec_.finish) compress(*spec_.finish, state_.data(), zero_block.data(), 1);
   const size_t step = mode_.output_size(spec_.state_size());
   for (size_t done = 0; done < out.size(); done += step) {
     if (done != 0) run(state_.data(), zero_block.data());

@@ -23,6 +23,7 @@ using BlockRunner = std::function<void(uint8_t* state, const uint8_t* block)>;
 class PortableMessage {
  public:
   // A midstate has taken `length` bytes in whole blocks. In a mode that closes, more bytes must follow it.
+  // One that has taken none stands for the IV, in every node of a tree.
   explicit PortableMessage(const Spec& spec, const uint8_t* midstate = nullptr, uint64_t length = 0,
                            const BlockRunner* runner = nullptr);
 
@@ -44,7 +45,8 @@ class PortableMessage {
   const BlockRunner* runner_;
   uint64_t length_;
   size_t filled_ = 0;
-  std::array<uint8_t, max_state_size> state_;
+  std::array<uint8_t, max_state_size> state_{};
+  std::array<uint8_t, tree::state_size> tree_iv_;
   std::array<uint8_t, Mode::max_tail_blocks * max_block_size> block_;
   // Entry n is a finished subtree of 2^n chunks, where bit n of the count of finished chunks is set.
   std::array<tree::Value, tree::most_levels> subtrees_;

@@ -34,7 +34,7 @@ void Mode::close(uint8_t* mode_words, uint64_t total) const {
     write(before, word_size_ == 4 ? before >> 32 : total < block_size_ ? ones : 0, ones);
   } else if (kind_ == Kind::blake3_tree) {
     const auto [blocks, rest] = split(total);
-    write(0, 0, rest, (blocks == 0 ? tree::chunk_start : 0) | tree::chunk_end | tree::root);
+    write(0, 0, rest, (blocks == 0 ? tree::chunk_start : 0) | tree::chunk_end | tree::root | flags_);
   }
 }
 

@@ -7,7 +7,8 @@
 //
 //   1. Run the blocks that `split` gives.
 //   2. `pad` the rest, and `close` the state. Run those blocks.
-//   3. The output is the first `output_size` bytes of the state. Each block of zeros gives a sponge more.
+//   3. Run the program's finishing step, if it has one.
+//   4. The output is the first `output_size` bytes of the state. Each block of zeros gives a sponge more.
 //
 // `pad` defines the padding. Three other places spell it, and tests hold them to this: a short cut in
 // engine/run/tail_writer.hpp, codegen/lower/last_block.cpp, and emitted C.
@@ -49,8 +50,12 @@ class Mode {
     return {Kind::haifa, block_size, big_endian, word_size, 3};
   }
   // Pads with zeros. The mode words are the chunk's number, low word first, the block's length and its flags.
-  // The three steps above serve a message of one chunk, and the first half of its output.
-  static constexpr Mode blake3_tree(bool big_endian) { return {Kind::blake3_tree, 64, big_endian, 4, 4}; }
+  // The steps above serve a message of one chunk, and the first half of its output. Every block has `flags`.
+  static constexpr Mode blake3_tree(bool big_endian, uint8_t flags = 0) {
+    Mode mode(Kind::blake3_tree, 64, big_endian, 4, 4);
+    mode.flags_ = flags;
+    return mode;
+  }
 
   static constexpr uint8_t end_marker = 0x80;
   // In every mode, the rest that `split` leaves pads to no more blocks than these.
@@ -62,6 +67,7 @@ class Mode {
   [[nodiscard]] constexpr bool big_endian() const { return big_endian_; }
   [[nodiscard]] constexpr uint8_t first_pad() const { return first_pad_; }
   [[nodiscard]] constexpr uint8_t last_pad() const { return last_pad_; }
+  [[nodiscard]] constexpr uint32_t flags() const { return flags_; }
 
   [[nodiscard]] constexpr size_t mode_words() const { return mode_words_; }
   [[nodiscard]] constexpr size_t mode_bytes() const { return size_t{mode_words_} * word_size_; }
@@ -125,7 +131,7 @@ class Mode {
   Kind kind_;
   uint8_t shift_;  // that divides by the block size, or 0 if none does
   uint8_t word_size_, mode_words_;
-  uint8_t first_pad_ = end_marker, last_pad_ = 0;
+  uint8_t first_pad_ = end_marker, last_pad_ = 0, flags_ = 0;
   bool big_endian_;
 };
 

@@ -43,9 +43,9 @@ std::string sorted_letters_and_digits(std::string_view name) {
   return kept;
 }
 
-// Hashes' names lie close together: cshake128, sha3-128 and md2 are no slips for shake128 or md5. So a name
-// is offered only for its own characters, in another order or with other punctuation, and with at most one
-// left out.
+// Hashes' names lie close together: kmac512, sha3-128 and md2 are no slips for kmac256, shake128 or md5. So a
+// name is offered only for its own characters, in another order or with other punctuation, and with at most
+// one left out.
 std::string likely_name(std::string_view spelling, std::span<const std::string_view> names) {
   constexpr size_t shortest_with_a_gap = 4;
   const std::string typed = sorted_letters_and_digits(spelling);
@@ -150,6 +150,17 @@ void split_sized_name(std::string& base, std::vector<Setting>& settings) {
   }
 }
 
+// RFC 9861 calls the first byte of TurboSHAKE's padding its domain.
+void rename_domain(std::vector<Setting>& settings) {
+  const std::string domain = take_key(settings, "domain");
+  if (domain.empty()) return;
+  if (from_decimal_or_hex(domain).value_or(0) - 1 >= 0x7f)
+    reject("domain: {} is not from 1 to 127", quote(domain));
+  if (!value_of(settings, "first_pad").empty())
+    reject("domain: is first_pad by another name, so give one of them");
+  settings.push_back({"first_pad", domain});
+}
+
 // Programs know only integers, so `true` and `false` become those.
 void number_truth_values(std::vector<Setting>& settings) {
   for (auto& [key, value] : settings) {
@@ -170,6 +181,7 @@ Spec build_function(Source source) {
   }
   split_sized_name(base, source.settings);
   Preset preset = read_catalogue_name(base);
+  if (preset.name.starts_with("turboshake")) rename_domain(source.settings);
   if (preset.family == Family::program) return load_catalogue_program(preset, source.settings);
   return build_family_member(std::move(preset), source.settings);
 }

@@ -27,6 +27,22 @@ constexpr unsigned operand_count(WordOp op) {
   return op <= WordOp::constant ? 0 : op <= WordOp::bit_xor ? 2 : 1;
 }
 
+// What an operation gives, before it is cut to a word. `y` is the second operand, or the amount.
+constexpr uint64_t result_of(WordOp op, uint64_t x, uint64_t y, unsigned word_bits) {
+  switch (op) {
+    case WordOp::add: return x + y;
+    case WordOp::sub: return x - y;
+    case WordOp::bit_and: return x & y;
+    case WordOp::bit_or: return x | y;
+    case WordOp::bit_xor: return x ^ y;
+    case WordOp::bit_not: return ~x;
+    case WordOp::shl: return x << y;
+    case WordOp::shr: return x >> y;
+    case WordOp::rotr: return x >> y | x << (word_bits - y);
+    default: return __builtin_bswap64(x) >> (64 - word_bits);
+  }
+}
+
 using WordId = uint32_t;  // an index into Primitive::nodes
 
 struct WordNode {

@@ -65,6 +65,8 @@ struct Spec {
   BuiltCode built = nullptr;
   std::shared_ptr<const Interpreter> interpreter;
   std::shared_ptr<KeptPrimitive> primitive;  // see `primitive_of`
+  // Null, or a function whose block function is the program's finishing step, and ignores its block.
+  std::shared_ptr<const Spec> finish;
 
   [[nodiscard]] unsigned end_round() const { return first_round + rounds; }  // one past the last that runs
   [[nodiscard]] size_t word_size() const { return word_bits / 8; }
@@ -78,6 +80,7 @@ struct Spec {
   [[nodiscard]] Mode mode() const {
     return program ? program->mode : Mode::merkle_damgard(block_size(), 2 * word_size(), big_endian());
   }
+  [[nodiscard]] bool needs_argument() const { return program && !program->needed_argument.empty(); }
   [[nodiscard]] std::span<const uint64_t> own_iv() const {
     return {iv.data(), iv.size() - mode().mode_words()};
   }

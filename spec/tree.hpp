@@ -1,6 +1,7 @@
 // The states of BLAKE3's tree. Each is a chaining value, and then the mode words for its next block.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -36,7 +37,7 @@ inline void set(const Mode& mode, ModeWord which, uint64_t value, uint8_t* state
   store_word(mode.big_endian(), static_cast<uint32_t>(value), place_of(which, state));
 }
 inline void set_flags(const Mode& mode, uint32_t flags, uint8_t* state) {
-  set(mode, ModeWord::flags, flags, state);
+  set(mode, ModeWord::flags, flags | mode.flags(), state);
 }
 inline void set_number(const Mode& mode, uint64_t number, uint8_t* state) {
   set(mode, ModeWord::number_low, number, state);
@@ -48,13 +49,14 @@ inline void add_flag(const Mode& mode, uint32_t flag, uint8_t* state) {
   set_flags(mode, flags | flag, state);
 }
 
-inline void start_chunk(const Spec& spec, uint64_t number, uint8_t* state) {
-  initial_state(spec, state);
-  set_number(spec.mode(), number, state);
+// `iv` is the state of the first chunk.
+inline void start_chunk(const Mode& mode, const uint8_t* iv, uint64_t number, uint8_t* state) {
+  std::copy_n(iv, state_size, state);
+  set_number(mode, number, state);
 }
-inline void start_parent(const Spec& spec, uint8_t* state) {
-  initial_state(spec, state);
-  set_flags(spec.mode(), parent, state);
+inline void start_parent(const Mode& mode, const uint8_t* iv, uint8_t* state) {
+  std::copy_n(iv, state_size, state);
+  set_flags(mode, parent, state);
 }
 
 // Readies a chunk's state for its last block, where the message has `total` bytes up to that block's end.

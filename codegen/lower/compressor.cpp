@@ -54,6 +54,16 @@ Bytes Compressor::compress(const Bytes& state, std::span<const Byte> block, bool
   return next;
 }
 
+Bytes Compressor::finishing_step(Bytes state) {
+  if (!spec_.finish) return state;
+  const Plan in_words = {.width = plan_.width, .copies = plan_.copies};
+  Compressor step(builder_, *spec_.finish, in_words, target_, sharing_);
+  step.start_ = start_;
+  state = step.compress(state, Bytes(spec_.block_size(), constant_byte(0)));
+  start_ = step.start_;
+  return state;
+}
+
 std::vector<Expr> Compressor::message(const Arrangement& arrangement, std::span<const Byte> block) {
   std::vector<Expr> w = arrangement.pack(builder_, block);
   const auto is_constant = [](Expr word) { return word.node().op == Op::constant; };

@@ -33,6 +33,8 @@ class Compressor {
 
   // Each call comes after the one before in time. `feeds_message` says that the result goes into a message.
   Bytes compress(const Bytes& state, std::span<const Byte> block, bool feeds_message = false);
+  // The state after the program's finishing step, if it has one.
+  Bytes finishing_step(Bytes state);
 
  private:
   // The schedule in registers, without and with the rounds' constants.

@@ -92,7 +92,8 @@ class ShapeBuilder {
     for (size_t i = 0; i <= squeezes; ++i) {
       const Carried kept = carry(pack(Bytes(size, constant_byte(0))));
       for (size_t at = 0; at < kept.size(); ++at) newer[at] = choose(has_ended, kept[at], newer[at]);
-      const Bytes output = unpack(close(kept, newer), spec_.mode().output_size(size));
+      Bytes output = compressor_.finishing_step(unpack(close(kept, newer), size));
+      output.resize(spec_.mode().output_size(size));
       digest.insert(digest.begin(), output.begin(), output.end());
       newer = kept;
     }
@@ -179,7 +180,7 @@ class ShapeBuilder {
       state = compressor_.compress(state, std::span(bytes).subspan(at, mode.block_size()),
                                    is_last && feeds_message);
     }
-    return state;
+    return compressor_.finishing_step(std::move(state));
   }
 
   Bytes output_of(Bytes state) {

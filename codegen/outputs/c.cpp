@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "codegen/compiled.hpp"
 #include "codegen/outputs/common.hpp"
 #include "codegen/outputs/listing.hpp"
 #include "codegen/outputs/outputs.hpp"
@@ -240,9 +241,16 @@ std::string_view purpose(const Shape& shape) {
   }
 }
 
+void require_no_argument(const spec::Spec& spec) {
+  if (!spec.needs_argument()) return;
+  throw Unsupported(fmt::format("this hash needs the argument '{}', and no argument reaches code",
+                                spec.program->needed_argument));
+}
+
 }  // namespace
 
 std::string emit_c(const spec::Spec& spec, const Shape& shape) {
+  require_no_argument(spec);
   std::vector<Shape> shapes = {Shape::blocks()};
   if (shape != shapes[0]) shapes.push_back(shape);
   Text text;
@@ -261,14 +269,20 @@ std::string emit_c(const spec::Spec& spec, const Shape& shape) {
     text.fact("shape", to_string(each));
     text.line("// {}\n{};\n", purpose(each), heads.back());
   }
+  if (spec.finish) programs.push_back(fold_swaps(plain_program(*spec.finish, shapes[0])));
   file.helpers(programs);
   text.line("{}", c_legend);
-  for (size_t i = 0; i < programs.size(); ++i) CFunction(file, spec, shapes[i], programs[i]).print(heads[i]);
+  for (size_t i = 0; i < heads.size(); ++i) CFunction(file, spec, shapes[i], programs[i]).print(heads[i]);
+  if (spec.finish) {
+    CFunction(file, *spec.finish, shapes[0], programs.back())
+        .print("static " + file.signature(programs.back(), identifier(spec) + "_finish"));
+  }
   write_c_digest(text, spec, digest);
   return text.take();
 }
 
 std::string emit_opencl(const spec::Spec& spec, const Shape& shape) {
+  require_no_argument(spec);
   const Program program = fold_swaps(plain_program(spec, shape));
   const std::string job = identifier(spec) + "_job";
   Text text;

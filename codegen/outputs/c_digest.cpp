@@ -78,6 +78,7 @@ void write_subtree(Text& text, const spec::Spec& spec) {
   if (spec.digest_size() > tree::value_size)
     throw Unsupported("emitted C gives at most 256 bits of a tree's output");
   const std::string blocks = function_name(spec, Shape::blocks());
+  const uint32_t flags = spec.mode().flags();
   text.line(
       R"(// Gives the value of a subtree that starts at chunk number `chunk`. `root` is the root's flag, or 0.
 static void {0}_subtree(const uint8_t *bytes, size_t size, uint64_t chunk, unsigned root, uint8_t *value) {{
@@ -94,14 +95,14 @@ static void {0}_subtree(const uint8_t *bytes, size_t size, uint64_t chunk, unsig
     return;
   }})",
       identifier(spec), first_state(spec), tree::chunk_size,
-      set_mode_word(spec, 3, fmt::format("{} | root", tree::parent)), blocks);
+      set_mode_word(spec, 3, fmt::format("{} | root", tree::parent | flags)), blocks);
   text.line("{}\n{}", set_mode_word(spec, 0, "chunk"), set_mode_word(spec, 1, "chunk >> 32"));
   write_body(text, spec);
   text.line("\n  // The last block has its own length and flags.");
-  text.line(
-      "{}\n{}", set_mode_word(spec, 2, "rest"),
-      set_mode_word(spec, 3,
-                    fmt::format("(blocks == 0 ? {} : 0) | {} | root", tree::chunk_start, tree::chunk_end)));
+  text.line("{}\n{}", set_mode_word(spec, 2, "rest"),
+            set_mode_word(spec, 3,
+                          fmt::format("(blocks == 0 ? {} : 0) | {} | root", tree::chunk_start,
+                                      tree::chunk_end | flags)));
   text.line("  {}(state, tail, state, 1);\n  for (size_t i = 0; i < 32; ++i) value[i] = state[i];\n}}\n",
             blocks);
 }
@@ -121,6 +122,7 @@ void write_c_digest(Text& text, const spec::Spec& spec, std::string_view head) {
     write_body(text, spec);
     const std::string tail_blocks = write_ending(text, spec);
     text.line("  {}(state, tail, state, {});", blocks, tail_blocks);
+    if (spec.finish) text.line("  {}_finish(state, tail, state, 1);", identifier(spec));
   }
   if (spec.mode().squeezes(spec.digest_size()) == 0) {
     text.line("  for (size_t i = 0; i < {}; ++i) out[i] = state[i];", spec.digest_size());

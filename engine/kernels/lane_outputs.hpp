@@ -7,7 +7,9 @@
 #include <span>
 
 #include "codegen/shape.hpp"
+#include "engine/kernels/kernel.hpp"
 #include "runtime/memory.hpp"
+#include "spec/portable.hpp"
 #include "spec/spec.hpp"
 
 namespace hashjit::engine {
@@ -23,7 +25,17 @@ inline Cut digest_cut(const spec::Spec& spec) { return {spec.digest_size(), spec
 
 // Whether a kernel may write the last state straight to the digest's place.
 inline bool is_digest_the_state(const spec::Spec& spec) {
-  return spec.digest_bits == 8 * spec.state_size() && spec.mode().kind() == spec::Mode::Kind::merkle_damgard;
+  return spec.digest_bits == 8 * spec.state_size() &&
+         spec.mode().kind() == spec::Mode::Kind::merkle_damgard && !spec.finish;
+}
+
+// Runs any finishing step on the state in each lane's `output`: on a kernel of one lane, or else portably.
+inline void finish_lanes(const spec::Spec& spec, std::span<const codegen::Lane> lanes,
+                         const Kernel* kernel = nullptr) {
+  for (const codegen::Lane& lane : spec.finish ? lanes : lanes.first(0)) {
+    const codegen::Lane step{lane.output, spec::zero_block.data(), nullptr, lane.output};
+    kernel != nullptr ? (*kernel)(&step, 1) : spec::compress(*spec.finish, step.output, step.input, 1);
+  }
 }
 
 // Each lane's `output` holds its last state. `run` hashes one block in all of them.

@@ -232,7 +232,7 @@ using namespace hashjit::engine;
 int hashjit_explain(const hashjit_hash* hash, const char* shape, hashjit_format format, hashjit_write write,
                     void* context) {
   return guarded([&] {
-    const Hasher& hasher = hasher_of(hash);
+    const Hasher& hasher = any_hasher_of(hash);
     if (format != HASHJIT_TEXT && format != HASHJIT_JSON) refuse("format", "is no hashjit_format");
     const std::vector<codegen::Shape> shapes = shape != nullptr
                                                    ? std::vector{codegen::parse_shape(hasher.spec(), shape)}

@@ -30,7 +30,7 @@ struct Work {
   const Ladder* ladder = nullptr;  // if each job takes one lane of its kernels
   size_t jobs = 1;
   double blocks = 0;             // an estimate for all the jobs together
-  bool is_secret = false;        // Work on a keyed ladder always is.
+  bool is_secret = false;        // Work on a keyed ladder, or of a bound hash, always is.
   bool suits_a_device = false;   // The feature can give its jobs to a device.
   Progress* progress = nullptr;  // in place of the hash's own
   const Call* outer = nullptr;   // if the work is part of one of that call's jobs
@@ -50,7 +50,7 @@ class Call {
         jobs_(work.jobs),
         grain_(work.jobs),
         blocks_(work.blocks),
-        is_secret_(work.is_secret || (ladder_ != nullptr && ladder_->key().wipe)),
+        is_secret_(work.is_secret || hasher.binding() || (ladder_ != nullptr && ladder_->key().wipe)),
         is_on_device_(work.suits_a_device && hasher.settings().device != nullptr),
         is_beside_threads_(work.outer != nullptr && work.outer->is_beside_threads_),
         progress_(work.outer != nullptr ? work.outer->progress_ : nullptr) {
@@ -129,18 +129,15 @@ class Call {
     crew_ ? run_on_crew(std::cref(guarded)) : guarded();
   }
 
-  // Wiping is a part of every keyed call's time, so the bound is tight. A tree's long output takes more, and
-  // so does the
-  // empty message of another mode that closes.
+  // Wiping is a part of every keyed call's time, so the bound is tight. The empty message of a mode that
+  // closes takes more, unless that is a tree.
   [[nodiscard]] size_t message_stack() const {
 #if defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__)
     constexpr size_t usual = 4096;
 #else
     constexpr size_t usual = 8192;
 #endif
-    const bool takes_more =
-        hasher_.is_tree() ? hasher_.spec().digest_size() > spec::tree::value_size : hasher_.mode().closes();
-    return takes_more ? 3 * usual : usual;
+    return hasher_.mode().closes() && !hasher_.is_tree() ? 3 * usual : usual;
   }
 
  private:

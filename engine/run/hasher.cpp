@@ -5,6 +5,7 @@
 
 #include "engine/kernels/cache.hpp"
 #include "engine/kernels/payback.hpp"
+#include "engine/run/framing.hpp"
 #include "spec/tree.hpp"
 
 namespace hashjit::engine {
@@ -29,7 +30,8 @@ Shape shape_for(const spec::Spec& spec, Hasher::Use use) {
     case Hasher::Use::blocks:
     case Hasher::Use::keyed_blocks:
     case Hasher::Use::root:
-    case Hasher::Use::keyed_root: break;
+    case Hasher::Use::keyed_root:
+    case Hasher::Use::finish: break;
     case Hasher::Use::messages:
     case Hasher::Use::keyed_messages: return Shape::whole_messages();
     case Hasher::Use::chain: return Shape::chain();
@@ -42,20 +44,34 @@ Shape shape_for(const spec::Spec& spec, Hasher::Use use) {
   return Shape::blocks();
 }
 
-Hasher::Hasher(spec::Spec spec, Settings settings)
+Hasher::Hasher(spec::Spec spec, Settings settings, std::string text, std::shared_ptr<const Binding> binding)
     : short_digests_(spec),
       mode_(spec.mode()),
       tail_writer_(mode_),
       digest_is_state_(is_digest_the_state(spec)),
+      is_plain_(!binding && !spec.needs_argument()),
       state_pitch_(engine::state_pitch(spec)),
+      binding_(std::move(binding)),
       spec_(std::move(spec)),
-      settings_(std::move(settings)) {
+      settings_(std::move(settings)),
+      text_(std::move(text)) {}
+
+Hasher::Hasher(spec::Spec spec, Settings settings)
+    : Hasher(std::move(spec), std::move(settings), "", nullptr) {
   spec::initial_state(spec_, iv_.data());
   text_ = spec::canonical_text(spec_);
 }
 
+Hasher::Hasher(const Hasher& other, Settings settings, std::shared_ptr<const Binding> binding)
+    : Hasher(binding->lender->spec(), std::move(settings), other.text(), binding) {
+  settings_.device = nullptr;  // Nothing wipes a device's memory.
+  runtime::without_traces([&] { copy_state(binding->iv, iv_); });
+}
+
+Hasher::~Hasher() { spec::wipe(iv_.data(), iv_.size()); }
+
 std::shared_ptr<const Ladder> Hasher::ladder_for(const Shape& shape) const {
-  const bool keyed = shape.kind == Shape::Kind::pbkdf2 || shape.secret_size() != 0;
+  const bool keyed = binding_ || shape.kind == Shape::Kind::pbkdf2 || shape.secret_size() != 0;
   return find_ladder({spec_, shape, settings_.kernels, keyed});
 }
 
@@ -70,12 +86,20 @@ std::shared_ptr<const Ladder> Hasher::layout_ladder(const Shape& shape) const {
 }
 
 std::shared_ptr<const Ladder> Hasher::find_use(Use use) const {
-  const bool keyed = use == Use::keyed_blocks || use == Use::keyed_messages || use == Use::keyed_root ||
-                     use == Use::pbkdf2 || use == Use::hmac_outer;
-  const spec::Spec& function =
-      use == Use::root || use == Use::keyed_root ? *spec_.program->root_output : spec_;
-  return find_ladder({function, shape_for(spec_, use), settings_.kernels, keyed});
+  const bool is_plain_twin = use == Use::blocks || use == Use::messages || use == Use::root;
+  if (binding_ && use >= Use::chain) return ladder_for(binding_->around(shape_for(spec_, use)));
+  if (binding_) {
+    const auto keyed = static_cast<Use>(static_cast<int>(use) + (is_plain_twin ? 1 : 0));
+    return {binding_->lender, &binding_->lender->ladder(keyed)};
+  }
+  const spec::Spec& function = use == Use::root || use == Use::keyed_root ? *spec_.program->root_output
+                               : use == Use::finish                       ? *spec_.finish
+                                                                          : spec_;
+  return find_ladder(
+      {function, shape_for(spec_, use), settings_.kernels, !is_plain_twin && use < Use::chain});
 }
+
+[[gnu::noinline]] const Kernel& Hasher::find_finisher() const { return ladder(Use::finish).for_jobs(1); }
 
 const Ladder* Hasher::find_held(const auto& is_wanted) const {
   for (const runtime::Once<Ladder>& place : held_) {
@@ -110,9 +134,10 @@ std::shared_ptr<const DeviceKernel> Hasher::device_kernel(const Shape& shape) co
 
 const Kernel& Hasher::first_single(bool keyed) const {
   const Kernel& kernel = ladder(keyed ? Use::keyed_blocks : Use::blocks).for_jobs(1);
+  (void)finisher();
   if (settings_.kernels.lazy && kernel.portable()) return kernel;  // A stand-in isn't kept.
   singles_[keyed].store(&kernel);
-  if (!keyed) short_digests_.enable(kernel.direct());
+  if (!keyed && is_plain_) short_digests_.enable(kernel.direct());
   return kernel;
 }
 
@@ -136,17 +161,27 @@ const Ladder* Hasher::fixed_ladder(size_t size, size_t count, std::shared_ptr<co
   const auto blocks_of = [&](size_t bytes) {
     return mode_.padded_blocks(bytes) + mode_.squeezes(spec_.digest_size());
   };
-  if (blocks_of(size) + (hmac ? blocks_of(spec_.digest_size()) : 0) > most_blocks_of_own_size ||
+  const size_t framed_size = size + (binding_ ? binding_->head.size + binding_->tail.size : 0);
+  const bool has_outer = hmac || (binding_ && binding_->has_outer()), keyed = hmac || binding_;
+  if (blocks_of(framed_size) + (has_outer ? blocks_of(spec_.digest_size()) : 0) > most_blocks_of_own_size ||
       spec::tree::is_needed(mode_, size, spec_.digest_size()) || !settings_.kernels.provider.generates_code())
     return nullptr;
-  const Ladder* const held = find_held([&](const KernelKey& key) {
-    return key.shape.input_size() == size && key.wipe == hmac && key.device == 0;
+  const auto shape = [&] {
+    return hmac       ? hmac_shape(spec_, size)
+           : binding_ ? binding_->around(Shape::fixed(size))
+                      : Shape::fixed(size);
+  };
+  // All keys share the counts and the kernels.
+  const Hasher& holder = binding_ ? *binding_->lender : *this;
+  const Ladder* const held = holder.find_held([&](const KernelKey& key) {
+    return key.shape.input_size() == size && key.wipe == keyed && key.device == 0 &&
+           (!binding_ || key.shape == shape());
   });
-  if (held != nullptr || !own_size_pays(size, count, hmac)) return held;
+  if (held != nullptr || !holder.own_size_pays(size, count, keyed)) return held;
 
   KernelSettings repaid = settings_.kernels;
   repaid.lazy = false;
-  keep = find_and_hold({spec_, hmac ? hmac_shape(spec_, size) : Shape::fixed(size), std::move(repaid), hmac});
+  keep = holder.find_and_hold({spec_, shape(), std::move(repaid), keyed});
   return keep.get();
 }
 

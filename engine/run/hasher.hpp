@@ -24,9 +24,13 @@ namespace hashjit::engine {
 using State = std::array<uint8_t, spec::max_state_size>;
 using DigestBytes = std::array<uint8_t, spec::max_digest_size>;
 
+struct Binding;
+struct BoundForms;
+
 class Hasher {
  public:
-  // The shapes that the engine itself asks for. Keyed kernels wipe their traces.
+  // The shapes that the engine itself asks for. Keyed kernels wipe their traces. A bound hash gets only
+  // those, and from `chain` on, its messages have its framing.
   enum class Use : uint8_t {
     blocks,
     keyed_blocks,
@@ -34,15 +38,25 @@ class Hasher {
     keyed_messages,
     root,
     keyed_root,
-    chain,
+    finish,
     pbkdf2,
     hmac_outer,
+    chain,
     bitcoin_nodes,
     tagged_nodes,
     plain_nodes
   };
 
   Hasher(spec::Spec spec, Settings settings);
+  // A bound hash, with the other's text.
+  Hasher(const Hasher& other, Settings settings, std::shared_ptr<const Binding> binding);
+  ~Hasher();
+
+  // Whether the hash is neither bound nor needs to be.
+  [[nodiscard]] bool is_plain() const { return is_plain_; }
+  [[nodiscard]] const std::shared_ptr<const Binding>& binding() const { return binding_; }
+  // What the program has made of arguments so far.
+  [[nodiscard]] const runtime::Once<BoundForms>& bound_forms() const { return bound_forms_; }
 
   [[nodiscard]] const spec::Spec& spec() const { return spec_; }
   [[nodiscard]] const Settings& settings() const { return settings_; }
@@ -68,7 +82,8 @@ class Hasher {
   [[nodiscard]] const Ladder& ladder(Use use) const {
     return uses_[static_cast<size_t>(use)].get([this, use] { return find_use(use); });
   }
-  // From the cache, and held by the caller alone. PBKDF2's kernels, and those with a secret, are keyed.
+  // From the cache, and held by the caller alone. PBKDF2's kernels, those with a secret and a bound hash's
+  // are keyed.
   [[nodiscard]] std::shared_ptr<const Ladder> ladder_for(const codegen::Shape& shape) const;
   // The same for a user's layout. Throws codegen::Unsupported now where a named backend can't serve it.
   [[nodiscard]] std::shared_ptr<const Ladder> layout_ladder(const codegen::Shape& shape) const;
@@ -87,8 +102,12 @@ class Hasher {
     const Kernel* kernel = singles_[keyed].load(std::memory_order_acquire);
     return kernel != nullptr ? *kernel : first_single(keyed);
   }
+  // The kernel for the finishing step, or null. `single` has compiled it.
+  [[nodiscard]] const Kernel* finisher() const { return spec_.finish ? &find_finisher() : nullptr; }
 
  private:
+  Hasher(spec::Spec spec, Settings settings, std::string text, std::shared_ptr<const Binding> binding);
+  const Kernel& find_finisher() const;
   std::shared_ptr<const Ladder> find_use(Use use) const;
   const Ladder* find_held(const auto& is_wanted) const;
   std::shared_ptr<const Ladder> find_and_hold(const KernelKey& key) const;
@@ -100,14 +119,16 @@ class Hasher {
   mutable std::array<std::atomic<const Kernel*>, 2> singles_{};
   spec::Mode mode_;
   TailWriter tail_writer_;
-  bool digest_is_state_;
+  bool digest_is_state_, is_plain_;
   size_t state_pitch_;
+  std::shared_ptr<const Binding> binding_;
   spec::Spec spec_;
   Settings settings_;
   std::string text_;
   BreakEven break_even_;
   std::array<runtime::Once<Ladder>, static_cast<size_t>(Use::plain_nodes) + 1> uses_;
   std::array<runtime::Once<Ladder>, 16> held_;  // of the first sizes, and the first shapes on a device
+  runtime::Once<BoundForms> bound_forms_;
   mutable std::array<std::atomic<uint64_t>, 61> fixed_totals_{};  // by size modulo a prime
 };
 

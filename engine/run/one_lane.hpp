@@ -13,11 +13,13 @@
 
 namespace hashjit::engine {
 
-// A first block that many messages share, such as an HMAC's key.
+// The first blocks that many messages share, such as an HMAC's key. All but the last have entered the
+// hasher's IV, and a tree has only one.
 struct Prefix {
-  State state;  // after the block
-  // In a mode that closes, the block is the last one if no message follows. So it is kept too.
+  State state;  // after the blocks
+  // In a mode that closes, the last block ends the message if nothing follows. So it is kept too.
   std::array<uint8_t, spec::max_block_size> block;
+  uint64_t length = 0;
 };
 
 // Whether these steps serve a message, here or in a lane beside others. They don't serve BLAKE3 beyond one
@@ -65,6 +67,8 @@ struct Ending {
   run_tail(hasher, kernel, ending, scratch, hasher.digest_is_state() ? out : scratch.data());
   if (hasher.digest_is_state()) return;
   codegen::Lane lane{.output = scratch.data()};
+  if (const Kernel* finisher = hasher.finisher()) [[unlikely]]
+    finish_lanes(hasher.spec(), {&lane, 1}, finisher);
   write_outputs(hasher.spec(), cut, {&lane, 1}, [out](size_t) { return out; }, [&] { kernel(&lane, 1); });
 }
 
@@ -85,9 +89,8 @@ struct Ending {
 [[gnu::always_inline]] inline void digest_in_lane(const Hasher& hasher, const Kernel& kernel,
                                                   const Prefix* prefix, const uint8_t* data, size_t size,
                                                   Cut cut, uint8_t* out) {
-  const Ending ending = prefix != nullptr
-                            ? Ending{prefix->state.data(), data, size, hasher.mode().block_size() + size}
-                            : Ending{hasher.iv().data(), data, size, size};
+  const Ending ending = prefix != nullptr ? Ending{prefix->state.data(), data, size, prefix->length + size}
+                                          : Ending{hasher.iv().data(), data, size, size};
   digest_ending(hasher, kernel, ending, cut, out);
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "codegen/compiled.hpp"
+#include "engine/run/framing.hpp"
 #include "engine/run/root_queue.hpp"
 #include "engine/run/tree.hpp"
 #include "spec/message.hpp"
@@ -12,6 +13,7 @@
 namespace hashjit::engine {
 
 void require_long_output(const Hasher& hasher) {
+  if (hasher.binding()) hasher.binding()->require_long_output();
   if (spec::has_long_output(hasher.mode())) return;
   throw codegen::Unsupported(fmt::format(
       "the output of {} ends with its state; only a sponge, such as SHAKE, and BLAKE3 give any amount",
@@ -28,7 +30,9 @@ Output::Output(Call& call, const PartialHash& message) {
 }
 
 void Output::read(Call& call, std::span<uint8_t> out) {
-  call.hasher().is_tree() ? read_tree(call, out) : read_sponge(call, out);
+  if (!call.hasher().is_tree()) return read_sponge(call, out);
+  if (!call.is_secret()) return read_tree(call, out);
+  runtime::without_traces(sizeof(RootQueue) + call.message_stack(), [&] { read_tree(call, out); });
 }
 
 void Output::read_sponge(Call& call, std::span<uint8_t> out) {

@@ -65,9 +65,9 @@ struct PartialHash {
   void restart(const Hasher& hasher, const Prefix* prefix) {
     const bool holds_back = prefix != nullptr && hasher.mode().closes();
     hasher.copy_state(prefix == nullptr || holds_back ? hasher.iv() : prefix->state, state);
-    length = prefix != nullptr ? hasher.mode().block_size() : 0;
-    pending_size = holds_back ? length : 0;
-    if (holds_back) runtime::copy_short(prefix->block.data(), length, pending.data());
+    length = prefix != nullptr ? prefix->length : 0;
+    pending_size = holds_back ? hasher.mode().block_size() : 0;
+    if (holds_back) runtime::copy_short(prefix->block.data(), pending_size, pending.data());
   }
 
   [[nodiscard]] Ending ending() const { return {state.data(), pending.data(), pending_size, length}; }

@@ -43,7 +43,10 @@ size_t Joiner::join(Parts parts, JobRange range) {
     for (const hashjit_part& part : parts) {
       const uint8_t* const piece = data_of(part, index);
       const size_t size = size_of(part, index);
-      if (size > room - used) return count;
+      if (size > room - used) {
+        most_used_ = room;
+        return count;
+      }
       if (part.offsets != nullptr && size <= stride &&
           part.offsets[range.end] - part.offsets[index] >= stride) {
         std::memcpy(bytes + used, piece, stride);
@@ -55,6 +58,7 @@ size_t Joiner::join(Parts parts, JobRange range) {
       used += size;
     }
   }
+  most_used_ = std::max<size_t>(most_used_, offsets_[count]);
   return count;
 }
 

@@ -49,6 +49,11 @@ class Joiner {
  public:
   static constexpr size_t room = size_t{1} << 18;
 
+  explicit Joiner(bool has_secrets) : has_secrets_(has_secrets) {}
+  ~Joiner() {
+    if (has_secrets_ && bytes_) spec::wipe(bytes_.get(), most_used_);
+  }
+
   // Joins the first of these messages that fit, and returns how many. That is 0 where the first is too long.
   size_t join(Parts parts, JobRange range);
   [[nodiscard]] hashjit_part joined() const { return {.data = bytes_.get(), .offsets = offsets_.data()}; }
@@ -56,6 +61,8 @@ class Joiner {
  private:
   std::unique_ptr<uint8_t[]> bytes_;  // NOLINT(modernize-avoid-c-arrays): a vector would clear them
   std::vector<uint64_t> offsets_;
+  bool has_secrets_;
+  size_t most_used_ = 0;
 };
 
 // The kernels for messages of one size.

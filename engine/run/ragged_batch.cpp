@@ -33,7 +33,7 @@ class ShortMessages {
         short_size_(kernels.short_size),
         usual_blocks_(mode_.padded_blocks(kernels.average_size)),
         lanes_(kernels.widest->lanes()),
-        closing_(prefix_ != nullptr ? mode_.block_size() : 0),
+        closing_(prefix_ != nullptr ? prefix_->length : 0),
         usual_(call, kernels, {usual_lanes_.begin(), lanes_}, usual_blocks_),
         endings_(call, kernels, waiting) {
     if (kernels.pad_themselves && call.hasher().is_tree()) closing_ = mode_.closing(0), counted_bits_ = 0;

@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "engine/kernels/lane_outputs.hpp"
 #include "engine/kernels/provider.hpp"
 #include "engine/run/tail_writer.hpp"
 #include "runtime/fixed_timing.hpp"
@@ -20,7 +21,7 @@ constexpr spec::Mode usual_mode(bool big_endian) {
 
 ShortDigests::ShortDigests(const spec::Spec& spec)
     : big_endian_(spec.big_endian()),
-      fits_(spec.mode() == usual_mode(big_endian_) && spec.digest_bits == 8 * spec.state_size()) {
+      fits_(spec.mode() == usual_mode(big_endian_) && is_digest_the_state(spec)) {
   if (fits_) spec::initial_state(spec, iv_.data());
 }
 

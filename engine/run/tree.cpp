@@ -19,7 +19,7 @@ tree::Node climb(const Hasher& hasher, const Kernel& kernel, const PartialHash& 
     const tree::Value right = value_of(kernel, node);
     std::ranges::copy(
         right, std::ranges::copy(message.subtrees->values[std::countr_zero(levels)], node.block.begin()).out);
-    tree::start_parent(hasher.spec(), node.state.data());
+    tree::start_parent(hasher.mode(), hasher.iv().data(), node.state.data());
   }
   return node;
 }
@@ -31,7 +31,7 @@ void update_in_one_lane(const Hasher& hasher, const Kernel& kernel, PartialHash&
       const uint64_t chunks = message.length / tree::chunk_size;
       message.subtrees->values[std::countr_zero(chunks)] =
           value_of(kernel, climb(hasher, kernel, message, (chunks - 1) & ~chunks));
-      tree::start_chunk(hasher.spec(), chunks, message.state.data());
+      tree::start_chunk(hasher.mode(), hasher.iv().data(), chunks, message.state.data());
       message.pending_size = 0;
     }
     taken = std::min<size_t>(piece.size, tree::chunk_size - message.length % tree::chunk_size);

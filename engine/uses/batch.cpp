@@ -4,9 +4,9 @@
 // - Any others share lanes. Several parts are joined first, a buffer at a time.
 // - A few that don't repay lanes go one by one.
 //
-// With a key, a size's kernel does both of HMAC's hashes. In lanes the inner digests wait in the output, and
-// then go through the kernel of the outer hash. Results that can't be computed in their places go through a
-// buffer.
+// With a key, a size's kernel does all of the framing. In lanes, a head and a tail are two more parts, and
+// HMAC's inner digests wait in the output for the kernel of the outer hash. Results that can't be computed in
+// their places go through a buffer.
 #include "engine/uses/batch.hpp"
 
 #include <algorithm>
@@ -29,12 +29,25 @@ namespace {
 constexpr size_t result_buffer_size = 2 * max_lanes * spec::max_digest_size;
 constexpr size_t most_in_the_cache = 4096;  // messages, between two passes over them
 
+// A keyed hash's results may be keys too.
+struct WipedIfSecret {
+  const Call& call;
+  std::span<uint8_t> bytes;
+  ~WipedIfSecret() {
+    if (call.is_secret()) spec::wipe(bytes.data(), bytes.size());
+  }
+};
+
 class BatchCall {
  public:
-  BatchCall(const Hasher& hasher, const Batch& batch, Extent extent)
+  BatchCall(const Hasher& hasher, const Batch& batch, Parts framed_parts, Extent extent)
       : hasher_(hasher),
         batch_(batch),
-        endings_(hasher, batch.cut, batch.key != nullptr, extent.bytes / static_cast<double>(batch.count)),
+        parts_(framed_parts),
+        binding_(hasher.binding().get()),
+        is_keyed_(batch.key != nullptr || binding_ != nullptr),
+        has_outer_(batch.key != nullptr || (binding_ != nullptr && binding_->has_outer())),
+        endings_(hasher, batch.cut, is_keyed_, extent.bytes / static_cast<double>(batch.count)),
         call_(hasher, work(extent)) {
     if (!call_.is_on_device()) choose_kernels(extent);
   }
@@ -45,11 +58,12 @@ class BatchCall {
                              batch_.out.data);
     if (!batch_.is_in_place())
       return batch_.is_direct() ? run_directly(batch_.out.data) : run_through_buffers();
-    const bool may_fail =
-        call_.may_be_cancelled() || !fits_a_lane(hasher_.mode(), nullptr, batch_.parts[0].size, batch_.cut);
+    const bool may_fail = call_.may_be_cancelled() || is_keyed_ ||
+                          !fits_a_lane(hasher_.mode(), nullptr, batch_.parts[0].size, batch_.cut);
     if (!may_fail) return run_through_buffers();
     // No message is replaced until all are hashed.
     std::vector<uint8_t> results(batch_.count * batch_.cut.size);
+    const WipedIfSecret wiped{call_, results};
     run_directly(results.data());
     deliver({0, batch_.count}, results.data());
   }
@@ -57,12 +71,14 @@ class BatchCall {
  private:
   // What one thread keeps from range to range.
   struct Worker {
-    explicit Worker(BatchCall& owner) {
-      if (owner.batch_.key != nullptr) prepare_key(owner.call_, *owner.batch_.key, *(key = &states));
+    explicit Worker(BatchCall& owner)
+        : key(owner.batch_.key != nullptr ? &own_key : owner.binding_),
+          joiner(key != nullptr && key->has_bytes()) {
+      if (owner.batch_.key != nullptr) prepare_key(owner.call_, *owner.batch_.key, own_key);
     }
 
-    HmacKey states;
-    HmacKey* key = nullptr;
+    Framing own_key;
+    const Framing* key;
     Joiner joiner;
   };
 
@@ -71,17 +87,16 @@ class BatchCall {
     // The estimate takes all messages to be of the average size.
     uint64_t each = hasher_.mode().padded_blocks(endings_.average_size);
     if (batch_.cut.size > spec::max_digest_size) each += hasher_.mode().split(batch_.cut.size).blocks;
-    const bool is_keyed = batch_.key != nullptr;
     const bool fills_lanes_alone =
         hasher_.is_tree() && each >= Forest::most_lanes * spec::tree::chunk_size / spec::tree::block_size;
     return {.ladder = fills_lanes_alone ? nullptr
                       : extent.size_bound < endings_.short_size
                           ? &endings_.ladder
-                          : &hasher_.ladder(is_keyed ? Hasher::Use::keyed_blocks : Hasher::Use::blocks),
+                          : &hasher_.ladder(is_keyed_ ? Hasher::Use::keyed_blocks : Hasher::Use::blocks),
             .jobs = batch_.count,
             .blocks = count * static_cast<double>(each),
-            .is_secret = is_keyed,
-            .suits_a_device = !is_keyed && batch_.is_dense() && batch_.is_direct() &&
+            .is_secret = is_keyed_,
+            .suits_a_device = !is_keyed_ && batch_.is_dense() && batch_.is_direct() &&
                               batch_.cut == digest_cut(hasher_.spec()),
             .outer = batch_.outer};
   }
@@ -89,7 +104,6 @@ class BatchCall {
   // All that can fail to compile does so here, before any result is written, but for what a forest needs.
   void choose_kernels(Extent extent) {
     const size_t size = message_size(batch_.parts, 0);
-    const bool is_keyed = batch_.key != nullptr;
     const auto count = static_cast<double>(batch_.count);
     const auto choose = [&](const Ladder& ladder) {
       const Kernel* const widest = &ladder.for_jobs(call_.share());
@@ -97,12 +111,13 @@ class BatchCall {
       return widest;
     };
     if (batch_.count > 1 && extent.is_uniform && size != 0 && batch_.cut == digest_cut(hasher_.spec()))
-      own_size_.ladder = hasher_.fixed_ladder(size, batch_.count, keep_, is_keyed);
+      own_size_.ladder = hasher_.fixed_ladder(size, batch_.count, keep_, batch_.key != nullptr);
     if (own_size_.ladder != nullptr) own_size_.widest = choose(*own_size_.ladder);
     as_trees_ = spec::tree::is_needed(
-        hasher_.mode(), extent.size_bound + (is_keyed ? spec::tree::block_size : 0), batch_.cut.size);
+        hasher_.mode(), extent.size_bound + (has_outer_ ? spec::tree::block_size : 0), batch_.cut.size);
     in_lanes_ = own_size_.ladder == nullptr && (as_trees_ || call_.lanes_pay());
-    if (is_keyed || (own_size_.ladder == nullptr && !in_lanes_)) (void)call_.single();
+    if (is_keyed_ || hasher_.spec().finish || (own_size_.ladder == nullptr && !in_lanes_))
+      (void)call_.single();
     if (!in_lanes_) return;
     if (as_trees_) {
       lanes_ = 1 + Forest::longest_message / std::max(endings_.average_size, 2 * spec::tree::chunk_size);
@@ -111,7 +126,7 @@ class BatchCall {
       if (&endings_.ladder != &call_.ladder()) endings_.ladder.expect(call_.blocks());
       endings_.widest = choose(endings_.ladder);
     }
-    if (!is_keyed) return;
+    if (!has_outer_) return;
     outer_hash_.ladder = &hasher_.ladder(Hasher::Use::hmac_outer);
     outer_hash_.ladder->expect(count);
     outer_hash_.widest = choose(*outer_hash_.ladder);
@@ -119,19 +134,20 @@ class BatchCall {
 
   // For Call::run. The two passes of an HMAC don't take the stack at once.
   [[nodiscard]] size_t frames() const {
+    if (!is_keyed_) return 0;
     if (own_size_.ladder != nullptr) return own_size_.stack(batch_.count);
-    if (!in_lanes_) return spec::max_block_size;
+    if (!in_lanes_) return spec::max_block_size + sizeof(PartialHash);
     return std::max(as_trees_ ? 0 : digest_messages_stack(call_, endings_),
-                    batch_.key != nullptr ? outer_hash_.stack(batch_.count) : 0);
+                    has_outer_ ? outer_hash_.stack(batch_.count) : 0);
   }
 
   void run_directly(uint8_t* out) {
-    const bool has_one_pass = batch_.parts.size() == 1 && batch_.key == nullptr;
+    const bool has_one_pass = parts_.size() == 1 && !has_outer_;
     if (in_lanes_ && has_one_pass && !as_trees_) {
       // Lanes stay full from one range to the next.
       call_.set_grain(std::max(call_.grain(), std::min(call_.share() / 8, sorting_window)));
-      return call_.run(
-          [&] { digest_messages(call_, endings_, {nullptr, batch_.parts[0], out}, JobCursor(call_)); });
+      const Messages messages{binding_ != nullptr ? binding_->prefix() : nullptr, parts_[0], out};
+      return call_.run([&] { digest_messages(call_, endings_, messages, JobCursor(call_)); }, frames());
     }
     call_.take_in_sets(lanes_, has_one_pass ? SIZE_MAX : most_in_the_cache);
     const auto work = [&] {
@@ -152,6 +168,7 @@ class BatchCall {
     const bool fits_the_stack = call_.threads() == 1 && buffer_size <= result_buffer_size;
     std::array<uint8_t, result_buffer_size> on_stack;
     std::vector<uint8_t> on_heap(fits_the_stack ? 0 : call_.threads() * buffer_size);
+    const WipedIfSecret wiped{call_, fits_the_stack ? std::span(on_stack).first(buffer_size) : on_heap};
     std::atomic<size_t> buffers_taken = 0;
     std::mutex mutex;
     std::condition_variable turn_passed;
@@ -191,55 +208,52 @@ class BatchCall {
     const size_t size = batch_.cut.size;
     if (own_size_.ladder != nullptr) return hash_own_size(worker.key, range, out);
     for (size_t count = 0; range; range.begin += count, out += count * size) {
-      count = !in_lanes_                 ? 0
-              : batch_.parts.size() == 1 ? range.size()
-                                         : worker.joiner.join(batch_.parts, range);
+      count = !in_lanes_ ? 0 : parts_.size() == 1 ? range.size() : worker.joiner.join(parts_, range);
       if (count == 0) {
         hash_alone(worker.key, range.begin, out);
         count = 1;
         continue;
       }
-      const Prefix* const prefix = worker.key != nullptr ? &worker.key->inner : nullptr;
-      const hashjit_part part = batch_.parts.size() == 1 ? batch_.parts[0] : worker.joiner.joined();
-      const JobRange jobs = batch_.parts.size() == 1 ? range : JobRange{0, count};
+      const Prefix* const prefix = worker.key != nullptr ? worker.key->prefix() : nullptr;
+      const hashjit_part part = parts_.size() == 1 ? parts_[0] : worker.joiner.joined();
+      const JobRange jobs = parts_.size() == 1 ? range : JobRange{0, count};
       const Messages messages{prefix, part, out, jobs.begin};
       as_trees_ ? digest_trees(call_, endings_, messages, jobs)
                 : digest_messages(call_, endings_, messages, JobCursor(jobs));
       const hashjit_part inner_digests{.data = out, .size = size, .stride = size};
-      if (worker.key != nullptr)
-        outer_hash_.run(worker.key->outer.state.data(), {&inner_digests, 1}, {0, count}, out);
+      if (has_outer_) outer_hash_.run(worker.key->outer.state.data(), {&inner_digests, 1}, {0, count}, out);
     }
   }
 
-  [[gnu::noinline]] void hash_alone(const HmacKey* key, size_t index, uint8_t* out) {
+  [[gnu::noinline]] void hash_alone(const Framing* key, size_t index, uint8_t* out) {
     const Parts parts = batch_.parts;
     std::array<uint8_t, spec::max_block_size> joined;
     const Piece whole{parts.size() == 1 ? data_of(parts[0], index) : joined.data(),
                       message_size(parts, index)};
     if (parts.size() == 1 || whole.size <= joined.size()) {
       if (parts.size() != 1) join_message(parts, index, joined.data());
-      return key != nullptr ? hmac_with(call_, *key, whole, out)
-                            : digest_alone(call_, nullptr, whole, batch_.cut, out);
+      return digest_framed(call_, key, whole, batch_.cut, out);
     }
-    PartialHash message(hasher_, key != nullptr ? &key->inner : nullptr);
+    PartialHash message;
+    key != nullptr ? key->begin(hasher_, message) : message.restart(hasher_, nullptr);
     for (const hashjit_part& part : parts)
       update(call_, message, {data_of(part, index), size_of(part, index)});
-    key != nullptr ? finish_hmac(call_, *key, message, out) : finish(call_, message, batch_.cut, out);
+    finish_framed(call_, key, message, batch_.cut, out);
   }
 
-  void hash_own_size(const HmacKey* key, JobRange range, uint8_t* out) {
-    const size_t state_size = hasher_.spec().state_size();
-    std::array<uint8_t, 2 * spec::max_state_size> states;
-    if (key != nullptr)
-      std::copy_n(key->outer.state.data(), state_size,
-                  std::copy_n(key->inner.state.data(), state_size, states.data()));
-    own_size_.run(states.data(), batch_.parts, range, out);
+  void hash_own_size(const Framing* key, JobRange range, uint8_t* out) {
+    std::array<uint8_t, spec::max_state_size + 2 * spec::max_block_size> shared;
+    if (key != nullptr) key->copy_bytes({}, key->copy_states(hasher_, shared.data()));
+    own_size_.run(shared.data(), batch_.parts, range, out);
     if (call_.may_be_cancelled())
       call_.count(range.size() * hasher_.mode().padded_blocks(message_size(batch_.parts, 0)));
   }
 
   const Hasher& hasher_;
   const Batch& batch_;
+  Parts parts_;  // the batch's, between any head and tail
+  const Binding* binding_;
+  bool is_keyed_, has_outer_;
   EndingKernels endings_;
   Call call_;
   bool in_lanes_ = false, as_trees_ = false;  // The second is a kind of the first.
@@ -251,7 +265,18 @@ class BatchCall {
 }  // namespace
 
 [[gnu::flatten]] void hash_batch(const Hasher& hasher, const Batch& batch) {
-  if (batch.count != 0) BatchCall(hasher, batch, require_batch(batch)).run();
+  if (batch.count == 0) return;
+  Extent extent = require_batch(batch);
+  std::vector<hashjit_part> framed;
+  if (const auto& binding = hasher.binding(); binding && binding->has_bytes()) [[unlikely]] {
+    const auto [head, tail] = std::pair(binding->head, binding->tail);
+    framed.assign(batch.parts.begin(), batch.parts.end());
+    if (head.size != 0) framed.insert(framed.begin(), {.data = head.data, .size = head.size});
+    if (tail.size != 0) framed.push_back({.data = tail.data, .size = tail.size});
+    extent.bytes += static_cast<double>(batch.count) * static_cast<double>(head.size + tail.size);
+    extent.size_bound += head.size + tail.size;
+  }
+  BatchCall(hasher, batch, framed.empty() ? batch.parts : framed, extent).run();
 }
 
 }  // namespace hashjit::engine

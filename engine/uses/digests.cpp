@@ -13,11 +13,6 @@ using namespace hashjit::engine;
 
 namespace {
 
-[[gnu::noinline]] void digest_in_a_call(const Hasher& hasher, Piece message, Cut cut, uint8_t* out) {
-  Call call(hasher, {.blocks = blocks_in(hasher, static_cast<double>(message.size + cut.size))});
-  digest_alone(call, nullptr, message, cut, out);
-}
-
 // Apart, so that the shortest digests don't pay for this frame.
 [[gnu::noinline, gnu::flatten]] int checked_digest(const hashjit_hash* hash, const void* data, size_t size,
                                                    uint8_t* out) {
@@ -26,8 +21,8 @@ namespace {
     require_bytes(data, size, "data");
     required(out, "out");
     const Cut cut = digest_cut(hasher.spec());
-    if (size > short_message_size || !fits_a_lane(hasher.mode(), nullptr, size, cut))
-      return digest_in_a_call(hasher, {as_bytes(data), size}, cut, out);
+    if (size > short_message_size || !hasher.is_plain() || !fits_a_lane(hasher.mode(), nullptr, size, cut))
+      return digest_message(hasher, {as_bytes(data), size}, cut, out);
     digest_in_lane(hasher, hasher.single(), nullptr, as_bytes(data), size, cut, out);
   });
 }
@@ -173,7 +168,7 @@ int hashjit_xof(const hashjit_hash* hash, const void* data, size_t size, uint8_t
     require_long_output(hasher);
     require_bytes(data, size, "data");
     require_bytes(out, out_size, "out");
-    if (out_size != 0) digest_in_a_call(hasher, {as_bytes(data), size}, {out_size}, out);
+    if (out_size != 0) digest_message(hasher, {as_bytes(data), size}, {out_size}, out);
   });
 }
 
@@ -203,14 +198,15 @@ int hashjit_hmac_many(const hashjit_hash* hash, const void* key, size_t key_size
 int hashjit_chain(const hashjit_hash* hash, uint8_t* values, const uint64_t* iterations, size_t count) {
   return guarded([&] {
     const Hasher& hasher = hasher_of(hash);
-    run_chains(hasher, hasher.ladder(Hasher::Use::chain), {values, iterations, count});
+    const WipedVector<uint8_t> shared = shared_bytes(hasher, Hasher::Use::chain);
+    run_chains(hasher, hasher.ladder(Hasher::Use::chain), {values, iterations, count, {shared.data()}});
   });
 }
 
 int hashjit_compress(const hashjit_hash* hash, uint8_t* state, size_t state_size, const void* blocks,
                      size_t count) {
   return guarded([&] {
-    const Hasher& hasher = hasher_of(hash);
+    const Hasher& hasher = any_hasher_of(hash);
     const size_t block_size = hasher.mode().block_size();
     require_state_size(hasher, state_size);
     require_array(blocks, count, block_size, "blocks");

@@ -43,10 +43,13 @@ int hashjit_with_progress(const hashjit_hash* hash, hashjit_progress progress, v
   return guarded([&] {
     const std::shared_ptr<void> owner(context, release != nullptr ? release : [](void* /*context*/) {});
     *required(out, "out") = nullptr;
-    Settings settings = hasher_of(hash).settings();
+    const Hasher& hasher = any_hasher_of(hash);
+    Settings settings = hasher.settings();
     settings.progress = [owner, report = report_to(required(progress, "progress"), context)](
                             uint64_t done, uint64_t total) { report(done, total); };
-    *out = new hashjit_hash{std::make_shared<const Hasher>(hasher_of(hash).spec(), std::move(settings))};
+    *out = new hashjit_hash{
+        hasher.binding() ? std::make_shared<const Hasher>(hasher, std::move(settings), hasher.binding())
+                         : std::make_shared<const Hasher>(hasher.spec(), std::move(settings))};
   });
 }
 

@@ -8,6 +8,9 @@
 namespace hashjit::engine {
 
 void require_key(const Hasher& hasher, size_t size) {
+  if (const auto& binding = hasher.binding();
+      binding && (binding->prefix() != nullptr || binding->has_bytes()))
+    refuse("HMAC", "can't take a hash whose arguments frame its messages already");
   const size_t block_size = hasher.mode().block_size();
   if (size <= block_size || hasher.spec().digest_size() <= block_size) return;
   throw std::invalid_argument(fmt::format(
@@ -16,7 +19,7 @@ void require_key(const Hasher& hasher, size_t size) {
       size, block_size, hasher.spec().digest_size()));
 }
 
-void prepare_key(Call& call, Piece key, HmacKey& out) {
+void prepare_key(Call& call, Piece key, Framing& out) {
   const Hasher& hasher = call.hasher();
   DigestBytes digest;
   if (key.size > hasher.mode().block_size()) {
@@ -24,20 +27,6 @@ void prepare_key(Call& call, Piece key, HmacKey& out) {
     key = {digest.data(), hasher.spec().digest_size()};
   }
   pad_key(hasher, call.single(), key, out);
-}
-
-void finish_hmac(Call& call, const HmacKey& key, const PartialHash& inner, uint8_t* out) {
-  const Cut cut = digest_cut(call.hasher().spec());
-  alignas(16) DigestBytes digest;
-  finish(call, inner, cut, digest.data());
-  digest_alone(call, &key.outer, {digest.data(), cut.size}, cut, out);
-}
-
-void hmac_with(Call& call, const HmacKey& key, Piece message, uint8_t* out) {
-  const Cut cut = digest_cut(call.hasher().spec());
-  alignas(16) DigestBytes digest;
-  digest_alone(call, &key.inner, message, cut, digest.data());
-  digest_alone(call, &key.outer, {digest.data(), cut.size}, cut, out);
 }
 
 }  // namespace hashjit::engine
@@ -55,16 +44,16 @@ int hashjit_hmac(const hashjit_hash* hash, const void* key, size_t key_size, con
     if (is_short_hmac(hasher, key_size, size)) {
       const Kernel& kernel = hasher.single(true);
       return hashjit::runtime::without_traces([&] {
-        HmacKey states;
+        Framing states;
         pad_key(hasher, kernel, {as_bytes(key), key_size}, states);
-        hmac_in_lane(hasher, kernel, states, {as_bytes(data), size}, out);
+        framed_in_lane(hasher, kernel, states, {as_bytes(data), size}, out);
       });
     }
     Call call(hasher, {.blocks = blocks_in(hasher, static_cast<double>(key_size + size)), .is_secret = true});
     call.run([&] {
-      HmacKey states;
+      Framing states;
       prepare_key(call, {as_bytes(key), key_size}, states);
-      hmac_with(call, states, {as_bytes(data), size}, out);
+      digest_framed(call, &states, {as_bytes(data), size}, digest_cut(hasher.spec()), out);
     });
   });
 }

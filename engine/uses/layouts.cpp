@@ -18,7 +18,7 @@ using namespace hashjit::engine;
 
 namespace hashjit::engine {
 
-// A layout's secret, or what its kernels read behind a lane's `state`: the midstates and then the secret.
+// What a layout's kernels read behind a lane's `state`: the midstates and then the secret.
 struct WipedBytes {
   std::array<uint8_t, codegen::max_shared_bytes> bytes;
   size_t size = 0;
@@ -62,14 +62,6 @@ void digest_layout(const Hasher& hasher, const Ladder& ladder, JobInputs jobs, s
 
 }  // namespace hashjit::engine
 
-struct hashjit_layout {
-  std::shared_ptr<const Hasher> hasher;
-  std::shared_ptr<const Ladder> ladder;
-  std::unique_ptr<WipedBytes> secret = nullptr;
-
-  [[nodiscard]] const codegen::Shape& shape() const { return ladder->key().shape; }
-};
-
 namespace {
 
 codegen::Shape shape_of_layout(const Hasher& hasher, const char* text) {
@@ -82,15 +74,23 @@ codegen::Shape shape_of_layout(const Hasher& hasher, const char* text) {
 template <class Run>
 void with_shared_bytes(const hashjit_layout& layout, const uint8_t* midstates, size_t count, const Run& run) {
   if (!layout.ladder->key().wipe || count == 0) return run(midstates);
-  if (!layout.secret)
+  if (layout.secret.empty())
     refuse("the layout", "has no bytes for its `secret` yet: with_secret gives a copy that has");
-  const size_t midstates_size = layout.shape().midstates_size(layout.hasher->spec());
-  if (midstates_size == 0) return run(layout.secret->bytes.data());
+  const size_t midstates_size = layout.shape.midstates_size(layout.hasher->spec());
+  if (midstates_size == 0) return run(layout.secret.data());
   require_bytes(midstates, midstates_size, "midstates");
   WipedBytes shared;
   shared.append(midstates, midstates_size);
-  shared.append(layout.secret->bytes.data(), layout.secret->size);
+  shared.append(layout.secret.data(), layout.secret.size());
   run(shared.bytes.data());
+}
+
+WipedVector<uint8_t> held_bytes(const Hasher& hasher, const codegen::Shape& shape, Piece secret) {
+  if (secret.size != shape.secret_size()) return {};
+  if (hasher.binding()) return shared_bytes(hasher, shape, secret.data);
+  WipedVector<uint8_t> bytes(secret.size);
+  runtime::without_traces([&] { std::copy_n(secret.data, secret.size, bytes.data()); });
+  return bytes;
 }
 
 }  // namespace
@@ -99,7 +99,10 @@ int hashjit_layout_compile(const hashjit_hash* hash, const char* text, hashjit_l
   return guarded([&] {
     *required(out, "out") = nullptr;
     const Hasher& hasher = hasher_of(hash);
-    *out = new hashjit_layout{hash->hasher, hasher.layout_ladder(shape_of_layout(hasher, text))};
+    const codegen::Shape shape = shape_of_layout(hasher, text);
+    *out = new hashjit_layout{
+        hash->hasher, shape, hasher.layout_ladder(hasher.binding() ? hasher.binding()->around(shape) : shape),
+        held_bytes(hasher, shape, {})};
   });
 }
 
@@ -108,30 +111,29 @@ int hashjit_layout_with_secret(const hashjit_layout* layout, const void* secret,
   return guarded([&] {
     *required(out, "out") = nullptr;
     require_bytes(secret, size, "secret");
-    if (const size_t wanted = required(layout, "layout")->shape().secret_size(); size != wanted) {
+    if (const size_t wanted = required(layout, "layout")->shape.secret_size(); size != wanted) {
       throw std::invalid_argument(
           fmt::format("the secret has {} bytes, and the layout's `secret` items have {}", size, wanted));
     }
-    auto held = std::make_unique<WipedBytes>();
-    held->append(as_bytes(secret), size);
-    *out = new hashjit_layout{layout->hasher, layout->ladder, std::move(held)};
+    *out = new hashjit_layout{layout->hasher, layout->shape, layout->ladder,
+                              held_bytes(*layout->hasher, layout->shape, {as_bytes(secret), size})};
   });
 }
 
 void hashjit_layout_free(hashjit_layout* layout) { delete layout; }
 
 size_t hashjit_layout_input_size(const hashjit_layout* layout) {
-  return layout ? layout->shape().input_size() : 0;
+  return layout ? layout->shape.input_size() : 0;
 }
 
 size_t hashjit_layout_midstate_size(const hashjit_layout* layout) {
-  return layout ? layout->shape().midstates_size(layout->hasher->spec()) : 0;
+  return layout ? layout->shape.midstates_size(layout->hasher->spec()) : 0;
 }
 
 int hashjit_layout_digest(const hashjit_layout* layout, const uint8_t* midstates, const void* inputs,
                           const uint64_t* counters, size_t count, uint8_t* out) {
   return guarded([&] {
-    if (required(layout, "layout")->shape().kind != codegen::Shape::Kind::batch) {
+    if (required(layout, "layout")->shape.kind != codegen::Shape::Kind::batch) {
       refuse("the layout", "is a chain, since its first message has `digest`");
     }
     with_shared_bytes(*layout, midstates, count, [&](const uint8_t* shared) {
@@ -144,7 +146,7 @@ int hashjit_layout_chain(const hashjit_layout* layout, const uint8_t* midstates,
                          const uint64_t* counters, uint8_t* values, const uint64_t* iterations,
                          size_t count) {
   return guarded([&] {
-    if (required(layout, "layout")->shape().kind != codegen::Shape::Kind::chain) {
+    if (required(layout, "layout")->shape.kind != codegen::Shape::Kind::chain) {
       refuse("the layout", "is no chain, since its first message has no `digest`");
     }
     with_shared_bytes(*layout, midstates, count, [&](const uint8_t* shared) {

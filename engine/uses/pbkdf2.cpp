@@ -62,17 +62,16 @@ class Pbkdf2Jobs {
     spec::store_word(true, static_cast<uint32_t>(index % blocks_ + 1), suffix.data());
     PartialHash inner(call_.hasher(), salted_);
     update(call_, inner, {suffix.data(), suffix.size()});
-    finish_hmac(call_, key_, inner, u_and_sum);
+    finish_framed(call_, &key_, inner, digest_cut(call_.hasher().spec()), u_and_sum);
     std::copy_n(u_and_sum, digest_size_, u_and_sum + digest_size_);
-    std::copy_n(key_.inner.state.data(), state_size_, states);
-    std::copy_n(key_.outer.state.data(), state_size_, states + state_size_);
+    key_.copy_states(call_.hasher(), states);
   }
 
   Call& call_;
   const Pbkdf2& request_;
   size_t blocks_, digest_size_, state_size_, slot_size_;
   size_t password_ = SIZE_MAX;  // whose key and salt the next two hold
-  HmacKey key_;
+  Framing key_;
   PartialHash salted_;
   std::array<size_t, max_slots> indices_;
   // For each slot, the key's two states, then U and the sum. Only small states leave room for every slot.
@@ -91,12 +90,12 @@ bool try_one_iteration(const Hasher& hasher, Piece password, Piece salt, std::sp
   runtime::copy_short(salt.data, salt.size, message.data());
   const Kernel& kernel = hasher.single(true);
   runtime::without_traces([&] {
-    HmacKey key;
+    Framing key;
     pad_key(hasher, kernel, password, key);
     alignas(16) DigestBytes mac;
     for (uint32_t number = 1, at = 0; at < out.size(); ++number, at += digest_size) {
       spec::store_word(true, number, &message[salt.size]);
-      hmac_in_lane(hasher, kernel, key, {message.data(), size}, mac.data());
+      framed_in_lane(hasher, kernel, key, {message.data(), size}, mac.data());
       runtime::copy_short(mac.data(), std::min(digest_size, out.size() - at), &out[at]);
     }
   });
@@ -140,6 +139,7 @@ int hashjit_pbkdf2(const hashjit_hash* hash, const void* password, size_t passwo
     require_bytes(password, password_size, "password");
     require_bytes(salt, salt_size, "salt");
     require_bytes(out, out_size, "out");
+    require_key(hasher_of(hash), password_size);
     if (iterations == 1 && try_one_iteration(hasher_of(hash), {as_bytes(password), password_size},
                                              {as_bytes(salt), salt_size}, {out, out_size}))
       return;

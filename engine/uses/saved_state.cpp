@@ -34,7 +34,7 @@ size_t Stream::saved_size() const {
 }
 
 size_t Stream::export_to(std::span<uint8_t> out) const {
-  if (keyed()) refuse("an HMAC stream", "can't be exported, since its state is as secret as its key");
+  if (keyed()) refuse("a keyed stream", "can't be exported, since its state is as secret as its key");
   if (output_) refuse("the stream", "has begun its output, and can't be exported");
   const size_t state_size = hasher_->spec().state_size(), pending = message_.pending_size;
   if (saved_size() > out.size()) {
@@ -57,6 +57,7 @@ size_t Stream::export_to(std::span<uint8_t> out) const {
 
 void Stream::import_from(std::span<const uint8_t> saved) {
   const char* const subject = "the saved state";
+  if (keyed()) refuse(subject, "is of a plain stream, and this hash is bound to arguments");
   if (saved.size() < fingerprint_at || !std::ranges::equal(saved.first(magic.size()), magic)) {
     refuse(subject, "doesn't start as hashjit's do");
   }

@@ -55,6 +55,12 @@ int status_of_current_exception() {
   }
 }
 
+void require_arguments(const Hasher& hasher) {
+  if (hasher.binding()) return;
+  throw std::invalid_argument("this hash needs the argument '" + hasher.spec().program->needed_argument +
+                              "': bind it first");
+}
+
 void deliver(std::string_view text, hashjit_write write, void* context) {
   if (required(write, "write")(context, text.data(), text.size()) != 0) {
     throw Cancelled("the write callback cancelled the call");

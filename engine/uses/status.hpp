@@ -33,7 +33,22 @@ int guarded(const Body& body) {
   }
 }
 
-inline const Hasher& hasher_of(const hashjit_hash* hash) { return *required(hash, "hash")->hasher; }
+// For calls that need no argument, since they hash no message.
+inline const Hasher& any_hasher_of(const hashjit_hash* hash) { return *required(hash, "hash")->hasher; }
+
+void require_arguments(const Hasher& hasher);
+inline const Hasher& hasher_of(const hashjit_hash* hash) {
+  const Hasher& hasher = any_hasher_of(hash);
+  if (!hasher.is_plain()) [[unlikely]]
+    require_arguments(hasher);
+  return hasher;
+}
+
+// For what would show a state, or name the hash by its spec alone.
+inline const Hasher& unbound(const Hasher& hasher, const char* subject) {
+  if (hasher.binding()) refuse(subject, "can't be made with a hash that is bound to arguments");
+  return hasher;
+}
 
 inline const uint8_t* as_bytes(const void* data) { return static_cast<const uint8_t*>(data); }
 

@@ -25,7 +25,7 @@ void wipe_short(std::span<uint8_t> bytes, size_t size) {
 }
 
 uint64_t midstate_limit(const Hasher& hasher) {
-  return hasher.is_tree() ? spec::tree::chunk_size : max_message_size;
+  return !hasher.is_plain() ? 0 : hasher.is_tree() ? spec::tree::chunk_size : max_message_size;
 }
 
 void require_midstate(const Hasher& hasher, std::span<const uint8_t> state, uint64_t hashed, Piece rest) {
@@ -40,23 +40,32 @@ void require_midstate(const Hasher& hasher, std::span<const uint8_t> state, uint
 
 }  // namespace
 
-[[gnu::flatten]] Stream::Stream(const std::shared_ptr<const Hasher>& hasher)
-    : hasher_(hasher), message_(*hasher_) {}
+[[gnu::flatten]] Stream::Stream(const std::shared_ptr<const Hasher>& hasher) : hasher_(hasher) {
+  hasher_->is_plain() ? message_.restart(*hasher_, nullptr) : begin_bound();
+}
+
+[[gnu::noinline]] void Stream::begin_bound() {
+  require_arguments(*hasher_);
+  key_ = hasher_->binding();
+  reset();
+}
 
 Stream::Stream(const std::shared_ptr<const Hasher>& hasher, const uint8_t* key, size_t key_size)
     : Stream(hasher) {
   require_key(*hasher_, key_size);
-  auto states = std::make_shared<WipedKey>(*hasher_);
+  auto states = std::make_shared<WipedFraming>(*hasher_);
   Call call(*hasher_, {.blocks = blocks_in(*hasher_, static_cast<double>(key_size)), .is_secret = true});
   call.run([&] { prepare_key(call, {key, key_size}, *states); });
   key_ = std::move(states);
   reset();
 }
 
-[[gnu::flatten]] Stream::Stream(const Stream& other)
-    : hasher_(other.hasher_),
-      key_(other.key_),
-      output_(other.output_ ? std::make_unique<WipedOutput>(*other.output_) : nullptr) {
+[[gnu::flatten]] Stream::Stream(const Stream& other) : hasher_(other.hasher_), key_(other.key_) {
+  if (other.output_) {
+    constexpr size_t allocator_frames = 4096;
+    runtime::without_traces(keyed() ? allocator_frames : 0,
+                            [&] { output_ = std::make_unique<WipedOutput>(*other.output_); });
+  }
   take_message_of(other);
 }
 
@@ -76,7 +85,7 @@ Stream::~Stream() {
   message_.subtrees.reset();
   output_.reset();
   if (!keyed()) return message_.restart(*hasher_, nullptr);
-  runtime::without_traces([&] { message_.restart(*hasher_, &key_->inner); });
+  runtime::without_traces([&] { key_->begin(*hasher_, message_); });
 }
 
 // A call that may be cancelled half way keeps copies, and puts them back.
@@ -117,10 +126,9 @@ void Stream::digest(uint8_t* out) const {
   const Hasher& hasher = *hasher_;
   const Kernel& kernel = hasher.single(keyed());
   const Cut cut = digest_cut(hasher.spec());
-  if (!fits_a_lane(hasher.mode(), nullptr, message_.length, cut)) {
+  if (!fits_a_lane(hasher.mode(), nullptr, message_.length, cut) || (keyed() && key_->tail.size != 0)) {
     Call call(hasher, {.is_secret = keyed()});
-    return call.run(
-        [&] { keyed() ? finish_hmac(call, *key_, message_, out) : finish(call, message_, cut, out); });
+    return call.run([&] { finish_framed(call, key_.get(), message_, cut, out); });
   }
   const auto finish_to = [&](uint8_t* digest) __attribute__((always_inline)) {
     alignas(16) State scratch;
@@ -129,25 +137,27 @@ void Stream::digest(uint8_t* out) const {
   if (!keyed()) return finish_to(out);
   runtime::without_traces([&] {
     alignas(16) DigestBytes inner;
-    finish_to(inner.data());
-    digest_in_lane(hasher, kernel, &key_->outer, inner.data(), cut.size, cut, out);
+    finish_to(key_->has_outer() ? inner.data() : out);
+    if (key_->has_outer()) digest_in_lane(hasher, kernel, &key_->outer, inner.data(), cut.size, cut, out);
   });
 }
 
 // The output moves on only once all of it is read.
 void Stream::squeeze(std::span<uint8_t> out) {
   if (!output_) require_long_output(*hasher_);
-  if (keyed()) refuse("an HMAC stream", "gives one digest, and no more output");
+  if (keyed() && key_->has_outer()) refuse("an HMAC stream", "gives one digest, and no more output");
   Call call(*hasher_, {.blocks = blocks_in(*hasher_, static_cast<double>(out.size()))});
-  if (output_ && !call.may_be_cancelled()) return output_->read(call, out);
-  auto next =
-      output_ ? std::make_unique<WipedOutput>(*output_) : std::make_unique<WipedOutput>(call, message_);
-  next->read(call, out);
-  output_ = std::move(next);
+  call.run([&] {
+    if (output_ && !call.may_be_cancelled()) return output_->read(call, out);
+    auto next =
+        output_ ? std::make_unique<WipedOutput>(*output_) : std::make_unique<WipedOutput>(call, message_);
+    next->read(call, out);
+    output_ = std::move(next);
+  });
 }
 
 void Stream::midstate(uint8_t* out) const {
-  if (keyed()) refuse("an HMAC stream", "doesn't give out its state, which is as secret as its key");
+  if (keyed()) refuse("a keyed stream", "doesn't give out its state, which is as secret as its key");
   if (!fits_a_lane(hasher_->mode(), nullptr, message_.length + 1, {1}))
     refuse("a midstate", "holds no more of a tree than a part of its first chunk, of 1,024 bytes");
   const size_t pending = message_.pending_size;
@@ -209,7 +219,7 @@ void Stream::update_many(hashjit_stream* const* streams, const void* const* data
   if (count == 0) return;
   const Hasher& hasher = required(streams[0], "streams[0]")->hasher();
   const auto piece = [=](size_t i) { return Piece{as_bytes(data[i]), sizes[i]}; };
-  bool keyed = false, fit_lanes = true, fill_blocks = false;
+  bool keyed = false, share_iv = true, fit_lanes = true, fill_blocks = false;
   uint64_t bytes = 0;  // of the streams that fill a block
   for (size_t i = 0; i < count; ++i) {
     Stream* const stream = streams[i];
@@ -220,6 +230,7 @@ void Stream::update_many(hashjit_stream* const* streams, const void* const* data
     stream->require_room(sizes[i]);
     stream->place_ = i;
     keyed |= stream->keyed();
+    share_iv &= stream->hasher().binding() == hasher.binding();
     if (stream->message_.can_keep(hasher, sizes[i])) continue;
     fill_blocks = true;
     fit_lanes &= stream->message_.stays_in_one_chunk(hasher, sizes[i]);
@@ -244,7 +255,11 @@ void Stream::update_many(hashjit_stream* const* streams, const void* const* data
       std::vector<TreeUpdate> updates;
       updates.reserve(count);
       for (size_t i = 0; i < count; ++i) updates.emplace_back(call, streams[i]->message_, piece(i));
-      call.run([&] { TreeUpdate::apply(call, updates); });
+      if (share_iv) return call.run([&] { TreeUpdate::apply(call, updates); });
+      for (size_t i = 0; i < count; ++i) {
+        Call own(streams[i]->hasher(), {.is_secret = true, .outer = &call});
+        own.run([&] { TreeUpdate::apply(own, {&updates[i], 1}); });
+      }
     } else if (call.lanes_pay()) {
       const auto length = [&](size_t i) { return hasher.mode().split(sizes[i]).blocks; };
       run_in_lanes<Jobs>(call, length, streams, data, sizes);

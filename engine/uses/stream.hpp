@@ -1,4 +1,4 @@
-// Messages that arrive in pieces, plain or under an HMAC key.
+// Messages that arrive in pieces, plain or keyed.
 #pragma once
 
 #include <array>
@@ -55,13 +55,14 @@ class Stream {
 
   [[nodiscard]] bool keyed() const { return key_ != nullptr; }
   static void all_or_nothing(const Call& call, const auto& streams, const auto& change);
+  void begin_bound();
   void take_message_of(const Stream& other);
   void update_in_a_call(Piece piece);
   void require_room(size_t size) const;
 
   std::shared_ptr<const Hasher> hasher_;
   PartialHash message_;
-  std::shared_ptr<const WipedKey> key_;  // null without a key; copies of a stream share it
+  std::shared_ptr<const Framing> key_;   // null without a key; copies of a stream share it
   std::unique_ptr<WipedOutput> output_;  // null until the first squeeze
   size_t place_ = 0;                     // in the latest `update_many`, to find a stream that it names twice
 };

@@ -128,20 +128,24 @@ std::string add_function(std::vector<std::string>& functions, const Primitive& p
 std::string built_hash(const std::string& name, std::vector<std::string>& functions) {
   const Mode mode = parse(name).mode();
   const Definition definition = define_catalogue_hash(name);
-  const auto& [primitive, call, big_endian, iv, digest_bits, parameters, known, tokens] = definition;
+  const auto& [primitive, call, big_endian, iv, digest_bits, parameters, known, tokens, finish, needed,
+               start] = definition;
   const bool is_sponge = mode.kind() == Mode::Kind::sponge, is_tree = mode.kind() == Mode::Kind::blake3_tree;
   const std::string code =
       add_function(functions, is_sponge ? primitive : block_function(primitive, mode), big_endian);
-  const std::string root =
-      is_tree ? add_function(functions, root_function(primitive, mode), big_endian) : "nullptr";
+  const std::string second = is_tree  ? add_function(functions, root_function(primitive, mode), big_endian)
+                             : finish ? add_function(functions, finishing_function(*finish, mode), big_endian)
+                                      : "nullptr";
   std::vector<std::string> values;
   for (const Parameter& parameter : parameters) values.push_back(parameter.key + '=' + parameter.value);
   return fmt::format(
-      "{{\"{}\", {}, {}, {}, \"{}\", {{ModeCall::Kind{{{}}}, {}, {}, {}, {}}}, {}, {}, {}, {}, \"{}\", "
-      "\"{}\"}},\n",
-      name, code, root, primitive.nodes.size(), primitive_digest(definition), static_cast<int>(call.kind),
-      call.block_words, call.length_words, call.first_pad, call.last_pad, big_endian, primitive.word_bits,
-      primitive.rounds, digest_bits, list_text(iv, primitive.word_bits), fmt::join(values, ","));
+      "{{\"{}\", {}, {}, {}, \"{}\", {{ModeCall::Kind{{{}}}, {}, {}, {}, {}, {}}}, {}, {}, {}, {}, {}, "
+      "\"{}\", "
+      "\"{}\", \"{}\"}},\n",
+      name, code, second, primitive.nodes.size(), primitive_digest(definition), static_cast<int>(call.kind),
+      call.block_words, call.length_words, call.first_pad, call.last_pad, call.flags, big_endian,
+      primitive.word_bits, primitive.rounds, finish ? finish->rounds : 0, digest_bits,
+      list_text(iv, primitive.word_bits), fmt::join(values, ","), needed);
 }
 
 std::string built_file() {

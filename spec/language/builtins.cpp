@@ -24,7 +24,7 @@ std::vector<std::string_view> keywords_of(Global mode) {
   if (mode == Global::merkle_damgard) return {"block_words", "length_words"};
   if (mode == Global::haifa) return {"block_words"};
   if (mode == Global::sponge) return {"rate_words", "first_pad", "last_pad"};
-  return {};
+  return {"flags"};
 }
 
 [[noreturn]] void refuse_usage(Global function, std::string_view usage, size_t given) {
@@ -44,6 +44,8 @@ std::vector<uint8_t> known_bytes(std::string_view role, std::string_view hex, st
 
 Value Builtins::call(Global function, std::span<const Value> arguments, Offset offset) {
   const size_t count = arguments.size();
+  if (function >= Global::known && graph_.is_of_blocks)
+    refuse("{} can't be called from the mode's function", name_of(function));
   switch (function) {
     case Global::rotr:
     case Global::rotl:
@@ -55,6 +57,9 @@ Value Builtins::call(Global function, std::span<const Value> arguments, Offset o
       const Value x = word_operand(function, arguments[0]);
       return function == Global::word ? graph_.word(x) : graph_.unary(WordOp::bswap, x);
     }
+    case Global::select:
+      if (count != 3) refuse_usage(function, "a word and two to choose from", count);
+      return select(arguments[0], arguments[1], arguments[2]);
     case Global::len:
       if (count != 1) refuse_usage(function, "one list", count);
       if (!arguments[0].is_sequence()) refuse("len takes a list, not {}", describe(arguments[0]));
@@ -71,9 +76,26 @@ Value Builtins::call(Global function, std::span<const Value> arguments, Offset o
       if (count != 2) refuse_usage(function, "a message and its digest", count);
       add_known(arguments[0], arguments[1], offset);
       return Value(Value::Kind::none);
+    case Global::argument:
+      if (count != 3) refuse_usage(function, "a name, and the fewest and the most bytes", count);
+      settle_word_bits();
+      return bound.bytes(string_argument("an argument's name", arguments[0]), arguments[1], arguments[2]);
+    case Global::given:
+      if (count != 1) refuse_usage(function, "an argument's name", count);
+      return Value::small(bound.is_given(string_argument("an argument's name", arguments[0])) ? 1 : 0);
+    case Global::frame:
+      if (count != 2) refuse_usage(function, "the bytes before the message, and those after it", count);
+      before = arguments[0];
+      after = arguments[1];
+      framed_at = offset;
+      return Value(Value::Kind::none);
+    case Global::finishing_step:
+      if (count != 1) refuse_usage(function, "one function", count);
+      finish = arguments[0];
+      finished_at = offset;
+      return Value(Value::Kind::none);
     default:
       if (count == 0) return call_by_keywords(Value::at(Value::Kind::builtin, slot_of(function)), {});
-      if (function == Global::blake3_tree) refuse_usage(function, "nothing", count);
       refuse("{}'s arguments need their keywords: {}=", name_of(function),
              fmt::format("{}", fmt::join(keywords_of(function), "=, ")));
   }
@@ -91,7 +113,7 @@ Value Builtins::call_by_keywords(Value function, std::span<const Value> keywords
       refuse("{} has no argument '{}'{}", name_of(mode), keyword, did_you_mean(keyword, keywords));
 
     // `define` has the exact limits on words, once it knows their size.
-    const bool is_byte = keyword.ends_with("_pad");
+    const bool is_byte = !keyword.ends_with("_words");
     const Integer value = heap_.integer_for(as_mode_argument, keywords_and_values[i + 1]);
     if (is_byte && (value < 0 || value > 255))
       refuse("{} is a byte, from 0 to 255, and this is {}", keyword, decimal(value));
@@ -102,12 +124,14 @@ Value Builtins::call_by_keywords(Value function, std::span<const Value> keywords
     }
     settings[which] = static_cast<unsigned>(value);
   }
-  for (size_t i = 0; i < keywords.size(); ++i) {
+  for (size_t i = 0; i < keywords.size() && mode != Global::blake3_tree; ++i) {
     if (!settings[i]) refuse("{} needs the argument '{}'", name_of(mode), keywords[i]);
   }
   ModeCall& made = modes.emplace_back();
   made.kind = static_cast<ModeCall::Kind>(mode);
-  made.block_words = settings[0].value_or(16);  // BLAKE3's block has no setting.
+  made.block_words = mode == Global::blake3_tree ? 16 : *settings[0];
+  if (mode == Global::blake3_tree) made.flags = static_cast<uint8_t>(settings[0].value_or(0));
+  if (made.flags % 16 != 0) refuse("flags is a multiple of 16, since the tree sets the four lowest itself");
   if (mode == Global::merkle_damgard) made.length_words = *settings[1];
   if (mode == Global::sponge) {
     made.first_pad = static_cast<uint8_t>(*settings[1]);
@@ -144,6 +168,16 @@ Value Builtins::rotate(Global function, Value x, Value amount) {
   const auto low_bits = static_cast<unsigned>(heap_.integer_for(as_rotation, amount));
   return graph_.unary(WordOp::rotr, x,
                       (function == Global::rotr ? low_bits : 0 - low_bits) & (graph_.word_bits - 1));
+}
+
+Value Builtins::select(Value condition, Value x, Value y) {
+  for (const Value operand : {condition, x, y}) word_operand(Global::select, operand);
+  const auto negated = [&](Value word) { return graph_.binary(WordOp::sub, Value::small(0), word); };
+  // Any word but 0 has its top bit set, or its negative has.
+  const Value either = graph_.binary(WordOp::bit_or, condition, negated(condition));
+  const Value mask = negated(graph_.unary(WordOp::shr, either, graph_.word_bits - 1));
+  const Value change = graph_.binary(WordOp::bit_and, graph_.binary(WordOp::bit_xor, x, y), mask);
+  return graph_.word(graph_.binary(WordOp::bit_xor, y, change));
 }
 
 Value Builtins::range(Global function, std::span<const Value> arguments) {
@@ -193,7 +227,6 @@ void Builtins::add_known(Value message, Value digest, Offset offset) {
   constexpr std::string_view either_case = "0123456789abcdefABCDEF";
   constexpr std::string_view message_role = "a known answer's message",
                              digest_role = "a known answer's digest";
-  if (!graph_.nodes.empty()) refuse("known can't be called from the mode's function");
   if (known.size() == max_known_answers) refuse("a program has at most {} known answers", max_known_answers);
   known.push_back({known_bytes(message_role, string_argument(message_role, message), either_case),
                    known_bytes(digest_role, string_argument(digest_role, digest), either_case.substr(0, 16)),

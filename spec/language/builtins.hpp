@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "spec/language/arguments.hpp"
 #include "spec/language/code.hpp"
 #include "spec/language/language.hpp"
 #include "spec/language/parameters.hpp"
@@ -15,13 +16,15 @@ namespace hashjit::spec::language {
 // clang-format off
 enum class Global : Slot {
   merkle_damgard, haifa, sponge, blake3_tree,  // in the order of ModeCall::Kind
-  rotr, rotl, bswap, word, len, range, each_round, root_fractions, param, known,
+  rotr, rotl, bswap, word, select, len, range, each_round, root_fractions, param,
+  known, argument, given, frame, finishing_step,  // Only the top level calls these.
   word_bits, byte_order, mode, iv, digest_bits, compress, permute,  // The program defines these.
 };
 
-inline constexpr std::array<std::string_view, 21> global_names = {
+inline constexpr std::array<std::string_view, 26> global_names = {
   "merkle_damgard", "haifa", "sponge", "blake3_tree",
-  "rotr", "rotl", "bswap", "word", "len", "range", "each_round", "root_fractions", "param", "known",
+  "rotr", "rotl", "bswap", "word", "select", "len", "range", "each_round", "root_fractions", "param",
+  "known", "argument", "given", "frame", "finishing_step",
   "word_bits", "byte_order", "mode", "iv", "digest_bits", "compress", "permute",
 };
 // clang-format on
@@ -33,12 +36,21 @@ inline constexpr Slot builtin_count = slot_of(Global::word_bits);
 class Builtins {
  public:
   Builtins(Heap& heap, Graph& graph, const Code& code, const std::vector<Value>& slots,
-           std::span<const Setting> overrides)
-      : parameters(heap, graph, overrides), heap_(heap), graph_(graph), code_(code), slots_(slots) {}
+           std::span<const Setting> overrides, std::span<const ArgumentSize> given)
+      : parameters(heap, graph, overrides),
+        bound(heap, graph, given),
+        heap_(heap),
+        graph_(graph),
+        code_(code),
+        slots_(slots) {}
 
   Parameters parameters;
+  Arguments bound;
   std::vector<ModeCall> modes;
   std::vector<KnownAnswer> known;
+  // What the latest calls of `frame` and `finishing_step` were given, and where they stand.
+  Value before, after, finish;
+  Offset framed_at = 0, finished_at = 0;
 
   Value call(Global function, std::span<const Value> arguments, Offset offset);
   Value call_by_keywords(Value function, std::span<const Value> keywords_and_values);
@@ -54,6 +66,7 @@ class Builtins {
   Value word_operand(Global function, Value x);
   [[nodiscard]] const std::string& string_argument(std::string_view role, Value value) const;
   Value rotate(Global function, Value x, Value amount);
+  Value select(Value condition, Value x, Value y);
   Value range(Global function, std::span<const Value> arguments);
   Value root_fractions(Value degree, Value count);
   Value param(std::span<const Value> arguments);

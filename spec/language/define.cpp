@@ -13,33 +13,43 @@ namespace {
 
 // How a mode calls the program.
 struct Signature {
-  Global function;
-  std::string_view parameters;
+  std::string_view name, parameters;
   bool takes_block;
   unsigned extra_words;
 };
 
 constexpr std::array<Signature, 4> signatures = {{
-    {Global::compress, "state, block", true, 0},
-    {Global::compress, "state, block, count_low, count_high, last", true, 3},
-    {Global::permute, "state", false, 0},
-    {Global::compress, "state, block, count_low, count_high, length, flags", true, 4},
+    {"compress", "state, block", true, 0},
+    {"compress", "state, block, count_low, count_high, last", true, 3},
+    {"permute", "state", false, 0},
+    {"compress", "state, block, count_low, count_high, length, flags", true, 4},
 }};
+constexpr std::array<Signature, 2> finishing_signatures = {
+    {{"finish", "state", false, 0}, {"finish", "state, count_low, count_high", false, 2}}};
+
+std::string heading_of(const Signature& signature) {
+  return fmt::format("def {}({}):", signature.name, signature.parameters);
+}
 
 class Definer {
  public:
-  Definer(std::string_view text, const Code& code, Heap& heap, std::span<const Setting> overrides)
-      : code_(code), heap_(heap), evaluator_(text, code, heap, overrides) {}
+  Definer(std::string_view text, const Code& code, Heap& heap, std::span<const Setting> overrides,
+          std::span<const ArgumentSize> given)
+      : code_(code), heap_(heap), evaluator_(text, code, heap, overrides, given) {}
 
   Definition run() && {
     evaluator_.run_top_level();
+    result_.needed_argument = evaluator_.builtins().bound.finish();
     try {
       read_word_bits();
       read_byte_order();
       read_iv();
       read_mode();
       read_digest_bits();
+      read_frame();
+      evaluator_.end_top_level();
       run_primitive();
+      run_finishing_step();
     } catch (Refusal& refusal) {
       if (!refusal.offset) refusal.offset = subject_;
       throw;
@@ -72,6 +82,14 @@ class Definer {
 
   [[nodiscard]] size_t word_size() const { return result_.primitive.word_bits / 8; }
 
+  [[nodiscard]] bool is_bound() { return evaluator_.builtins().bound.are_bound(); }
+
+  size_t add_to_start(std::span<const Value> words) {
+    for (const Value word : is_bound() ? words : words.first(0))
+      result_.start.primitive.outputs.push_back(evaluator_.graph().node_of(word));
+    return words.size();
+  }
+
   void read_word_bits() {
     require(Global::word_bits, "word_bits = 32");
     evaluator_.builtins().settle_word_bits();
@@ -103,7 +121,9 @@ class Definer {
       refuse("a state has from one word to {} bytes, and this iv has {} bytes", max_state_size,
              words.size() * word_size());
     }
-    for (const Value word : words) result_.iv.push_back(evaluator_.graph().constant_of(word));
+    for (const Value word : words)
+      result_.iv.push_back(is_bound() ? 0 : evaluator_.graph().constant_of(word));
+    add_to_start(words);
     result_.primitive.state_words = static_cast<unsigned>(words.size());
   }
 
@@ -144,29 +164,61 @@ class Definer {
     }
   }
 
+  void read_frame() {
+    const Builtins& calls = evaluator_.builtins();
+    Start& start = result_.start;
+    if (!calls.before.is(Value::Kind::unassigned)) {
+      subject_ = calls.framed_at;
+      if (result_.mode.kind == ModeCall::Kind::blake3_tree) refuse("a tree's message can't have a frame");
+      start.before = add_to_start(words_in("each side of a frame", calls.before));
+      start.after = add_to_start(words_in("each side of a frame", calls.after));
+    }
+    if (start.after > max_bytes_after_message)
+      refuse("at most {} bytes follow a message, and this is {}", max_bytes_after_message, start.after);
+    if (start.before + start.after != 0 && !is_bound() && result_.needed_argument.empty())
+      refuse("a frame must be empty where no argument is given, unless the program needs one");
+    start.primitive.word_bits = result_.primitive.word_bits;
+    start.primitive.nodes = std::move(evaluator_.graph().nodes);
+    drop_dead_nodes(start.primitive, last_uses(start.primitive));
+  }
+
+  Value input(Source source) { return evaluator_.graph().input(source, evaluator_.graph().nodes.size()); }
+
   Value input_list(unsigned count, Source source) {
     const Value list = heap_.sequence(Value::Kind::list, count);
-    for (Value& item : heap_.items(list)) item = evaluator_.graph().input(source);
+    for (Value& item : heap_.items(list)) item = input(source);
     return list;
   }
 
   void run_primitive() {
     const Signature& signature = signatures[static_cast<size_t>(result_.mode.kind)];
-    const std::string_view name = name_of(signature.function);
-    const std::string heading = fmt::format("def {}({}):", name, signature.parameters);
-    const Value function = require(signature.function, heading);
-    Primitive& primitive = result_.primitive;
+    const Global name = signature.takes_block ? Global::compress : Global::permute;
+    run_on_symbols(require(name, heading_of(signature)), signature, result_.primitive);
+  }
+
+  void run_finishing_step() {
+    const Value function = evaluator_.builtins().finish;
+    if (function.is(Value::Kind::unassigned)) return;
+    subject_ = evaluator_.builtins().finished_at;
+    const auto kind = static_cast<size_t>(result_.mode.kind);
+    if (kind >= finishing_signatures.size()) refuse("only merkle_damgard and haifa have a finishing step");
+    Primitive& finish = result_.finish.emplace();
+    finish.word_bits = result_.primitive.word_bits;
+    finish.state_words = result_.primitive.state_words;
+    run_on_symbols(function, finishing_signatures[kind], finish);
+  }
+
+  void run_on_symbols(Value function, const Signature& signature, Primitive& primitive) {
+    const std::string_view name = signature.name;
     primitive.block_words = signature.takes_block ? result_.mode.block_words : 0;
     primitive.extra_words = signature.extra_words;
 
-    heap_.freeze();
     std::vector<Value> arguments = {input_list(primitive.state_words, from_state)};
     if (signature.takes_block) arguments.push_back(input_list(primitive.block_words, from_block));
-    for (unsigned i = 0; i < primitive.extra_words; ++i)
-      arguments.push_back(evaluator_.graph().input(from_nothing));
+    for (unsigned i = 0; i < primitive.extra_words; ++i) arguments.push_back(input(from_nothing));
     if (!function.is(Value::Kind::function) ||
         evaluator_.code_of(function).parameter_count != arguments.size()) {
-      refuse("this mode needs '{}'", heading);
+      refuse("this mode needs '{}'", heading_of(signature));
     }
     const Value returned = evaluator_.run_function(function, arguments);
 
@@ -191,7 +243,7 @@ class Definer {
 }  // namespace hashjit::spec::language
 
 hashjit::spec::Definition hashjit::spec::define(std::string_view text, std::span<const Setting> overrides,
-                                                Tokens wanted) {
+                                                Tokens wanted, std::span<const ArgumentSize> given) {
   if (text.size() > max_text_size) {
     refuse_at(text, max_text_size,
               fmt::format("a program is at most {} KiB, and this is more", max_text_size / 1024));
@@ -203,7 +255,7 @@ hashjit::spec::Definition hashjit::spec::define(std::string_view text, std::span
     std::string spelled = wanted == Tokens::spelled ? spell_tokens(tokens) : "";
     // The run reuses the tokens' memory, and so a process's first digest touches fewer new pages.
     tokens = decltype(tokens)();
-    Definition definition = language::Definer(text, code, heap, overrides).run();
+    Definition definition = language::Definer(text, code, heap, overrides, given).run();
     definition.tokens = std::move(spelled);
     return definition;
   } catch (const language::Refusal& refusal) {

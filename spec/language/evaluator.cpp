@@ -20,7 +20,8 @@ constexpr std::array<std::string_view, 16> other_python_builtins = {
 
 // An instruction or its target accounts for each value on the stack, and none is running twice at once. So
 // the stack can't outgrow the code.
-Evaluator::Evaluator(std::string_view text, const Code& code, Heap& heap, std::span<const Setting> overrides)
+Evaluator::Evaluator(std::string_view text, const Code& code, Heap& heap, std::span<const Setting> overrides,
+                     std::span<const ArgumentSize> given)
     : text_(text),
       code_(code),
       heap_(heap),
@@ -29,12 +30,19 @@ Evaluator::Evaluator(std::string_view text, const Code& code, Heap& heap, std::s
       stack_(2 * code.instructions.size()),
       running_(code.functions.size()),
       graph_(heap),
-      builtins_(heap, graph_, code, slots_, overrides),
+      builtins_(heap, graph_, code, slots_, overrides, given),
       rounds_(heap, graph_, slots_) {
   for (Slot slot = 0; slot < builtin_count; ++slot) slots_[slot] = Value::at(Value::Kind::builtin, slot);
 }
 
 void Evaluator::run_top_level() { run_function(define_function(0), {}); }
+
+void Evaluator::end_top_level() {
+  for (Value& value : slots_) value.expire();
+  heap_.freeze();
+  graph_.clear();
+  graph_.is_of_blocks = true;
+}
 
 Value Evaluator::run_function(Value function, std::span<const Value> arguments) {
   return run(enter(function, arguments, nullptr, stack_.data()));
@@ -90,7 +98,7 @@ Evaluator::Frame Evaluator::leave() {
 
 // There is no state, and so no round, until the mode's function runs.
 bool Evaluator::is_rounds(Value sequence) const {
-  return sequence.is(Value::Kind::rounds) && !graph_.nodes.empty();
+  return sequence.is(Value::Kind::rounds) && graph_.is_of_blocks;
 }
 
 void Evaluator::begin_rounds(const Instruction* head) {

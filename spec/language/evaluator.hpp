@@ -11,9 +11,12 @@ namespace hashjit::spec::language {
 
 class Evaluator {
  public:
-  Evaluator(std::string_view text, const Code& code, Heap& heap, std::span<const Setting> overrides);
+  Evaluator(std::string_view text, const Code& code, Heap& heap, std::span<const Setting> overrides,
+            std::span<const ArgumentSize> given);
 
   void run_top_level();
+  // From here on, no list can change and no word of an argument can be used.
+  void end_top_level();
   Value run_function(Value function, std::span<const Value> arguments);
 
   [[nodiscard]] Value value_of(Global global) const { return slots_[slot_of(global)]; }

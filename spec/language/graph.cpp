@@ -9,17 +9,17 @@
 
 namespace hashjit::spec::language {
 
-Value Graph::input(Source source) {
+Value Graph::input(Source source, size_t number) {
   // The first capacity holds the standard hashes, whose first digest shouldn't wait for a vector to grow.
   constexpr size_t usual_nodes = 4096;
   nodes.reserve(usual_nodes);
   sources.reserve(usual_nodes);
-  return Value::at(Value::Kind::data_word, add_node(WordOp::input, 0, 0, nodes.size(), source));
+  return Value::at(Value::Kind::data_word, add_node(WordOp::input, 0, 0, number, source));
 }
 
 Value Graph::binary(WordOp op, Value x, Value y) {
   const bool x_is_data = x.is(Value::Kind::data_word), y_is_data = y.is(Value::Kind::data_word);
-  if (!x_is_data && !y_is_data) return heap_.constant_word(fold(op, constant_of(x), constant_of(y)) & mask());
+  if (!x_is_data && !y_is_data) return fold(op, x, constant_of(y));
   const uint64_t neutral = op == WordOp::bit_and ? mask() : 0;
   if (!y_is_data && constant_of(y) == neutral) return x;
   if (!x_is_data && op != WordOp::sub && constant_of(x) == neutral) return y;
@@ -29,7 +29,7 @@ Value Graph::binary(WordOp op, Value x, Value y) {
 
 Value Graph::unary(WordOp op, Value x, unsigned amount) {
   if (amount == 0 && op != WordOp::bit_not && op != WordOp::bswap) return word(x);
-  if (!x.is(Value::Kind::data_word)) return heap_.constant_word(fold(op, constant_of(x), amount) & mask());
+  if (!x.is(Value::Kind::data_word)) return fold(op, x, amount);
   const WordId operand = node_of(x);
   return Value::at(Value::Kind::data_word, add_node(op, operand, 0, amount, sources[operand]));
 }
@@ -43,19 +43,10 @@ WordId Graph::add_node(WordOp op, WordId x, WordId y, uint64_t value, unsigned s
   return static_cast<WordId>(id);
 }
 
-uint64_t Graph::fold(WordOp op, uint64_t x, uint64_t y) const {
-  switch (op) {
-    case WordOp::add: return x + y;
-    case WordOp::sub: return x - y;
-    case WordOp::bit_and: return x & y;
-    case WordOp::bit_or: return x | y;
-    case WordOp::bit_xor: return x ^ y;
-    case WordOp::bit_not: return ~x;
-    case WordOp::shl: return x << y;
-    case WordOp::shr: return x >> y;
-    case WordOp::rotr: return x >> y | x << (word_bits - y);
-    default: return __builtin_bswap64(x) >> (64 - word_bits);
-  }
+void Graph::clear() {
+  nodes.clear();
+  sources.clear();
+  round = 0;
 }
 
 std::vector<uint32_t> last_uses(const Primitive& primitive) {

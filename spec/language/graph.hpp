@@ -15,13 +15,14 @@ class Graph {
  public:
   explicit Graph(Heap& heap) : heap_(heap) {}
 
-  unsigned word_bits = 0;  // zero until the program first needs it
-  uint32_t round = 0;      // for new nodes
+  unsigned word_bits = 0;     // zero until the program first needs it
+  uint32_t round = 0;         // for new nodes
+  bool is_of_blocks = false;  // The top level has ended, and a function runs on a state.
   std::vector<WordNode> nodes;
   std::vector<uint8_t> sources;  // one for each node
 
   // Operands are words, or integers that are reduced to words.
-  Value input(Source source);
+  Value input(Source source, size_t number);
   Value word(Value x) { return x.is_word() ? x : heap_.constant_word(constant_of(x)); }
   Value binary(WordOp op, Value x, Value y);
   Value unary(WordOp op, Value x, unsigned amount = 0);
@@ -42,9 +43,13 @@ class Graph {
     return x.is(Value::Kind::data_word) && (sources[x.index()] & from_state) != 0;
   }
 
+  void clear();
+
  private:
   WordId add_node(WordOp op, WordId x, WordId y, uint64_t value, unsigned source);
-  [[nodiscard]] uint64_t fold(WordOp op, uint64_t x, uint64_t y) const;
+  Value fold(WordOp op, Value x, uint64_t y) {
+    return heap_.constant_word(result_of(op, constant_of(x), y, word_bits) & mask());
+  }
 
   Heap& heap_;
 };

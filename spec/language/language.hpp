@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -19,7 +20,7 @@ struct ModeCall {
   Kind kind = Kind::merkle_damgard;
   unsigned block_words = 0;  // a sponge's rate
   unsigned length_words = 0;
-  uint8_t first_pad = 0, last_pad = 0;
+  uint8_t first_pad = 0, last_pad = 0, flags = 0;
 };
 
 // A call of `param`, with the value that it gave.
@@ -34,6 +35,19 @@ struct KnownAnswer {
   size_t offset = 0;  // of the call in the text, for `refuse_at`
 };
 
+// An argument that a caller gives. A program sees only its size when it runs, and its bytes are symbols.
+struct ArgumentSize {
+  std::string name;
+  size_t size;
+};
+
+// What a program makes of its arguments. An input's `value` is a byte's place among those of all the
+// arguments. The outputs are the IV's words, the bytes before the message, and those after it.
+struct Start {
+  Primitive primitive;
+  size_t before = 0, after = 0;
+};
+
 struct Definition {
   Primitive primitive;
   ModeCall mode;
@@ -43,6 +57,9 @@ struct Definition {
   std::vector<Parameter> parameters;  // sorted by key
   std::vector<KnownAnswer> known;
   std::string tokens;  // the text without comments, blank lines or layout; identities depend on its format
+  std::optional<Primitive> finish;
+  std::string needed_argument;  // Where none is given, zeros stand in for it.
+  Start start;                  // Where arguments are given, this replaces `iv`, which is zeros.
 };
 
 inline constexpr std::string_view program_heading = "# hashjit-program";
@@ -53,7 +70,7 @@ enum class Tokens : uint8_t { spelled, dropped };
 // Runs a program, with `overrides` for its parameters, and leaves the known answers to the caller. Throws
 // std::invalid_argument, which gives the line, the column and the cause, and then shows the line.
 Definition define(std::string_view text, std::span<const Setting> overrides = {},
-                  Tokens wanted = Tokens::spelled);
+                  Tokens wanted = Tokens::spelled, std::span<const ArgumentSize> given = {});
 
 // Throws as `define` does, about the byte of `text` at `offset`.
 [[noreturn]] void refuse_at(std::string_view text, size_t offset, std::string_view cause);

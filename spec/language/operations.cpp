@@ -10,7 +10,7 @@ namespace hashjit::spec::language {
 namespace {
 
 constexpr std::string_view mask_advice =
-    "; choose with a mask of all ones or all zeros, as in '(x & mask) | (y & ~mask)'";
+    "; choose with 'select(word, x, y)', which gives y where the word is 0";
 
 constexpr Decision as_shift_amount = {"a shift's amount", "the choice of bits"};
 constexpr Decision as_compared = {"compared", "the outcome", mask_advice};

@@ -32,11 +32,13 @@ size_t checked_length(size_t count) {
 
 }  // namespace
 
+bool is_key(std::string_view text) {
+  return !text.empty() && text.size() <= max_name_length && text[0] >= 'a' &&
+         text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == std::string_view::npos;
+}
+
 std::optional<std::string_view> Parameters::declare(std::string_view key) const {
-  const bool well_formed =
-      !key.empty() && key.size() <= max_name_length && key[0] >= 'a' &&
-      key.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == std::string_view::npos;
-  if (!well_formed) {
+  if (!is_key(key)) {
     refuse("a key is a lower-case letter and up to {} more, or digits or '_', and this is {}",
            max_name_length - 1, quote(key));
   }

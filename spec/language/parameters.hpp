@@ -10,6 +10,8 @@
 
 namespace hashjit::spec::language {
 
+bool is_key(std::string_view text);
+
 // A bad override is no fault of the program's, so it throws std::invalid_argument with no place in the text.
 class Parameters {
  public:

@@ -158,6 +158,8 @@ void Rounds::finish(Primitive& primitive) {
   if (ended_.empty()) primitive.traced[0] = {message_words(whole, primitive, last_use), primitive.outputs};
   for (Loop& loop : ended_) trace_loop(loop, primitive, last_use);
   drop_dead_nodes(primitive, last_use);
+  ended_.clear();
+  graph_.clear();
 }
 
 }  // namespace hashjit::spec::language

@@ -29,6 +29,7 @@ std::string_view describe(Value value) {
     case Value::Kind::function:
     case Value::Kind::builtin: return "a function";
     case Value::Kind::mode: return "a mode";
+    case Value::Kind::expired: return "a word of an argument, which can enter only iv and frame";
     default: return "the result of a call that returns nothing";
   }
 }

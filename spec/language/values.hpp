@@ -32,6 +32,7 @@ class Value {
     function,  // see Evaluator::define_function
     builtin,   // a Builtin
     mode,      // an index of the calls that made modes
+    expired,   // no payload: a word of an argument, once the top level has ended
   };
   static constexpr int kind_bits = 4;
 
@@ -50,6 +51,11 @@ class Value {
   [[nodiscard]] bool is_word() const { return is(Kind::constant_word) || is(Kind::data_word); }
   [[nodiscard]] bool is_number() const { return is_integer() || is_word(); }
   [[nodiscard]] bool is_sequence() const { return kind() >= Kind::list && kind() <= Kind::rounds; }
+
+  // Only arguments give the top level data words, and those must never reach a kernel's code.
+  void expire() {
+    if (is(Kind::data_word)) *this = Value(Kind::expired);
+  }
 
   bool operator==(const Value&) const = default;
 
@@ -98,7 +104,10 @@ class Heap {
 
   // A mode's function runs once here and for every block in Python. The two agree only if it changes nothing
   // that outlives a call, so the lists that exist before it runs are frozen.
-  void freeze() { frozen_ = sequences_.size(); }
+  void freeze() {
+    frozen_ = sequences_.size();
+    for (Value& item : items_) item.expire();
+  }
   void check_changeable(Value sequence) const;
 
   // Counts work against `max_steps`.

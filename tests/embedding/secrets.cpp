@@ -281,8 +281,8 @@ TEST_CASE("the key that streams share wipes itself") {
     const spec::Spec spec = spec::parse(name);
     const engine::Hasher hasher(spec, engine::settle(spec, ""));
     const Bytes state = Random(1).bytes(spec.state_size()), block = Random(2).bytes(spec.block_size());
-    alignas(engine::WipedKey) std::array<uint8_t, sizeof(engine::WipedKey)> memory{};
-    auto* const key = new (memory.data()) engine::WipedKey(hasher);
+    alignas(engine::WipedFraming) std::array<uint8_t, sizeof(engine::WipedFraming)> memory{};
+    auto* const key = new (memory.data()) engine::WipedFraming(hasher);
     std::ranges::copy(state, key->inner.state.begin());
     std::ranges::copy(state, key->outer.state.begin());
     if (spec.mode().closes()) {
@@ -290,7 +290,7 @@ TEST_CASE("the key that streams share wipes itself") {
       std::ranges::copy(block, key->outer.block.begin());
     }
     CHECK(holds_any(memory, {state}));
-    key->~WipedKey();
+    key->~WipedFraming();
     CHECK(!holds_any(memory, {state, block}));
   }
 }

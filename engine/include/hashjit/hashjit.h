@@ -112,8 +112,21 @@ int hashjit_chain(const hashjit_hash* hash, uint8_t* values, const uint64_t* ite
  * call, `state_size` must be what hashjit_state_size gives. */
 int hashjit_compress(const hashjit_hash* hash, uint8_t* state, size_t state_size, const void* blocks,
                      size_t count);
+/* Each of `count` states, back to back, takes its own `blocks_each` raw blocks. */
+int hashjit_compress_many(const hashjit_hash* hash, uint8_t* states, size_t state_size, const void* blocks,
+                          size_t blocks_each, size_t count);
 
-/* ---- Keys */
+/* ---- Keys. docs/keys.md has each hash's arguments. */
+
+typedef struct hashjit_argument {
+  const char* name;
+  const void* data;
+  size_t size;
+} hashjit_argument;
+
+/* An ordinary hash, which holds these bytes and wipes them when it is freed. */
+int hashjit_bind(const hashjit_hash* hash, const hashjit_argument* arguments, size_t count,
+                 hashjit_hash** out);
 
 /* 1 if the bytes are equal, and else 0. The time doesn't depend on them, so this can check an HMAC. */
 int hashjit_equal(const void* a, const void* b, size_t size);
@@ -149,6 +162,9 @@ int hashjit_stream_update_many(hashjit_stream* const* streams, const void* const
 int hashjit_stream_digest(const hashjit_stream* stream, uint8_t* out);
 /* The next bytes of what hashjit_xof gives. The stream then takes no more input until it is reset. */
 int hashjit_stream_squeeze(hashjit_stream* stream, uint8_t* out, size_t size);
+/* The same for different streams of one hash function together. Each gives `size` bytes. */
+int hashjit_stream_squeeze_many(hashjit_stream* const* streams, uint8_t* const* outs, size_t size,
+                                size_t count);
 /* The state after whole blocks, for a layout's `midstate` or for hashjit_compress. */
 int hashjit_stream_midstate(const hashjit_stream* stream, uint8_t* state, size_t state_size);
 /* Versioned bytes that any machine can import. `*size` is the room in `out`, and then the bytes written. */
@@ -158,7 +174,7 @@ int hashjit_stream_import(const hashjit_hash* hash, const void* saved, size_t si
 
 /* A caller may keep a message in its own memory, as the midstate after its first `hashed` bytes and then the
  * rest. `hashed` is whole blocks, below the limit. Unless it is 0, the rest has at least `*least_rest` bytes.
- */
+ * The limit is 0 for a hash that is bound or needs to be, which gives out no state. */
 uint64_t hashjit_midstate_limit(const hashjit_hash* hash, size_t* least_rest);
 int hashjit_resume_digest(const hashjit_hash* hash, const uint8_t* state, size_t state_size, uint64_t hashed,
                           const void* rest, size_t size, uint8_t* out);
@@ -185,6 +201,11 @@ int hashjit_layout_digest(const hashjit_layout* layout, const uint8_t* midstates
 /* As hashjit_chain. A job's counter goes up by one after each iteration, and wraps. */
 int hashjit_layout_chain(const hashjit_layout* layout, const uint8_t* midstates, const void* inputs,
                          const uint64_t* counters, uint8_t* values, const uint64_t* iterations, size_t count);
+/* The lowest counter, of `count` from `first`, whose digest equals `target` in the bits of `mask`. Both are
+ * one digest long. `*found` is 0 where there is none. */
+int hashjit_layout_search(const hashjit_layout* layout, const uint8_t* midstates, const void* input,
+                          uint64_t first, uint64_t count, const uint8_t* mask, const uint8_t* target,
+                          uint64_t* counter, int* found);
 
 /* ---- Merkle trees. docs/trees.md has their rules. */
 

@@ -33,11 +33,9 @@ class Stream {
   }
   static void update_many(std::span<Stream* const> streams, std::span<const View> data) {
     detail::require(streams.size() == data.size(), "each stream needs one piece of data");
-    std::vector<hashjit_stream*> handles;
-    for (const Stream* stream : streams) handles.push_back(stream != nullptr ? stream->handle_ : nullptr);
     const detail::Table table(data);
-    detail::check(
-        hashjit_stream_update_many(handles.data(), table.data.data(), table.sizes.data(), data.size()));
+    detail::check(hashjit_stream_update_many(handles(streams).data(), table.data.data(), table.sizes.data(),
+                                             data.size()));
   }
   void reset() { detail::check(hashjit_stream_reset(handle_)); }
 
@@ -48,6 +46,14 @@ class Stream {
   }
   void squeeze(std::span<uint8_t> out) {
     detail::check(hashjit_stream_squeeze(handle_, out.data(), out.size()));
+  }
+  // `out` is shared equally between the streams.
+  static void squeeze_many(std::span<Stream* const> streams, std::span<uint8_t> out) {
+    const size_t each = streams.empty() ? 0 : out.size() / streams.size();
+    detail::require(each * streams.size() == out.size(), "the output must hold equally much for each stream");
+    std::vector<uint8_t*> outs(streams.size());
+    for (size_t i = 0; i < outs.size(); ++i) outs[i] = out.data() + i * each;
+    detail::check(hashjit_stream_squeeze_many(handles(streams).data(), outs.data(), each, outs.size()));
   }
   [[nodiscard]] Bytes midstate() const {
     Bytes out(state_size_);
@@ -65,6 +71,13 @@ class Stream {
   friend class Hash;
   explicit Stream(const hashjit_hash* hash)
       : digest_size_(hashjit_digest_size(hash)), state_size_(hashjit_state_size(hash)) {}
+  static std::vector<hashjit_stream*> handles(std::span<Stream* const> streams) {
+    std::vector<hashjit_stream*> found(streams.size());
+    std::ranges::transform(streams, found.begin(), [](const Stream* stream) {
+      return stream != nullptr ? stream->handle_ : nullptr;
+    });
+    return found;
+  }
   void swap(Stream& other) noexcept {
     std::swap(handle_, other.handle_);
     std::swap(digest_size_, other.digest_size_);
@@ -99,6 +112,18 @@ class Layout {
     detail::check(hashjit_layout_chain(handle_.get(), jobs.midstates.data(), jobs.inputs.data(),
                                        detail::data_or_null(jobs.counters), values.data(), iterations.data(),
                                        iterations.size()));
+  }
+  // The lowest counter whose digest equals the target in the bits of the mask, if there is one.
+  [[nodiscard]] std::optional<uint64_t> search(const Search& wanted) const {
+    detail::require(wanted.mask.size() == digest_size_ && wanted.target.size() == digest_size_,
+                    "the mask and the target must each be one digest long");
+    (void)count({wanted.midstates, wanted.input}, wanted.mask);
+    uint64_t counter = 0;
+    int found = 0;
+    detail::check(hashjit_layout_search(handle_.get(), wanted.midstates.data(), wanted.input.data(),
+                                        wanted.first, wanted.count, wanted.mask.data(), wanted.target.data(),
+                                        &counter, &found));
+    return found != 0 ? std::optional(counter) : std::nullopt;
   }
 
  private:
@@ -171,6 +196,15 @@ class Hash {
     detail::check(hashjit_with_progress(handle(), ask, new Function(std::move(progress)), release, &watched));
     return Hash(watched);
   }
+  // An ordinary hash that holds these bytes, as in `bind({{"key", key}})`, and wipes them when its last copy
+  // goes.
+  [[nodiscard]] Hash bind(const std::vector<Argument>& arguments) const {
+    std::vector<hashjit_argument> plain;
+    for (const auto& [name, bytes] : arguments) plain.push_back({name, bytes.data(), bytes.size()});
+    hashjit_hash* bound = nullptr;
+    detail::check(hashjit_bind(handle(), plain.data(), plain.size(), &bound));
+    return Hash(bound);
+  }
   // An empty `shape` stands for the usual ones.
   [[nodiscard]] std::string explain(std::string_view shape = {}, Format format = Format::text) const {
     const std::string name = detail::c_string(shape);
@@ -187,6 +221,7 @@ class Hash {
   }
   // Message i is piece i of each part, in turn.
   void batch(std::span<const Part> parts, size_t count, const Output& out) const {
+    static_assert(sizeof(Part) == sizeof(hashjit_part));
     detail::check(hashjit_batch(handle(), parts.data(), parts.size(), count, &out));
   }
   void digest_many(std::span<const View> messages, std::span<uint8_t> out) const {
@@ -235,6 +270,15 @@ class Hash {
     detail::require(blocks.size() % block_size() == 0, "the data must be whole blocks");
     detail::check(
         hashjit_compress(handle(), state.data(), state.size(), blocks.data(), blocks.size() / block_size()));
+  }
+  // The states lie back to back, and `blocks` is shared equally between them.
+  void compress_many(std::span<uint8_t> states, View blocks) const {
+    const size_t count = states.size() / std::max<size_t>(state_size(), 1);
+    const size_t each = count == 0 ? 0 : blocks.size() / count / block_size();
+    detail::require(count * state_size() == states.size(), "the states must be whole");
+    detail::require(count * each * block_size() == blocks.size(),
+                    "each state needs equally many whole blocks");
+    detail::check(hashjit_compress_many(handle(), states.data(), state_size(), blocks.data(), each, count));
   }
 
   [[nodiscard]] Digest hmac(View key, View data) const {

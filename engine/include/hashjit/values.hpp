@@ -157,6 +157,20 @@ struct Jobs {
   std::span<const uint64_t> counters{};
 };
 
+// A search among `count` counters from `first`. All share the midstates and the input.
+struct Search {
+  View mask, target;
+  View midstates{};
+  View input{};
+  uint64_t first = 0;
+  uint64_t count = UINT64_MAX;
+};
+
+struct Argument {
+  const char* name;
+  View bytes;
+};
+
 struct ProofOptions {
   uint64_t max_iterations = 0;  // 0 means 10^13
   // Returns false to cancel. `total` is 0 where it isn't known yet.
@@ -208,8 +222,29 @@ enum class Tree : uint8_t {
   solana = HASHJIT_TREE_SOLANA,
 };
 
-// One piece of each message of a batch, and the place for its results. They hold bare pointers, as in C.
-using Part = hashjit_part;
+// One piece of each message of a batch. A part only points at its bytes and tables.
+struct Part : hashjit_part {
+  // The same bytes in every message.
+  static Part constant(View bytes) { return strided(bytes.data(), bytes.size(), 0); }
+  // Pieces of one size, back to back.
+  static Part fixed(View data, size_t size) { return strided(data.data(), size, size); }
+  // Piece i has `size` bytes at data + i * stride.
+  static Part strided(const void* data, size_t size, size_t stride) {
+    return {{data, size, stride, nullptr, nullptr, nullptr}};
+  }
+  // Piece i is data[offsets[i]] up to data[offsets[i + 1]].
+  static Part packed(View data, std::span<const uint64_t> offsets) {
+    if (!offsets.empty() && offsets.back() > data.size())
+      throw Error(HASHJIT_BAD_INPUT, "the last offset is beyond the data");
+    return {{data.data(), 0, 0, offsets.data(), nullptr, nullptr}};
+  }
+  // Piece i has sizes[i] bytes at pointers[i].
+  static Part scattered(const void* const* pointers, const size_t* sizes) {
+    return {{nullptr, 0, 0, nullptr, pointers, sizes}};
+  }
+};
+
+// The place for a batch's results.
 using Output = hashjit_output;
 
 // Makes an SSZ tree a list: `limit` is in chunks, and `length` in the list's own elements.

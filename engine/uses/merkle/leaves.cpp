@@ -57,16 +57,15 @@ void node_of_leaf(const NodeHasher& nodes, std::span<const uint8_t> leaf, uint8_
   const Hasher& hasher = nodes.hasher();
   const Cut cut = digest_cut(hasher.spec());
   if (std::array<uint8_t, spec::max_block_size> tagged;
-      leaf.size() < tagged.size() && fits_a_lane(hasher.mode(), nullptr, tagged.size(), cut)) {
+      leaf.size() < tagged.size() && hasher.is_plain() &&
+      fits_a_lane(hasher.mode(), nullptr, tagged.size(), cut)) {
     tagged[0] = leaf_tag;
     runtime::copy_short(leaf.data(), leaf.size(), &tagged[1]);
     return digest_in_lane(hasher, hasher.single(), nullptr, tagged.data(), 1 + leaf.size(), cut, out);
   }
-  Call call(hasher, {.blocks = blocks_in(hasher, static_cast<double>(leaf.size()))});
-  PartialHash message(hasher);
-  update(call, message, {&leaf_tag, 1});
-  update(call, message, {leaf.data(), leaf.size()});
-  finish(call, message, cut, out);
+  const std::array<hashjit_part, 2> parts = {
+      {{.data = &leaf_tag, .size = 1}, {.data = leaf.data(), .size = leaf.size()}}};
+  hash_batch(hasher, plain_batch(parts, 1, cut, out));
 }
 
 const uint8_t* take_leaves(const Call& call, const MerkleRule& rule, Leaves& leaves, size_t count,

@@ -9,7 +9,6 @@
 #include <string>
 
 #include "engine/errors.hpp"
-#include "engine/run/message.hpp"
 #include "engine/run/uniform_batch.hpp"
 
 namespace hashjit::engine {
@@ -64,6 +63,7 @@ NodeHasher::NodeHasher(const Hasher& hasher, const MerkleRule& rule, unsigned pa
       rule_(rule),
       ladder_(hasher.ladder(rule.nodes)),
       size_(hasher.spec().digest_size()),
+      shared_(shared_bytes(hasher, rule.nodes)),
       zero_subtrees_(rule.partner == Partner::zero_subtree ? padding_heights : 0) {
   for (size_t height = 1; height < zero_subtrees_.size(); ++height) {
     const uint8_t* const half = zero_subtrees_[height - 1].data();
@@ -79,7 +79,7 @@ void NodeHasher::refuse_twins(const uint8_t* node, unsigned level) const {
 
 void NodeHasher::hash_pairs(const uint8_t* nodes, size_t pairs, uint8_t* parents) const {
   if (pairs == 1) return join(nodes, 0, nodes + size_, parents);
-  if (pairs != 0) run_batch(ladder_, ladder_.for_jobs(pairs), {.inputs = nodes}, pairs, parents);
+  if (pairs != 0) run_batch(ladder_, ladder_.for_jobs(pairs), {shared_.data(), nodes}, pairs, parents);
 }
 
 void NodeHasher::join(const uint8_t* node, uint64_t place, const uint8_t* sibling, uint8_t* parent) const {
@@ -90,9 +90,10 @@ void NodeHasher::join(const uint8_t* node, uint64_t place, const uint8_t* siblin
   runtime::copy_short(node, size_, pair + place % 2 * size_);
   runtime::copy_short(sibling, size_, pair + (1 - place % 2) * size_);
   // A kernel of several blocks and the leaves' kernel would evict each other from the cache of decoded code.
-  if (rule_.nodes == Hasher::Use::tagged_nodes && hasher_.digest_is_state() && ladder_.blocks() > 1)
+  if (rule_.nodes == Hasher::Use::tagged_nodes && hasher_.digest_is_state() && hasher_.is_plain() &&
+      ladder_.blocks() > 1)
     return digest_in_lane(hasher_, hasher_.single(), nullptr, tagged.data(), 1 + 2 * size_, {size_}, parent);
-  const codegen::Lane lane{.input = pair, .output = parent};
+  const codegen::Lane lane{shared_.data(), pair, nullptr, parent};
   ladder_.for_jobs(1)(&lane, 1);
 }
 
@@ -108,9 +109,7 @@ const uint8_t* NodeHasher::partner(const MerkleShape& shape, unsigned level, con
 }
 
 void NodeHasher::root_without_leaves(const MerkleShape& shape, uint8_t* root) const {
-  Call call(hasher_, {});
-  if (rule_.partner == Partner::none)
-    return digest_alone(call, nullptr, {}, digest_cut(hasher_.spec()), root);
+  if (rule_.partner == Partner::none) return digest_message(hasher_, {}, digest_cut(hasher_.spec()), root);
   const uint8_t* const zeros = zero_subtrees_[shape.height].data();
   DigestBytes length;
   join(zeros, 0, shape.is_list ? partner(shape, shape.height, zeros, length.data()) : nullptr, root);

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "engine/errors.hpp"
-#include "engine/run/hasher.hpp"
+#include "engine/run/framing.hpp"
 
 namespace hashjit::engine {
 
@@ -117,6 +117,7 @@ class NodeHasher {
   const MerkleRule& rule_;
   const Ladder& ladder_;
   size_t size_;
+  WipedVector<uint8_t> shared_;             // by the lanes of a bound hash
   std::vector<DigestBytes> zero_subtrees_;  // by height
 };
 

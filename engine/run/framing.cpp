@@ -1,0 +1,108 @@
+#include "engine/run/framing.hpp"
+
+#include <algorithm>
+
+#include "codegen/compiled.hpp"
+#include "engine/errors.hpp"
+
+namespace hashjit::engine {
+
+using codegen::Part;
+using codegen::Shape;
+
+void Framing::require_long_output() const {
+  if (!has_outer() && tail.size == 0) return;
+  throw codegen::Unsupported(
+      "an HMAC, and a hash such as KMAC that frames the message's end, give one digest and no more output; "
+      "digest_bits sets its length");
+}
+
+Shape Framing::around(const Shape& shape) const {
+  if (shape.midstates() != 0) refuse("a layout of a bound hash", "can't have a midstate");
+  Shape framed = {shape.kind};
+  for (codegen::Message message : shape.messages) {
+    message.midstate = inner.length;
+    if (head.size != 0) message.parts.insert(message.parts.begin(), {Part::Kind::secret, head.size});
+    if (tail.size != 0) message.parts.push_back({Part::Kind::secret, tail.size});
+    framed.messages.push_back(std::move(message));
+    if (has_outer()) framed.messages.push_back({outer.length, {{Part::Kind::digest}}});
+  }
+  return framed;
+}
+
+uint8_t* Framing::copy_states(const Hasher& hasher, uint8_t* to) const {
+  const size_t size = hasher.spec().state_size();
+  to = std::copy_n((prefix() != nullptr ? inner.state : hasher.iv()).data(), size, to);
+  return has_outer() ? std::copy_n(outer.state.data(), size, to) : to;
+}
+
+uint8_t* Framing::copy_bytes(Piece secret, uint8_t* to) const {
+  for (const Piece piece : {head, secret, tail}) to = std::copy_n(piece.data, piece.size, to);
+  return to;
+}
+
+WipedVector<uint8_t> shared_bytes(const Hasher& hasher, const Shape& shape, const uint8_t* secret) {
+  const Binding& binding = *hasher.binding();
+  WipedVector<uint8_t> bytes(regions_of(hasher.spec(), binding.around(shape)).state.size);
+  std::vector<size_t> sizes;
+  for (const codegen::Message& message : shape.messages)
+    sizes.push_back(Shape{shape.kind, {message}}.secret_size());
+  runtime::without_traces([&] {
+    uint8_t* to = bytes.data();
+    for (size_t i = 0; i < sizes.size(); ++i) to = binding.copy_states(hasher, to);
+    for (const size_t size : sizes) to = binding.copy_bytes({std::exchange(secret, secret + size), size}, to);
+  });
+  return bytes;
+}
+
+namespace {
+
+// Apart, so that other messages don't pay for this frame.
+[[gnu::noinline]] void finish_with_tail(Call& call, const PartialHash& message, Piece tail, Cut cut,
+                                        uint8_t* out) {
+  PartialHash longer(call.hasher(), message);
+  update(call, longer, tail);
+  finish(call, longer, cut, out);
+}
+
+[[gnu::noinline]] void digest_in_pieces(Call& call, const Framing& framing, Piece piece, Cut cut,
+                                        uint8_t* out) {
+  PartialHash message;
+  framing.begin(call.hasher(), message);
+  update(call, message, piece);
+  update(call, message, framing.tail);
+  finish(call, message, cut, out);
+}
+
+}  // namespace
+
+void finish_framed(Call& call, const Framing* framing, const PartialHash& message, Cut cut, uint8_t* out) {
+  if (framing != nullptr && framing->tail.size != 0)
+    return finish_with_tail(call, message, framing->tail, cut, out);
+  if (framing == nullptr || !framing->has_outer()) return finish(call, message, cut, out);
+  alignas(16) DigestBytes digest;
+  finish(call, message, cut, digest.data());
+  digest_alone(call, &framing->outer, {digest.data(), cut.size}, cut, out);
+}
+
+void digest_framed(Call& call, const Framing* framing, Piece message, Cut cut, uint8_t* out) {
+  if (framing == nullptr) return digest_alone(call, nullptr, message, cut, out);
+  if (framing->has_bytes()) return digest_in_pieces(call, *framing, message, cut, out);
+  if (!framing->has_outer()) return digest_alone(call, framing->prefix(), message, cut, out);
+  alignas(16) DigestBytes digest;
+  digest_alone(call, &framing->inner, message, cut, digest.data());
+  digest_alone(call, &framing->outer, {digest.data(), cut.size}, cut, out);
+}
+
+void digest_message(const Hasher& hasher, Piece message, Cut cut, uint8_t* out) {
+  const Binding* const binding = hasher.binding().get();
+  if (binding != nullptr && !binding->has_bytes() && message.size <= short_message_size &&
+      cut == digest_cut(hasher.spec()) && fits_a_lane(hasher.mode(), binding->prefix(), message.size, cut)) {
+    const Kernel& kernel = hasher.single();
+    return runtime::without_traces([&] { framed_in_lane(hasher, kernel, *binding, message, out); });
+  }
+  Call call(hasher, {.blocks = blocks_in(hasher, static_cast<double>(message.size + cut.size))});
+  call.run([&] { digest_framed(call, binding, message, cut, out); });
+}
+
+}  // namespace hashjit::engine
