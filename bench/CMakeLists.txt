@@ -22,6 +22,7 @@ add_executable(hashjit_bench
   rows_compiler.cpp
   rows_estimates.cpp
   rows_hmac.cpp
+  rows_keys.cpp
   rows_lanes.cpp
   rows_outputs.cpp
   rows_streams.cpp
@@ -56,6 +57,7 @@ optional_peer(OPENSSL openssl/evp.h crypto)
 optional_peer(GCRYPT gcrypt.h gcrypt)
 optional_peer(NETTLE nettle/pbkdf2.h nettle)
 optional_peer(BLAKE3 llvm-c/blake3.h LLVMSupport PATHS /usr/lib/llvm-19 PATH_SUFFIXES include lib)
+optional_peer(SODIUM sodium.h sodium)
 optional_peer(IPSEC_MB intel-ipsec-mb.h IPSec_MB)
 
 if(HASHJIT_TESTS)

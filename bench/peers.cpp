@@ -21,6 +21,9 @@
 #ifdef WITH_BLAKE3
 #include <llvm-c/blake3.h>
 #endif
+#ifdef WITH_SODIUM
+#include <sodium.h>
+#endif
 #ifdef WITH_IPSEC_MB
 #define NO_COMPAT_IMB_API_053
 #include <intel-ipsec-mb.h>
@@ -230,6 +233,13 @@ std::vector<Peer> peers_for([[maybe_unused]] const std::string& spec, Sha sha) {
 #ifdef WITH_BLAKE3
   peers.push_back(official_blake3(spec));
 #endif
+#ifdef WITH_SODIUM
+  // The key is the first 16 bytes of the input.
+  const auto siphash = [](const uint8_t* data, size_t size, uint8_t* out) {
+    crypto_shorthash(out, data, size, input());
+  };
+  if (spec == "siphash") peers.push_back({"libsodium", siphash});
+#endif
   return peers;
 }
 
@@ -249,6 +259,9 @@ std::vector<std::string> peer_versions() {
 #endif
 #ifdef WITH_BLAKE3
   versions.push_back(std::string("BLAKE3 ") + llvm_blake3_version());
+#endif
+#ifdef WITH_SODIUM
+  versions.push_back(std::string("libsodium ") + sodium_version_string());
 #endif
 #ifdef WITH_IPSEC_MB
   versions.push_back(std::string("ipsec-mb ") + imb_get_version_str());

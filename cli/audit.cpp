@@ -175,7 +175,9 @@ int run(const AuditOptions& options) {
                                   : spec.program ? spec.program->root_output.get()
                                                  : nullptr;
   const auto add_kernels = [&](const Shape& shape, const std::string& second) {
-    for (const engine::Choice& choice : plans_to_audit(second.empty() ? spec : *other, shape, settings)) {
+    const engine::KernelSettings own =
+        spec.finish && !second.empty() ? settings.for_finishing_step() : settings;
+    for (const engine::Choice& choice : plans_to_audit(second.empty() ? spec : *other, shape, own)) {
       if (options.timing) require_runs_here(choice.target);
       results.push_back({shape, choice, false, second});
       // Only our own code wipes its traces. The engine wipes after any other.

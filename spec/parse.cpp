@@ -190,9 +190,11 @@ std::string read_name(const Spec& spec, std::string_view name) {
   if (lower_case(name).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789._/-") != std::string::npos) {
     reject("name: {} may have only letters, digits and ._/-", quote(name));
   }
-  // Stored specs of the families have names such as md4, so only a family's name is taken for them.
+  // Stored specs may have a name that joined the catalogue later: md4 for a family's, and these for any.
+  constexpr std::array later = {"ascon-cxof128", "cshake128", "cshake256", "kmac128", "kmac256", "siphash"};
   const auto owner = find_preset(name);
-  if (owner && (spec.program || owner->family != Family::program) && canonical_text(spec) != owner->name)
+  if (owner && std::ranges::count(later, owner->name) == 0 &&
+      (spec.program || owner->family != Family::program) && canonical_text(spec) != owner->name)
     reject("name: {} is the catalogue's name for another function", quote(name));
   return std::string(name);
 }

@@ -46,7 +46,7 @@ inline void set_number(const Mode& mode, uint64_t number, uint8_t* state) {
 inline void add_flag(const Mode& mode, uint32_t flag, uint8_t* state) {
   uint32_t flags = 0;
   load_words(mode.big_endian(), place_of(ModeWord::flags, state), &flags, 1);
-  set_flags(mode, flags | flag, state);
+  set(mode, ModeWord::flags, flags | flag, state);
 }
 
 // `iv` is the state of the first chunk.

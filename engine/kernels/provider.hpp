@@ -64,6 +64,17 @@ struct KernelSettings {
 
   // A user who names a backend gets that or an error. Only `auto` may go on to another kernel.
   [[nodiscard]] bool may_fall_back() const { return backend == Backend::automatic; }
+  // A finishing step runs in one lane, and neither the SHA instructions nor the tuned plans are made for it.
+  [[nodiscard]] KernelSettings for_finishing_step() const {
+    return {provider.is_native && !may_fall_back() ? Backend::scalar : backend,
+            provider,
+            1,
+            machine,
+            no_code,
+            {},
+            false,
+            strict};
+  }
   bool operator==(const KernelSettings&) const = default;
 };
 

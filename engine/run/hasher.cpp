@@ -92,9 +92,10 @@ std::shared_ptr<const Ladder> Hasher::find_use(Use use) const {
     const auto keyed = static_cast<Use>(static_cast<int>(use) + (is_plain_twin ? 1 : 0));
     return {binding_->lender, &binding_->lender->ladder(keyed)};
   }
-  const spec::Spec& function = use == Use::root || use == Use::keyed_root ? *spec_.program->root_output
-                               : use == Use::finish                       ? *spec_.finish
-                                                                          : spec_;
+  if (use == Use::finish)
+    return find_ladder({*spec_.finish, Shape::blocks(), settings_.kernels.for_finishing_step(), true});
+  const spec::Spec& function =
+      use == Use::root || use == Use::keyed_root ? *spec_.program->root_output : spec_;
   return find_ladder(
       {function, shape_for(spec_, use), settings_.kernels, !is_plain_twin && use < Use::chain});
 }

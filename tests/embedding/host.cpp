@@ -39,6 +39,7 @@ void* or_throw(void* memory) { return memory != nullptr ? memory : throw std::ba
 
 void release(void* memory) {
   host.bytes_held -= static_cast<int64_t>(malloc_usable_size(memory));
+  if (const auto look = host.before_release.load()) look({memory, malloc_usable_size(memory)});
   std::free(memory);
 }
 

@@ -21,7 +21,8 @@ struct Host {
   std::atomic<int64_t> locks = 0;
   std::atomic<int64_t> sealed_mappings = 0, writable_and_executable = 0, shared_mappings = 0;
 
-  std::atomic<int64_t> allocations_allowed = INT64_MAX;  // counted as `allocations` is
+  std::atomic<int64_t> allocations_allowed = INT64_MAX;         // counted as `allocations` is
+  std::atomic<void (*)(View memory)> before_release = nullptr;  // sees all that `delete` is given
   std::atomic<bool> refuses_execution = false;
   std::atomic<pid_t> only_thread_with_a_core = 0;  // Unless it is 0, any other stalls at its next lock.
 };

@@ -8,6 +8,7 @@
 #include <optional>
 #include <set>
 
+#include "engine/uses/status.hpp"
 #include "engine/uses/stream.hpp"
 #include "runtime/traces.hpp"
 #include "tests/embedding/host.hpp"
@@ -212,6 +213,88 @@ TEST_CASE("keys are wiped from the stack and the registers") {
   const Hash hash = compile("sha256");
   Digest out(32);
   CHECK(leaves_traces([&] { hashjit_digest(hash.handle(), key.data(), key.size(), out.data()); }, {key}));
+}
+
+TEST_CASE("a bound hash leaves its key neither on the stack, nor in registers, nor in freed memory") {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  skip("bound keys on the stack", "a sanitizer moves the stack, and forbids reading another thread's");
+  return;
+#endif
+  const Bytes key = Random(7).bytes(32), data(5500, 1);
+  const std::string framed = spec::catalogue_program(spec::parse("sha256")) +
+                             R"(frame(argument("key", 0, 32) * 3, argument("key", 0, 32)))";
+  static std::array<uint8_t, 8> wanted;
+  static std::atomic<int> freed_with_secret;
+  for (const auto& [name, argument, size] :
+       std::vector<std::tuple<std::string, const char*, size_t>>{{"blake2b", "key", 32},
+                                                                 {"blake3", "key", 32},
+                                                                 {"kmac128", "key", 32},
+                                                                 {"siphash", "key", 16},
+                                                                 {"sha256", "hmac_key", 32},
+                                                                 {framed, "key", 32}}) {
+    for (const char* backend : {"auto", "portable"}) {
+      INFO(name.substr(0, 9), " on ", backend);
+      const Hash plain = compile(name, {.backend = backend});
+      const std::vector<Argument> arguments = {{argument, View(key).first(size)}};
+      std::optional<Hash> hash = plain.bind(arguments);
+      const engine::Hasher& hasher = engine::hasher_of(hash->handle());
+      const engine::Prefix* const prefix = hasher.binding()->prefix();
+      const auto& start = prefix != nullptr ? prefix->state : hasher.iv();
+      const Bytes state(start.begin(), start.begin() + 32);
+      const auto check = [&](const std::function<void()>& work) {
+        CHECK(!leaves_traces(work, {key, state}));
+        for (const Bytes* secret : {&key, &state}) {
+          std::copy_n(secret->begin(), wanted.size(), wanted.begin());
+          freed_with_secret = 0;
+          host.before_release = [](View memory) {
+            if (memmem(memory.data(), memory.size(), wanted.data(), wanted.size()) != nullptr)
+              ++freed_with_secret;
+          };
+          work();
+          host.before_release = nullptr;
+          CHECK(freed_with_secret == 0);
+        }
+      };
+      Bytes out(67 * 64);
+      const auto results = [&](size_t count) { return std::span(out).first(count * hash->digest_size()); };
+      check([&] { hash = plain.bind(arguments); });
+      check([&] { (void)hash->with_progress([](uint64_t, uint64_t) { return true; }); });
+      for (const size_t length : {0, 9, 5500}) {
+        INFO(length, " bytes");
+        const View message = View(data).first(length);
+        check([&] { (void)(*hash)(message); });
+        check([&] { (void)Stream(hash->stream().update(message)).digest(); });
+        for (const size_t count : {2, 19})
+          check([&] { hash->digest_many(std::vector(count, message), results(count)); });
+        if (name != "blake3") continue;
+        check([&] { hash->xof(message, out); });
+        check([&] {
+          Stream stream = hash->stream();
+          stream.update(message).squeeze(out);
+          Stream(stream).squeeze(out);
+        });
+      }
+      check([&] { hash->layout("input=9").digest({.inputs = View(data).first(27)}, results(3)); });
+      check([&] { (void)hash->chain(results(1), 3); });
+      check([&] { (void)hash->merkle_root(Tree::rfc6962, results(5)); });
+    }
+  }
+}
+
+TEST_CASE("a new key compiles nothing") {
+  for (const std::string name : {"blake2s", "blake3", "kmac128"}) {
+    const Hash plain = compile(name);
+    const auto use = [&](const Bytes& key) {
+      const Hash hash = plain.bind({{"key", key}});
+      Bytes out(40 * hash.digest_size());
+      hash.digest_many(std::vector<View>(40, "message"), out);
+      return hash.chain(hash("abc"), 2);
+    };
+    const Digest first = use(Bytes(32, 1));
+    const int64_t before = host.sealed_mappings;
+    CHECK(use(Bytes(name == "blake3" ? 32 : 20, 2)) != first);
+    CHECK(host.sealed_mappings == before);
+  }
 }
 
 TEST_CASE("a signal during keyed work leaves no key on either stack") {

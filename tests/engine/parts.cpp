@@ -23,9 +23,9 @@ class Column {
     }
     bytes_.emplace(random.bytes(offsets_[count - 1] + sizes_.back()));
     for (size_t i = 0; i < count; ++i) pointers_.push_back(bytes_->data() + offsets_[i]);
-    part = form == Form::table    ? Part{.pointers = pointers_.data(), .sizes = sizes_.data()}
-           : form == Form::packed ? Part{.data = bytes_->data(), .offsets = offsets_.data()}
-                                  : Part{.data = bytes_->data(), .size = common, .stride = offsets_[1]};
+    part = form == Form::table    ? Part::scattered(pointers_.data(), sizes_.data())
+           : form == Form::packed ? Part::packed(bytes_->bytes(), offsets_)
+                                  : Part::strided(bytes_->data(), common, offsets_[1]);
   }
 
   [[nodiscard]] View piece(size_t i) const { return {pointers_[i], sizes_[i]}; }
@@ -97,7 +97,7 @@ TEST_CASE("results may be a field of the records that hold the messages") {
   };
   std::vector<Record> records(100);
   for (size_t i = 0; i < records.size(); ++i) records[i].name.fill(static_cast<uint8_t>(i));
-  Part names{.data = records[0].name.data(), .size = 10, .stride = sizeof(Record)};
+  Part names = Part::strided(records[0].name.data(), 10, sizeof(Record));
   const Output digests{.data = records[0].digest.data(), .stride = sizeof(Record)};
   hash.batch({&names, 1}, records.size(), digests);
   for (const Record& record : records) CHECK(Digest(record.digest) == hash(record.name));
@@ -109,14 +109,16 @@ TEST_CASE("a batch that can't be meant is refused") {
   const Hash hash = compile("sha256");
   Bytes out(200);
   const std::array<uint64_t, 3> offsets = {0, 1, 2};
-  const auto refusal = [&](Part part, Output output) {
+  const auto refusal = [&](hashjit_part fields, Output output) {
+    const Part part{fields};
     output.data = out.data();
     return failure([&] { hash.batch({&part, 1}, 2, output); });
   };
-  const Part plain{.data = "ab", .size = 1, .stride = 1};
+  const Part plain = Part::fixed("ab", 1);
   CHECK(refusal({.data = "ab", .size = 1, .offsets = offsets.data()}, {})
             .starts_with("2: parts[0] must have just one form"));
   CHECK(refusal({.sizes = offsets.data()}, {}).starts_with("2: parts[0] must have just one form"));
+  CHECK(failure([&] { Part::packed("a", offsets); }) == "2: the last offset is beyond the data");
   CHECK(refusal({.size = 1}, {}) == "2: data is null");
   CHECK(refusal({.data = "ab", .size = 1, .stride = SIZE_MAX}, {}) == "2: data has a size that overflows");
   CHECK(refusal(plain, {.stride = 63, .hex = 1}) == "2: out->stride is less than the bytes of a result");

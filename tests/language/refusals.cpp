@@ -28,6 +28,50 @@ TEST_CASE("the line that a refusal shows is short, and safe for a terminal") {
                        std::string(77, ' ') + "^"));
 }
 
+TEST_CASE("arguments, frames and finishing steps are declared once, at the top level") {
+  check_refused(compress_with, {{R"(a = argument("key", 0, 1))", "argument can't be called from the mode's"},
+                                {R"(a = given("key"))", "given can't be called from the mode's"},
+                                {"frame([], [])", "frame can't be called from the mode's"},
+                                {"a = select(a, b)", "select takes a word and two to choose from"},
+                                {"a = select(a, [b], b)", "select takes a word or an integer, not a list"}});
+  check_refused(
+      program_with,
+      {
+          {R"(x = argument("key", 2, 1))", "an argument's bounds are in order, from 0 to 4096 bytes"},
+          {R"(x = argument("key", 0, 4097))", "an argument's bounds are in order"},
+          {R"(x = argument("Key", 0, 1))", "an argument is named as a parameter is"},
+          {R"(x = given("hmac_key"))", "but not hmac_key"},
+          {R"(x = [1, 2][argument("key", 1, 1)[0]])", "a word can't be an index"},
+          {"frame([1], [])", "a frame must be empty where no argument is given"},
+          {"frame(1, [])", "each side of a frame must be a list of words"},
+          {R"(frame(argument("key", 1, 1), [0] * 257))", "at most 256 bytes follow a message"},
+          {"iv = [0] * 8\nmode = blake3_tree()\nframe([], [])", "a tree's message can't have a frame"},
+          {"mode = blake3_tree(flags=8)", "flags is a multiple of 16"},
+          {"finishing_step(compress)", "this mode needs 'def finish(state):'"},
+          {"def f(state): return state[:1]\nfinishing_step(f)", "finish must return 2 words"},
+          {"mode = sponge(rate_words=1, first_pad=1, last_pad=0)\ndef permute(s): return "
+           "s\nfinishing_step(permute)",
+           "only merkle_damgard and haifa have a finishing step"},
+      });
+}
+
+TEST_CASE("an argument can't reach the block function") {
+  const std::vector<spec::ArgumentSize> given = {{"key", 1}};
+  for (const std::string use : {"key[0] + state[0]", "key[0]", "first", "rotr(first, 1)"}) {
+    const std::string text = program_with(R"(key = argument("key", 1, 1)
+first = key[0] + 1
+def compress(state, w): return [)" + use + ", 1]");
+    CHECK_THROWS_WITH(spec::define(text, {}, spec::Tokens::dropped, given),
+                      doctest::Contains("a word of an argument, which can enter only iv and frame"));
+  }
+}
+
+TEST_CASE("a program may have its own meaning for a built-in name") {
+  CHECK(refusal(program_with(
+            "frame = given = 3\ndef select(x): return x\ndef finish(): pass\nargument = select(frame)")) ==
+        "accepted");
+}
+
 TEST_CASE("data can't decide anything") {
   check_refused(
       compress_with,
@@ -43,8 +87,8 @@ TEST_CASE("data can't decide anything") {
           {"a = 0 < a < 5", "a word can't be compared"},
           {"a = [a] == [b]", "only integers can be compared"},
           {"if a: pass", "a word can't be the condition of an 'if', since the branch taken"},
-          {"if a: pass", "choose with a mask"},
-          {"if a == 0: pass", "choose with a mask"},
+          {"if a: pass", "choose with 'select(word, x, y)'"},
+          {"if a == 0: pass", "choose with 'select(word, x, y)'"},
           {"if 0: pass\nelif 0 or a: pass", "a word can't be the condition of an 'if'"},
           {"a = a and b", "a word can't be tested by 'and'"},
           {"a = a or b", "a word can't be tested by 'or'"},

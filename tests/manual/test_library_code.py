@@ -39,9 +39,10 @@ class LibraryCode(unittest.TestCase):
 
     def test_c(self):
         headers = ["assert.h", "hashjit/hashjit.h", "sha256_90r.h", "stdio.h"]
-        self.check("c", ["cc", "-std=c99"], headers, "", ["library.md", "bindings.md"])
+        self.check("c", ["cc", "-std=c99"], headers, "", ["library.md", "keys.md", "bindings.md"])
 
     def test_cpp(self):
         headers = ["cassert", "hashjit/hashjit.hpp", "hashjit/lab.hpp", "iostream", "sstream"]
         start = 'const hashjit::Hash hash = hashjit::compile("sha256");\n'
-        self.check("cpp", ["c++", "-std=c++20"], headers, start, ["library.md", "trees.md", "experiments.md"])
+        pages = ["library.md", "keys.md", "trees.md", "experiments.md"]
+        self.check("cpp", ["c++", "-std=c++20"], headers, start, pages)

@@ -185,6 +185,10 @@ TEST_CASE("emitted C computes short random specs and shapes") { check_c(random_k
 SLOW_TEST_CASE("emitted C computes the catalogue, and long random specs") {
   std::vector<KernelCase> kernels;
   for (const std::string& name : spec::catalogue_names()) {
+    if (spec::parse(name).needs_argument()) {
+      CHECK(mentions(failure([&] { (void)emit_c(spec::parse(name)); }), "needs the argument 'key'"));
+      continue;
+    }
     // Keccak takes seconds to optimise. The sponges share two permutations, so two of them run every round.
     const bool repeats_rounds = spec::parse(name).mode().kind() == spec::Mode::Kind::sponge &&
                                 name != "sha3-256" && name != "ascon-hash256";

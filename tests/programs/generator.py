@@ -114,8 +114,22 @@ class Draft(Formulas):
             "",
             "def compress(state, w):",
             *("    " + line for line in self.body),
+            *(self.finishing_step() if rng.random() < 0.3 else []),
         ]
         return "\n".join(lines) + "\n"
+
+    def finishing_step(self):
+        names, choose = self.variables(), self.rng.choice
+        chosen = f"select({choose(names)} & {choose([1, 6, 1 << self.bits - 1])}, {self.any(names, 1)}, t)"
+        return [
+            "",
+            "def finish(v):",
+            f"    for t in each_round({self.rng.randint(1, 5)}):",
+            f"        v = v[1:] + [v[0] {choose('+^')} {chosen}]",
+            "    return v",
+            "",
+            "finishing_step(finish)",
+        ]
 
 
 def truth_tables(rng, turn):

@@ -94,12 +94,23 @@ class Program:
         def root_fractions(degree, count):
             return [root_fraction(degree, prime, names["word_bits"]) for prime in first_primes(count)]
 
+        def select(condition, x, y):
+            return word(x if word(condition).value else y)
+
+        def finishing_step(function):
+            self.finish = function
+
+        self.finish = None
         names = {
             "__builtins__": {"range": range, "len": len},
             "word": word,
             "rotr": rotr,
             "rotl": lambda x, amount: rotr(x, -amount),
             "bswap": bswap,
+            "select": select,
+            "argument": lambda _name, least, _most: [word(0)] * least,
+            "given": lambda _name: 0,
+            "finishing_step": finishing_step,
             "each_round": range,
             "root_fractions": root_fractions,
             "param": lambda key, default, *_limits: keys.get(key, default),
@@ -146,7 +157,8 @@ class Program:
     def merkle_damgard(self, message, _size):
         zeros = bytes((-len(message) - 1 - self.length_size) % self.block_size)
         length = (8 * len(message) % 256**self.length_size).to_bytes(self.length_size, self.byte_order)
-        return self.compress(self.iv, message + b"\x80" + zeros + length)
+        state = self.compress(self.iv, message + b"\x80" + zeros + length)
+        return self.to_bytes(self.finish(self.to_words(state))) if self.finish else state
 
     def haifa(self, message, _size, state=None, count=0):
         """It can go on from a state that has taken `count` bytes."""

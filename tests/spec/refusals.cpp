@@ -52,8 +52,8 @@ TEST_CASE("a near miss gets the likely spelling, and nothing else does") {
 }
 
 TEST_CASE("another function is never offered as a spelling") {
-  for (const std::string name : {"cshake128", "blake256", "blake2bp", "blake2x", "sha3-128", "shake512",
-                                 "keccak384", "ascon-cxof128", "md2", "sm4", "sha"})
+  for (const std::string name : {"kmac512", "blake256", "blake2bp", "blake2x", "sha3-128", "shake512",
+                                 "keccak384", "ascon-cxof256", "md2", "sm4", "sha"})
     CHECK(refusal(name) == "base: unknown hash '" + name + "'");
   CHECK(refusal("family = 'md4'") == "family: 'md4' is not sha2, sha1, md5 or ripemd128/160/256/320");
 }
@@ -138,6 +138,7 @@ TEST_CASE("values of another family") {
 }
 
 TEST_CASE("names") {
+  CHECK(spec::parse("shake128,first_pad=4,name=cshake128").name == "cshake128");
   check_refused({{"sha256,name=a b", "name: 'a b' may have only"},
                  {"sha256,rounds=8,name=SHA-256", "the catalogue's name for another function"},
                  {"md5,name=sha512/77", "another function"}});
