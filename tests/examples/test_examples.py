@@ -4,7 +4,10 @@ import hashlib
 import hmac
 import json
 import os
+import random
+import shutil
 import subprocess
+import tempfile
 import unittest
 from pathlib import Path
 from typing import Any
@@ -28,6 +31,37 @@ def sha256(value: bytes, times: int = 1) -> bytes:
     return value
 
 
+def keccak256(message: bytes) -> bytes:
+    """Follows FIPS 202's algorithms, with the older padding. The message fits one block."""
+
+    def rotated(word: int, bits: int) -> int:
+        return (word << bits % 64 | word >> -bits % 64) % 2**64
+
+    block = int.from_bytes(message + b"\1", "little") | 1 << 1087
+    a = [[block >> 64 * (x + 5 * y) & 2**64 - 1 for y in range(5)] for x in range(5)]
+    register = 1
+    for _ in range(24):
+        c = [a[x][0] ^ a[x][1] ^ a[x][2] ^ a[x][3] ^ a[x][4] for x in range(5)]
+        a = [[word ^ c[x - 1] ^ rotated(c[x - 4], 1) for word in a[x]] for x in range(5)]
+        x, y, carried = 1, 0, a[1][0]
+        for t in range(24):
+            x, y = y, (2 * x + 3 * y) % 5
+            a[x][y], carried = rotated(carried, (t + 1) * (t + 2) // 2), a[x][y]
+        a = [[a[x][y] ^ ~a[x - 4][y] & a[x - 3][y] for y in range(5)] for x in range(5)]
+        for j in range(7):
+            a[0][0] ^= (register & 1) << 2**j - 1
+            register = register << 1 ^ (register >> 7) * 0x171
+    return b"".join(a[x][0].to_bytes(8, "little") for x in range(4))
+
+
+def sorted_tree_root(claims: list[tuple[int, int]]) -> str:
+    leaves = sorted(keccak256(keccak256((who << 256 | amount).to_bytes(64))) for who, amount in claims)
+    tree = [b""] * (len(leaves) - 1) + leaves[::-1]
+    for i in reversed(range(len(leaves) - 1)):
+        tree[i] = keccak256(b"".join(sorted(tree[2 * i + 1 : 2 * i + 3])))
+    return "0x" + tree[0].hex()
+
+
 class Examples(unittest.TestCase):
     def published(self, key: str) -> Any:
         folder = os.environ.get("HASHJIT_VECTORS")
@@ -35,6 +69,51 @@ class Examples(unittest.TestCase):
             print(f"\nSKIPPED: the example on {key}: HASHJIT_VECTORS is not set", flush=True)
             self.skipTest("no vectors")
         return json.loads(Path(folder, "jobs.json").read_text())[key]
+
+    def output_of(self, tool: str, *arguments: str) -> str:
+        if not shutil.which(tool):
+            print(f"\nSKIPPED: the example beside {tool}: it is not installed", flush=True)
+            self.skipTest(f"no {tool}")
+        return subprocess.check_output([tool, *arguments], text=True).strip()
+
+    def files_of(self, sizes: list[int]) -> list[str]:
+        folder = self.enterContext(tempfile.TemporaryDirectory())
+        paths = [Path(folder, str(i)) for i in range(len(sizes))]
+        for path, size in zip(paths, sizes, strict=True):
+            path.write_bytes(random.Random(size).randbytes(size))
+        return list(map(str, paths))
+
+    def test_fsverity_digest(self) -> None:
+        # A block holds 128 digests, so these trees have from none to three levels.
+        files = self.files_of([0, 1, 4096, 4097, 128 * 4096, 128 * 4096 + 1])
+        for salt in ("", "5a", "c3" * 32):
+            for file in files:
+                expected = self.output_of("fsverity", "digest", *([f"--salt={salt}"] if salt else []), file)
+                self.assertEqual(run("fsverity_digest", file, salt), (0, expected))
+        self.assertEqual(run("fsverity_digest", files[0], "00" * 33), (2, "a salt has at most 32 bytes"))
+        self.assertEqual(run("fsverity_digest", "/")[0], 2)
+
+    def test_git_objects(self) -> None:
+        files = self.files_of([i**3 for i in range(70)])
+        for name in ("sha1", "sha256"):
+            repository = self.enterContext(tempfile.TemporaryDirectory())
+            git = ["git", f"--git-dir={repository}"]
+            self.output_of(*git, "init", "--quiet", "--bare", f"--object-format={name}")
+            expected = self.output_of(*git, "hash-object", "--no-filters", *files)
+            self.assertEqual(run("git_objects", name, *files), (0, expected))
+        self.assertEqual(run("git_objects", "sha1", "/")[0], 2)
+
+    def test_sorted_tree(self) -> None:
+        # The README of @openzeppelin/merkle-tree has this root for the same two claims.
+        root = "0xd4dee0beab2d53f2cc83e567171bd2820e49898130a22622b10ead383e90bd77"
+        self.assertEqual(run("sorted_tree"), (0, root))
+        choose = random.Random(1)
+        for count in (1, 3, 8, 45):
+            claims = [(choose.getrandbits(160), choose.getrandbits(5 * i + 9)) for i in range(count)]
+            lines = [f"{who:#042x} {amount:#x}" for who, amount in claims]
+            self.assertEqual(run_on("sorted_tree", lines), (0, sorted_tree_root(claims)))
+        self.assertEqual(run_on("sorted_tree", []), (2, "a tree needs a claim"))
+        self.assertEqual(run_on("sorted_tree", ["0x11 0x1"]), (2, "claim 1: expected 0xADDRESS 0xAMOUNT"))
 
     def test_embed(self) -> None:
         status, text = run("embed")
