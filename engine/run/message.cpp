@@ -10,7 +10,7 @@ namespace {
 // Apart, so that a short message doesn't pay for these frames.
 [[gnu::noinline]] void finish_slowly(Call& call, const PartialHash& message, Cut cut, uint8_t* out) {
   if (cut.size > spec::tree::value_size) {
-    Output(call, message).read(call, {out, cut.size});
+    Output(call, call.hasher(), message).read(call, {out, cut.size});
   } else {
     // A tree's usual digest needs no kernel for long output.
     std::copy_n(value_of(call.single(), root_of(call.hasher(), call.single(), message)).begin(), cut.size,

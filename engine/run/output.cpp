@@ -12,6 +12,8 @@
 
 namespace hashjit::engine {
 
+constexpr size_t root_step = spec::tree::block_size;
+
 void require_long_output(const Hasher& hasher) {
   if (hasher.binding()) hasher.binding()->require_long_output();
   if (spec::has_long_output(hasher.mode())) return;
@@ -20,8 +22,7 @@ void require_long_output(const Hasher& hasher) {
       hasher.text()));
 }
 
-Output::Output(Call& call, const PartialHash& message) {
-  const Hasher& hasher = call.hasher();
+Output::Output(Call& call, const Hasher& hasher, const PartialHash& message) {
   if (hasher.is_tree()) {
     root_ = root_of(hasher, call.single(), message);
   } else {
@@ -29,42 +30,50 @@ Output::Output(Call& call, const PartialHash& message) {
   }
 }
 
-void Output::read(Call& call, std::span<uint8_t> out) {
-  if (!call.hasher().is_tree()) return read_sponge(call, out);
-  if (!call.is_secret()) return read_tree(call, out);
-  runtime::without_traces(sizeof(RootQueue) + call.message_stack(), [&] { read_tree(call, out); });
+Output::Output(const Hasher& hasher, PartialHash& message, Lane& lane) {
+  hasher.mode().pad(message.pending.data(), message.pending_size, message.length);
+  lane = {message.state.data(), message.pending.data(), nullptr, state_.data()};
 }
 
-void Output::read_sponge(Call& call, std::span<uint8_t> out) {
+void Output::read(Call& call, std::span<uint8_t> out) {
+  if (call.hasher().is_tree()) {
+    if (!call.is_secret()) return read_tree(call, out);
+    return runtime::without_traces(sizeof(RootQueue) + call.message_stack(), [&] { read_tree(call, out); });
+  }
   const Kernel& kernel = call.single();
   const size_t rate = call.hasher().mode().block_size();
-  const Lane lane{state_.data(), spec::zero_block.data(), nullptr, state_.data()};
-  while (!out.empty()) {
-    if (position_ == rate) kernel(&lane, 1), position_ = 0;
-    const size_t taken = std::min<size_t>(rate - position_, out.size());
-    runtime::copy_short(&state_[position_], taken, out.data());
-    out = out.subspan(taken);
-    position_ += taken;
-    call.count(1);
+  uint8_t* to = out.data();
+  size_t left = out.size();
+  for (Lane lane; take_from_sponge(rate, to, left, lane); call.count(1)) kernel(&lane, 1);
+}
+
+[[gnu::flatten]] void Output::read_tree(Call& call, std::span<uint8_t> out) {
+  if (const size_t kept = -position_ % root_step; out.size() > kept) {
+    RootQueue queue(call, (out.size() - kept + root_step - 1) / root_step, true);
+    queue_blocks(queue, out);
+    queue.flush();
+  } else {
+    runtime::copy_short(&state_[position_ % root_step], out.size(), out.data());
   }
+  move_past(out);
 }
 
 // The state keeps a block that is read in part.
-void Output::read_tree(Call& call, std::span<uint8_t> out) {
-  constexpr size_t step = spec::tree::block_size;
-  const size_t kept = std::min<size_t>(-position_ % step, out.size()), rest = (out.size() - kept) % step;
-  runtime::copy_short(&state_[position_ % step], kept, out.data());
-  if (const size_t blocks = (out.size() - kept + step - 1) / step; blocks != 0) {
-    RootQueue queue(call, blocks, true);
-    const auto add = [&](size_t at, std::span<uint8_t> to) {
-      queue.add(root_.state.data(), root_.block.data(), (position_ + at) / step, to);
-    };
-    add(kept, out.subspan(kept, out.size() - kept - rest));
-    if (rest != 0) add(out.size() - rest, {state_.data(), step});
-    queue.flush();
-    runtime::copy_short(state_.data(), rest, out.last(rest).data());
-  }
+void Output::queue_blocks(RootQueue& queue, std::span<uint8_t> out) {
+  const size_t kept = std::min<size_t>(-position_ % root_step, out.size());
+  const size_t rest = (out.size() - kept) % root_step;
+  runtime::copy_short(&state_[position_ % root_step], kept, out.data());
+  const auto add = [&](size_t at, std::span<uint8_t> to) {
+    queue.add(root_.state.data(), root_.block.data(), (position_ + at) / root_step, to);
+  };
+  add(kept, out.subspan(kept, out.size() - kept - rest));
+  if (rest != 0) add(out.size() - rest, {state_.data(), root_step});
+}
+
+void Output::move_past(std::span<uint8_t> out) {
   position_ += out.size();
+  if (const size_t rest = position_ % root_step; rest <= out.size())
+    runtime::copy_short(state_.data(), rest, out.last(rest).data());
 }
 
 }  // namespace hashjit::engine

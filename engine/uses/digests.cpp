@@ -1,4 +1,4 @@
-// The C interface to digests, batches, chains and raw blocks.
+// The C interface to digests, batches and chains.
 #include <algorithm>
 
 #include "engine/run/chains.hpp"
@@ -200,28 +200,5 @@ int hashjit_chain(const hashjit_hash* hash, uint8_t* values, const uint64_t* ite
     const Hasher& hasher = hasher_of(hash);
     const WipedVector<uint8_t> shared = shared_bytes(hasher, Hasher::Use::chain);
     run_chains(hasher, hasher.ladder(Hasher::Use::chain), {values, iterations, count, {shared.data()}});
-  });
-}
-
-int hashjit_compress(const hashjit_hash* hash, uint8_t* state, size_t state_size, const void* blocks,
-                     size_t count) {
-  return guarded([&] {
-    const Hasher& hasher = any_hasher_of(hash);
-    const size_t block_size = hasher.mode().block_size();
-    require_state_size(hasher, state_size);
-    require_array(blocks, count, block_size, "blocks");
-    Results{required(state, "state"), 1, state_size, "state"}.require_apart(blocks, count * block_size,
-                                                                            "blocks");
-    Call call(hasher, {.blocks = static_cast<double>(count)});
-    // Only the last slice writes to `state`, so a cancelled call leaves it as it was.
-    State so_far;
-    for (codegen::Lane lane{state, as_bytes(blocks)}; count != 0;) {
-      const uint64_t slice = std::min<uint64_t>(count, call.slice());
-      count -= slice;
-      lane.output = count == 0 ? state : so_far.data();
-      call.single()(&lane, slice);
-      lane = {lane.output, lane.input + slice * block_size};
-      if (count != 0) call.count(slice);
-    }
   });
 }

@@ -39,6 +39,7 @@ class Stream {
   void resume(std::span<const uint8_t> state, uint64_t hashed, Piece rest);  // for a new stream
   static void update_many(hashjit_stream* const* streams, const void* const* data, const size_t* sizes,
                           size_t count);
+  static void squeeze_many(hashjit_stream* const* streams, uint8_t* const* outs, size_t size, size_t count);
 
   // The saved form, in saved_state.cpp.
   [[nodiscard]] size_t saved_size() const;
@@ -47,6 +48,7 @@ class Stream {
 
  private:
   class Jobs;
+  struct Squeezes;
   struct WipedOutput : Output {
     using Output::Output;
     WipedOutput(const WipedOutput&) = default;
@@ -55,16 +57,19 @@ class Stream {
 
   [[nodiscard]] bool keyed() const { return key_ != nullptr; }
   static void all_or_nothing(const Call& call, const auto& streams, const auto& change);
+  static void require_together(hashjit_stream* const* streams, size_t count, const auto& check_each);
   void begin_bound();
   void take_message_of(const Stream& other);
   void update_in_a_call(Piece piece);
   void require_room(size_t size) const;
+  void require_output() const;
+  std::unique_ptr<WipedOutput> copy_of_output(Call& call) const;
 
   std::shared_ptr<const Hasher> hasher_;
   PartialHash message_;
   std::shared_ptr<const Framing> key_;   // null without a key; copies of a stream share it
   std::unique_ptr<WipedOutput> output_;  // null until the first squeeze
-  size_t place_ = 0;                     // in the latest `update_many`, to find a stream that it names twice
+  size_t place_ = 0;                     // in the latest list of streams, to find one that is there twice
 };
 
 }  // namespace hashjit::engine

@@ -243,6 +243,13 @@ TEST_CASE("a call that fails leaves its streams as they were") {
     CHECK(until_it_succeeds([&] { one.squeeze(output); }, [&] { CHECK_NOTHROW(one.update("")); }) > 0);
     plain.xof(data, expected);
     CHECK(output == expected);
+
+    Bytes both(1000), further(1500);
+    CHECK(until_it_succeeds([&] { Stream::squeeze_many({{&one, &other}}, both); },
+                            [&] { CHECK_NOTHROW(other.update("")); }) > 0);
+    plain.xof(data, further);
+    CHECK(std::ranges::equal(View(both).first(500), View(further).last(500)));
+    CHECK(std::ranges::equal(View(both).last(500), View(further).first(500)));
   }
 }
 

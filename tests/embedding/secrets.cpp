@@ -179,6 +179,22 @@ TEST_CASE("keys are wiped from the stack and the registers") {
       CHECK(!first_run_leaves_traces([&] { (void)stream.digest(); }, secrets));
     }
   }
+  // A keyed stream's output is a secret too, and so is the rest of its state.
+  for (const auto& [name, argument] : {std::pair{"blake3", "key"}, {"cshake128", "custom"}}) {
+    INFO("squeezes of ", name);
+    const Bytes key = Random(5).bytes(32);
+    const Hash hash = compile(name).bind({{argument, key}});
+    std::vector<Stream> streams(7, hash.stream());
+    std::vector<Stream*> all;
+    for (Stream& stream : streams) all.push_back(&stream);
+    Bytes output(512), out(streams.size() * 500);
+    hash.xof("", output);
+    const auto squeeze = [&] {
+      for (Stream& stream : streams) stream.reset();
+      Stream::squeeze_many(all, out);
+    };
+    CHECK(!leaves_traces(squeeze, {key, output}));
+  }
   // Where a mode closes, an empty message's inner hash goes the long way round.
   for (const std::string name : {"blake2b", "blake2s"}) {
     const Hash hash = compile(name);
