@@ -20,6 +20,7 @@ struct HashOptions {
 
 class Command;
 void add_chain(const Command& program);
+void add_search(const Command& program);
 void add_vdf(const Command& program);
 void add_bench(const Command& program);
 void add_stream(const Command& program);

@@ -64,6 +64,8 @@ std::string source_text(const spec::Spec& spec, const EmitOptions& options) {
   if (!options.arch.empty() || !hash.backend.empty() || hash.lanes != 0)
     throw std::invalid_argument("--arch, --backend and --lanes are for --as asm, bin and ir");
   const codegen::Shape shape = shape_to_emit(spec, options);
+  if (shape.kind == codegen::Shape::Kind::search)
+    throw std::invalid_argument("the shape search is for --as asm, bin and ir");
   if (options.form == "c") return codegen::emit_c(spec, shape);
   if (options.form == "opencl") return codegen::emit_opencl(spec, shape);
   if (shape != codegen::Shape::blocks())

@@ -192,6 +192,7 @@ int run_command(int argc, char** argv) {
   (void)program.add("sum", "Print or check checksums, as sha256sum does",
                     "hashjit sum -a sha256,rounds=90 *.iso > SUMS\nhashjit sum -a sha256,rounds=90 -c SUMS");
   add_chain(program);
+  add_search(program);
   add_vdf(program);
   add_bench(program);
   add_stream(program);

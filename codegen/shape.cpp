@@ -1,7 +1,10 @@
 // The usual shapes, and the text form of all shapes.
 #include "codegen/shape.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <cmath>
 #include <stdexcept>
 #include <utility>
 
@@ -48,6 +51,10 @@ Part parse_part(std::string_view item, std::string_view key, std::string_view va
   if (key == "const") return parse_constant(item, value);
   if (key == "input") return part_of(Item::input, parse_size(item, value, 1, max_shape_bytes));
   if (key == "secret") return part_of(Item::secret, parse_size(item, value, 1, max_shared_bytes));
+  if (key == "counter" && value == "dec") return {Item::decimal, Counter::max_digits, true, {}, true};
+  if (key == "counter" && value.ends_with("dec"))
+    return part_of(Item::decimal,
+                   parse_size(item, value.substr(0, value.size() - 3), 1, Counter::max_digits));
   if (key == "counter") {
     const bool little = value.ends_with("le");
     if (little || value.ends_with("be")) value.remove_suffix(2);
@@ -55,7 +62,9 @@ Part parse_part(std::string_view item, std::string_view key, std::string_view va
   }
   if (item.empty()) throw std::invalid_argument("the layout has an empty item");
   if (key == "midstate") refuse(item, "a midstate comes first in its message");
-  refuse(item, "expected midstate=BYTES, const=HEX, input=BYTES, secret=BYTES, counter=BYTES or digest");
+  refuse(
+      item,
+      "expected midstate=BYTES, const=HEX, input=BYTES, secret=BYTES, counter=BYTES, counter=dec or digest");
 }
 
 Message parse_message(const spec::Spec& spec, std::string_view text) {
@@ -121,27 +130,17 @@ void check_midstate(const spec::Spec& spec, const Message& message, std::string_
            "bytes");
 }
 
-Shape parse_layout(const spec::Spec& spec, std::string_view text) {
-  if (text.size() > spec::max_text_size) throw std::invalid_argument("a layout's text is at most 64 KiB");
-  Shape shape;
-  for (const std::string_view part : spec::split(text, '/')) {
-    shape.messages.push_back(parse_message(spec, part));
-    check_midstate(spec, shape.messages.back(), part);
-    if (shape.messages.size() > 1 && !has(shape.messages.back(), Item::digest)) {
-      refuse(part, "a later message needs `digest`, or the one before it is hashed for nothing");
-    }
-  }
-  size_t size = 0;
-  for (const Message& message : shape.messages) size += size_of(spec, message);
-  if (size > max_shape_bytes)
-    throw std::invalid_argument("the layout's messages have " + std::to_string(size) +
-                                " bytes, and 64 KiB is the most");
-  if (const size_t shared = shape.midstates_size(spec) + shape.secret_size();
-      shape.secret_size() != 0 && shared > max_shared_bytes) {
-    throw std::invalid_argument("the layout's secrets and midstates have " + std::to_string(shared) +
-                                " bytes, and 1,024 is the most");
-  }
-  shape.kind = has(shape.messages.front(), Item::digest) ? Shape::Kind::chain : Shape::Kind::batch;
+// `text` is FROM+BYTES:TEXT.
+Shape parse_search(const spec::Spec& spec, std::string_view text) {
+  const std::string_view range = text.substr(0, text.find(':'));
+  const size_t plus = range.find('+');
+  if (plus == std::string_view::npos || range == text) refuse(text, "expected FROM+BYTES:TEXT");
+  Shape shape = parse_layout(spec, text.substr(range.size() + 1));
+  if (shape.kind != Shape::Kind::batch) refuse(text, "a chain can't be searched");
+  shape.kind = Shape::Kind::search;
+  shape.compared_from = parse_size(range, range.substr(0, plus), 0, spec.digest_size() - 1);
+  shape.compared_size =
+      parse_size(range, range.substr(plus + 1), 1, spec.digest_size() - shape.compared_from);
   return shape;
 }
 
@@ -149,12 +148,28 @@ std::string to_string(const Part& part) {
   if (part.kind == Item::digest) return "digest";
   if (part.kind == Item::input) return "input=" + std::to_string(part.size);
   if (part.kind == Item::secret) return "secret=" + std::to_string(part.size);
+  if (part.kind == Item::decimal)
+    return "counter=" + (part.is_trimmed ? "" : std::to_string(part.size)) + "dec";
   if (part.kind == Item::counter)
     return "counter=" + std::to_string(part.size) + (part.big_endian ? "" : "le");
   return "const=" + spec::to_hex(part.bytes);
 }
 
 }  // namespace
+
+Counter Counter::spelt(uint64_t value) {
+  const fmt::format_int text(value);
+  Counter counter = {value, {}};
+  counter.digits.fill('0');
+  std::copy_n(text.data(), text.size(), counter.digits.end() - text.size());
+  return counter;
+}
+
+size_t Counter::digits_in(uint64_t value) { return fmt::format_int(value).size(); }
+
+uint64_t Counter::highest_with(size_t digits) {
+  return digits == 0 ? 0 : digits == max_digits ? UINT64_MAX : 10 * highest_with(digits - 1) + 9;
+}
 
 Shape Shape::blocks() { return {}; }
 
@@ -177,8 +192,34 @@ size_t Shape::midstates() const {
   return std::ranges::count_if(messages, [](const Message& message) { return message.midstate.has_value(); });
 }
 
-bool Shape::has_counter() const {
-  return std::ranges::any_of(messages, [](const Message& message) { return has(message, Item::counter); });
+bool Shape::has_counter() const { return size_of_all(*this, Item::counter) != 0 || has_decimal(); }
+
+bool Shape::has_decimal() const { return size_of_all(*this, Item::decimal) != 0; }
+
+uint64_t Shape::counter_period() const {
+  size_t twos = 0, fives = 0;
+  for (const Message& message : messages) {
+    for (const Part& part : message.parts) {
+      if (part.kind == Item::counter) twos = std::max(twos, 8 * part.size);
+      if (part.kind == Item::decimal) fives = std::max(fives, part.size);
+    }
+  }
+  const double period = std::pow(2, std::max(twos, fives)) * std::pow(5, fives);
+  return period < 0x1p64 ? static_cast<uint64_t>(period) : UINT64_MAX;
+}
+
+Shape Shape::with_digits(size_t digits) const {
+  Shape shape = *this;
+  for (Message& message : shape.messages)
+    std::ranges::replace_if(message.parts, &Part::is_trimmed, part_of(Item::decimal, digits));
+  return shape;
+}
+
+bool Shape::is_hit(const uint8_t* digest, const uint8_t* mask_and_target) const {
+  unsigned difference = 0;
+  for (size_t i = 0; i < compared_size; ++i)
+    difference |= (digest[compared_from + i] ^ mask_and_target[compared_size + i]) & mask_and_target[i];
+  return difference == 0;
 }
 
 Regions regions_of(const spec::Spec& spec, const Shape& shape) {
@@ -196,10 +237,14 @@ Regions regions_of(const spec::Spec& spec, const Shape& shape) {
   }
   const Step step = shape.kind == Shape::Kind::batch ? Step::shared : Step::none;
   const size_t outputs = shape.kind == Shape::Kind::pbkdf2 ? 2 : 1;
-  return {.state = {shape.midstates_size(spec) + shape.secret_size()},
-          .input = {shape.input_size(), step},
-          .counter = {shape.has_counter() ? sizeof(uint64_t) : 0, step},
-          .output = {outputs * spec.digest_size(), step}};
+  return {
+      .state = {shape.midstates_size(spec) + shape.secret_size()},
+      .input = {shape.input_size() + 2 * shape.compared_size, step},
+      .counter = {shape.has_decimal()   ? sizeof(Counter)
+                  : shape.has_counter() ? sizeof(uint64_t)
+                                        : 0,
+                  step},
+      .output = {shape.kind == Shape::Kind::search ? spec.word_size() : outputs * spec.digest_size(), step}};
 }
 
 size_t block_count(const spec::Spec& spec, const Shape& shape) {
@@ -225,6 +270,7 @@ bool is_long(const spec::Spec& spec, const Shape& shape) {
 }
 
 void require_unrollable(const spec::Spec& spec, const Shape& shape, std::string_view user) {
+  if (shape.has_decimal()) throw Unsupported(std::string(user) + " takes no decimal counter");
   if (needs_tree(spec, shape)) {
     throw Unsupported(std::string(user) +
                       " unrolls one chunk of a tree: at most 1,024 bytes, and a digest of 256 bits");
@@ -235,6 +281,32 @@ void require_unrollable(const spec::Spec& spec, const Shape& shape, std::string_
   }
 }
 
+Shape parse_layout(const spec::Spec& spec, std::string_view text) {
+  if (text.size() > spec::max_text_size) throw std::invalid_argument("a layout's text is at most 64 KiB");
+  Shape shape;
+  for (const std::string_view part : spec::split(text, '/')) {
+    shape.messages.push_back(parse_message(spec, part));
+    check_midstate(spec, shape.messages.back(), part);
+    if (shape.messages.size() > 1 && !has(shape.messages.back(), Item::digest)) {
+      refuse(part, "a later message needs `digest`, or the one before it is hashed for nothing");
+    }
+  }
+  size_t size = 0;
+  for (const Message& message : shape.messages) size += size_of(spec, message);
+  if (size > max_shape_bytes)
+    throw std::invalid_argument("the layout's messages have " + std::to_string(size) +
+                                " bytes, and 64 KiB is the most");
+  if (const size_t shared = shape.midstates_size(spec) + shape.secret_size();
+      shape.secret_size() != 0 && shared > max_shared_bytes) {
+    throw std::invalid_argument("the layout's secrets and midstates have " + std::to_string(shared) +
+                                " bytes, and 1,024 is the most");
+  }
+  shape.kind = has(shape.messages.front(), Item::digest) ? Shape::Kind::chain : Shape::Kind::batch;
+  if (shape.kind == Shape::Kind::chain && shape.has_decimal())
+    refuse(text, "a chain takes no decimal counter");
+  return shape;
+}
+
 Shape parse_shape(const spec::Spec& spec, std::string_view text) {
   if (text == "blocks") return Shape::blocks();
   if (text == "messages") return Shape::whole_messages();
@@ -242,8 +314,14 @@ Shape parse_shape(const spec::Spec& spec, std::string_view text) {
   if (text == "pbkdf2") return Shape::pbkdf2(spec);
   const std::string_view rest = text.substr(text.find(':') + 1);
   if (text.starts_with("fixed:")) return Shape::fixed(parse_size(text, rest, 0, max_shape_bytes));
-  if (text.starts_with("layout:")) return parse_layout(spec, rest);
-  refuse(text, "expected the shape blocks, messages, fixed:BYTES, chain, pbkdf2 or layout:TEXT");
+  if (!text.starts_with("layout:") && !text.starts_with("search:"))
+    refuse(text,
+           "expected the shape blocks, messages, fixed:BYTES, chain, pbkdf2, layout:TEXT or "
+           "search:FROM+BYTES:TEXT");
+  Shape shape = text.starts_with("layout:") ? parse_layout(spec, rest) : parse_search(spec, rest);
+  if (shape != shape.with_digits(1))
+    refuse("counter=dec", "each count of digits has its own kernels, so name one, as in counter=8dec");
+  return shape;
 }
 
 std::string to_string(const Shape& shape) {
@@ -253,6 +331,8 @@ std::string to_string(const Shape& shape) {
   if (shape == Shape::chain()) return "chain";
   if (shape == Shape::fixed(shape.input_size())) return "fixed:" + std::to_string(shape.input_size());
   std::string text = "layout";
+  if (shape.kind == Shape::Kind::search)
+    text = fmt::format("search:{}+{}", shape.compared_from, shape.compared_size);
   char separator = ':';
   for (const Message& message : shape.messages) {
     if (message.midstate)

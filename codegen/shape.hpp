@@ -1,6 +1,7 @@
 // The job that a kernel does.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -19,12 +20,14 @@ struct Part {
     input,    // the next `size` bytes of the lane's input
     secret,   // the next `size` bytes of those that all lanes share
     counter,  // the low `size` bytes of the lane's counter
+    decimal,  // the low `size` digits of the lane's counter
     digest,   // of the message before; in the first message, of the iteration before
   };
   Kind kind = Kind::constant;
-  size_t size = 0;             // of an input, a secret or a counter
+  size_t size = 0;             // of an input, a secret or a counter of either kind
   bool big_endian = true;      // of a counter
   std::vector<uint8_t> bytes;  // of a constant
+  bool is_trimmed = false;     // A decimal has no leading zeros, so its `size` is only the most.
 
   bool operator==(const Part&) const = default;
 };
@@ -35,6 +38,20 @@ struct Message {
   std::vector<Part> parts;
 
   bool operator==(const Message&) const = default;
+};
+
+// What a lane's `counter` points to. Only a shape with a decimal reads beyond the value.
+struct Counter {
+  static constexpr size_t max_digits = 20;
+  // A search counts in the last four digits, so its results hold only up to the next multiple of this.
+  static constexpr uint64_t decimal_lap = 10'000;
+
+  uint64_t value;
+  std::array<uint8_t, 24> digits;  // as text, with leading zeros
+
+  static Counter spelt(uint64_t value);
+  static size_t digits_in(uint64_t value);
+  static uint64_t highest_with(size_t digits);
 };
 
 struct Shape {
@@ -55,9 +72,13 @@ struct Shape {
     chain,
     // A chain of HMACs from the inner and outer states. `output` holds U, then the xor of every U so far.
     pbkdf2,
+    // Tries `count` counters from the lane's, and writes as one word how many miss before the first hit. The
+    // input stays. Behind it lie a mask and then a target for the digest's compared bytes.
+    search,
   };
   Kind kind = Kind::blocks;
-  std::vector<Message> messages;  // hashed in turn; the last one's digest is the result
+  std::vector<Message> messages;                // hashed in turn; the last one's digest is the result
+  size_t compared_from = 0, compared_size = 0;  // the bytes of the digest that a search looks at
 
   static Shape blocks();
   static Shape whole_messages();
@@ -74,7 +95,12 @@ struct Shape {
   [[nodiscard]] size_t midstates_size(const spec::Spec& spec) const {
     return midstates() * spec.state_size();
   }
-  [[nodiscard]] bool has_counter() const;
+  [[nodiscard]] bool has_counter() const;  // of either kind
+  [[nodiscard]] bool has_decimal() const;
+  [[nodiscard]] uint64_t counter_period() const;  // after which the messages repeat, or UINT64_MAX
+  // The shape for counters of so many digits. Trimmed decimals have a kernel only for each such shape.
+  [[nodiscard]] Shape with_digits(size_t digits) const;
+  [[nodiscard]] bool is_hit(const uint8_t* digest, const uint8_t* mask_and_target) const;
 
   bool operator==(const Shape&) const = default;
 };
@@ -98,12 +124,13 @@ bool needs_tree(const spec::Spec& spec, const Shape& shape);
 // the core's cache of decoded instructions. The engine runs such a shape on the kernel for `blocks`.
 bool is_long(const spec::Spec& spec, const Shape& shape);
 
-// Throws Unsupported beyond max_shape_blocks. The message starts with `user`, which needs the shape as one
-// kernel.
+// Throws Unsupported beyond max_shape_blocks, or for a decimal. The message starts with `user`, which needs
+// the shape as one kernel.
 void require_unrollable(const spec::Spec& spec, const Shape& shape, std::string_view user);
 
-// Reads `blocks`, `messages`, `fixed:BYTES`, `chain`, `pbkdf2` or `layout:TEXT`. docs/library.md has the
-// layouts' grammar. Throws std::invalid_argument that names the cause.
+// docs/library.md has the layouts' grammar. Both throw std::invalid_argument that names the cause.
+Shape parse_layout(const spec::Spec& spec, std::string_view text);
+// Reads `blocks`, `messages`, `fixed:BYTES`, `chain`, `pbkdf2`, `layout:TEXT` or `search:FROM+BYTES:TEXT`.
 Shape parse_shape(const spec::Spec& spec, std::string_view text);
 std::string to_string(const Shape& shape);
 

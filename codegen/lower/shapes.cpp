@@ -1,5 +1,6 @@
 // Writes a shape as IR. Every shape calls the same compression. Shapes differ only in which bytes are
-// constant, and in what the loop carries from one iteration to the next: a state, a digest or nothing.
+// constant, and in what the loop carries from one iteration to the next: a state, a digest, a counter or
+// nothing.
 #include <algorithm>
 #include <utility>
 
@@ -30,7 +31,9 @@ class ShapeBuilder {
     } else if (shape_.kind == Shape::Kind::messages) {
       messages();
     } else if (shape_.kind == Shape::Kind::batch) {
-      write(builder_, hash_messages({}, memory_bytes(Field::counter, 0, sizeof(uint64_t))));
+      write(builder_, hash_messages({}, memory_bytes(Field::counter, 0, sizeof(Counter))));
+    } else if (shape_.kind == Shape::Kind::search) {
+      search();
     } else {
       chain();
     }
@@ -40,6 +43,8 @@ class ShapeBuilder {
  private:
   // Registers that the loop carries.
   using Carried = std::vector<Expr>;
+
+  Expr word(uint64_t value) { return builder_.splat(Type::word, value); }
 
   // A digest travels as the state that it is cut from. The words that it doesn't reach are dead code.
   std::vector<Expr> pack(Bytes bytes) {
@@ -86,7 +91,7 @@ class ShapeBuilder {
         pack(compressor_.compress(last.closed(unpack(state, size)), last.padded_block()));
     close(state, newer);
 
-    const Expr has_ended = builder_.carry(builder_.splat(Type::word, 0));
+    const Expr has_ended = builder_.carry(word(0));
     builder_.set_next(has_ended, last.is_over(squeezes));
     Bytes digest;
     for (size_t i = 0; i <= squeezes; ++i) {
@@ -114,6 +119,48 @@ class ShapeBuilder {
       append(output, unpack(close(total, next_total), size));
     }
     write(builder_, output);
+  }
+
+  // The words of the digest that aren't compared are dead code.
+  void search() {
+    const size_t size = shape_.compared_size, count = (size - 1) / spec_.word_size() + 1;
+    const auto words_of = [&](Bytes bytes, size_t from) {
+      bytes.resize(from + size);
+      bytes.resize(from + count * spec_.word_size(), constant_byte(0));
+      return Arrangement::in_order(spec_.big_endian(), count, 1)
+          .pack(builder_, std::span(bytes).subspan(from));
+    };
+    Bytes counter = running_counter();
+    if (shape_.has_decimal()) append(counter, running_digits());
+    const std::vector<Expr> digest = words_of(hash_messages({}, counter), shape_.compared_from);
+    const Bytes wanted = memory_bytes(Field::input, shape_.input_size(), 2 * size);
+    const std::vector<Expr> mask = words_of(wanted, 0), target = words_of(wanted, size);
+    Expr difference = word(0);
+    for (size_t i = 0; i < count; ++i)
+      difference = logic(input_x | input_y, difference,
+                         logic((input_x ^ input_y) & input_z, digest[i], target[i], mask[i]));
+
+    // A word or its negative has its top bit set unless it is 0. So that bit of `missing` falls at a hit.
+    const Expr missing = builder_.carry(word(UINT64_MAX)), misses = builder_.carry(word(0));
+    const Expr still_missing =
+        logic(input_x & (input_y | input_z), missing, difference, word(0) - difference);
+    builder_.set_next(missing, still_missing);
+    write(builder_, bytes_of(close({misses}, {misses + (still_missing >> (spec_.word_bits - 1))})[0]));
+  }
+
+  // The last four digits count in one word. Each is raised until a 9 is 0xFF, so an addition carries from one
+  // to the next. A byte that has carried is zero, and is then set to the raised 0.
+  Bytes running_digits() {
+    constexpr uint64_t ones = 0x01010101, raised_zeros = (0xFF - 9) * ones, raise = raised_zeros - '0' * ones;
+    Bytes digits = memory_bytes(Field::counter, offsetof(Counter, digits), sizeof(Counter::digits));
+    Bytes last(digits.rbegin(), digits.rbegin() + 4);
+    last.resize(spec_.word_size(), constant_byte(0));
+    const Expr raised = builder_.carry(gather(builder_, last) + raise), sum = raised + 1;
+    const Expr carried = logic(~input_x & input_y, sum >> 7, word(ones));
+    builder_.set_next(
+        raised, logic(input_x | (input_y & input_z), sum, (carried << 8) - carried, word(raised_zeros)));
+    std::copy_n(bytes_of(raised + -raise).begin(), 4, digits.rbegin());
+    return digits;
   }
 
   Bytes running_counter() {
@@ -151,6 +198,9 @@ class ShapeBuilder {
             for (size_t i = 0; i < part.size; ++i) {
               bytes.push_back(counter[part.big_endian ? part.size - 1 - i : i]);
             }
+            break;
+          case Part::Kind::decimal:
+            bytes.insert(bytes.end(), counter.end() - static_cast<ptrdiff_t>(part.size), counter.end());
             break;
           case Part::Kind::digest: append(bytes, digest); break;
         }
@@ -197,7 +247,7 @@ class ShapeBuilder {
 
   Bytes initial_state() {
     std::vector<Expr> words;
-    for (const uint64_t word : spec_.iv) words.push_back(builder_.splat(Type::word, word));
+    for (const uint64_t value : spec_.iv) words.push_back(word(value));
     return Arrangement::in_order(spec_.big_endian(), words.size(), 1).unpack(words);
   }
 

@@ -44,6 +44,7 @@ std::string function_name(const spec::Spec& spec, const Shape& shape) {
     case Shape::Kind::messages: return identifier(spec) + "_messages";
     case Shape::Kind::batch: return identifier(spec) + "_batch";
     case Shape::Kind::chain: return identifier(spec) + "_chain";
+    case Shape::Kind::search: return identifier(spec) + "_search";
     case Shape::Kind::pbkdf2: break;
   }
   return identifier(spec) + "_pbkdf2";

@@ -2,8 +2,12 @@
 // others, neighbouring lanes lie one region apart.
 #include "engine/kernels/lane_buffers.hpp"
 
+#include <algorithm>
+#include <bit>
 #include <random>
+#include <utility>
 
+#include "engine/kernels/providers/portable.hpp"
 #include "spec/portable.hpp"
 
 namespace hashjit::engine {
@@ -35,6 +39,8 @@ LaneBuffers::LaneBuffers(const spec::Spec& spec, const codegen::Shape& shape, si
   counters.resize(items(regions_.counter));
   // Each is about to carry, through a different number of bytes.
   for (size_t i = 0; i < counters.size(); ++i) counters[i] = noise() | ~uint64_t{0} >> 8 * (i % 8);
+  if (shape.has_decimal()) spell_counters();
+  if (shape.kind == codegen::Shape::Kind::search) plant_hits(spec, shape);
   if (regions_.end_marker) {
     // The first message is the longest that the count allows, and the others end anywhere before that.
     const size_t room = spec.mode().room(count - spec.mode().squeezes(regions_.output.size));
@@ -48,11 +54,38 @@ LaneBuffers::LaneBuffers(const spec::Spec& spec, const codegen::Shape& shape, si
   for (const codegen::Lane& lane : lanes()) lane.output[spec.digest_size() - 1] &= spec.last_digest_mask();
 }
 
+// Each is about to carry, through one to three digits.
+void LaneBuffers::spell_counters() {
+  using codegen::Counter;
+  for (uint64_t value : std::exchange(counters, {})) {
+    value += Counter::highest_with(3 - counters.size() % 3) - value % Counter::decimal_lap;
+    const auto words =
+        std::bit_cast<std::array<uint64_t, sizeof(Counter) / sizeof value>>(Counter::spelt(value));
+    counters.insert(counters.end(), words.begin(), words.end());
+  }
+}
+
+// Without a hit, a wrong digest would give the same result as the right one. Each lane's is among its first
+// three.
+void LaneBuffers::plant_hits(const spec::Spec& spec, const codegen::Shape& shape) {
+  const codegen::Shape batch = {codegen::Shape::Kind::batch, shape.messages};
+  std::array<uint8_t, spec::max_digest_size> digest;
+  for (size_t i = 0; const codegen::Lane& lane : lanes()) {
+    const uint64_t counter = *lane.counter + ++i % 3;
+    const codegen::Lane job = {lane.state, lane.input, &counter, digest.data()};
+    run_portably(spec, batch, &job, 1, 1);
+    std::copy_n(&digest[shape.compared_from], shape.compared_size,
+                &inputs[i * input_pitch_ - shape.compared_size]);
+  }
+}
+
 std::vector<codegen::Lane> LaneBuffers::lanes() {
+  const size_t counter_words = regions_.counter.size / sizeof(uint64_t);
   std::vector<codegen::Lane> lanes(lane_count_);
   for (size_t i = 0; i < lane_count_; ++i) {
     lanes[i] = {states.data() + i * regions_.state.size, inputs.data() + i * input_pitch_,
-                ends_.empty() ? &counters[i] : ends_[i].as_counter(), &outputs()[i * regions_.output.size]};
+                ends_.empty() ? &counters[i * counter_words] : ends_[i].as_counter(),
+                &outputs()[i * regions_.output.size]};
   }
   return lanes;
 }

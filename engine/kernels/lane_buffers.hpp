@@ -32,6 +32,9 @@ class LaneBuffers {
   std::vector<uint8_t> guarded_outputs;  // a margin at each end shows a store that strays
 
  private:
+  void spell_counters();
+  void plant_hits(const spec::Spec& spec, const codegen::Shape& shape);
+
   codegen::Regions regions_;
   std::vector<codegen::MessageEnd> ends_;  // empty unless the shape is `messages`
   size_t lane_count_, input_pitch_;

@@ -21,7 +21,8 @@ using Place = LayoutStep::Place;
 constexpr size_t least_blocks_in_place = 2;
 
 bool changes_along_a_chain(const LayoutPiece& piece) {
-  return piece.kind == PieceKind::digest || piece.kind == PieceKind::counter;
+  return piece.kind == PieceKind::digest || piece.kind == PieceKind::counter ||
+         piece.kind == PieceKind::decimal;
 }
 
 class StepCutter {
@@ -100,6 +101,7 @@ class StepCutter {
         case PieceKind::counter:
           list({part.kind, part.big_endian ? sizeof(uint64_t) - part.size : 0, part.size, part.big_endian});
           break;
+        case PieceKind::decimal: list({part.kind, sizeof(codegen::Counter) - part.size, part.size}); break;
         case PieceKind::input:
           list({part.kind, inputs_, part.size});
           inputs_ += part.size;

@@ -135,7 +135,8 @@ class LongLayoutCall {
     if (steps_.steps_overlap) return;
     for (const LayoutStep& step : steps) {
       for (const LayoutPiece& piece : step.pieces) {
-        const bool changes = piece.kind == Item::counter || (piece.kind == Item::input && !layout_.is_chain);
+        const bool changes = piece.kind == Item::counter || piece.kind == Item::decimal ||
+                             (piece.kind == Item::input && !layout_.is_chain);
         if (changes || (iteration_ == 0 && piece.kind != Item::digest)) copy(piece);
       }
     }
@@ -148,6 +149,9 @@ class LongLayoutCall {
       case Item::input: return copy(piece, [&](size_t i) { return jobs_[i].input + from; });
       case Item::secret: return copy(piece, [&](size_t i) { return jobs_[i].state + from; });
       case Item::digest: return copy(piece, [&](size_t i) { return jobs_[i].output + from; });
+      case Item::decimal:
+        return copy(piece,
+                    [&](size_t i) { return reinterpret_cast<const uint8_t*>(jobs_[i].counter) + from; });
       case Item::counter: break;
     }
     std::array<uint64_t, max_lanes> counters;

@@ -4,35 +4,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <memory>
 #include <string>
 
 #include "engine/run/chains.hpp"
 #include "engine/run/device_jobs.hpp"
+#include "engine/run/lanes.hpp"
 #include "engine/uses/status.hpp"
-#include "runtime/traces.hpp"
 
 using namespace hashjit;
 using namespace hashjit::engine;
 
 namespace hashjit::engine {
-
-// What a layout's kernels read behind a lane's `state`: the midstates and then the secret.
-struct WipedBytes {
-  std::array<uint8_t, codegen::max_shared_bytes> bytes;
-  size_t size = 0;
-
-  WipedBytes() = default;
-  WipedBytes(const WipedBytes&) = delete;
-  WipedBytes& operator=(const WipedBytes&) = delete;
-  ~WipedBytes() { spec::wipe(bytes.data(), size); }
-
-  void append(const uint8_t* more, size_t count) {
-    runtime::without_traces([&] { std::copy_n(more, count, bytes.data() + size); });
-    size += count;
-  }
-};
 
 void digest_layout(const Hasher& hasher, const Ladder& ladder, JobInputs jobs, size_t count, uint8_t* out) {
   const size_t input_size = ladder.regions().input.size, digest_size = hasher.spec().digest_size();
@@ -65,24 +48,43 @@ void digest_layout(const Hasher& hasher, const Ladder& ladder, JobInputs jobs, s
 namespace {
 
 codegen::Shape shape_of_layout(const Hasher& hasher, const char* text) {
+  constexpr std::string_view prefix = "layout:";
   const std::string_view layout = bounded(required(text, "text"));
-  const std::string name = (layout.starts_with("layout:") ? "" : "layout:") + std::string(layout);
-  return codegen::parse_shape(hasher.spec(), name);
+  return codegen::parse_layout(hasher.spec(), layout.substr(layout.starts_with(prefix) ? prefix.size() : 0));
 }
 
-// Calls `run` with the bytes that all of `count` jobs share.
-template <class Run>
-void with_shared_bytes(const hashjit_layout& layout, const uint8_t* midstates, size_t count, const Run& run) {
-  if (!layout.ladder->key().wipe || count == 0) return run(midstates);
-  if (layout.secret.empty())
-    refuse("the layout", "has no bytes for its `secret` yet: with_secret gives a copy that has");
-  const size_t midstates_size = layout.shape.midstates_size(layout.hasher->spec());
-  if (midstates_size == 0) return run(layout.secret.data());
-  require_bytes(midstates, midstates_size, "midstates");
-  WipedBytes shared;
-  shared.append(midstates, midstates_size);
-  shared.append(layout.secret.data(), layout.secret.size());
-  run(shared.bytes.data());
+// Hashes the jobs whose counters have so many digits.
+void digest_with_digits(const hashjit_layout& layout, size_t digits, JobInputs jobs, size_t count,
+                        uint8_t* out) {
+  using codegen::Counter;
+  const uint64_t least = digits == 1 ? 0 : Counter::highest_with(digits - 1) + 1,
+                 most = Counter::highest_with(digits);
+  const auto is_due = [=](uint64_t counter) { return counter - least <= most - least; };
+  const size_t due = std::count_if(jobs.counters, jobs.counters + count, is_due);
+  if (due == 0) return;
+  const Ladder& ladder = layout.by_digits[digits - 1].get(
+      [&] { return layout.hasher->ladder_for(layout.ladder->key().shape.with_digits(digits)); });
+  const size_t input_size = ladder.regions().input.size, digest_size = ladder.regions().output.size;
+  Call call(*layout.hasher,
+            {.ladder = &ladder, .jobs = count, .blocks = static_cast<double>(due * ladder.blocks())});
+  const Kernel& widest = ladder.for_jobs(std::min(due, call.share()));
+  call.run([&] {
+    std::array<Counter, max_lanes> counters;
+    LaneTable<> lanes;
+    Tally tally(call);
+    JobCursor cursor(call);
+    size_t filled = 0;
+    for (size_t i = 0; cursor.take(i);) {
+      if (!is_due(jobs.counters[i])) continue;
+      counters[filled] = Counter::spelt(jobs.counters[i]);
+      lanes[filled] = {jobs.midstates, jobs.inputs + i * input_size, &counters[filled].value,
+                       out + i * digest_size};
+      if (++filled != widest.lanes()) continue;
+      widest(lanes.begin(), 1);
+      tally.add(std::exchange(filled, 0) * ladder.blocks());
+    }
+    run_leftovers(ladder, widest, lanes.begin(), filled, 1);
+  });
 }
 
 WipedVector<uint8_t> held_bytes(const Hasher& hasher, const codegen::Shape& shape, Piece secret) {
@@ -94,6 +96,18 @@ WipedVector<uint8_t> held_bytes(const Hasher& hasher, const codegen::Shape& shap
 }
 
 }  // namespace
+
+const uint8_t* hashjit_layout::shared_bytes(const uint8_t* midstates, WipedBytes& room) const {
+  if (!ladder->key().wipe) return midstates;
+  if (secret.empty())
+    refuse("the layout", "has no bytes for its `secret` yet: with_secret gives a copy that has");
+  const size_t midstates_size = shape.midstates_size(hasher->spec());
+  if (midstates_size == 0) return secret.data();
+  require_bytes(midstates, midstates_size, "midstates");
+  room.append(midstates, midstates_size);
+  room.append(secret.data(), secret.size());
+  return room.bytes.data();
+}
 
 int hashjit_layout_compile(const hashjit_hash* hash, const char* text, hashjit_layout** out) {
   return guarded([&] {
@@ -136,9 +150,16 @@ int hashjit_layout_digest(const hashjit_layout* layout, const uint8_t* midstates
     if (required(layout, "layout")->shape.kind != codegen::Shape::Kind::batch) {
       refuse("the layout", "is a chain, since its first message has `digest`");
     }
-    with_shared_bytes(*layout, midstates, count, [&](const uint8_t* shared) {
-      digest_layout(*layout->hasher, *layout->ladder, {shared, as_bytes(inputs), counters}, count, out);
-    });
+    if (count == 0) return;
+    WipedBytes room;
+    const JobInputs jobs = {layout->shared_bytes(midstates, room), as_bytes(inputs), counters};
+    const Ladder& ladder = *layout->ladder;
+    if (ladder.regions().counter.size != sizeof(codegen::Counter))
+      return digest_layout(*layout->hasher, ladder, jobs, count, out);
+    require_inputs(ladder, jobs, {out, count, layout->hasher->spec().digest_size()});
+    const auto [lowest, highest] = std::ranges::minmax(std::span(counters, count));
+    for (size_t n = codegen::Counter::digits_in(lowest); n <= codegen::Counter::digits_in(highest); ++n)
+      digest_with_digits(*layout, n, jobs, count, out);
   });
 }
 
@@ -149,9 +170,9 @@ int hashjit_layout_chain(const hashjit_layout* layout, const uint8_t* midstates,
     if (required(layout, "layout")->shape.kind != codegen::Shape::Kind::chain) {
       refuse("the layout", "is no chain, since its first message has no `digest`");
     }
-    with_shared_bytes(*layout, midstates, count, [&](const uint8_t* shared) {
-      run_chains(*layout->hasher, *layout->ladder,
-                 {values, iterations, count, {shared, as_bytes(inputs), counters}});
-    });
+    if (count == 0) return;
+    WipedBytes room;
+    const JobInputs jobs = {layout->shared_bytes(midstates, room), as_bytes(inputs), counters};
+    run_chains(*layout->hasher, *layout->ladder, {values, iterations, count, jobs});
   });
 }

@@ -2,6 +2,7 @@
 #include "engine/kernels/providers/portable.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "engine/kernels/lane_outputs.hpp"
 #include "spec/interpreter.hpp"
@@ -33,6 +34,11 @@ void hash_messages(const spec::Spec& spec, const Shape& shape, const uint8_t* mi
           hash.add({secret, part.size});
           secret += part.size;
           break;
+        case codegen::Part::Kind::decimal: {
+          const codegen::Counter spelt = codegen::Counter::spelt(counter);
+          hash.add(std::span(spelt.digits).last(part.size));
+          break;
+        }
         case codegen::Part::Kind::counter:
           for (size_t i = 0; i < part.size; ++i) {
             const auto byte = static_cast<uint8_t>(counter >> 8 * (part.big_endian ? part.size - 1 - i : i));
@@ -99,18 +105,33 @@ template <size_t most>
       [&] { compress([](uint8_t* state, size_t) { return Job{state, spec::zero_block.data(), 1}; }); });
 }
 
+void run_search(const spec::Spec& spec, const Shape& shape, const Lane& lane, uint64_t count) {
+  std::array<uint8_t, spec::max_digest_size> digest;
+  const uint8_t* const wanted = lane.input + shape.input_size();
+  const uint64_t first = shape.has_counter() ? *lane.counter : 0;
+  uint64_t misses = 0;
+  for (; misses < count; ++misses) {
+    hash_messages(spec, shape, lane.state, lane.input, first + misses, digest.data(), nullptr);
+    if (shape.is_hit(digest.data(), wanted)) break;
+  }
+  std::memcpy(lane.output, &misses, spec.word_size());
+}
+
 void run_layout(const spec::Spec& spec, const Shape& shape, const Lane& lane, size_t stride, uint64_t count,
                 const spec::BlockRunner* runner) {
+  if (shape.kind == Shape::Kind::search) return run_search(spec, shape, lane, count);
   const size_t digest_size = spec.digest_size(), input_size = shape.input_size();
-  const bool counted = shape.has_counter();
+  const size_t counted = codegen::regions_of(spec, shape).counter.size / sizeof *lane.counter;  // words
   for (uint64_t i = 0; i < count; ++i) {
     if (shape.kind == Shape::Kind::batch) {
       const size_t item = i * stride;
-      hash_messages(spec, shape, lane.state, lane.input + item * input_size, counted ? lane.counter[item] : 0,
-                    lane.output + item * digest_size, runner);
+      hash_messages(spec, shape, lane.state, lane.input + item * input_size,
+                    counted != 0 ? lane.counter[item * counted] : 0, lane.output + item * digest_size,
+                    runner);
       continue;
     }
-    hash_messages(spec, shape, lane.state, lane.input, counted ? *lane.counter + i : 0, lane.output, runner);
+    hash_messages(spec, shape, lane.state, lane.input, counted != 0 ? *lane.counter + i : 0, lane.output,
+                  runner);
     if (shape.kind != Shape::Kind::pbkdf2) continue;
     for (size_t at = 0; at < digest_size; ++at) lane.output[digest_size + at] ^= lane.output[at];
   }
