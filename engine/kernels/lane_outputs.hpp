@@ -29,19 +29,15 @@ inline bool is_digest_the_state(const spec::Spec& spec) {
          spec.mode().kind() == spec::Mode::Kind::merkle_damgard && !spec.finish;
 }
 
-// Runs any finishing step on the state in each lane's `output`: on a kernel of one lane, or else portably.
-inline void finish_lanes(const spec::Spec& spec, std::span<const codegen::Lane> lanes,
-                         const Kernel* kernel = nullptr) {
-  for (const codegen::Lane& lane : spec.finish ? lanes : lanes.first(0)) {
-    const codegen::Lane step{lane.output, spec::zero_block.data(), nullptr, lane.output};
-    kernel != nullptr ? (*kernel)(&step, 1) : spec::compress(*spec.finish, step.output, step.input, 1);
-  }
-}
-
-// Each lane's `output` holds its last state. `run` hashes one block in all of them.
+// Each lane's `output` holds its last state. `run` hashes one block in all of them. Any finishing step runs
+// on `finisher`, or else portably.
 [[gnu::always_inline]] inline void write_outputs(const spec::Spec& spec, Cut cut,
                                                  std::span<codegen::Lane> lanes, const auto& out_of,
-                                                 const auto& run) {
+                                                 const auto& run, const Kernel* finisher = nullptr) {
+  for (size_t i = 0; spec.finish && i < lanes.size(); ++i) {
+    const codegen::Lane last{lanes[i].output, spec::zero_block.data(), nullptr, lanes[i].output};
+    finisher != nullptr ? (*finisher)(&last, 1) : spec::compress(*spec.finish, last.output, last.input, 1);
+  }
   const size_t step = spec.mode().output_size(spec.state_size());
   for (size_t done = 0;;) {
     const size_t size = std::min(step, cut.size - done);

@@ -108,7 +108,6 @@ class LongLayoutCall {
 
   void write_digests() {
     const spec::Spec& spec = layout_.spec;
-    finish_lanes(spec, {table_.data(), lanes_});
     write_outputs(
         spec, digest_cut(spec), {table_.data(), lanes_}, [&](size_t i) { return jobs_[i].output; },
         [&] { layout_.blocks(table_.data(), 1); });

@@ -74,10 +74,9 @@ void Endings::flush() {
   };
   run(first, longer);
   run(last, count);
-  finish_lanes(hasher_.spec(), {last.begin(), count}, hasher_.finisher());
   write_outputs(
       hasher_.spec(), kernels_.cut, {last.begin(), count}, [&](size_t i) { return lanes_[i].output; },
-      [&] { run(last, count); });
+      [&] { run(last, count); }, hasher_.finisher());
 }
 
 }  // namespace hashjit::engine

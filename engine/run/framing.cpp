@@ -2,55 +2,30 @@
 
 #include <algorithm>
 
-#include "codegen/compiled.hpp"
-#include "engine/errors.hpp"
-
 namespace hashjit::engine {
 
-using codegen::Part;
-using codegen::Shape;
-
-void Framing::require_long_output() const {
-  if (!has_outer() && tail.size == 0) return;
-  throw codegen::Unsupported(
-      "an HMAC, and a hash such as KMAC that frames the message's end, give one digest and no more output; "
-      "digest_bits sets its length");
-}
-
-Shape Framing::around(const Shape& shape) const {
-  if (shape.midstates() != 0) refuse("a layout of a bound hash", "can't have a midstate");
-  Shape framed = {shape.kind};
-  for (codegen::Message message : shape.messages) {
-    message.midstate = inner.length;
-    if (head.size != 0) message.parts.insert(message.parts.begin(), {Part::Kind::secret, head.size});
-    if (tail.size != 0) message.parts.push_back({Part::Kind::secret, tail.size});
-    framed.messages.push_back(std::move(message));
-    if (has_outer()) framed.messages.push_back({outer.length, {{Part::Kind::digest}}});
-  }
-  return framed;
-}
-
-uint8_t* Framing::copy_states(const Hasher& hasher, uint8_t* to) const {
+uint8_t* copy_states(const Hasher& hasher, const Framing& framing, uint8_t* to) {
   const size_t size = hasher.spec().state_size();
-  to = std::copy_n((prefix() != nullptr ? inner.state : hasher.iv()).data(), size, to);
-  return has_outer() ? std::copy_n(outer.state.data(), size, to) : to;
+  to = std::copy_n((framing.prefix() != nullptr ? framing.inner.state : hasher.iv()).data(), size, to);
+  return framing.has_outer() ? std::copy_n(framing.outer.state.data(), size, to) : to;
 }
 
-uint8_t* Framing::copy_bytes(Piece secret, uint8_t* to) const {
-  for (const Piece piece : {head, secret, tail}) to = std::copy_n(piece.data, piece.size, to);
+uint8_t* copy_bytes(const Framing& framing, Piece secret, uint8_t* to) {
+  for (const Piece piece : {framing.head, secret, framing.tail}) to = std::copy_n(piece.data, piece.size, to);
   return to;
 }
 
-WipedVector<uint8_t> shared_bytes(const Hasher& hasher, const Shape& shape, const uint8_t* secret) {
+WipedVector<uint8_t> shared_bytes(const Hasher& hasher, const codegen::Shape& shape, const uint8_t* secret) {
   const Binding& binding = *hasher.binding();
   WipedVector<uint8_t> bytes(regions_of(hasher.spec(), binding.around(shape)).state.size);
   std::vector<size_t> sizes;
   for (const codegen::Message& message : shape.messages)
-    sizes.push_back(Shape{shape.kind, {message}}.secret_size());
+    sizes.push_back(codegen::Shape{shape.kind, {message}}.secret_size());
   runtime::without_traces([&] {
     uint8_t* to = bytes.data();
-    for (size_t i = 0; i < sizes.size(); ++i) to = binding.copy_states(hasher, to);
-    for (const size_t size : sizes) to = binding.copy_bytes({std::exchange(secret, secret + size), size}, to);
+    for (size_t i = 0; i < sizes.size(); ++i) to = copy_states(hasher, binding, to);
+    for (const size_t size : sizes)
+      to = copy_bytes(binding, {std::exchange(secret, secret + size), size}, to);
   });
   return bytes;
 }
@@ -68,7 +43,7 @@ namespace {
 [[gnu::noinline]] void digest_in_pieces(Call& call, const Framing& framing, Piece piece, Cut cut,
                                         uint8_t* out) {
   PartialHash message;
-  framing.begin(call.hasher(), message);
+  begin_framed(call.hasher(), &framing, message);
   update(call, message, piece);
   update(call, message, framing.tail);
   finish(call, message, cut, out);

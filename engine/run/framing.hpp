@@ -1,77 +1,23 @@
-// What stands around every message of a keyed hash: of an HMAC, or of a program with its arguments bound. All
-// of it is as secret as the key. The steps that take a Call run inside Call::run, which wipes their traces.
+// Hashes messages within their Framing. The steps that take a Call run inside Call::run, which wipes their
+// traces.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
-#include <vector>
 
 #include "engine/run/message.hpp"
 
 namespace hashjit::engine {
 
-template <class Item>
-struct WipedVector : std::vector<Item> {
-  using std::vector<Item>::vector;
-  WipedVector(WipedVector&&) noexcept = default;
-  ~WipedVector() {
-    if (!this->empty()) spec::wipe(this->data(), this->size() * sizeof(Item));
-  }
-};
+inline void begin_framed(const Hasher& hasher, const Framing* framing, PartialHash& message) {
+  message.restart(hasher, framing != nullptr ? framing->prefix() : nullptr);
+  if (framing != nullptr && framing->head.size != 0)
+    message.absorb(hasher, hasher.single(true), framing->head);
+}
 
-// The hash is of the inner prefix, the head, the message and the tail. HMAC then hashes the outer prefix and
-// that digest. Any of the four may be empty, and only HMAC has an outer prefix.
-struct Framing {
-  Prefix inner, outer;
-  Piece head{}, tail{};  // The head is less than a block.
-
-  [[nodiscard]] const Prefix* prefix() const { return inner.length != 0 ? &inner : nullptr; }
-  [[nodiscard]] bool has_outer() const { return outer.length != 0; }
-  [[nodiscard]] bool has_bytes() const { return (head.size | tail.size) != 0; }
-  void require_long_output() const;
-
-  void begin(const Hasher& hasher, PartialHash& message) const {
-    message.restart(hasher, prefix());
-    if (head.size != 0) message.absorb(hasher, hasher.single(true), head);
-  }
-
-  // The shape with each message framed. Its lanes share the states of all its messages, and then their bytes.
-  [[nodiscard]] codegen::Shape around(const codegen::Shape& shape) const;
-  // Each writes those of one message, and gives their end.
-  uint8_t* copy_states(const Hasher& hasher, uint8_t* to) const;
-  uint8_t* copy_bytes(Piece secret, uint8_t* to) const;
-};
-
-// For a key that outlives a call.
-class WipedFraming : public Framing {
- public:
-  explicit WipedFraming(const Hasher& hasher)
-      : state_size_(hasher.spec().state_size()),
-        block_size_(hasher.mode().closes() ? hasher.mode().block_size() : 0) {}
-  WipedFraming(const WipedFraming&) = delete;
-  WipedFraming& operator=(const WipedFraming&) = delete;
-  ~WipedFraming() {
-    for (Prefix* prefix : {&inner, &outer}) {
-      spec::wipe(prefix->state.data(), state_size_);
-      spec::wipe(prefix->block.data(), block_size_);
-    }
-  }
-
- private:
-  size_t state_size_, block_size_;
-};
-
-// All that a bound hash holds of its arguments.
-struct Binding : WipedFraming {
-  Binding(std::shared_ptr<const Hasher> kernels, size_t size)
-      : WipedFraming(*kernels), lender(std::move(kernels)), bytes(size) {}
-  ~Binding() { spec::wipe(iv.data(), iv.size()); }
-
-  std::shared_ptr<const Hasher> lender;  // has the kernels, which all keys share
-  WipedVector<uint8_t> bytes;            // The head and the tail lie here.
-  alignas(16) State iv{};
-};
+// Each writes what the lanes of `Framing::around` share for one message, and gives its end.
+uint8_t* copy_states(const Hasher& hasher, const Framing& framing, uint8_t* to);
+uint8_t* copy_bytes(const Framing& framing, Piece secret, uint8_t* to);
 
 // What the lanes of a bound hash's layout share. `shape` has no framing, and `secret` is the bytes of its
 // items.

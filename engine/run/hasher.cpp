@@ -5,7 +5,7 @@
 
 #include "engine/kernels/cache.hpp"
 #include "engine/kernels/payback.hpp"
-#include "engine/run/framing.hpp"
+#include "runtime/traces.hpp"
 #include "spec/tree.hpp"
 
 namespace hashjit::engine {

@@ -14,6 +14,7 @@
 #include "engine/kernels/lane_outputs.hpp"
 #include "engine/kernels/lane_room.hpp"
 #include "engine/kernels/settings.hpp"
+#include "engine/run/binding.hpp"
 #include "engine/run/lane_costs.hpp"
 #include "engine/run/short_digests.hpp"
 #include "engine/run/tail_writer.hpp"
@@ -21,10 +22,8 @@
 
 namespace hashjit::engine {
 
-using State = std::array<uint8_t, spec::max_state_size>;
 using DigestBytes = std::array<uint8_t, spec::max_digest_size>;
 
-struct Binding;
 struct BoundForms;
 
 class Hasher {

@@ -13,15 +13,6 @@
 
 namespace hashjit::engine {
 
-// The first blocks that many messages share, such as an HMAC's key. All but the last have entered the
-// hasher's IV, and a tree has only one.
-struct Prefix {
-  State state;  // after the blocks
-  // In a mode that closes, the last block ends the message if nothing follows. So it is kept too.
-  std::array<uint8_t, spec::max_block_size> block;
-  uint64_t length = 0;
-};
-
 // Whether these steps serve a message, here or in a lane beside others. They don't serve BLAKE3 beyond one
 // chunk or 32 bytes of output, nor a prefix that must be hashed again as the last block.
 inline bool fits_a_lane(const spec::Mode& mode, const Prefix* prefix, uint64_t size, Cut cut) {
@@ -67,9 +58,9 @@ struct Ending {
   run_tail(hasher, kernel, ending, scratch, hasher.digest_is_state() ? out : scratch.data());
   if (hasher.digest_is_state()) return;
   codegen::Lane lane{.output = scratch.data()};
-  if (const Kernel* finisher = hasher.finisher()) [[unlikely]]
-    finish_lanes(hasher.spec(), {&lane, 1}, finisher);
-  write_outputs(hasher.spec(), cut, {&lane, 1}, [out](size_t) { return out; }, [&] { kernel(&lane, 1); });
+  write_outputs(
+      hasher.spec(), cut, {&lane, 1}, [out](size_t) { return out; }, [&] { kernel(&lane, 1); },
+      hasher.finisher());
 }
 
 // The same for an ending of any size that fits a lane.

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "codegen/compiled.hpp"
-#include "engine/run/framing.hpp"
 #include "engine/run/root_queue.hpp"
 #include "engine/run/tree.hpp"
 #include "spec/message.hpp"

@@ -14,14 +14,6 @@
 
 namespace hashjit::engine {
 
-// The bytes of an update that aren't hashed yet.
-struct Piece {
-  const uint8_t* data;
-  size_t size;
-
-  void drop(size_t count) { data += count, size -= count; }
-};
-
 // Entry n is a finished subtree of 2^n chunks, where bit n of the count of finished chunks is set.
 struct Subtrees {
   std::array<spec::tree::Value, spec::tree::most_levels> values;

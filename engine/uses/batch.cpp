@@ -209,6 +209,7 @@ class BatchCall {
     if (own_size_.ladder != nullptr) return hash_own_size(worker.key, range, out);
     for (size_t count = 0; range; range.begin += count, out += count * size) {
       count = !in_lanes_ ? 0 : parts_.size() == 1 ? range.size() : worker.joiner.join(parts_, range);
+      if (count < range.size() && count > lanes_) count -= count % lanes_;
       if (count == 0) {
         hash_alone(worker.key, range.begin, out);
         count = 1;
@@ -235,7 +236,7 @@ class BatchCall {
       return digest_framed(call_, key, whole, batch_.cut, out);
     }
     PartialHash message;
-    key != nullptr ? key->begin(hasher_, message) : message.restart(hasher_, nullptr);
+    begin_framed(hasher_, key, message);
     for (const hashjit_part& part : parts)
       update(call_, message, {data_of(part, index), size_of(part, index)});
     finish_framed(call_, key, message, batch_.cut, out);
@@ -243,7 +244,7 @@ class BatchCall {
 
   void hash_own_size(const Framing* key, JobRange range, uint8_t* out) {
     std::array<uint8_t, spec::max_state_size + 2 * spec::max_block_size> shared;
-    if (key != nullptr) key->copy_bytes({}, key->copy_states(hasher_, shared.data()));
+    if (key != nullptr) copy_bytes(*key, {}, copy_states(hasher_, *key, shared.data()));
     own_size_.run(shared.data(), batch_.parts, range, out);
     if (call_.may_be_cancelled())
       call_.count(range.size() * hasher_.mode().padded_blocks(message_size(batch_.parts, 0)));

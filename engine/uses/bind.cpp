@@ -103,7 +103,7 @@ std::shared_ptr<const Hasher> with_arguments(const Hasher& plain, Arguments argu
   size_t size = 0;
   for (const hashjit_argument& argument : arguments) size += argument.size;
   WipedVector<uint64_t> values(start.primitive.nodes.size() + size);
-  auto binding = std::make_shared<Binding>(form->lender, start.before + start.after);
+  auto binding = std::make_shared<Binding>(form->lender->spec(), form->lender, start.before + start.after);
   const Kernel& kernel = form->lender->single(true);
   runtime::without_traces([&] {
     evaluate(start.primitive, arguments, values.data());
@@ -114,7 +114,8 @@ std::shared_ptr<const Hasher> with_arguments(const Hasher& plain, Arguments argu
 
 std::shared_ptr<const Hasher> with_hmac_key(const std::shared_ptr<const Hasher>& hasher, Piece key) {
   require_key(*hasher, key.size);
-  auto binding = std::make_shared<Binding>(hasher->binding() ? hasher->binding()->lender : hasher, 0);
+  auto binding =
+      std::make_shared<Binding>(hasher->spec(), hasher->binding() ? hasher->binding()->lender : hasher, 0);
   Call call(*hasher, {.blocks = blocks_in(*hasher, static_cast<double>(key.size)), .is_secret = true});
   (void)call.single();
   call.run([&] {

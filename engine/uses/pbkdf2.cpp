@@ -64,7 +64,7 @@ class Pbkdf2Jobs {
     update(call_, inner, {suffix.data(), suffix.size()});
     finish_framed(call_, &key_, inner, digest_cut(call_.hasher().spec()), u_and_sum);
     std::copy_n(u_and_sum, digest_size_, u_and_sum + digest_size_);
-    key_.copy_states(call_.hasher(), states);
+    copy_states(call_.hasher(), key_, states);
   }
 
   Call& call_;

@@ -55,7 +55,7 @@ void require_midstate(const Hasher& hasher, std::span<const uint8_t> state, uint
 Stream::Stream(const std::shared_ptr<const Hasher>& hasher, const uint8_t* key, size_t key_size)
     : Stream(hasher) {
   require_key(*hasher_, key_size);
-  auto states = std::make_shared<WipedFraming>(*hasher_);
+  auto states = std::make_shared<WipedFraming>(hasher_->spec());
   Call call(*hasher_, {.blocks = blocks_in(*hasher_, static_cast<double>(key_size)), .is_secret = true});
   call.run([&] { prepare_key(call, {key, key_size}, *states); });
   key_ = std::move(states);
@@ -87,7 +87,7 @@ Stream::~Stream() {
   message_.subtrees.reset();
   output_.reset();
   if (!keyed()) return message_.restart(*hasher_, nullptr);
-  runtime::without_traces([&] { key_->begin(*hasher_, message_); });
+  runtime::without_traces([&] { begin_framed(*hasher_, key_.get(), message_); });
 }
 
 // A call that may be cancelled half way keeps copies, and puts them back.

@@ -85,8 +85,11 @@ class Definer {
   [[nodiscard]] bool is_bound() { return evaluator_.builtins().bound.are_bound(); }
 
   size_t add_to_start(std::span<const Value> words) {
-    for (const Value word : is_bound() ? words : words.first(0))
-      result_.start.primitive.outputs.push_back(evaluator_.graph().node_of(word));
+    std::vector<WordId>& outputs = result_.start.primitive.outputs;
+    for (size_t i = 0; is_bound() && i < words.size(); ++i) {
+      const bool repeats = i != 0 && words[i] == words[i - 1];  // as the zeros that fill a block do
+      outputs.push_back(repeats ? outputs.back() : evaluator_.graph().node_of(words[i]));
+    }
     return words.size();
   }
 

@@ -48,9 +48,12 @@ class Files(ProgramTest):
         names = [entry["name"] for entry in json.loads(self.hashjit("list", "--json"))["specs"]]
         self.assertLessEqual({"sm3", "md4", "sha0"}, {*names})
         for spec in [*names, "SHA-0,rounds=9,digest_bits=12", "sha256,rounds=2,constants=1:2,iv=primes-5"]:
-            self.assertEqual(self.digest(self.listed(spec)), self.digest(spec), spec)
             program = self.hashjit("list", spec)
             ast.parse(program)
+            if spec.startswith(("kmac", "siphash")):
+                self.refuses("needs the argument 'key'", "sum", "-a", self.listed(spec))
+                continue
+            self.assertEqual(self.digest(self.listed(spec)), self.digest(spec), spec)
             changed = re.sub(r"rot[lr]\(", lambda call: "rotr(" if call[0] == "rotl(" else "rotl(", program)
             self.refuses("known answer fails", "sum", "-a", self.write("changed.hj", changed.encode()))
         self.refuses("did you mean 'sm3'", "list", "ms3")

@@ -378,10 +378,9 @@ TEST_CASE("the key that streams share wipes itself") {
   for (const char* name : {"sha256", "sha3-256", "blake2b"}) {
     CAPTURE(name);
     const spec::Spec spec = spec::parse(name);
-    const engine::Hasher hasher(spec, engine::settle(spec, ""));
     const Bytes state = Random(1).bytes(spec.state_size()), block = Random(2).bytes(spec.block_size());
     alignas(engine::WipedFraming) std::array<uint8_t, sizeof(engine::WipedFraming)> memory{};
-    auto* const key = new (memory.data()) engine::WipedFraming(hasher);
+    auto* const key = new (memory.data()) engine::WipedFraming(spec);
     std::ranges::copy(state, key->inner.state.begin());
     std::ranges::copy(state, key->outer.state.begin());
     if (spec.mode().closes()) {

@@ -98,7 +98,6 @@ template <size_t most>
     return Job{state, tails[i].data(), end_message(spec, lanes[i], state, tails[i].data())};
   });
   const size_t size = codegen::regions_of(spec, shape).output.size;
-  finish_lanes(spec, {lasts.data(), lanes.size()});
   write_outputs(
       spec, size == spec.digest_size() ? digest_cut(spec) : Cut{size}, {lasts.data(), lanes.size()},
       [&](size_t i) { return lanes[i].output; },

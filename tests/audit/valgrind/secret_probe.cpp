@@ -152,6 +152,25 @@ class Probe {
   std::array<uint64_t, jobs> iterations_{};
 };
 
+void probe_bound_hashes(const std::string& backend) {
+  for (const auto& [spec, name] : {std::pair("blake2s,rounds=3", "key"),
+                                   {"blake3,rounds=3", "context"},
+                                   {"kmac128,rounds=4", "key"},
+                                   {"siphash", "key"}}) {
+    const Bytes key = secret(16);
+    const hashjit_argument argument = {name, key.data(), key.size()};
+    hashjit_hash *plain = nullptr, *bound = nullptr;
+    must(hashjit_compile(spec, ("backend=" + backend).c_str(), &plain));
+    must(hashjit_bind(plain, &argument, 1, &bound));
+    Bytes digest(hashjit_digest_size(bound));
+    must(hashjit_digest(bound, "text", 4, digest.data()));
+    require_secret(digest.data(), digest.size(), "a bound hash");
+    Probe(bound).digests();
+    hashjit_free(plain);
+    hashjit_free(bound);
+  }
+}
+
 void probe(const std::string& backend) {
   // The compiler runs under valgrind too, so few rounds and families go through it. The C++ around a kernel
   // differs only by mode, byte order, word size and truncation.
@@ -177,6 +196,7 @@ void probe(const std::string& backend) {
     calls.layouts();
     hashjit_free(hash);
   }
+  if (backend == "auto" || backend == "portable") probe_bound_hashes(backend);
   std::printf("probed backend %s\n", backend.c_str());
 }
 
