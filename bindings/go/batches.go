@@ -1,5 +1,5 @@
-// Batches. Go may not pass C an array of its own pointers, so separate messages are copied back to back, a pack at
-// a time.
+// The named batches. Go may not pass C an array of its own pointers, so separate messages are copied back to back, a
+// pack at a time.
 
 package hashjit
 
@@ -8,15 +8,15 @@ package hashjit
 
 // Go may not pass a pointer to a struct that holds its own pointers, so C makes both structs.
 static int batch(const hashjit_hash* hash, const uint8_t* data, size_t size, const uint64_t* offsets, size_t count,
-                 uint8_t* out) {
+                 uint8_t* out, size_t out_size) {
   const hashjit_part part = {.data = data, .size = size, .stride = size, .offsets = offsets};
-  const hashjit_output output = {.data = out};
+  const hashjit_output output = {.data = out, .size = out_size};
   return hashjit_batch(hash, &part, 1, count, &output);
 }
 
 enum { most_messages = 4096 };
 
-// The calls for keys and for long output take a pack as pointers and sizes.
+// The calls for keys take a pack as pointers and sizes.
 typedef struct {
   const void* data[most_messages];
   size_t sizes[most_messages];
@@ -27,13 +27,6 @@ static void point_at(table* messages, const uint8_t* data, const uint64_t* offse
     messages->data[i] = data ? data + offsets[i] : NULL;
     messages->sizes[i] = offsets[i + 1] - offsets[i];
   }
-}
-
-static int xof_many(const hashjit_hash* hash, const uint8_t* data, const uint64_t* offsets, size_t count,
-                    uint8_t* out, size_t out_size) {
-  table messages;
-  point_at(&messages, data, offsets, count);
-  return hashjit_xof_many(hash, messages.data, messages.sizes, count, out, out_size);
 }
 
 static int hmac_many(const hashjit_hash* hash, const uint8_t* key, size_t key_size, const uint8_t* data,
@@ -64,7 +57,7 @@ func (h *Hash) DigestFixed(data []byte, size int) ([]byte, error) {
 	}
 	count := len(data) / size
 	return h.digests(count, func(out *C.uint8_t) C.int {
-		return C.batch(h.handle, pointer(data), C.size_t(size), nil, C.size_t(count), out)
+		return C.batch(h.handle, pointer(data), C.size_t(size), nil, C.size_t(count), out, 0)
 	})
 }
 
@@ -73,26 +66,31 @@ func (h *Hash) DigestPacked(data []byte, offsets []uint64) ([]byte, error) {
 	if len(offsets) == 0 {
 		return []byte{}, nil
 	}
-	count := len(offsets) - 1
-	if offsets[count] > uint64(len(data)) { // The library refuses offsets that fall.
-		return nil, fmt.Errorf("hashjit: the last offset, %d, is beyond the data's %d bytes", offsets[count], len(data))
+	if err := requireOffsets(data, offsets); err != nil {
+		return nil, err
 	}
+	count := len(offsets) - 1
 	return h.digests(count, func(out *C.uint8_t) C.int {
-		return C.batch(h.handle, pointer(data), 0, numbers(offsets), C.size_t(count), out)
+		return C.batch(h.handle, pointer(data), 0, numbers(offsets), C.size_t(count), out, 0)
 	})
 }
 
 // DigestMany hashes messages of any lengths. It copies them, which DigestFixed and DigestPacked don't.
 func (h *Hash) DigestMany(messages [][]byte) ([][]byte, error) {
 	return h.inPacks(messages, h.digestSize, func(p *pack, out *C.uint8_t) C.int {
-		return C.batch(h.handle, pointer(p.data), 0, numbers(p.offsets), p.count(), out)
+		return C.batch(h.handle, pointer(p.data), 0, numbers(p.offsets), p.count(), out, 0)
 	})
 }
 
 // XOFMany is XOF for each message.
 func (h *Hash) XOFMany(messages [][]byte, outSize int) ([][]byte, error) {
 	return h.inPacks(messages, outSize, func(p *pack, out *C.uint8_t) C.int {
-		return C.xof_many(h.handle, pointer(p.data), numbers(p.offsets), p.count(), out, C.size_t(outSize))
+		if outSize <= h.digestSize { // A batch would cut the digest of any hash, and takes a size of 0 for all of it.
+			if status := C.hashjit_xof_many(h.handle, nil, nil, 0, nil, 0); status != C.HASHJIT_OK || outSize == 0 {
+				return status
+			}
+		}
+		return C.batch(h.handle, pointer(p.data), 0, numbers(p.offsets), p.count(), out, C.size_t(outSize))
 	})
 }
 

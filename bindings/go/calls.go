@@ -80,11 +80,36 @@ func requireWhole(data []byte, count, each int, items string) error {
 	return fmt.Errorf("hashjit: %d bytes aren't %d %s of %d", len(data), count, items, each)
 }
 
+// requireSpaced checks that the data holds `count` items of `each` bytes, which start `stride` bytes apart.
+func requireSpaced(data []byte, count, each, stride int, items string) error {
+	spare := len(data) - each
+	if each >= 0 && stride >= 0 && (count == 0 || (spare >= 0 && (stride == 0 || count-1 <= spare/stride))) {
+		return nil
+	}
+	return fmt.Errorf("hashjit: %d bytes don't hold %d %s of %d, %d apart", len(data), count, items, each, stride)
+}
+
+// requireOffsets checks only the last offset, since the library refuses offsets that fall.
+func requireOffsets(data []byte, offsets []uint64) error {
+	if len(offsets) == 0 || offsets[len(offsets)-1] <= uint64(len(data)) {
+		return nil
+	}
+	return fmt.Errorf("hashjit: the last offset, %d, is beyond the data's %d bytes", offsets[len(offsets)-1], len(data))
+}
+
 func (h *Hash) requireDigest(value []byte, name string) error {
 	if len(value) != h.digestSize {
 		return fmt.Errorf("hashjit: %s has %d bytes, and a digest has %d", name, len(value), h.digestSize)
 	}
 	return nil
+}
+
+// share rounds down, and is 0 where there is nobody to share between.
+func share(total, count int) int {
+	if count == 0 {
+		return 0
+	}
+	return total / count
 }
 
 func must(err error) {
@@ -110,10 +135,16 @@ func pointer(data []byte) *C.uint8_t     { return (*C.uint8_t)(first(data)) }
 func numbers(items []uint64) *C.uint64_t { return (*C.uint64_t)(first(items)) }
 func size[T any](items []T) C.size_t     { return C.size_t(len(items)) }
 
-// cString returns the text with a zero after it, in Go's memory.
-func cString(text string) (*C.char, error) {
+// terminated returns the text with a zero after it.
+func terminated(text string) ([]byte, error) {
 	if strings.ContainsRune(text, 0) {
 		return nil, errors.New("hashjit: the text holds a zero byte")
 	}
-	return (*C.char)(unsafe.Pointer(first(append([]byte(text), 0)))), nil
+	return append([]byte(text), 0), nil
+}
+
+// cString returns a C string in Go's memory.
+func cString(text string) (*C.char, error) {
+	bytes, err := terminated(text)
+	return (*C.char)(unsafe.Pointer(first(bytes))), err
 }

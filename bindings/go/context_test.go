@@ -23,6 +23,13 @@ func TestAContextStopsALongCall(t *testing.T) {
 		"pbkdf2":        func(h *hashjit.Hash) error { return second(h.PBKDF2(start, start, endless, 32)) },
 		"proof":         func(h *hashjit.Hash) error { return second(h.Prove(start, endless, 1, nil)) },
 		"watched proof": func(h *hashjit.Hash) error { return second(h.Prove(start, endless, 1, goOn)) },
+		"search": func(h *hashjit.Hash) error {
+			layout, err := h.Layout("counter=dec")
+			if err == nil {
+				_, _, err = layout.Search(zeroBytes(32), 0, endless)
+			}
+			return err
+		},
 		"layout": func(h *hashjit.Hash) error {
 			layout, err := h.Layout("digest,digest")
 			if err != nil {

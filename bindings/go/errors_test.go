@@ -21,6 +21,15 @@ func TestErrorsNameTheirCause(t *testing.T) {
 	segment := func(checkpoint, mixin int) []hashjit.ProofSegment {
 		return []hashjit.ProofSegment{{Iterations: 1, Checkpoint: random(checkpoint), Mixin: random(mixin)}}
 	}
+	search := func(mask, target, midstates, input int) error {
+		_, _, err := layout.Search(hashjit.Search{Mask: random(mask), Target: random(target), Midstates: random(midstates),
+			Input: random(input)}, 0, 1)
+		return err
+	}
+	squeezed, tooMany := newStream(shake), hashjit.Arguments{}
+	for i := 1; i <= 65; i++ {
+		tooMany[strings.Repeat("a", i)] = nil
+	}
 	const entries, chunks, most = hashjit.TreeRFC6962, hashjit.TreeSSZ, math.MaxInt
 	second := func(_ any, err error) error { return err }
 	for i, refusal := range []struct {
@@ -47,14 +56,29 @@ func TestErrorsNameTheirCause(t *testing.T) {
 		{"iteration", second(h.PBKDF2(nil, nil, 0, 32))},
 		{"1 salts for 2", second(h.PBKDF2Many(make([][]byte, 2), make([][]byte, 1), 1, 32))},
 
+		{"'key'", second(compile(t, "kmac128").Digest(nil))},
+		{"'key'", second(compile(t, "siphash").Bind(hashjit.Arguments{"key": digest}))},
+		{"'salt'", second(h.Bind(hashjit.Arguments{"salt": digest}))},
+		{"zero byte", second(h.Bind(hashjit.Arguments{"hmac_key\x00": digest}))},
+		{"at most 64", second(h.Bind(tooMany))},
+
+		{"states of 32", h.CompressMany(random(33), random(64))},
+		{"equally many", h.CompressMany(random(64), random(192))},
+		{"equally many", h.CompressMany(nil, random(64))},
+		{"2 outputs", hashjit.SqueezeMany([]*hashjit.Stream{squeezed, newStream(shake)}, random(3))},
+		{"stream 1 is nil", hashjit.SqueezeMany([]*hashjit.Stream{squeezed, nil}, nil)},
+		{"twice", hashjit.SqueezeMany([]*hashjit.Stream{squeezed, squeezed}, random(2))},
+
+		{"mask has 31", search(31, 32, 32, 4)},
+		{"target has 33", search(32, 33, 32, 4)},
+		{"midstates have 0", search(32, 32, 0, 4)},
+		{"inputs of 4", search(32, 32, 32, 3)},
 		{"zero byte", second(h.Layout("input=1\x00"))},
 		{"midstates have 31", second(layout.Digest(jobs(31, 4, 1), 1))},
 		{"2 inputs", second(layout.Digest(jobs(32, 4, 2), 2))},
 		{"inputs of 4", second(layout.Digest(jobs(32, 0, 0), 1<<62))},
 		{"1 counters for 2", second(layout.Digest(jobs(32, 8, 1), 2))},
 		{"counters", second(layout.Digest(jobs(32, 8, 0), 2))},
-		{"state_size", h.Compress(random(31), random(64))},
-		{"blocks of 64", h.Compress(random(32), random(65))},
 		{"2 values", chain.Chain(jobs(0, 8, 0), digest, []uint64{1, 1})},
 		{"1 inputs", chain.Chain(jobs(0, 3, 0), digest, []uint64{1})},
 		{"-1 outputs", second(secret.Digest(hashjit.Jobs{}, -1))},

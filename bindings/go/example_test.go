@@ -62,6 +62,40 @@ func ExampleHash() {
 	// Output: 6186307f 6186307f
 }
 
+func ExampleHash_Batch() {
+	sha256, err := hashjit.Compile("sha256", "")
+	must(err)
+	parts := []hashjit.Part{hashjit.ConstantPart([]byte("a")), hashjit.PackedPart([]byte("bcd"), []uint64{0, 2, 3})}
+	text := []byte("........,........") // for "abc" and "ad"
+	must(sha256.Batch(parts, 2, hashjit.Output{Data: text, Size: 4, Stride: 9, Hex: true}))
+	fmt.Printf("%s\n", text)
+	// Output: ba7816bf,70ba3370
+}
+
+func ExampleHash_Bind() {
+	blake3, err := hashjit.Compile("blake3", "")
+	must(err)
+	keyed, err := blake3.Bind(hashjit.Arguments{"key": []byte("whats the Elvish word for friend")})
+	must(err)
+	ids, err := keyed.DigestMany([][]byte{nil, []byte("a chunk")})
+	must(err)
+	fmt.Printf("%.4x\n", ids[0])
+	// Output: 92b2b756
+}
+
+func ExampleLayout_Search() {
+	sha256, err := hashjit.Compile("sha256", "threads=0")
+	must(err)
+	layout, err := sha256.Layout("input=9,counter=dec")
+	must(err)
+	wanted := hashjit.Search{Input: []byte("challenge"), Mask: make([]byte, 32), Target: make([]byte, 32)}
+	copy(wanted.Mask, "\xff\xff") // The digest starts with 16 zero bits.
+	nonce, found, err := layout.Search(wanted, 0, 1<<40)
+	must(err)
+	fmt.Println(nonce, found)
+	// Output: 26387 true
+}
+
 func ExampleLayout() {
 	sha256, err := hashjit.Compile("sha256", "")
 	must(err)

@@ -208,7 +208,7 @@ func (g *Group) hash(batch []piece) error {
 	for function := range g.hashes {
 		for i, each := range batch {
 			stream := each.writer.streams[function]
-			if err := stream.moveToC(nil); err != nil {
+			if err := stream.settleInC(); err != nil {
 				return err
 			}
 			all.streams[i] = stream.inC.handle

@@ -13,6 +13,10 @@ static int digest(const hashjit_hash* hash, const uint8_t* data, size_t size, ui
 static int compress(const hashjit_hash* hash, uint8_t* state, size_t state_size, const uint8_t* blocks, size_t count) {
   return hashjit_compress(hash, state, state_size, blocks, count);
 }
+static int compress_many(const hashjit_hash* hash, uint8_t* states, size_t state_size, const uint8_t* blocks,
+                         size_t blocks_each, size_t count) {
+  return hashjit_compress_many(hash, states, state_size, blocks, blocks_each, count);
+}
 static int xof(const hashjit_hash* hash, const uint8_t* data, size_t size, uint8_t* out, size_t out_size) {
   return hashjit_xof(hash, data, size, out, out_size);
 }
@@ -21,6 +25,7 @@ import "C"
 
 import (
 	"context"
+	"fmt"
 	"strings"
 )
 
@@ -33,7 +38,7 @@ type Hash struct {
 	// What streams need.
 	iv            []byte
 	bufferRoom    int    // in whole blocks
-	midstateLimit uint64 // the longest message that may stay in Go
+	midstateLimit uint64 // the longest message that a midstate in Go may stand for
 	leastRest     int    // the bytes that must wait in the buffer, where the mode marks its last block
 	streamBytes   int    // in C
 
@@ -57,6 +62,11 @@ func Compile(spec, options string) (*Hash, error) {
 	if err := call(nil, func() C.int { return C.hashjit_compile(specText, optionsText, &handle) }); err != nil {
 		return nil, err
 	}
+	return newHash(handle, hashBytes+specByteBytes*len(spec))
+}
+
+// newHash takes over a handle, which holds about so many bytes in C.
+func newHash(handle *C.hashjit_hash, bytes int) (*Hash, error) {
 	h := &Hash{
 		handle:      handle,
 		spec:        C.GoString(C.hashjit_spec(handle)),
@@ -68,7 +78,7 @@ func Compile(spec, options string) (*Hash, error) {
 	if strings.HasPrefix(h.spec, "blake3") {
 		h.streamBytes += subtreesBytes
 	}
-	freeWhenDropped(h, hashBytes+specByteBytes*len(spec), func(h *Hash) { C.hashjit_free(h.handle) })
+	freeWhenDropped(h, bytes, func(h *Hash) { C.hashjit_free(h.handle) })
 	if err := h.prepareStreams(); err != nil {
 		return nil, err
 	}
@@ -121,6 +131,22 @@ func (h *Hash) Compress(state, blocks []byte) error {
 	}
 	return call(h, func() C.int {
 		return C.compress(h.handle, pointer(state), size(state), pointer(blocks), C.size_t(count))
+	})
+}
+
+// CompressMany is Compress for states that lie back to back, which share the blocks equally.
+func (h *Hash) CompressMany(states, blocks []byte) error {
+	count := len(states) / h.stateSize
+	if err := requireWhole(states, count, h.stateSize, "states"); err != nil {
+		return err
+	}
+	each := share(len(blocks)/h.blockSize, count)
+	if err := requireWhole(blocks, count*each, h.blockSize, "blocks"); err != nil {
+		return fmt.Errorf("%w, and each state needs equally many", err)
+	}
+	return call(h, func() C.int {
+		return C.compress_many(h.handle, pointer(states), C.size_t(h.stateSize), pointer(blocks), C.size_t(each),
+			C.size_t(count))
 	})
 }
 

@@ -107,6 +107,12 @@ func TestBytesBesidePointers(t *testing.T) {
 	equal(t, ok(h.HMACMany(data, list))[0], ok(h.HMAC(data, data)))
 	equal(t, ok(h.PBKDF2Many(list, list, 1, 9))[0], ok(h.PBKDF2(data, data, 1, 9)))
 	equal(t, ok(h.MerkleRoot(hashjit.TreeSSZ, data[:64], nil, nil)), sha(data[:64]))
+	equal(t, ok(ok(h.Bind(hashjit.Arguments{"hmac_key": data})).Digest(data)), ok(h.HMAC(data, data)))
+	check(t, h.Batch([]hashjit.Part{hashjit.ConstantPart(data[:50])}, 1, hashjit.Output{Data: data[68:]}))
+	check(t, h.CompressMany(data[:32], data[32:96]))
+	check(t, hashjit.SqueezeMany([]*hashjit.Stream{newStream(compile(t, "shake128"))}, data))
+	_, _, err = ok(h.Layout("input=100,counter=8")).Search(hashjit.Search{Mask: data[:32], Target: data[:32], Input: data}, 0, 1)
+	check(t, err)
 	ok(h.Verify(ok(h.Prove(data[:32], 1, 1, nil)), nil))
 }
 
@@ -136,9 +142,24 @@ func TestBatches(t *testing.T) {
 
 func TestCompressingPaddedBlocksGivesTheDigest(t *testing.T) {
 	h := compile(t, "sha256")
-	state := ok(h.Stream().(*hashjit.Stream).Midstate())
+	state := ok(newStream(h).Midstate())
 	check(t, h.Compress(state[:h.StateSize()], join([]byte("abc\x80"), make([]byte, 59), []byte{24})))
 	equal(t, state, sha([]byte("abc")))
+}
+
+func TestManyStatesEachTakeTheirOwnBlocks(t *testing.T) {
+	h := compile(t, "sha256")
+	var states, blocks, wanted []byte
+	for i := 0; i < 40; i++ {
+		message := counting(byte(i), 64)
+		states = append(states, ok(newStream(h).Midstate())...)
+		blocks = join(blocks, message, []byte{0x80}, make([]byte, 61), []byte{2, 0})
+		wanted = append(wanted, sha(message)...)
+	}
+	check(t, h.CompressMany(states, blocks))
+	check(t, h.CompressMany(states, nil))
+	check(t, h.CompressMany(nil, nil))
+	equal(t, states, wanted)
 }
 
 func TestChains(t *testing.T) {
@@ -164,7 +185,10 @@ func TestLongOutput(t *testing.T) {
 	long := ok(shake.XOF(nil, 500))
 	equal(t, long[:16], ok(hex.DecodeString("7f9c2ba4e88f827d616045507605853e")))
 	equal(t, join(ok(shake.XOFMany([][]byte{nil, random(9), nil}, 500))...), join(long, ok(shake.XOF(random(9), 500)), long))
-	stream, squeezed := shake.Stream().(*hashjit.Stream), make([]byte, 500)
+	for _, size := range []int{0, 5, shake.DigestSize()} {
+		equal(t, join(ok(shake.XOFMany([][]byte{nil, nil}, size))...), join(long[:size], long[:size]))
+	}
+	stream, squeezed := newStream(shake), make([]byte, 500)
 	check(t, stream.Squeeze(squeezed[:3]))
 	check(t, stream.Squeeze(squeezed[3:]))
 	equal(t, squeezed, long)
@@ -201,7 +225,7 @@ func TestKeys(t *testing.T) {
 
 func TestLayouts(t *testing.T) {
 	h, prefix, inputs, secret := compile(t, "sha256"), random(64), []byte("abcdef"), []byte("seed")
-	stream := h.Stream().(*hashjit.Stream)
+	stream := newStream(h)
 	stream.Write(prefix)
 	layout := ok(ok(h.Layout("midstate=64,secret=4,input=3,counter=2")).WithSecret(secret))
 	if layout.InputSize() != 3 || layout.MidstateSize() != 32 {
@@ -268,6 +292,16 @@ func BenchmarkJobs(b *testing.B) {
 		}
 	})
 	run("hmac/hashjit", func() { ok(h.HMACMany(data[:32], short)) })
+	bound := ok(h.Bind(hashjit.Arguments{"hmac_key": data[:32]}))
+	run("hmac/bound", func() { ok(bound.DigestPacked(data, offsets)) })
+	states := random(count * 32)
+	run("compress/standard", func() { // A stream is the only way that `crypto` has to a block's compression.
+		stream := sha256.New()
+		for i := 0; i < count; i++ {
+			stream.Write(data[i*64:][:64])
+		}
+	})
+	run("compress/hashjit", func() { check(b, h.CompressMany(states, data[:count*64])) })
 	run("chains4/standard", func() {
 		for i := 0; i < count; i++ {
 			value := (*[32]byte)(values[i%4*32:])

@@ -16,6 +16,10 @@ static int layout_chain(const hashjit_layout* layout, const uint8_t* midstates, 
                         const uint64_t* counters, uint8_t* values, const uint64_t* iterations, size_t count) {
   return hashjit_layout_chain(layout, midstates, inputs, counters, values, iterations, count);
 }
+static int layout_search(const hashjit_layout* layout, const uint8_t* midstates, const uint8_t* input, uint64_t first,
+                         uint64_t count, const uint8_t* mask, const uint8_t* target, uint64_t* counter, int* found) {
+  return hashjit_layout_search(layout, midstates, input, first, count, mask, target, counter, found);
+}
 */
 import "C"
 
@@ -33,6 +37,12 @@ type Jobs struct {
 	Midstates []byte   // back to back, and shared by all the jobs
 	Inputs    []byte   // one for each job, back to back
 	Counters  []uint64 // one for each job
+}
+
+// Search is what a layout's search looks for: a digest that equals the target in the bits of the mask.
+type Search struct {
+	Mask, Target     []byte // each one digest long
+	Midstates, Input []byte // shared by all the counters, or nil where the layout has none
 }
 
 // Layout compiles text such as "input=22,counter=1,digest".
@@ -98,6 +108,25 @@ func (l *Layout) Chain(jobs Jobs, values []byte, iterations []uint64) error {
 		return C.layout_chain(l.handle, pointer(jobs.Midstates), pointer(jobs.Inputs), numbers(jobs.Counters),
 			pointer(values), numbers(iterations), size(iterations))
 	})
+}
+
+// Search returns the lowest counter, of `count` from `first`, whose digest is as wanted.
+func (l *Layout) Search(wanted Search, first, count uint64) (counter uint64, found bool, err error) {
+	for _, err := range []error{
+		l.hash.requireDigest(wanted.Mask, "the mask"),
+		l.hash.requireDigest(wanted.Target, "the target"),
+		l.require(Jobs{Midstates: wanted.Midstates, Inputs: wanted.Input}, 1),
+	} {
+		if err != nil {
+			return 0, false, err
+		}
+	}
+	var hits C.int
+	err = call(l, func() C.int {
+		return C.layout_search(l.handle, pointer(wanted.Midstates), pointer(wanted.Input), C.uint64_t(first),
+			C.uint64_t(count), pointer(wanted.Mask), pointer(wanted.Target), (*C.uint64_t)(&counter), &hits)
+	})
+	return counter, err == nil && hits != 0, err
 }
 
 func (l *Layout) require(jobs Jobs, count int) error {

@@ -2,12 +2,14 @@
 //
 // A stream in C needs a finalizer, which costs as much as four short digests. So a stream keeps its midstate and
 // its latest bytes in Go, and moves to C only for what those can't do: a tree's second chunk, long output, a
-// saved state or a Group's batch. Either way, small writes wait in the buffer and make no call to C.
+// saved state or a Group's batch. Either way, small writes wait in the buffer and make no call to C. A bound hash
+// gives out no midstate, so its stream moves once the buffer overflows, and Go never holds a keyed state.
 
 package hashjit
 
 /*
 #include <hashjit/hashjit.h>
+#include <stdlib.h>
 
 // A call from Go is costly, so these two take the stream's buffer and the caller's bytes together.
 static int compress_both(const hashjit_hash* hash, uint8_t* state, size_t state_size, const uint8_t* first,
@@ -28,7 +30,16 @@ static int resume_digest(const hashjit_hash* hash, const uint8_t* state, size_t 
 }
 static int resume_stream(const hashjit_hash* hash, const uint8_t* state, size_t state_size, uint64_t hashed,
                          const uint8_t* rest, size_t size, hashjit_stream** out) {
-  return hashjit_resume_stream(hash, state, state_size, hashed, rest, size, out);
+  if (hashed != 0) return hashjit_resume_stream(hash, state, state_size, hashed, rest, size, out);
+  int status = hashjit_stream_new(hash, out);
+  if (status == HASHJIT_OK) status = hashjit_stream_update(*out, rest, size);
+  if (status != HASHJIT_OK) hashjit_stream_free(*out);
+  return status;
+}
+// Go may not pass an array of its own pointers, so C makes that in `outs`.
+static int squeeze_many(hashjit_stream* const* streams, uint8_t** outs, uint8_t* out, size_t size, size_t count) {
+  for (size_t i = 0; i < count; ++i) outs[i] = out ? out + i * size : NULL;
+  return hashjit_stream_squeeze_many(streams, outs, size, count);
 }
 static int import_state(const hashjit_hash* hash, const uint8_t* saved, size_t size, hashjit_stream** out) {
   return hashjit_stream_import(hash, saved, size, out);
@@ -44,8 +55,10 @@ static int initial_state(const hashjit_hash* hash, uint8_t* out) {
 import "C"
 
 import (
+	"fmt"
 	"hash"
 	"runtime"
+	"unsafe"
 )
 
 const bufferSize = 192 // holds a block of any standard hash
@@ -72,6 +85,9 @@ func (h *Hash) prepareStreams() (err error) {
 		var leastRest C.size_t
 		h.midstateLimit = uint64(C.hashjit_midstate_limit(h.handle, &leastRest))
 		h.leastRest = int(leastRest)
+	}
+	if h.midstateLimit == 0 {
+		return nil
 	}
 	h.iv, err = output(h, 1, h.stateSize, func(out *C.uint8_t) C.int { return C.initial_state(h.handle, out) })
 	return err
@@ -148,10 +164,7 @@ func (s *Stream) ownState() []byte {
 // moveToC leaves the whole message in C, with `more` after it.
 func (s *Stream) moveToC(more []byte) error {
 	if s.inC == nil {
-		h, state := s.hash, s.hash.iv
-		if s.hashed != 0 {
-			state = s.ownState()
-		}
+		h, state := s.hash, s.ownState()
 		err := s.adopt(func(out **C.hashjit_stream) C.int {
 			return C.resume_stream(h.handle, pointer(state), size(state), C.uint64_t(s.hashed),
 				pointer(s.buffer[:]), C.size_t(s.held), out)
@@ -169,12 +182,18 @@ func (s *Stream) moveToC(more []byte) error {
 	return err
 }
 
+// settleInC leaves the whole message in C, where it may be already.
+func (s *Stream) settleInC() error {
+	if s.inC != nil && s.held == 0 {
+		return nil
+	}
+	return s.moveToC(nil)
+}
+
 // callInC is call for a function that needs the whole message in C.
 func (s *Stream) callInC(function func(*C.hashjit_stream) C.int) error {
-	if s.inC == nil || s.held != 0 {
-		if err := s.moveToC(nil); err != nil {
-			return err
-		}
+	if err := s.settleInC(); err != nil {
+		return err
 	}
 	c := s.inC
 	return call(c, func() C.int { return function(c.handle) })
@@ -225,6 +244,33 @@ func (s *Stream) Squeeze(out []byte) error {
 		return C.hashjit_stream_squeeze(stream, pointer(out), size(out))
 	})
 	s.squeezing = s.squeezing || err == nil
+	return err
+}
+
+// SqueezeMany is Squeeze for different streams of one hash function, which share lanes. They share `out` equally.
+func SqueezeMany(streams []*Stream, out []byte) error {
+	each := share(len(out), len(streams))
+	if err := requireWhole(out, len(streams), each, "outputs"); err != nil {
+		return err
+	}
+	handles := make([]*C.hashjit_stream, len(streams))
+	for i, s := range streams {
+		if s == nil {
+			return fmt.Errorf("hashjit: stream %d is nil", i)
+		}
+		if err := s.settleInC(); err != nil {
+			return err
+		}
+		handles[i] = s.inC.handle
+	}
+	outs := C.malloc(size(streams) * C.size_t(unsafe.Sizeof(pointer(out))))
+	defer C.free(outs)
+	err := call(streams, func() C.int {
+		return C.squeeze_many(first(handles), (**C.uint8_t)(outs), pointer(out), C.size_t(each), size(streams))
+	})
+	for _, s := range streams {
+		s.squeezing = s.squeezing || err == nil
+	}
 	return err
 }
 

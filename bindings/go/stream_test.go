@@ -16,12 +16,14 @@ import (
 var streamSpecs = []string{"sha256", "md5", "sha512/224", "sha3-256", "shake128", "blake2b", "blake2s", "blake3",
 	"blake3,digest_bits=512", "keccak256,rate_words=24"}
 
+func newStream(h *hashjit.Hash) *hashjit.Stream { return h.Stream().(*hashjit.Stream) }
+
 func TestAStreamAgreesWithDigestWhereverItLives(t *testing.T) {
 	data, choose := random(4000), rand.New(rand.NewSource(1))
 	for _, spec := range streamSpecs {
 		h := compile(t, spec)
 		for round := 0; round < 100; round++ {
-			stream, unit := h.Stream().(*hashjit.Stream), []int{1, 8, h.BlockSize()}[round%3]
+			stream, unit := newStream(h), []int{1, 8, h.BlockSize()}[round%3]
 			for step, length := 0, 0; step < 12; step++ {
 				equal(t, stream.Sum(nil), ok(h.Digest(data[:length])))
 				switch choose.Intn(30) {
@@ -42,14 +44,20 @@ func TestAStreamAgreesWithDigestWhereverItLives(t *testing.T) {
 }
 
 func TestEvenASmallWriteAfterSqueezingPanics(t *testing.T) {
-	stream := compile(t, "shake128").Stream().(*hashjit.Stream)
-	check(t, stream.Squeeze(make([]byte, 1)))
-	defer func() {
-		if recover() == nil {
-			t.Error("the stream took more input")
-		}
-	}()
-	stream.Write([]byte{1})
+	h := compile(t, "shake128")
+	streams := []*hashjit.Stream{newStream(h), newStream(h)}
+	check(t, streams[0].Squeeze(make([]byte, 1)))
+	check(t, hashjit.SqueezeMany(streams[1:], make([]byte, 1)))
+	for _, stream := range streams {
+		func() {
+			defer func() {
+				if recover() == nil {
+					t.Error("the stream took more input")
+				}
+			}()
+			stream.Write([]byte{1})
+		}()
+	}
 }
 
 func TestAStreamServesHMAC(t *testing.T) {
@@ -63,6 +71,7 @@ func TestAStreamServesHMAC(t *testing.T) {
 
 func beside(b *testing.B, name string, standard, ours func()) {
 	for i, job := range []func(){standard, ours} {
+		job() // compiles the kernels
 		b.Run(name+"/"+[]string{"standard", "hashjit"}[i], func(b *testing.B) {
 			for i := 0; i < b.N; i++ {
 				job()
@@ -82,8 +91,8 @@ func BenchmarkStreams(b *testing.B) {
 		{32, 32}, {200, 200}, {1 << 10, 1 << 10}, {8 << 10, 8 << 10}, {1 << 20, 1 << 20}, {8 << 10, 16}, {8 << 10, 256},
 	} {
 		data, name := random(each.size), fmt.Sprint(each.size, "by", each.write)
-		feed := func(newStream func() hash.Hash) func() {
-			return func() { writeAndSum(newStream(), data, each.write, out) }
+		feed := func(start func() hash.Hash) func() {
+			return func() { writeAndSum(start(), data, each.write, out) }
 		}
 		beside(b, "sha256/"+name, feed(sha256.New), feed(h.Stream))
 		beside(b, "sha512/"+name, feed(sha512.New), feed(wide.Stream))
