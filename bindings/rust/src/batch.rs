@@ -1,6 +1,6 @@
-//! The calls that hash many messages at once.
+//! The named calls that hash many messages at once.
 
-use crate::error::{Result, check, count_of, require, require_items, share_of};
+use crate::error::{Result, check, count_of, require, require_items, require_offsets, share_of};
 use crate::handle::Table;
 use crate::{Hash, ffi};
 
@@ -28,12 +28,9 @@ impl Hash {
     /// Message `i` is `data[offsets[i]..offsets[i + 1]]`, as in an Arrow column.
     pub fn digest_packed(&self, data: &[u8], offsets: &[u64], out: &mut [u8]) -> Result<()> {
         let count = offsets.len().saturating_sub(1);
-        require(
-            offsets.last().is_none_or(|&end| end <= data.len() as u64),
-            "the last offset is beyond the data",
-        )?;
+        require_offsets(data, offsets)?;
         require_items("the output", out, count, self.digest_size())?;
-        // SAFETY: The library refuses falling offsets before it reads, so none is beyond the last.
+        // SAFETY: No offset is beyond the data, and `out` holds a digest for each message.
         check(unsafe {
             ffi::hashjit_digest_packed(
                 self.raw(),
@@ -68,6 +65,25 @@ impl Hash {
         // SAFETY: There is a value for each count.
         check(unsafe {
             ffi::hashjit_chain(self.raw(), values.as_mut_ptr(), iterations.as_ptr(), iterations.len())
+        })
+    }
+
+    /// As [`compress`](Self::compress). The states lie back to back, and share `blocks` equally.
+    pub fn compress_many(&self, states: &mut [u8], blocks: &[u8]) -> Result<()> {
+        let state_size = self.state_size();
+        let count = count_of("the states", states, state_size)?;
+        let share = &blocks[..share_of("the blocks", blocks, count)?];
+        let each = count_of("each state's blocks", share, self.block_size())?;
+        // SAFETY: There are `count` states, and `each` blocks for each.
+        check(unsafe {
+            ffi::hashjit_compress_many(
+                self.raw(),
+                states.as_mut_ptr(),
+                state_size,
+                blocks.as_ptr().cast(),
+                each,
+                count,
+            )
         })
     }
 

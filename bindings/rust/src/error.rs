@@ -99,6 +99,26 @@ pub(crate) fn require_items(what: &str, bytes: &[u8], count: usize, size: usize)
     Err(Error::BadInput(format!("{what} must have {needed} bytes, not {}", bytes.len())))
 }
 
+/// Requires `bytes` to hold `count` items of `size` bytes, which start `stride` bytes apart.
+pub(crate) fn require_spaced(
+    what: &str,
+    bytes: &[u8],
+    count: usize,
+    size: usize,
+    stride: usize,
+) -> Result<()> {
+    if count == 0 || (count - 1).saturating_mul(stride).saturating_add(size) <= bytes.len() {
+        return Ok(());
+    }
+    let needed = format!("{count} times {size} bytes, {stride} apart");
+    Err(Error::BadInput(format!("{what} must hold {needed}, and has {}", bytes.len())))
+}
+
+/// Checks only the last offset, since the library refuses falling ones before it reads.
+pub(crate) fn require_offsets(data: &[u8], offsets: &[u64]) -> Result<()> {
+    require(offsets.last().is_none_or(|&end| end <= data.len() as u64), "the last offset is beyond the data")
+}
+
 /// The size of each of the `count` equal parts that `bytes` must have.
 pub(crate) fn share_of(what: &str, bytes: &[u8], count: usize) -> Result<usize> {
     let size = bytes.len().checked_div(count).unwrap_or(0);

@@ -64,6 +64,13 @@ pub struct hashjit_output {
 }
 
 #[repr(C)]
+pub struct hashjit_argument {
+    pub name: *const c_char,
+    pub data: *const c_void,
+    pub size: usize,
+}
+
+#[repr(C)]
 pub struct hashjit_ssz_list {
     pub limit: u64,
     pub length: u64,
@@ -143,7 +150,6 @@ unsafe extern "C" {
         count: usize,
         out: *mut u8,
     ) -> c_int;
-    #[expect(dead_code, reason = "the named batches are quicker for a few messages")]
     pub fn hashjit_batch(
         hash: *const hashjit_hash,
         parts: *const hashjit_part,
@@ -178,6 +184,20 @@ unsafe extern "C" {
         state_size: usize,
         blocks: *const c_void,
         count: usize,
+    ) -> c_int;
+    pub fn hashjit_compress_many(
+        hash: *const hashjit_hash,
+        states: *mut u8,
+        state_size: usize,
+        blocks: *const c_void,
+        blocks_each: usize,
+        count: usize,
+    ) -> c_int;
+    pub fn hashjit_bind(
+        hash: *const hashjit_hash,
+        arguments: *const hashjit_argument,
+        count: usize,
+        out: *mut *mut hashjit_hash,
     ) -> c_int;
     pub fn hashjit_hmac(
         hash: *const hashjit_hash,
@@ -226,6 +246,12 @@ unsafe extern "C" {
     ) -> c_int;
     pub fn hashjit_stream_digest(stream: *const hashjit_stream, out: *mut u8) -> c_int;
     pub fn hashjit_stream_squeeze(stream: *mut hashjit_stream, out: *mut u8, size: usize) -> c_int;
+    pub fn hashjit_stream_squeeze_many(
+        streams: *const *mut hashjit_stream,
+        outs: *const *mut u8,
+        size: usize,
+        count: usize,
+    ) -> c_int;
     pub fn hashjit_stream_midstate(stream: *const hashjit_stream, state: *mut u8, state_size: usize)
     -> c_int;
     pub fn hashjit_stream_export(stream: *const hashjit_stream, out: *mut u8, size: *mut usize) -> c_int;
@@ -285,6 +311,17 @@ unsafe extern "C" {
         values: *mut u8,
         iterations: *const u64,
         count: usize,
+    ) -> c_int;
+    pub fn hashjit_layout_search(
+        layout: *const hashjit_layout,
+        midstates: *const u8,
+        input: *const c_void,
+        first: u64,
+        count: u64,
+        mask: *const u8,
+        target: *const u8,
+        counter: *mut u64,
+        found: *mut c_int,
     ) -> c_int;
     pub fn hashjit_merkle_roots(
         hash: *const hashjit_hash,

@@ -1,7 +1,7 @@
 //! A compiled hash function, and its calls for one message.
 
 use std::sync::Arc;
-use std::{fmt, ptr};
+use std::{fmt, iter, ptr};
 
 use crate::callback::{release, shared_progress, text_of, write_to};
 use crate::error::{Result, c_string, check, copy_text, count_of, require_items};
@@ -57,6 +57,7 @@ struct Shared {
     handle: Handle<ffi::hashjit_hash>,
     digest_size: usize,
     block_size: usize,
+    may_be_cancelled: bool,
     start: Start,
 }
 
@@ -66,7 +67,7 @@ impl Hash {
         let (digest_size, block_size) =
             unsafe { (ffi::hashjit_digest_size(handle.get()), ffi::hashjit_block_size(handle.get())) };
         let start = Start::new(&handle, may_be_cancelled)?;
-        Ok(Self(Arc::new(Shared { handle, digest_size, block_size, start })))
+        Ok(Self(Arc::new(Shared { handle, digest_size, block_size, may_be_cancelled, start })))
     }
 
     #[inline]
@@ -100,6 +101,27 @@ impl Hash {
             })
         }?;
         Self::adopt(handle, true)
+    }
+
+    /// An ordinary hash that holds these bytes, as in `bind(&[("key", key)])`. It wipes them when its last
+    /// clone goes, with all that was made from it. `docs/keys.md` has each hash's arguments.
+    pub fn bind(&self, arguments: &[(&str, &[u8])]) -> Result<Self> {
+        let names = arguments.iter().map(|(name, _)| c_string("an argument's name", name));
+        let names = names.collect::<Result<Vec<_>>>()?;
+        let plain: Vec<_> = iter::zip(&names, arguments)
+            .map(|(name, (_, bytes))| ffi::hashjit_argument {
+                name: name.as_ptr(),
+                data: bytes.as_ptr().cast(),
+                size: bytes.len(),
+            })
+            .collect();
+        // SAFETY: Each name is a C string, each slice comes with its size, and the call makes a new hash.
+        let handle = unsafe {
+            Handle::new(ffi::hashjit_free, |out| {
+                ffi::hashjit_bind(self.raw(), plain.as_ptr(), plain.len(), out)
+            })
+        }?;
+        Self::adopt(handle, self.0.may_be_cancelled)
     }
 
     /// The spec's canonical text.

@@ -25,6 +25,30 @@ pub struct Jobs<'a> {
     pub counters: &'a [u64],
 }
 
+/// A search for a digest that equals the target in the bits of the mask. By default it starts from 0, and
+/// tries every counter but `u64::MAX`.
+#[derive(Clone, Copy)]
+pub struct Search<'a> {
+    /// One digest long.
+    pub mask: &'a [u8],
+    /// One digest long.
+    pub target: &'a [u8],
+    /// The midstates, back to back.
+    pub midstates: &'a [u8],
+    /// The input that all the counters share.
+    pub input: &'a [u8],
+    /// The first counter to try.
+    pub first: u64,
+    /// How many counters to try.
+    pub count: u64,
+}
+
+impl Default for Search<'_> {
+    fn default() -> Self {
+        Self { mask: &[], target: &[], midstates: &[], input: &[], first: 0, count: u64::MAX }
+    }
+}
+
 impl Hash {
     /// Compiles a layout such as `"input=22,counter=1,digest"`. `docs/library.md` has the grammar.
     pub fn layout(&self, text: &str) -> Result<Layout> {
@@ -99,6 +123,29 @@ impl Layout {
         })
     }
 
+    /// The lowest counter whose digest is as wanted, if there is one. [`Hash::with_progress`] can cancel it.
+    pub fn search(&self, wanted: Search) -> Result<Option<u64>> {
+        require_items("the mask", wanted.mask, 1, self.digest_size)?;
+        require_items("the target", wanted.target, 1, self.digest_size)?;
+        self.require_jobs(Jobs { midstates: wanted.midstates, inputs: wanted.input, counters: &[] }, 1)?;
+        let (mut counter, mut found) = (0, 0);
+        // SAFETY: Every size was checked.
+        check(unsafe {
+            ffi::hashjit_layout_search(
+                self.handle.get(),
+                or_null(wanted.midstates),
+                wanted.input.as_ptr().cast(),
+                wanted.first,
+                wanted.count,
+                wanted.mask.as_ptr(),
+                wanted.target.as_ptr(),
+                &mut counter,
+                &mut found,
+            )
+        })?;
+        Ok((found != 0).then_some(counter))
+    }
+
     fn require_jobs(&self, jobs: Jobs, count: usize) -> Result<()> {
         require_items("the midstates", jobs.midstates, 1, self.midstate_size())?;
         require_items("the inputs", jobs.inputs, count, self.input_size())?;
@@ -116,5 +163,14 @@ impl fmt::Debug for Layout {
 impl fmt::Debug for Jobs<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Jobs").finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for Search<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Search")
+            .field("first", &self.first)
+            .field("count", &self.count)
+            .finish_non_exhaustive()
     }
 }

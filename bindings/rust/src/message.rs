@@ -17,6 +17,7 @@ pub(crate) type InC = Handle<ffi::hashjit_stream>;
 
 /// What all the messages of one hash start from.
 pub(crate) struct Start {
+    /// Empty where `limit` is 0.
     iv: Vec<u8>,
     /// The part of the buffer that is whole blocks.
     buffer_room: usize,
@@ -27,18 +28,22 @@ pub(crate) struct Start {
 }
 
 impl Start {
-    /// A hash that may be cancelled needs a stream in C, which can undo half an update.
+    /// A hash that may be cancelled needs a stream in C, which can undo half an update. A bound hash needs one
+    /// too, since it gives out no state.
     pub fn new(hash: &Handle<ffi::hashjit_hash>, may_be_cancelled: bool) -> Result<Self> {
         // SAFETY: The hash is alive, the call makes a new stream, and the vector comes with its size.
         unsafe {
-            let stream = new_in_c(|out| ffi::hashjit_stream_new(hash.get(), out))?;
-            let mut iv = vec![0; ffi::hashjit_state_size(hash.get())];
-            check(ffi::hashjit_stream_midstate(stream.get(), iv.as_mut_ptr(), iv.len()))?;
+            let state_size = ffi::hashjit_state_size(hash.get());
             let buffer_room = BUFFER_SIZE - BUFFER_SIZE % ffi::hashjit_block_size(hash.get());
-            let fits = iv.len() <= STATE_ROOM && buffer_room != 0 && !may_be_cancelled;
             let mut least_rest = 0;
-            let limit = if fits { ffi::hashjit_midstate_limit(hash.get(), &mut least_rest) } else { 0 };
-            Ok(Self { iv, buffer_room: if fits { buffer_room } else { BUFFER_SIZE }, limit, least_rest })
+            let limit = ffi::hashjit_midstate_limit(hash.get(), &mut least_rest);
+            if limit == 0 || state_size > STATE_ROOM || buffer_room == 0 || may_be_cancelled {
+                return Ok(Self { iv: Vec::new(), buffer_room: BUFFER_SIZE, limit: 0, least_rest: 0 });
+            }
+            let stream = new_in_c(|out| ffi::hashjit_stream_new(hash.get(), out))?;
+            let mut iv = vec![0; state_size];
+            check(ffi::hashjit_stream_midstate(stream.get(), iv.as_mut_ptr(), iv.len()))?;
+            Ok(Self { iv, buffer_room, limit, least_rest })
         }
     }
 }
@@ -199,11 +204,14 @@ impl Here {
 
     #[cold]
     fn copy_to_c(&self, hash: &Hash) -> Result<InC> {
-        let iv = &hash.start().iv;
-        let state = if self.hashed == 0 { iv } else { &self.state[..iv.len()] };
-        let rest = &self.buffer[..self.held];
-        // SAFETY: Each slice comes with its size, and the call makes a new stream.
+        let (state, rest) = (&self.state[..hash.start().iv.len()], &self.buffer[..self.held]);
+        // SAFETY: Each slice comes with its size, and the calls make a new stream.
         unsafe {
+            if self.hashed == 0 {
+                let mut stream = new_in_c(|out| ffi::hashjit_stream_new(hash.raw(), out))?;
+                check(ffi::hashjit_stream_update(stream.get_mut(), rest.as_ptr().cast(), rest.len()))?;
+                return Ok(stream);
+            }
             new_in_c(|out| {
                 ffi::hashjit_resume_stream(
                     hash.raw(),

@@ -3,7 +3,7 @@
 use std::ffi::c_int;
 use std::{fmt, io};
 
-use crate::error::{Result, check};
+use crate::error::{Result, check, share_of};
 use crate::handle::Table;
 use crate::message::{Message, new_in_c};
 use crate::{Digest, Hash, ffi};
@@ -93,6 +93,19 @@ impl Stream {
         let stream = self.message.move_to_c(&self.hash)?;
         // SAFETY: The slice comes with its size.
         check(unsafe { ffi::hashjit_stream_squeeze(stream, out.as_mut_ptr(), out.len()) })
+    }
+
+    /// Squeezes streams of one hash function together, so that they share lanes. They share `out` equally.
+    pub fn squeeze_many<'a>(streams: impl IntoIterator<Item = &'a mut Self>, out: &mut [u8]) -> Result<()> {
+        let in_c = streams.into_iter().map(|stream| stream.message.move_to_c(&stream.hash));
+        let streams = in_c.collect::<Result<Vec<_>>>()?;
+        let each = share_of("the output", out, streams.len())?;
+        let first = out.as_mut_ptr();
+        let outs: Vec<_> = (0..streams.len()).map(|i| first.wrapping_add(i * each)).collect();
+        // SAFETY: The streams stay borrowed mutably, so they are distinct, and each has `each` bytes of `out`.
+        check(unsafe {
+            ffi::hashjit_stream_squeeze_many(streams.as_ptr(), outs.as_ptr(), each, streams.len())
+        })
     }
 
     /// The state after whole blocks, for a layout's `midstate` or for [`Hash::compress`].

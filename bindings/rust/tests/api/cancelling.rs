@@ -2,7 +2,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use hashjit::Error;
+use hashjit::{Error, Search};
 
 use crate::{sha2_of, sha256};
 
@@ -32,4 +32,13 @@ fn a_panic_of_the_closure_reaches_the_caller_once() {
     let refusing = panicking.with_progress(|_, _| false).unwrap();
     assert!(matches!(refusing.chain(&mut value, &endless), Err(Error::Cancelled)));
     assert_eq!(value, [1; 32]);
+}
+
+#[test]
+fn a_search_can_be_cancelled_and_binding_keeps_the_closure() {
+    let refusing = sha256().with_progress(|_, _| false).unwrap();
+    let hopeless = Search { mask: &[0xff; 32], target: &[0; 32], ..Search::default() };
+    assert!(matches!(refusing.layout("counter=8").unwrap().search(hopeless), Err(Error::Cancelled)));
+    let keyed = refusing.bind(&[("hmac_key", b"key")]).unwrap();
+    assert!(matches!(keyed.digest(vec![7; 16 << 20]), Err(Error::Cancelled)));
 }

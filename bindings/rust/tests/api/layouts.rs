@@ -1,4 +1,4 @@
-use hashjit::Jobs;
+use hashjit::{Jobs, Search};
 
 use crate::{assert_refused, sha2_of, sha256};
 
@@ -46,4 +46,23 @@ fn jobs_of_the_wrong_size_are_refused() {
     assert_refused!(chain.chain(good, &mut out[..32], &[1, 1]), BadInput, "the values");
     assert_refused!(chain.digest(good, &mut out), BadInput, "is a chain");
     assert_eq!(out, [0; 64]);
+}
+
+#[test]
+fn a_search_finds_the_lowest_counter() {
+    let layout = sha256().layout("midstate=64,input=2,counter=dec").unwrap();
+    let midstates = &sha256().stream().unwrap().update([4; 64]).unwrap().midstate().unwrap();
+    let (mut mask, target) = ([0; 32], &[0x5a; 32]);
+    mask[9] = 0xff;
+    let wanted = Search { mask: &mask, target, midstates, input: b"ab", ..Search::default() };
+    let mut hits = (0..).filter(|n: &u64| sha2_of(&[&[4; 64], b"ab", n.to_string().as_bytes()])[9] == 0x5a);
+    let (lowest, next) = (hits.next().unwrap(), hits.next().unwrap());
+    assert_eq!(layout.search(wanted).unwrap(), Some(lowest));
+    assert_eq!(layout.search(Search { first: lowest + 1, ..wanted }).unwrap(), Some(next));
+    assert_eq!(layout.search(Search { count: lowest, ..wanted }).unwrap(), None);
+
+    assert_refused!(layout.search(Search { mask: &[0; 31], ..wanted }), BadInput, "the mask");
+    assert_refused!(layout.search(Search { target: &[], ..wanted }), BadInput, "the target");
+    assert_refused!(layout.search(Search { midstates: &[], ..wanted }), BadInput, "the midstates");
+    assert_refused!(layout.search(Search { input: b"a", ..wanted }), BadInput, "the inputs");
 }

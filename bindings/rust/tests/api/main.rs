@@ -1,8 +1,10 @@
-//! Tests the crate as its users see it. The right answers come from RustCrypto and from published vectors.
+//! Tests the crate as its users see it. The right answers come from RustCrypto, `blake3` and from published vectors.
 
 mod cancelling;
 mod hashes;
+mod keys;
 mod layouts;
+mod parts;
 mod proofs;
 mod streams;
 mod trees;

@@ -54,6 +54,40 @@ fn streams_advance_together() {
 }
 
 #[test]
+fn streams_are_squeezed_together() {
+    let (hash, messages) = (hashjit::compile("blake3").unwrap(), messages(20));
+    let mut streams = vec![hash.stream().unwrap(); 20];
+    Stream::update_many(streams.iter_mut().zip(&messages).skip(1)).unwrap();
+    let (mut start, mut rest) = ([[0; 5]; 20], [[0; 300]; 20]);
+    assert_refused!(Stream::squeeze_many(&mut streams, &mut [0; 21]), BadInput, "the output");
+    Stream::squeeze_many(&mut streams, start.as_flattened_mut()).unwrap();
+    Stream::squeeze_many(&mut streams, rest.as_flattened_mut()).unwrap();
+    for (i, message) in messages.iter().enumerate() {
+        let mut expected = [0; 305];
+        blake3::Hasher::new().update(message).finalize_xof().fill(&mut expected);
+        assert_eq!([&start[i][..], &rest[i]].concat(), expected);
+    }
+    Stream::squeeze_many([], &mut []).unwrap();
+}
+
+#[test]
+fn many_states_each_take_their_own_blocks() {
+    let (hash, mut states) = (sha256(), [[0; 8]; 20]);
+    let blocks: Vec<[u8; 64]> = (0..60).map(|i| [i; 64]).collect();
+    let mut bytes = [0; 32 * 20];
+    hash.compress_many(&mut bytes, blocks.as_flattened()).unwrap();
+    for (state, own) in states.iter_mut().zip(blocks.chunks(3)) {
+        sha2::block_api::compress256(state, own);
+    }
+    assert!(states.as_flattened().iter().flat_map(|word| word.to_be_bytes()).eq(bytes));
+
+    hash.compress_many(&mut [], &[]).unwrap();
+    assert_refused!(hash.compress_many(&mut [0; 33], &[0; 64]), BadInput, "the states");
+    assert_refused!(hash.compress_many(&mut [0; 64], &[0; 192]), BadInput, "each state's blocks");
+    assert_refused!(hash.compress_many(&mut [], &[0; 64]), BadInput, "the blocks");
+}
+
+#[test]
 fn saved_states_of_any_size_resume() {
     for spec in ["sha256", "sha3-256", "blake3"] {
         let hash = hashjit::compile(spec).unwrap();

@@ -1,21 +1,21 @@
-//! Times hashjit beside the `sha2` crate, on one thread. Each row first checks that the two agree.
+//! Times hashjit beside the `sha2`, `hmac` and `blake3` crates, on one thread. Each row first checks that the two agree.
 
 use std::hint::black_box;
 use std::io::Write;
+use std::slice;
 use std::sync::LazyLock;
-use std::time::{Duration, Instant};
 
 use hashjit::digest::consts::{U32, U64};
-use hashjit::{Function, Hash, Hasher, Tree};
+use hashjit::{Function, Hash, Hasher, Part, Search, Stream, Tree};
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::{Digest, Sha256};
+use timing::{Digests, HEADING, row};
 
+mod timing;
 #[path = "../examples/solana_entries/with_hashjit.rs"]
 mod with_hashjit;
 #[path = "../examples/solana_entries/with_sha2.rs"]
 mod with_sha2;
-
-type Digests = [[u8; 32]];
 
 struct OurSha256;
 
@@ -28,32 +28,6 @@ impl Function for OurSha256 {
             LazyLock::new(|| hashjit::compile_with("sha256", "compile=eager").unwrap());
         &HASH
     }
-}
-
-/// Each side fills `outputs` digests. They take turns for a fifth of a second, and each one's median counts.
-fn row(name: &str, outputs: usize, mut ours: impl FnMut(&mut Digests), mut theirs: impl FnMut(&mut Digests)) {
-    let (mut our_out, mut their_out) = (vec![[0; 32]; outputs], vec![[1; 32]; outputs]);
-    ours(&mut our_out);
-    theirs(&mut their_out);
-    assert!(our_out == their_out, "{name}: the results differ");
-
-    let mut times = [Vec::new(), Vec::new()];
-    let start = Instant::now();
-    while start.elapsed() < Duration::from_millis(200) || times[0].len() < 7 {
-        times[0].push(seconds(|| ours(black_box(&mut our_out))));
-        times[1].push(seconds(|| theirs(black_box(&mut their_out))));
-    }
-    let [ours, theirs] = times.map(|mut times| {
-        times.sort_by(f64::total_cmp);
-        times[times.len() / 2] * 1e3
-    });
-    println!("| {name} | {ours:.2} ms | {theirs:.2} ms | {:.2}× |", theirs / ours);
-}
-
-fn seconds(work: impl FnOnce()) -> f64 {
-    let start = Instant::now();
-    work();
-    start.elapsed().as_secs_f64()
 }
 
 fn slot(sha256: &Hash, name: &str, records_per_tick: u64) {
@@ -108,11 +82,92 @@ fn streams(messages: &[&[u8]], piece: usize) {
     row(&format!("`Write`, {work}"), messages.len(), |out| each(messages, out, by_writes), theirs);
 }
 
+fn salted(sha256: &Hash, values: &[&[u8]]) {
+    let salt = &[7; 16];
+    row(
+        "`batch`, a salt and 50,000 values of 8 to 47 bytes",
+        values.len(),
+        |out| {
+            let parts = [Part::constant(salt), Part::scattered(values)];
+            sha256.batch(&parts, values.len(), out.as_flattened_mut()).unwrap();
+        },
+        |out| each(values, out, |value| Sha256::new_with_prefix(salt).chain_update(value).finalize().into()),
+    );
+}
+
+fn many_states(sha256: &Hash, blocks: &[u8]) {
+    let compressed = |block: &[u8]| {
+        let (mut state, mut bytes) = ([0; 8], [0; 32]);
+        sha2::block_api::compress256(&mut state, slice::from_ref(block.try_into().unwrap()));
+        bytes.chunks_mut(4).zip(state).for_each(|(place, word)| place.copy_from_slice(&word.to_be_bytes()));
+        bytes
+    };
+    row(
+        "`compress_many`, 50,000 states",
+        blocks.len() / 64,
+        |out| {
+            out.fill([0; 32]);
+            sha256.compress_many(out.as_flattened_mut(), blocks).unwrap();
+        },
+        |out| out.iter_mut().zip(blocks.chunks(64)).for_each(|(out, block)| *out = compressed(block)),
+    );
+}
+
+/// Each side gives the digest that it has found.
+fn search(sha256: &Hash) {
+    let (input, mut mask) = (&[7; 32], [0; 32]);
+    mask[..2].fill(0xff);
+    let digest =
+        |counter: u64| Sha256::new_with_prefix(input).chain_update(counter.to_be_bytes()).finalize().into();
+    let layout = sha256.layout("input=32,counter=8").unwrap();
+    let wanted = Search { mask: &mask, target: &[0; 32], input, ..Search::default() };
+    row(
+        "`search`, for 16 zero bits",
+        1,
+        |out| out[0] = digest(layout.search(wanted).unwrap().unwrap()),
+        |out| out[0] = (0..).map(digest).find(|digest| digest[..2] == [0, 0]).unwrap(),
+    );
+}
+
+fn blake3_rows(data: &[u8]) {
+    let (plain, key) = (hashjit::compile_with("blake3", "compile=eager").unwrap(), &[7; 32]);
+    let keyed = plain.bind(&[("key", key)]).unwrap();
+    let theirs = |chunk: &[u8]| blake3::keyed_hash(key, chunk).into();
+    for (count, shortest, longest) in [(2000, 512, 4096), (400, 4096, 16_384), (40, 65_536, 262_144)] {
+        let chunks = messages(data, count, shortest, longest);
+        row(
+            &format!("Keyed BLAKE3, {count} chunks of {shortest} to {longest} bytes"),
+            count,
+            |out| keyed.digest_many(&chunks, out.as_flattened_mut()).unwrap(),
+            |out| each(&chunks, out, theirs),
+        );
+    }
+    let keys = messages(data, 5000, 32, 32);
+    let by_binding =
+        |key: &[u8]| plain.bind(&[("key", key)]).unwrap().digest(key).unwrap()[..].try_into().unwrap();
+    row(
+        "BLAKE3's `bind` and one digest, 5,000 keys",
+        keys.len(),
+        |out| each(&keys, out, by_binding),
+        |out| each(&keys, out, |key| blake3::keyed_hash(key.try_into().unwrap(), key).into()),
+    );
+    let mut streams = vec![plain.stream().unwrap(); 1000];
+    let mut readers = vec![blake3::Hasher::new().finalize_xof(); streams.len()];
+    row(
+        "BLAKE3's `squeeze_many`, 128 bytes of 1,000 streams",
+        4 * streams.len(),
+        |out| Stream::squeeze_many(&mut streams, out.as_flattened_mut()).unwrap(),
+        |out| {
+            readers.iter_mut().zip(out.chunks_mut(4)).for_each(|(from, to)| from.fill(to.as_flattened_mut()))
+        },
+    );
+}
+
 fn main() {
     let sha256 = OurSha256::hash();
     let data: Vec<u8> = (0..1u32 << 22).flat_map(|i| i.wrapping_mul(0x9e37_79b9).to_le_bytes()).collect();
     let plain = |message: &[u8]| Sha256::digest(message).into();
-    println!("| Work | hashjit | `sha2` | Speed |\n|---|---|---|---|");
+    println!("{HEADING}");
 
     slot(sha256, "A Solana slot of ticks", 0);
     slot(sha256, "A busy Solana slot", 24);
@@ -152,6 +207,10 @@ fn main() {
         |out| each(&short, out, |message| sha256.digest(message).unwrap()[..].try_into().unwrap()),
         |out| each(&short, out, plain),
     );
+    salted(sha256, &messages(&data, 50_000, 8, 47));
+    many_states(sha256, &data[..50_000 * 64]);
+    search(sha256);
+    blake3_rows(&data);
     for (size, piece) in
         [(32, 32), (100, 100), (200, 200), (1024, 1024), (1024, 8), (8192, 256), (1 << 20, 65536)]
     {
