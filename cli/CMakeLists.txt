@@ -11,6 +11,7 @@ add_executable(hashjit_command
   main.cpp parser.cpp descriptor.cpp hex.cpp input.cpp machine.cpp meter.cpp output.cpp output_file.cpp
   stop_signals.cpp text.cpp
   audit.cpp bench.cpp chain.cpp emit.cpp explain.cpp list.cpp search.cpp stream.cpp tune.cpp)
+add_subdirectory(b3sum)
 add_subdirectory(lab)
 add_subdirectory(sum)
 add_subdirectory(vdf)

@@ -94,6 +94,22 @@ struct BenchRow {
   std::optional<Trial> standard;
 };
 
+// A hash that needs a key gets zeros of a usual size, since no key changes its speed.
+Hash ready_to_time(const std::string& text, const Options& settings) {
+  Hash hash = hashjit::compile(text, settings);
+  if (!spec_of(hash).needs_argument()) return hash;
+  const std::string& name = spec_of(hash).program->needed_argument;
+  for (const size_t size : {32, 16, 64, 8}) {
+    try {
+      return hash.bind({{name.c_str(), Bytes(size)}});
+    } catch (const Error& error) {
+      if (error.status() != HASHJIT_BAD_INPUT) throw;
+    }
+  }
+  throw std::invalid_argument(fmt::format(
+      "bench gives the argument '{}' 8, 16, 32 or 64 bytes, and this hash needs something else", name));
+}
+
 // The same spec at the round count of its standard, or at a program's own default.
 std::string text_at_standard_rounds(const HashOptions& options, const spec::Spec& spec) {
   if (spec.program && spec.program->catalogue_name.empty()) {
@@ -111,7 +127,7 @@ std::string text_at_standard_rounds(const HashOptions& options, const spec::Spec
 std::optional<Hash> at_standard_rounds(const HashOptions& options, const Hash& hash,
                                        const Options& settings) {
   try {
-    Hash standard = hashjit::compile(text_at_standard_rounds(options, spec_of(hash)), settings);
+    Hash standard = ready_to_time(text_at_standard_rounds(options, spec_of(hash)), settings);
     if (standard.spec() != hash.spec()) return standard;
   } catch (const std::invalid_argument&) {
     // The other two columns still say what they should.
@@ -163,8 +179,7 @@ int run(const BenchOptions& options) {
   settings.threads = 1;
   settings.compile = "eager";
   const std::string text = spec_text(options.hash);
-  const Hash hash = hashjit::compile(text, settings),
-             portable = hashjit::compile(text, {.backend = "portable"});
+  const Hash hash = ready_to_time(text, settings), portable = ready_to_time(text, {.backend = "portable"});
   const std::optional<Hash> standard = at_standard_rounds(options.hash, hash, settings);
 
   std::vector<BenchRow> rows;

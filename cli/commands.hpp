@@ -38,4 +38,7 @@ int run_command(int argc, char** argv);
 // `sum` reads its own arguments, by the rules of coreutils. `program` names it in messages.
 int run_sum(const std::string& program, const HashOptions& hash, int argc, char** argv);
 
+// The command as BLAKE3's own program.
+int run_b3sum(int argc, char** argv);
+
 }  // namespace hashjit::cli

@@ -14,7 +14,8 @@ struct ExplainOptions {
 };
 
 int run(const ExplainOptions& options) {
-  print(compile(options.hash).explain(options.shape, options.json ? Format::json : Format::text));
+  const Hash hash = hashjit::compile(spec_text(options.hash), library_options(options.hash));
+  print(hash.explain(options.shape, options.json ? Format::json : Format::text));
   return 0;
 }
 

@@ -100,9 +100,19 @@ Options library_options(const HashOptions& options) {
 }
 
 Hash compile(const HashOptions& options) {
-  return hashjit::compile(spec_text(options), library_options(options));
+  Hash hash = hashjit::compile(spec_text(options), library_options(options));
+  if (!spec_of(hash).needs_argument()) return hash;
+  const std::string& name = spec_of(hash).program->needed_argument;
+  throw std::invalid_argument(fmt::format(
+      "this hash needs the argument '{}', which only `hashjit sum` takes, with {}", name, option_for(name)));
 }
 
 const spec::Spec& spec_of(const Hash& hash) { return engine::any_hasher_of(hash.handle()).spec(); }
+
+std::string option_for(std::string_view argument) {
+  if (argument == "key") return "--key-file FILE";
+  if (argument == "hmac_key") return "--hmac-key-file FILE";
+  return fmt::format("--bind {}=TEXT", argument);
+}
 
 }  // namespace hashjit::cli

@@ -3,6 +3,7 @@
 
 #include <hashjit/hashjit.hpp>
 #include <string>
+#include <string_view>
 
 #include "cli/commands.hpp"
 #include "cli/descriptor.hpp"
@@ -21,7 +22,11 @@ std::string spec_text(const HashOptions& options);
 unsigned thread_count(const HashOptions& options);
 
 Options library_options(const HashOptions& options);
+// Refuses a hash that needs an argument, which only `sum` can give.
 Hash compile(const HashOptions& options);
 const spec::Spec& spec_of(const Hash& hash);
+
+// How `sum` takes a hash's argument, as in `--key-file FILE`.
+std::string option_for(std::string_view argument);
 
 }  // namespace hashjit::cli

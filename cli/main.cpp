@@ -47,6 +47,10 @@ int main(int argc, char** argv) {
       hash.spec = spec;
       return run_sum(program, hash, argc, argv);
     }
+    if (name == "b3sum") {
+      program = name;
+      return run_b3sum(argc, argv);
+    }
     if (argc > 1 && std::string_view(argv[1]) == "sum") {
       program += " sum";
       return run_sum(program, hash, argc - 1, argv + 1);

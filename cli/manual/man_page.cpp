@@ -95,7 +95,7 @@ std::string man_page(const Outline& program) {
           "paths.") +
       entry("docs/", "The manual. Start at command.md.") +
       entry("examples/", "The specs, proofs and programs that the manual and this page cite.");
-  return page + ".SH SEE ALSO\n.BR sha256sum (1),\n.BR b2sum (1)\n";
+  return page + ".SH SEE ALSO\n.BR sha256sum (1),\n.BR b2sum (1),\n.BR b3sum (1)\n";
 }
 
 }  // namespace hashjit::cli::manual

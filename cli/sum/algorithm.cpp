@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "cli/input.hpp"
+#include "engine/uses/status.hpp"
 #include "spec/catalogue.hpp"
 #include "spec/message.hpp"
 #include "spec/source.hpp"
@@ -18,7 +19,12 @@
 namespace hashjit::cli {
 namespace {
 
-bool has_long_output(const Hash& hash) { return spec::has_long_output(spec_of(hash).mode()); }
+// An HMAC has none, and nor has KMAC, whose message ends with the output's length.
+bool has_long_output(const Hash& hash) {
+  const auto& binding = engine::hasher_of(hash.handle()).binding();
+  if (binding && (binding->has_outer() || binding->tail.size != 0)) return false;
+  return spec::has_long_output(spec_of(hash).mode());
+}
 
 // After TOML or a program, overrides have a last line of their own.
 std::string with_digest_bits(const std::string& text, size_t bits) {
@@ -71,34 +77,54 @@ std::string tag_of(const Hash& hash) {
 
 }  // namespace
 
+void SizedHash::skip_to_offset(Stream& stream) const {
+  Bytes skipped(std::min<uint64_t>(offset, 65536));
+  for (uint64_t left = offset; left != 0; left -= skipped.size()) {
+    skipped.resize(std::min<uint64_t>(left, skipped.size()));
+    stream.squeeze(skipped);
+  }
+}
+
 Bytes SizedHash::finish(Stream& stream) const {
   Bytes output(size);
-  if (size == hash.digest_size()) {
+  if (size == hash.digest_size() && offset == 0) {
     std::ranges::copy(stream.digest(), output.begin());
   } else {
+    skip_to_offset(stream);
     stream.squeeze(output);
   }
   return output;
 }
 
-Algorithm::Algorithm(HashOptions options, size_t size)
+Algorithm::Algorithm(HashOptions options, size_t size, const HashArguments& arguments)
     : options_(std::move(options)),
-      named_(compile_text(spec_text(options_))),
-      size_(size != 0 ? size : named_.size) {
+      text_(spec_text(options_)),
+      named_(compile_text(text_, arguments)),
+      size_(size != 0 ? size : named_.size),
+      tag_prefix_(arguments.tag_prefix()),
+      tag_suffix_(arguments.tag_suffix()) {
   const std::string name = named_.hash.spec();
-  if (name == "blake2b" || name == "blake2s") most_size_ = named_.size;
-  if (size == 0 && has_long_output(named_.hash)) most_size_ = longest_sum_size;
+  const bool is_squeezed = has_long_output(named_.hash);
+  // Whoever could choose a keyed line's size could choose one so short that a guess passes.
+  if (!is_bound()) {
+    if (name == "blake2b" || name == "blake2s") most_size_ = named_.size;
+    if (size == 0 && is_squeezed) most_size_ = longest_sum_size;
+  }
 
-  if (size > spec::max_digest_size && !has_long_output(named_.hash)) {
-    throw BadLength(fmt::format(
-        "--length {}: more than 512 bits need a sponge, such as shake256, or blake3, and {} is neither",
-        8 * size, name));
+  if (size > spec::max_digest_size && !is_squeezed) {
+    const std::string cause =
+        spec::has_long_output(spec_of(named_.hash).mode())
+            ? "KMAC and HMAC give at most 512 bits"
+            : fmt::format("more than 512 bits need a sponge, such as shake256, or blake3, and {} is neither",
+                          name);
+    throw BadLength(fmt::format("--length {}: {}", 8 * size, cause));
   }
   try {
     // A digest that ends within a byte has zeros there, so even its own size in bytes needs a new spec.
-    if (size == named_.size && spec_of(named_.hash).digest_bits != 8 * size)
-      named_ = compile_text(with_digest_bits(named_.text, 8 * size));
-    tag_ = tag_of(with_size(size_).hash);
+    const bool is_new_function = size == named_.size || !is_squeezed;
+    if (size != 0 && is_new_function && spec_of(named_.hash).digest_bits != 8 * size)
+      named_ = compile_text(with_digest_bits(text_, 8 * size), arguments);
+    tag_ = tag_of(named_.hash);
   } catch (const Error& error) {
     if (error.status() != HASHJIT_BAD_INPUT) throw;
     throw BadLength(fmt::format("--length {} doesn't suit this hash: {}", 8 * size, error.what()));
@@ -106,6 +132,13 @@ Algorithm::Algorithm(HashOptions options, size_t size)
 }
 
 std::vector<std::string> Algorithm::tags(size_t size) const {
+  std::vector<std::string> tags = plain_tags(size);
+  if (!is_bound()) return tags;
+  for (std::string& tag : tags) tag = fmt::format("{}{}{}", tag_prefix_, tag, tag_suffix_);
+  return tags;
+}
+
+std::vector<std::string> Algorithm::plain_tags(size_t size) const {
   const std::string sized = sized_tag(tag_, size);
   if (is_blake2())
     return {size == (tag_ == "BLAKE2b" ? 64 : 32) ? tag_ : sized, sized, spec::upper_case(sized)};
@@ -122,16 +155,17 @@ bool Algorithm::allows(std::string_view tag, size_t size) const {
 const SizedHash& Algorithm::with_size(size_t size) {
   if (size == named_.size) return named_;
   if (const auto known = resized_.find(size); known != resized_.end()) return known->second;
-  SizedHash sized = has_long_output(named_.hash) ? SizedHash{named_.text, named_.hash, size}
-                                                 : compile_text(with_digest_bits(named_.text, 8 * size));
+  SizedHash sized = has_long_output(named_.hash)
+                        ? SizedHash{named_.hash, size}
+                        : compile_text(with_digest_bits(text_, 8 * size), HashArguments());
   return resized_.emplace(size, std::move(sized)).first->second;
 }
 
-SizedHash Algorithm::compile_text(const std::string& text) const {
+SizedHash Algorithm::compile_text(const std::string& text, const HashArguments& arguments) const {
   Options one_thread = library_options(options_);
   one_thread.threads = 1;
-  const Hash hash = hashjit::compile(text, one_thread);
-  return {text, hash, hash.digest_size()};
+  const Hash hash = arguments.bind(hashjit::compile(text, one_thread));
+  return {hash, hash.digest_size()};
 }
 
 }  // namespace hashjit::cli

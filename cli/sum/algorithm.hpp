@@ -1,4 +1,4 @@
-// What `sum` computes for -a and -l: the hash, the size of its output, and the tags of its lines.
+// What `sum` computes for -a, -l and any keys: the hash, the size of its output, and the tags of its lines.
 #pragma once
 
 #include <algorithm>
@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "cli/commands.hpp"
+#include "cli/sum/hash_arguments.hpp"
 
 namespace hashjit::cli {
 
@@ -24,19 +25,21 @@ struct BadLength : std::invalid_argument {
 
 // A hash with an output of one size.
 struct SizedHash {
-  std::string text;
   Hash hash;  // on one thread, since the threads that read files also hash them
   size_t size;
+  uint64_t offset = 0;  // in a long output
 
+  void skip_to_offset(Stream& stream) const;
   [[nodiscard]] Bytes finish(Stream& stream) const;
 };
 
 class Algorithm {
  public:
   // `size` is -l's in bytes, or 0 for the spec's own.
-  Algorithm(HashOptions options, size_t size);
+  Algorithm(HashOptions options, size_t size, const HashArguments& arguments);
 
   [[nodiscard]] size_t size() const { return size_; }
+  [[nodiscard]] bool is_bound() const { return !tag_prefix_.empty() || !tag_suffix_.empty(); }
 
   // The size of the longest digest that a list's line may have.
   [[nodiscard]] size_t most_size() const { return std::max(size_, most_size_); }
@@ -54,18 +57,21 @@ class Algorithm {
     return is_blake2() && size != 0 && size <= most_size_;
   }
 
-  // The result lasts as long as this object.
+  // A bound hash has only `size()`. The result lasts as long as this object.
   const SizedHash& with_size(size_t size);
 
  private:
   [[nodiscard]] bool is_blake2() const { return tag_.starts_with("BLAKE2"); }
-  [[nodiscard]] SizedHash compile_text(const std::string& text) const;
+  [[nodiscard]] SizedHash compile_text(const std::string& text, const HashArguments& arguments) const;
+  [[nodiscard]] std::vector<std::string> plain_tags(size_t size) const;
 
   HashOptions options_;
-  SizedHash named_;  // as -a has it
+  std::string text_;
+  SizedHash named_;  // as -a has it, unless -l makes it another function
   size_t size_;
   size_t most_size_ = 0;  // that a list may choose
   std::string tag_;       // without a size
+  std::string tag_prefix_, tag_suffix_;
   std::map<size_t, SizedHash> resized_;
 };
 

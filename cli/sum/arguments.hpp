@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "cli/commands.hpp"
+#include "cli/sum/hash_arguments.hpp"
 
 namespace hashjit::cli {
 
@@ -18,9 +19,11 @@ struct SumArguments {
   enum class Request : uint8_t { work, help, version };
 
   Request request = Request::work;
-  bool through_link = false;  // The command stands in for a program of coreutils, such as sha256sum.
+  bool through_link = false;  // The command stands in for a program of coreutils, which takes no key.
   HashOptions hash;
   std::vector<std::string> also;          // further specs
+  ArgumentSources bound;                  // for every spec
+  bool key_is_piped = false;              // Standard input holds a key.
   std::vector<std::string> files;         // empty only with `names_file`
   std::optional<std::string> names_file;  // of --files0-from
   size_t size = 0;                        // of -a's digest in bytes, or 0 for the spec's own

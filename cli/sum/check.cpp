@@ -74,7 +74,7 @@ class ListCheck {
         console_(console),
         input_(path),
         longest_line_(longest_line(algorithms)),
-        piped_(path == "-" || options.names_file == "-") {}
+        piped_(path == "-" || options.names_file == "-" || options.key_is_piped) {}
 
   bool run() {
     std::vector<char> buffer(window_size);
@@ -281,6 +281,7 @@ bool check_lists(std::span<Algorithm> algorithms, const SumArguments& options, C
     success = false;
   };
   const auto check = [&](const std::string& path) {
+    if (options.key_is_piped && drains_standard_input(path)) return fail(piped_key_fault(path));
     try {
       success &= ListCheck(algorithms, readers, options, console, path).run();
     } catch (const std::system_error& error) {

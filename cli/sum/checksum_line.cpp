@@ -31,24 +31,6 @@ std::string escape(std::string_view name) {
   return text;
 }
 
-std::optional<std::string> unescape(std::string_view text) {
-  std::string name;
-  for (size_t i = 0; i < text.size(); ++i) {
-    if (text[i] == '\0') return std::nullopt;
-    if (text[i] != '\\') {
-      name += text[i];
-      continue;
-    }
-    switch (++i < text.size() ? text[i] : '\0') {
-      case '\\': name += '\\'; break;
-      case 'n': name += '\n'; break;
-      case 'r': name += '\r'; break;
-      default: return std::nullopt;
-    }
-  }
-  return name;
-}
-
 std::string_view skip_blanks(std::string_view text) {
   return text.substr(std::min(text.find_first_not_of(blanks), text.size()));
 }
@@ -109,16 +91,35 @@ bool take(std::string_view& text, std::string_view prefix) {
 
 }  // namespace
 
-std::string checksum_line(const LineStyle& style, std::span<const uint8_t> digest, std::string_view name) {
+std::pair<std::string, std::string> around_digest(const LineStyle& style, std::string_view name) {
   const std::string shown = style.zero ? std::string(name) : escape(name);
-  std::string line = shown.size() == name.size() ? "" : "\\";
-  if (style.tag.empty()) {
-    line += spec::to_hex(digest) + (style.binary ? " *" : "  ") + shown;
-  } else {
-    line += style.tag + " (" + shown + ") = " + spec::to_hex(digest);
+  const std::string mark = shown.size() == name.size() ? "" : "\\";
+  const char ending = style.zero ? '\0' : '\n';
+  if (style.tag.empty()) return {mark, (style.binary ? " *" : "  ") + shown + ending};
+  return {mark + style.tag + " (" + shown + ") = ", {ending}};
+}
+
+std::string checksum_line(const LineStyle& style, std::span<const uint8_t> digest, std::string_view name) {
+  const auto [before, after] = around_digest(style, name);
+  return before + spec::to_hex(digest) + after;
+}
+
+std::optional<std::string> unescape(std::string_view text) {
+  std::string name;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '\0') return std::nullopt;
+    if (text[i] != '\\') {
+      name += text[i];
+      continue;
+    }
+    switch (++i < text.size() ? text[i] : '\0') {
+      case '\\': name += '\\'; break;
+      case 'n': name += '\n'; break;
+      case 'r': name += '\r'; break;
+      default: return std::nullopt;
+    }
   }
-  line += style.zero ? '\0' : '\n';
-  return line;
+  return name;
 }
 
 std::string verdict_line(std::string_view name, std::string_view verdict) {
@@ -201,8 +202,14 @@ std::string ChecksumReader::hint(std::string_view line) const {
   // The tag may be this hash's own, for another length.
   const size_t digits = longest_hex(rest.substr(rest.rfind(')') + 1));
   if (!algorithm_.allows(word, algorithm_.size()) &&
-      std::ranges::count(algorithm_.tags(digits / 2), word) == 0)
-    return "a line is tagged " + spec::quote(word) + "; name the list's spec with -a or --also";
+      std::ranges::count(algorithm_.tags(digits / 2), word) == 0) {
+    if (!algorithm_.is_bound() && !word.starts_with("HMAC-") && word.find('+') == std::string_view::npos)
+      return "a line is tagged " + spec::quote(word) + "; name the list's spec with -a or --also";
+    return fmt::format(
+        "a line is tagged {}, not {}; give the -a, -l, --key-file, --hmac-key-file and --bind that made the "
+        "list",
+        spec::quote(word), spec::quote(algorithm_.tags(algorithm_.size()).front()));
+  }
   if (digits % 2 != 0 || !algorithm_.allows(word, digits / 2)) return wrong_length(digits);
   return blanks.find(line.back()) != std::string_view::npos
              ? "a line has blanks after its digest; remove them"

@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "cli/sum/algorithm.hpp"
@@ -18,7 +19,12 @@ struct LineStyle {
   bool binary = false;
   bool zero = false;
 };
+// A line's text before its digest, and after it.
+std::pair<std::string, std::string> around_digest(const LineStyle& style, std::string_view name);
 std::string checksum_line(const LineStyle& style, std::span<const uint8_t> digest, std::string_view name);
+
+// The name in a line that starts with a backslash. Empty where an escape is unknown.
+std::optional<std::string> unescape(std::string_view text);
 
 // `NAME: VERDICT`, as checking prints it.
 std::string verdict_line(std::string_view name, std::string_view verdict);

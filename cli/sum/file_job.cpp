@@ -17,14 +17,22 @@ void announce(const Hash& hash, off_t size) {
   hasher.ladder(engine::Hasher::Use::blocks).expect(engine::blocks_in(hasher, static_cast<double>(size)));
 }
 
-// Hashes the rest of a long message of a tree. One thread reads ahead, and the others share what it has read.
-Stream spread_over_threads(const SizedHash& hash, const HashOptions& options, const Stream& begun,
-                           Descriptor& input, const std::function<void(uint64_t)>& advance) {
+// Compiling again would need the keys, which have been wiped.
+Hash on_threads(const Hash& hash, unsigned threads) {
+  const engine::Hasher& hasher = engine::hasher_of(hash.handle());
+  engine::Settings settings = hasher.settings();
+  settings.threads = {threads, runtime::cpu_quota()};
+  return Hash(new hashjit_hash{
+      hasher.binding() ? std::make_shared<const engine::Hasher>(hasher, settings, hasher.binding())
+                       : std::make_shared<const engine::Hasher>(hasher.spec(), settings)});
+}
+
+// Hashes a long message of a tree. One thread reads ahead, and the others share what it has read.
+Stream spread_over_threads(const Hash& hash, const HashOptions& options, Descriptor& input,
+                           const std::function<void(uint64_t)>& advance) {
   constexpr unsigned most_threads = 16;  // One reader can't feed more.
   const unsigned threads = std::min(thread_count(options) - 1, most_threads);
-  Options shared = library_options(options);
-  if (shared.threads != 0) shared.threads = threads;
-  Stream stream = hashjit::compile(hash.text, shared).import_state(begun.export_state());
+  Stream stream = on_threads(hash, options.threads != 0 ? threads : 0).stream();
 
   const size_t size = size_t{std::max(threads, 4U)} << 20;
   for (ReadAhead pieces(input, size);;) {
@@ -67,42 +75,45 @@ FileDigests finish_streams(const FileJob& job, std::span<Stream> streams) {
   return file;
 }
 
-FileDigests hash_alone(const HashOptions& options, const FileJob& job, const FileReport& report) {
+std::vector<Stream> absorb_alone(const HashOptions& options, const FileJob& job, const FileReport& report) {
   // Threads and their buffers take as long to set up as one thread takes for 50 MiB, and save about half.
   constexpr off_t repays_threads = off_t{128} << 20;
-  constexpr uint64_t long_message = uint64_t{16} << 20;
+  constexpr off_t long_message = off_t{16} << 20;
+  const std::unique_ptr<Descriptor> input = open_job(job);
+  if (!input) return {};
+  const struct stat status = input->status();
+  const mode_t kind = status.st_mode;
+  for (const SizedHash* sized : job.hashes) announce(sized->hash, status.st_size);
+  // The terminal belongs to whoever types or pipes the input, who may show progress there too.
+  const bool shown = job.name != "-" || S_ISREG(kind);
+  const auto advance = [&](uint64_t size) {
+    if (shown) report.advance(size);
+  };
+  const bool has_tree = std::ranges::any_of(job.hashes, [](const SizedHash* sized) {
+    return spec_of(sized->hash).mode().kind() == spec::Mode::Kind::blake3_tree;
+  });
+  // A pipe is slower than one thread's hashing.
+  const bool is_long =
+      S_ISBLK(kind) ||
+      (S_ISREG(kind) && status.st_size >= (options.threads != 0 ? long_message : repays_threads));
+  if (has_tree && job.hashes.size() == 1 && is_long && thread_count(options) > 1)
+    return {spread_over_threads(job.hashes[0]->hash, options, *input, advance)};
+
+  std::vector<Stream> streams = start_streams(job);
+  // A tree fills its lanes from one piece. A short file touches little of the buffer, unless that is cleared.
+  const size_t buffer_size = has_tree ? 4 * piece_size : piece_size;
+  const auto memory = std::make_unique_for_overwrite<char[]>(buffer_size);
+  const std::span buffer(memory.get(), buffer_size);
+  while (const size_t size = input->read(buffer)) {
+    for (Stream& stream : streams) stream.update({buffer.data(), size});
+    advance(size);
+  }
+  return streams;
+}
+
+FileDigests hash_alone(const HashOptions& options, const FileJob& job, const FileReport& report) {
   try {
-    const std::unique_ptr<Descriptor> input = open_job(job);
-    if (!input) return {};
-    std::vector<Stream> streams = start_streams(job);
-    // A tree fills its lanes from one piece.
-    const bool has_tree = std::ranges::any_of(job.hashes, [](const SizedHash* sized) {
-      return spec_of(sized->hash).mode().kind() == spec::Mode::Kind::blake3_tree;
-    });
-    // A pipe is slower than one thread's hashing.
-    const struct stat status = input->status();
-    const mode_t kind = status.st_mode;
-    const bool wants_threads = options.threads != 0 || status.st_size >= repays_threads;
-    const bool may_spread =
-        has_tree && streams.size() == 1 && ((S_ISREG(kind) && wants_threads) || S_ISBLK(kind));
-    for (const SizedHash* sized : job.hashes) announce(sized->hash, status.st_size);
-    // A short file touches little of the buffer, unless that is cleared.
-    const size_t buffer_size = has_tree ? 4 * piece_size : piece_size;
-    const auto memory = std::make_unique_for_overwrite<char[]>(buffer_size);
-    const std::span buffer(memory.get(), buffer_size);
-    // The terminal belongs to whoever types or pipes the input, who may show progress there too.
-    const bool shown = job.name != "-" || S_ISREG(kind);
-    const auto advance = [&](uint64_t size) {
-      if (shown) report.advance(size);
-    };
-    for (uint64_t done = 0; const size_t size = input->read(buffer); done += size) {
-      for (Stream& stream : streams) stream.update({buffer.data(), size});
-      advance(size);
-      if (may_spread && done < long_message && done + size >= long_message && thread_count(options) > 1) {
-        streams[0] = spread_over_threads(*job.hashes[0], options, streams[0], *input, advance);
-        break;
-      }
-    }
+    std::vector<Stream> streams = absorb_alone(options, job, report);
     return finish_streams(job, streams);
   } catch (const std::system_error& error) {
     return {{}, error.code().value()};

@@ -44,7 +44,9 @@ std::unique_ptr<Descriptor> open_job(const FileJob& job);
 std::vector<Stream> start_streams(const FileJob& job);
 FileDigests finish_streams(const FileJob& job, std::span<Stream> streams);
 
-// Reads the file to its end. Of the report, only `advance` is called.
+// Both read the file to its end, and of the report they call only `advance`. The first throws
+// std::system_error, and gives no stream where `open_job` gives no file.
+std::vector<Stream> absorb_alone(const HashOptions& options, const FileJob& job, const FileReport& report);
 FileDigests hash_alone(const HashOptions& options, const FileJob& job, const FileReport& report);
 
 }  // namespace hashjit::cli

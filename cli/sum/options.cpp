@@ -8,11 +8,13 @@
 #include <algorithm>
 #include <array>
 #include <climits>
+#include <ranges>
 
+#include "cli/input.hpp"
 #include "cli/sum/algorithm.hpp"
 #include "cli/sum/arguments.hpp"
+#include "cli/sum/option_table.hpp"
 #include "cli/text.hpp"
-#include "engine/lab/table.hpp"
 #include "spec/unicode.hpp"
 
 namespace hashjit::cli {
@@ -27,12 +29,15 @@ constexpr auto option_table = std::to_array<SumOption>({
     {'c', "check", "", "Read the files as checksum lists, and check them"},
     {'r', "recursive", "", "Hash the regular files in folders, following no links"},
     {0, "files0-from", "FILE", "Read the names from FILE, each ended by a zero byte"},
-    {'l', "length", "BITS", "The digest's length, a multiple of 8 (default: 0, the spec's)"},
+    {'l', "length", "BITS", "Digest length, a multiple of 8 (default: 0, the spec's)"},
+    {0, "key-file", "FILE", "The raw key, for BLAKE2, BLAKE3, KMAC or SipHash"},
+    {0, "hmac-key-file", "FILE", "Compute an HMAC, with the file's bytes as the key"},
+    {0, "bind", "NAME=TEXT", "An argument that is no secret, such as a salt"},
     {0, "tag", "", "Print `SHA256 (name) = digest`"},
     {'b', "binary", "", "Put a star before each name"},
     {'t', "text", "", "Put a space before each name (the default)"},
     {'z', "zero", "", "End lines with a zero byte, and don't escape names"},
-    {0, "backend", "NAME", "See `hashjit list` (default: HASHJIT_BACKEND, else auto)"},
+    {0, "backend", "NAME", "See `hashjit list` (default: HASHJIT_BACKEND or auto)"},
     {0, "lanes", "N", "The most hashes in flight on a thread"},
     {0, "threads", "N", "Threads to use (default: 0, every core)"},
     {'h', "help", "", "Print this help message and exit"},
@@ -51,66 +56,26 @@ Usage: {0} [OPTIONS] [FILE...]
 
 With no FILE, or for -, standard input is read. With -r, no FILE means `.`.
 
-Options:
 {1}
-With --check:
-{2}
 Example:
   {0} -a sha256,rounds=90 *.iso > SUMS
   {0} -a sha256,rounds=90 -c SUMS
   {0} -r --also md5 photos > SUMS
+  {0} -a blake3 --key-file secret.key -c SUMS
 )";
 
-// What getopt_long returns for an option: its letter, or a number that no letter has. As a `case`, a name
-// that isn't in the table doesn't compile.
-constexpr int code_of(std::string_view name) {
-  const auto place = std::ranges::find(option_table, name, &SumOption::name) - option_table.begin();
-  const char letter = option_table.at(place).letter;
-  return letter != 0 ? letter : UCHAR_MAX + 1 + static_cast<int>(place);
-}
+// As a `case`, a name that isn't in the table doesn't compile.
+constexpr int code_of(std::string_view name) { return code_in(option_table, name); }
 
-// The first colon makes getopt_long keep quiet, and tell a missing value from an unknown option.
-std::string short_options() {
-  std::string letters = ":";
-  for (const SumOption& known : option_table) {
-    if (known.letter != 0) letters += fmt::format("{}{}", known.letter, known.kind.empty() ? "" : ":");
-  }
-  return letters;
-}
-
-std::vector<option> long_options(std::string_view program) {
-  std::vector<option> options;
-  for (const SumOption& known : option_table) {
-    const int has_value = known.kind.empty() ? no_argument : required_argument;
-    options.push_back({known.name.data(), has_value, nullptr, code_of(known.name)});
-  }
-  // Scripts for coreutils may use `--b`, and `--l` with b2sum, which our own options would make ambiguous.
-  options.push_back({"b", no_argument, nullptr, code_of("binary")});
+std::vector<option> long_names(std::string_view program) {
+  std::vector<option> options = long_options(option_table);
+  // Scripts for coreutils may use these abbreviations, which our own options would make ambiguous.
+  for (const char* start : {"b", "bi", "bin"})
+    options.push_back({start, no_argument, nullptr, code_of("binary")});
+  options.push_back({"h", no_argument, nullptr, code_of("help")});
   if (program == "b2sum") options.push_back({"l", required_argument, nullptr, code_of("length")});
   options.emplace_back();
   return options;
-}
-
-// Why getopt_long returned `code`. getopt's messages would send an argument's control characters to the
-// terminal.
-std::string option_fault(int code, std::string_view argument) {
-  const std::string shown = spec::for_terminal(argument);
-  if (code == ':') return fmt::format("option '{}' requires an argument", shown);
-  if (optopt != 0) {
-    for (const SumOption& known : option_table) {
-      if (code_of(known.name) == optopt)
-        return fmt::format("option '--{}' doesn't allow an argument", known.name);
-    }
-    return fmt::format("invalid option -- '{}'",
-                       spec::for_terminal(std::string(1, static_cast<char>(optopt))));
-  }
-  const std::string_view start = argument.substr(2, argument.find('=') - 2);
-  std::string matches;
-  for (const SumOption& known : option_table) {
-    if (known.name.starts_with(start)) matches += fmt::format(" '--{}'", known.name);
-  }
-  if (matches.empty()) return fmt::format("unrecognized option '{}'", shown);
-  return fmt::format("option '{}' is ambiguous; possibilities:{}", shown, matches);
 }
 
 size_t size_for_length(std::string_view text) {
@@ -123,6 +88,24 @@ size_t size_for_length(std::string_view text) {
   throw BadLength(fmt::format("--length {} is not a multiple of 8", text));
 }
 
+// A second value might be meant for another spec, so the last doesn't simply count.
+void add_once(std::map<std::string, std::string>& values, const std::string& name, std::string_view value) {
+  if (values.emplace(name, value).second) return;
+  throw BadUsage(fmt::format("{} is given twice; every spec gets the same arguments",
+                             spec::for_terminal(option_for(name))));
+}
+
+// No message shows the text, which may be a key by mistake.
+void add_text_argument(std::string_view setting, ArgumentSources& bound) {
+  const size_t sign = setting.find('=');
+  if (sign == 0 || sign == std::string_view::npos)
+    throw BadUsage("--bind needs NAME=TEXT, as in context=backups");
+  const std::string name(setting.substr(0, sign));
+  if (name == "key" || name == "hmac_key")
+    throw BadUsage("other users can read a command line, so --bind takes no key; use " + option_for(name));
+  add_once(bound.texts, name, setting.substr(sign + 1));
+}
+
 // False where getopt_long found a fault.
 bool take_option(int code, SumArguments& given) {
   switch (code) {
@@ -132,6 +115,9 @@ bool take_option(int code, SumArguments& given) {
     case code_of("recursive"): given.recursive = true; break;
     case code_of("files0-from"): given.names_file = optarg; break;
     case code_of("length"): given.size = size_for_length(optarg); break;
+    case code_of("key-file"): add_once(given.bound.key_files, "key", optarg); break;
+    case code_of("hmac-key-file"): add_once(given.bound.key_files, "hmac_key", optarg); break;
+    case code_of("bind"): add_text_argument(optarg, given.bound); break;
     case code_of("tag"): given.binary = given.tag = true; break;
     case code_of("binary"): given.binary = true; break;
     case code_of("text"): given.binary = false; break;
@@ -167,39 +153,44 @@ void refuse_conflicts(const SumArguments& given) {
   }
 }
 
+// What is read after a key would seem to be empty.
+bool is_key_piped(const SumArguments& given) {
+  const auto keys = std::ranges::count_if(given.bound.key_files | std::views::values, drains_standard_input);
+  if (keys == 0) return false;
+  if (keys > 1 || std::ranges::any_of(given.files, drains_standard_input) ||
+      (given.names_file && drains_standard_input(*given.names_file)))
+    throw BadUsage("standard input can't hold both a key and other input; name a file for one of them");
+  return true;
+}
+
 }  // namespace
 
 std::span<const SumOption> sum_options() { return option_table; }
 
 SumArguments read_sum_arguments(const std::string& program, const HashOptions& hash, int argc, char** argv) {
-  const std::string letters = short_options();
-  const std::vector<option> names = long_options(program);
+  const std::string letters = short_options(option_table);
+  const std::vector<option> names = long_names(program);
   SumArguments given;
-  given.through_link = program != own_name;
   given.hash = hash;
   for (int code = 0; (code = getopt_long(argc, argv, letters.c_str(), names.data(), nullptr)) != -1;) {
-    if (!take_option(code, given)) throw BadUsage(option_fault(code, argv[optind - 1]));
+    if (!take_option(code, given)) throw BadUsage(option_fault(option_table, code, argv[optind - 1]));
     if (given.request != Request::work) return given;
   }
   given.files.assign(argv + optind, argv + argc);
   refuse_conflicts(given);
   if (given.files.empty() && !given.names_file) given.files = {given.recursive ? "." : "-"};
   given.tag |= !given.also.empty();
+  given.through_link = program != own_name && given.bound.empty();
+  given.key_is_piped = is_key_piped(given);
   return given;
 }
 
 std::string sum_help(const std::string& program, const std::string& default_spec) {
-  std::vector<engine::TableRow> general, for_check;
-  for (const SumOption& known : option_table) {
-    const std::string letter = known.letter != 0 ? fmt::format("-{},", known.letter) : "";
-    std::string help(known.help);
-    // A link such as md5sum has a default of its own.
-    if (known.letter == 'a') help.replace(help.rfind(' ') + 1, std::string::npos, default_spec + ")");
-    (known.only_with_check ? for_check : general)
-        .push_back({fmt::format("{}--{} {}", letter, known.name, known.kind), help});
-  }
-  const std::vector<engine::TableColumn> columns = {{""}, {""}};
-  return fmt::format(help_page, program, engine::table(columns, general), engine::table(columns, for_check));
+  // A link such as md5sum has a default of its own.
+  const std::string spec_help = fmt::format("A spec, or a .toml or .hj file (default: {})", default_spec);
+  auto table = option_table;
+  std::ranges::find(table, 'a', &SumOption::letter)->help = spec_help;
+  return fmt::format(help_page, program, option_help(table));
 }
 
 }  // namespace hashjit::cli

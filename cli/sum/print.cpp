@@ -50,6 +50,7 @@ class SumPrinter {
 
  private:
   void take(const std::string& name) {
+    if (options_.key_is_piped && drains_standard_input(name)) return fail(piped_key_fault(name));
     const auto found = [&](const std::string& path) { add({path, hashes_, true}); };
     const auto fault = [&](const std::string& message) { fail(message); };
     const auto left_out =

@@ -10,14 +10,15 @@
 namespace hashjit::cli {
 namespace {
 
-// The algorithm of -a comes first, and -l is for it alone.
+// The algorithm of -a comes first, and -l is for it alone. The keys are wiped on return.
 std::vector<Algorithm> algorithms_of(const SumArguments& options) {
+  const HashArguments arguments(options.bound);
   std::vector<Algorithm> algorithms;
-  algorithms.emplace_back(options.hash, options.size);
+  algorithms.emplace_back(options.hash, options.size, arguments);
   for (const std::string& spec : options.also) {
     HashOptions further = options.hash;
     further.spec = spec;
-    algorithms.emplace_back(further, 0);
+    algorithms.emplace_back(further, 0, arguments);
   }
   return algorithms;
 }

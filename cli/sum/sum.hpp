@@ -26,6 +26,7 @@ class Console {
   void print(std::string_view line);
   void complain(std::string_view cause);
   void flush();
+  [[nodiscard]] bool has_lost_output() const { return write_error_ != 0; }
 
   // Counts bytes that have been hashed, and shows progress. `files` is all of the run's, or empty if unknown.
   void advance(uint64_t bytes, std::span<const FileJob> files);

@@ -1,0 +1,116 @@
+#include "cli/sum/hash_arguments.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <stdexcept>
+
+#include "cli/input.hpp"
+#include "cli/text.hpp"
+#include "spec/text.hpp"
+
+namespace hashjit::cli {
+namespace {
+
+using namespace std::string_view_literals;
+
+// Only HMAC takes so much. The limit stops the reading of a device or of a wrong file.
+constexpr size_t longest_key = size_t{64} * 1024;
+
+engine::WipedVector<char> read_key(const std::string& path) {
+  Descriptor file(path);
+  engine::WipedVector<char> key(longest_key + 1);
+  const size_t size = file.fill(key);
+  if (size > longest_key)
+    throw std::invalid_argument(fmt::format("{} is longer than 64 KiB, which no key may be", file.name()));
+  // BLAKE2 takes an empty key for none.
+  if (size == 0) throw std::invalid_argument(file.name() + " is empty, so it holds no key");
+  key.resize(size);
+  return key;
+}
+
+bool takes(const Hash& plain, const std::vector<Argument>& arguments) {
+  try {
+    (void)plain.bind(arguments);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+bool is_hex_text(std::string_view text) {
+  return text.size() % 2 == 0 &&
+         std::ranges::all_of(text, [](unsigned char c) { return std::isxdigit(c) != 0; });
+}
+
+}  // namespace
+
+bool drains_standard_input(const std::string& path) {
+  if (path == "-") return true;
+  struct stat file{}, input{};
+  return stat(path.c_str(), &file) == 0 && (S_ISFIFO(file.st_mode) || S_ISSOCK(file.st_mode)) &&
+         fstat(STDIN_FILENO, &input) == 0 && file.st_dev == input.st_dev && file.st_ino == input.st_ino;
+}
+
+std::string piped_key_fault(const std::string& path) {
+  return quoted_name(path) + ": standard input holds the key, so it can't be read as a file";
+}
+
+HashArguments::HashArguments(const ArgumentSources& sources) : texts_(sources.texts) {
+  for (const auto& [name, path] : sources.key_files) keys_.emplace(name, read_key(path));
+}
+
+Hash HashArguments::bind(const Hash& plain) const {
+  const spec::Spec& spec = spec_of(plain);
+  const auto refusal = [&](const std::string& cause) {
+    return std::invalid_argument(fmt::format("{}: {}", spec::printable(plain.spec(), 80), cause));
+  };
+  if (spec.needs_argument()) {
+    const std::string& name = spec.program->needed_argument;
+    if (!keys_.contains(name) && !texts_.contains(name))
+      throw refusal(
+          fmt::format("this hash needs the argument '{}'; give it with {}", name, option_for(name)));
+  }
+  if (keys_.empty() && texts_.empty()) return plain;
+
+  std::vector<Argument> arguments;
+  for (const auto& [name, key] : keys_) arguments.push_back({name.c_str(), key});
+  for (const auto& [name, text] : texts_) arguments.push_back({name.c_str(), text});
+  try {
+    return plain.bind(arguments);
+  } catch (const Error& error) {
+    if (error.status() != HASHJIT_BAD_INPUT) throw;
+    throw refusal(error.what() + advice(plain, arguments));
+  }
+}
+
+// Only the arguments' sizes decide whether a hash takes them, so trying other sizes finds the likely slip.
+std::string HashArguments::advice(const Hash& plain, std::vector<Argument> arguments) const {
+  const auto key = std::ranges::find_if(arguments, [](const Argument& one) { return one.name == "key"sv; });
+  if (key == arguments.end()) return "";
+  if (!spec_of(plain).program) return "\nfor an HMAC, use " + option_for("hmac_key");
+  const std::string_view whole(keys_.at("key").data(), key->bytes.size());
+  const auto fits = [&](size_t size) {
+    key->bytes = whole.substr(0, size);
+    return size != 0 && takes(plain, arguments);
+  };
+  std::string_view line = whole;
+  if (line.ends_with('\n')) line.remove_suffix(line.ends_with("\r\n") ? 2 : 1);
+  constexpr const char* rule = "\na key is read byte for byte";
+  if (is_hex_text(line) && fits(line.size() / 2))
+    return fmt::format("{}, and this one looks like hex; `xxd -r -p` decodes it", rule);
+  if (fits(line.size()))
+    return fmt::format("{}, and this one ends in a newline; `printf %s` writes none", rule);
+  return fmt::format("{}, with nothing decoded or trimmed", rule);
+}
+
+std::string HashArguments::tag_prefix() const { return keys_.contains("hmac_key") ? "HMAC-" : ""; }
+
+std::string HashArguments::tag_suffix() const {
+  std::string suffix = keys_.contains("key") ? "+key" : "";
+  for (const auto& [name, text] : texts_) suffix += "+" + name;
+  return suffix;
+}
+
+}  // namespace hashjit::cli
