@@ -78,7 +78,7 @@ std::shared_ptr<const Spec> second_function(Spec spec, HashProgram program, Defi
 
 // Takes the definition's primitive.
 Spec spec_of(Definition& definition, const BuiltHash* built, std::string_view text,
-             std::string_view catalogue_name, std::string identity) {
+             std::span<const Setting> overrides, std::string_view catalogue_name, std::string identity) {
   const Mode mode = mode_of(definition);
   Spec spec;
   spec.family = Family::program;
@@ -96,6 +96,7 @@ Spec spec_of(Definition& definition, const BuiltHash* built, std::string_view te
                          std::string(catalogue_name),
                          std::move(identity),
                          std::string(text),
+                         {overrides.begin(), overrides.end()},
                          definition.needed_argument};
   for (const Parameter& parameter : definition.parameters)
     program.parameters.push_back({parameter.key, parameter.value});
@@ -126,7 +127,8 @@ void check_known_answers(const Spec& spec, std::string_view text, std::span<cons
 
 Spec load_user_program(std::string_view text, std::span<const Setting> overrides) {
   Definition definition = define(text, overrides);
-  Spec spec = spec_of(definition, find_built(definition), text, "", user_program_identity(definition));
+  Spec spec =
+      spec_of(definition, find_built(definition), text, overrides, "", user_program_identity(definition));
   if (std::ranges::all_of(definition.parameters, &Parameter::is_default))
     check_known_answers(spec, text, definition.known);
   return spec;
@@ -135,7 +137,7 @@ Spec load_user_program(std::string_view text, std::span<const Setting> overrides
 Spec load_catalogue_program(const Preset& preset, const std::vector<Setting>& overrides) {
   if (const BuiltHash* built = find_built(preset.name); built != nullptr && overrides.empty()) {
     Definition definition = definition_of(*built);
-    return spec_of(definition, built, preset.program, preset.name, preset.name);
+    return spec_of(definition, built, preset.program, preset.values, preset.name, preset.name);
   }
   const auto mode = [&] { return mode_of(define(preset.program)); };
   if (!value_of(overrides, "feed_forward").empty() && mode().kind() == Mode::Kind::sponge)
@@ -149,7 +151,7 @@ Spec load_catalogue_program(const Preset& preset, const std::vector<Setting>& ov
   // The size in bytes enters such a hash's first state.
   if (definition.mode.kind == ModeCall::Kind::haifa && definition.digest_bits % 8 != 0)
     reject("digest_bits: {} takes a multiple of 8", preset.name);
-  return spec_of(definition, find_built(definition), preset.program, preset.name,
+  return spec_of(definition, find_built(definition), preset.program, values, preset.name,
                  catalogue_identity(preset, definition));
 }
 
@@ -167,19 +169,20 @@ BoundSpec load_bound(const Spec& plain, std::span<const ArgumentSize> given) {
   if (!plain.program)
     reject("this hash has no use for the argument {}; it takes hmac_key", quote(given.front().name));
   const HashProgram& program = *plain.program;
-  Definition definition = define(program.text, program.parameters, Tokens::dropped, given);
+  Definition definition = define(program.text, program.overrides, Tokens::dropped, given);
   const BuiltHash* const built = find_built(definition);
   const auto [kind, block_words, length_words, first_pad, last_pad, flags] = definition.mode;
   const std::string identity = fmt::format("{} (bound {:.32} {} {} {} {} {})", program.canonical_text,
                                            built != nullptr ? built->digest : primitive_digest(definition),
                                            block_words, length_words, first_pad, last_pad, flags);
-  return {spec_of(definition, built, program.text, program.catalogue_name, identity), definition.start};
+  return {spec_of(definition, built, program.text, program.overrides, program.catalogue_name, identity),
+          definition.start};
 }
 
 std::shared_ptr<const Primitive> primitive_of(const Spec& spec) {
   if (spec.primitive->value == nullptr) {
     Definition definition = spec.program
-                                ? define(spec.program->text, spec.program->parameters, Tokens::dropped)
+                                ? define(spec.program->text, spec.program->overrides, Tokens::dropped)
                                 : define_catalogue_hash(canonical_text(spec));
     keep_primitive(spec, definition);
   }

@@ -25,7 +25,8 @@ struct HashProgram {
   std::vector<Setting> parameters;  // all of them, with the values that they took
   std::string catalogue_name;       // empty for a user's program
   std::string canonical_text;
-  std::string text;             // to run again with arguments
+  std::string text;  // to run again, with the same overrides
+  std::vector<Setting> overrides;
   std::string needed_argument;  // the first without which it can't hash, or empty
   Role role = Role::blocks;
   // For a tree, a function whose blocks are those of `root_function`. Nothing else of it has a meaning.

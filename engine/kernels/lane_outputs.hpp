@@ -7,7 +7,6 @@
 #include <span>
 
 #include "codegen/shape.hpp"
-#include "engine/kernels/kernel.hpp"
 #include "runtime/memory.hpp"
 #include "spec/portable.hpp"
 #include "spec/spec.hpp"
@@ -31,9 +30,10 @@ inline bool is_digest_the_state(const spec::Spec& spec) {
 
 // Each lane's `output` holds its last state. `run` hashes one block in all of them. Any finishing step runs
 // on `finisher`, or else portably.
+template <class Finisher = codegen::KernelFunction>
 [[gnu::always_inline]] inline void write_outputs(const spec::Spec& spec, Cut cut,
                                                  std::span<codegen::Lane> lanes, const auto& out_of,
-                                                 const auto& run, const Kernel* finisher = nullptr) {
+                                                 const auto& run, const Finisher* finisher = nullptr) {
   for (size_t i = 0; spec.finish && i < lanes.size(); ++i) {
     const codegen::Lane last{lanes[i].output, spec::zero_block.data(), nullptr, lanes[i].output};
     finisher != nullptr ? (*finisher)(&last, 1) : spec::compress(*spec.finish, last.output, last.input, 1);

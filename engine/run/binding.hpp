@@ -45,7 +45,7 @@ struct WipedVector : std::vector<Item> {
 // that digest. Any of the four may be empty, and only HMAC has an outer prefix.
 struct Framing {
   Prefix inner, outer;
-  Piece head{}, tail{};  // The head is less than a block.
+  Piece head{}, tail{};  // The head is at most a block.
 
   [[nodiscard]] const Prefix* prefix() const { return inner.length != 0 ? &inner : nullptr; }
   [[nodiscard]] bool has_outer() const { return outer.length != 0; }

@@ -32,37 +32,39 @@ WipedVector<uint8_t> shared_bytes(const Hasher& hasher, const codegen::Shape& sh
 
 namespace {
 
-// Apart, so that other messages don't pay for this frame.
-[[gnu::noinline]] void finish_with_tail(Call& call, const PartialHash& message, Piece tail, Cut cut,
-                                        uint8_t* out) {
-  PartialHash longer(call.hasher(), message);
-  update(call, longer, tail);
-  finish(call, longer, cut, out);
-}
-
-[[gnu::noinline]] void digest_in_pieces(Call& call, const Framing& framing, Piece piece, Cut cut,
-                                        uint8_t* out) {
-  PartialHash message;
-  begin_framed(call.hasher(), &framing, message);
-  update(call, message, piece);
-  update(call, message, framing.tail);
-  finish(call, message, cut, out);
-}
-
-}  // namespace
-
-void finish_framed(Call& call, const Framing* framing, const PartialHash& message, Cut cut, uint8_t* out) {
-  if (framing != nullptr && framing->tail.size != 0)
-    return finish_with_tail(call, message, framing->tail, cut, out);
+void finish_with_outer(Call& call, const Framing* framing, const PartialHash& message, Cut cut,
+                       uint8_t* out) {
   if (framing == nullptr || !framing->has_outer()) return finish(call, message, cut, out);
   alignas(16) DigestBytes digest;
   finish(call, message, cut, digest.data());
   digest_alone(call, &framing->outer, {digest.data(), cut.size}, cut, out);
 }
 
+// Adds a piece and the tail to a copy of `so_far`, or to a new message. That takes more stack than a Call
+// wipes.
+[[gnu::noinline]] void finish_in_pieces(Call& call, const Framing& framing, const PartialHash* so_far,
+                                        Piece piece, Cut cut, uint8_t* out) {
+  runtime::without_traces(call.message_stack(), [&] {
+    PartialHash message;
+    so_far != nullptr ? message.assign(call.hasher(), *so_far)
+                      : begin_framed(call.hasher(), &framing, message);
+    update(call, message, piece);
+    update(call, message, framing.tail);
+    finish_with_outer(call, &framing, message, cut, out);
+  });
+}
+
+}  // namespace
+
+void finish_framed(Call& call, const Framing* framing, const PartialHash& message, Cut cut, uint8_t* out) {
+  if (framing == nullptr || framing->tail.size == 0)
+    return finish_with_outer(call, framing, message, cut, out);
+  finish_in_pieces(call, *framing, &message, {}, cut, out);
+}
+
 void digest_framed(Call& call, const Framing* framing, Piece message, Cut cut, uint8_t* out) {
   if (framing == nullptr) return digest_alone(call, nullptr, message, cut, out);
-  if (framing->has_bytes()) return digest_in_pieces(call, *framing, message, cut, out);
+  if (framing->has_bytes()) return finish_in_pieces(call, *framing, nullptr, message, cut, out);
   if (!framing->has_outer()) return digest_alone(call, framing->prefix(), message, cut, out);
   alignas(16) DigestBytes digest;
   digest_alone(call, &framing->inner, message, cut, digest.data());

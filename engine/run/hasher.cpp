@@ -16,6 +16,11 @@ using codegen::Shape;
 
 Part input_of(size_t size) { return {.kind = Part::Kind::input, .size = size}; }
 
+Hasher::Use keyed_twin(Hasher::Use use) {
+  using enum Hasher::Use;
+  return use == blocks ? keyed_blocks : use == messages ? keyed_messages : use == root ? keyed_root : use;
+}
+
 }  // namespace
 
 Shape hmac_shape(const spec::Spec& spec, size_t size) {
@@ -86,18 +91,13 @@ std::shared_ptr<const Ladder> Hasher::layout_ladder(const Shape& shape) const {
 }
 
 std::shared_ptr<const Ladder> Hasher::find_use(Use use) const {
-  const bool is_plain_twin = use == Use::blocks || use == Use::messages || use == Use::root;
-  if (binding_ && use >= Use::chain) return ladder_for(binding_->around(shape_for(spec_, use)));
-  if (binding_) {
-    const auto keyed = static_cast<Use>(static_cast<int>(use) + (is_plain_twin ? 1 : 0));
-    return {binding_->lender, &binding_->lender->ladder(keyed)};
-  }
+  const bool is_layout = use >= Use::chain, keyed = !is_layout && use == keyed_twin(use);
+  if (binding_ && is_layout) return ladder_for(binding_->around(shape_for(spec_, use)));
+  if (binding_) return {binding_->lender, &binding_->lender->ladder(keyed_twin(use))};
   if (use == Use::finish)
     return find_ladder({*spec_.finish, Shape::blocks(), settings_.kernels.for_finishing_step(), true});
-  const spec::Spec& function =
-      use == Use::root || use == Use::keyed_root ? *spec_.program->root_output : spec_;
-  return find_ladder(
-      {function, shape_for(spec_, use), settings_.kernels, !is_plain_twin && use < Use::chain});
+  const spec::Spec& function = keyed_twin(use) == Use::keyed_root ? *spec_.program->root_output : spec_;
+  return find_ladder({function, shape_for(spec_, use), settings_.kernels, keyed});
 }
 
 [[gnu::noinline]] const Kernel& Hasher::find_finisher() const { return ladder(Use::finish).for_jobs(1); }

@@ -114,14 +114,19 @@ std::shared_ptr<const Hasher> with_arguments(const Hasher& plain, Arguments argu
 
 std::shared_ptr<const Hasher> with_hmac_key(const std::shared_ptr<const Hasher>& hasher, Piece key) {
   require_key(*hasher, key.size);
+  // A tree's later chunks need the IV, and a layout's lanes have only one state. So its padded key is a head.
+  const size_t head = hasher->is_tree() ? spec::tree::block_size : 0;
   auto binding =
-      std::make_shared<Binding>(hasher->spec(), hasher->binding() ? hasher->binding()->lender : hasher, 0);
+      std::make_shared<Binding>(hasher->spec(), hasher->binding() ? hasher->binding()->lender : hasher, head);
   Call call(*hasher, {.blocks = blocks_in(*hasher, static_cast<double>(key.size)), .is_secret = true});
   (void)call.single();
   call.run([&] {
     binding->iv = hasher->iv();
     prepare_key(call, key, *binding);
+    std::copy_n(binding->inner.block.data(), head, binding->bytes.data());
   });
+  binding->inner.length -= head;
+  binding->head = {binding->bytes.data(), head};
   return std::make_shared<const Hasher>(*hasher, hasher->settings(), std::move(binding));
 }
 

@@ -85,12 +85,14 @@ Value Builtins::call(Global function, std::span<const Value> arguments, Offset o
       return Value::small(bound.is_given(string_argument("an argument's name", arguments[0])) ? 1 : 0);
     case Global::frame:
       if (count != 2) refuse_usage(function, "the bytes before the message, and those after it", count);
+      if (!before.is(Value::Kind::unassigned)) refuse("the message has a frame already");
       before = arguments[0];
       after = arguments[1];
       framed_at = offset;
       return Value(Value::Kind::none);
     case Global::finishing_step:
       if (count != 1) refuse_usage(function, "one function", count);
+      if (!finish.is(Value::Kind::unassigned)) refuse("the program has a finishing step already");
       finish = arguments[0];
       finished_at = offset;
       return Value(Value::Kind::none);

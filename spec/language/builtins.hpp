@@ -48,7 +48,7 @@ class Builtins {
   Arguments bound;
   std::vector<ModeCall> modes;
   std::vector<KnownAnswer> known;
-  // What the latest calls of `frame` and `finishing_step` were given, and where they stand.
+  // What the calls of `frame` and `finishing_step` were given, and where they stand.
   Value before, after, finish;
   Offset framed_at = 0, finished_at = 0;
 

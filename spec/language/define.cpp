@@ -176,8 +176,10 @@ class Definer {
       start.before = add_to_start(words_in("each side of a frame", calls.before));
       start.after = add_to_start(words_in("each side of a frame", calls.after));
     }
-    if (start.after > max_bytes_after_message)
-      refuse("at most {} bytes follow a message, and this is {}", max_bytes_after_message, start.after);
+    if (start.before > max_bytes_before_message || start.after > max_bytes_after_message) {
+      refuse("a frame has at most {} and {} bytes, and this has {} and {}", max_bytes_before_message,
+             max_bytes_after_message, start.before, start.after);
+    }
     if (start.before + start.after != 0 && !is_bound() && result_.needed_argument.empty())
       refuse("a frame must be empty where no argument is given, unless the program needs one");
     start.primitive.word_bits = result_.primitive.word_bits;

@@ -25,7 +25,7 @@ inline constexpr size_t max_parameters = 64;
 inline constexpr size_t max_parameter_words = 2048;
 
 inline constexpr size_t max_arguments = 16, max_argument_size = 4096;  // The second is in bytes.
-inline constexpr size_t max_bytes_after_message = 256;
+inline constexpr size_t max_bytes_before_message = 9216, max_bytes_after_message = 256;
 
 // Whoever loads a program hashes these messages, with a primitive that may be large.
 inline constexpr size_t max_known_answers = 16;

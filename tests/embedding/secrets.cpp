@@ -248,7 +248,7 @@ TEST_CASE("a bound hash leaves its key neither on the stack, nor in registers, n
                                                                  {"siphash", "key", 16},
                                                                  {"sha256", "hmac_key", 32},
                                                                  {framed, "key", 32}}) {
-    for (const char* backend : {"auto", "portable"}) {
+    for (const std::string backend : {"auto", "portable"}) {
       INFO(name.substr(0, 9), " on ", backend);
       const Hash plain = compile(name, {.backend = backend});
       const std::vector<Argument> arguments = {{argument, View(key).first(size)}};

@@ -106,6 +106,7 @@ std::vector<Case> cases() {
       {"siphash", {{"key", half}}, [=](View message) { return siphash(half, message); }},
       {"sha256", {{"hmac_key", many}}, hmac("sha256", many)},
       {"blake3", {{"hmac_key", key}}, hmac("blake3", key)},
+      {"blake3", {{"hmac_key", salt}, {"key", key}}, hmac(keyed_blake3 + iv_with("blake3", key, true), salt)},
       {"blake2s", {{"hmac_key", key}, {"salt", salt}}, hmac("blake2s" + salted, key)},
       {listed("md5") + any_frame, {{"before", many}, {"after", salt}}, framed("md5", many, salt)},
       {listed("blake2s") + any_frame, {{"before", many}}, framed("blake2s", many)},
@@ -158,7 +159,7 @@ void check_layouts(const Function& f, const Hash& hash) {
   const Bytes data = Random(2).bytes(3 * 1100), secret = counting(5, 6);
   const size_t size = hash.digest_size();
   Bytes out(3 * size);
-  for (const size_t input : {5, 1100}) {
+  for (const size_t input : {5, 1000, 1100}) {
     const Layout layout =
         hash.layout("secret=2,input=" + std::to_string(input) + "/digest,secret=4").with_secret(secret);
     CHECK(layout.midstate_size() == 0);
@@ -259,6 +260,13 @@ TEST_CASE("a bound hash gives long output, and serves HMAC where only its IV dif
   both([&](const Hash& hash, Bytes& out) { hash.pbkdf2("password", "salt", 3, out); });
   CHECK(bound.hmac("key", message) == same.hmac("key", message));
   CHECK(bound.hmac_stream("key").update(message).digest() == same.hmac("key", message));
+}
+
+TEST_CASE("a parameter's default may follow the arguments") {
+  const std::string program = listed("md5") + R"(
+last = param("last", 7, 0, 255) if given("key") else param("unused", 0, 0, 1)
+frame(argument("key", 0, 9), [last] * last))";
+  CHECK(copy_of(compile(program).bind({{"key", "k"}})("abc")) == framed("md5", {'k'}, Bytes(7, 7))("abc"));
 }
 
 TEST_CASE("bad arguments are refused by name") {

@@ -231,8 +231,8 @@ TEST_CASE("a message resumes from a midstate") {
 
 TEST_CASE("a stream gives out neither a key nor a state inside a block") {
   const Hash hash = compile("sha256");
-  CHECK(failure([&] { (void)hash.hmac_stream("k").export_state(); }).starts_with("2: an HMAC stream"));
-  CHECK(failure([&] { (void)hash.hmac_stream("k").midstate(); }).starts_with("2: an HMAC stream"));
+  CHECK(failure([&] { (void)hash.hmac_stream("k").export_state(); }).starts_with("2: a keyed stream"));
+  CHECK(failure([&] { (void)hash.hmac_stream("k").midstate(); }).starts_with("2: a keyed stream"));
   CHECK(failure([&] { (void)hash.stream().update("abc").midstate(); }) ==
         "2: a midstate follows whole blocks, and the stream is 3 bytes into one");
 }
