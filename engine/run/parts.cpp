@@ -23,6 +23,16 @@ bool lie_back_to_back(Parts parts, JobRange range, size_t size) {
   return gaps == 0;
 }
 
+// Copies from `width` bytes up to four times as many, in moves that may overlap.
+template <size_t width>
+void copy_in_four_moves(uint8_t* to, const uint8_t* from, size_t size) {
+  const size_t second = size / (2 * width) * width, last = size - width;
+  std::memcpy(to, from, width);
+  std::memcpy(to + second, from + second, width);
+  std::memcpy(to + last - second, from + last - second, width);
+  std::memcpy(to + last, from + last, width);
+}
+
 }  // namespace
 
 uint8_t* join_message(Parts parts, size_t index, uint8_t* to) {
@@ -50,10 +60,14 @@ size_t Joiner::join(Parts parts, JobRange range) {
       if (part.offsets != nullptr && size <= stride &&
           part.offsets[range.end] - part.offsets[index] >= stride) {
         std::memcpy(bytes + used, piece, stride);
-      } else if (size > 2 * stride) {
+      } else if (size > 64) {
         std::memcpy(bytes + used, piece, size);
+      } else if (size > 16) {
+        copy_in_four_moves<16>(bytes + used, piece, size);
+      } else if (size >= 4) {
+        copy_in_four_moves<4>(bytes + used, piece, size);
       } else if (size != 0) {
-        copy_to_lanes(bytes + used, 0, 1, size, [&](size_t) { return piece; });
+        copy_in_four_moves<1>(bytes + used, piece, size);
       }
       used += size;
     }

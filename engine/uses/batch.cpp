@@ -38,6 +38,22 @@ struct WipedIfSecret {
   }
 };
 
+// As detail::write_hex, sixteen bytes at a time. A comparison of vectors gives a mask, and no branch.
+void write_long_hex(const uint8_t* bytes, size_t size, uint8_t* text) {
+  using Sixteen [[gnu::vector_size(16)]] = uint8_t;
+  const auto write = [&](Sixteen values) {
+    values += '0' + (reinterpret_cast<Sixteen>(values > 9) & ('a' - '0' - 10));
+    text = std::copy_n(reinterpret_cast<const uint8_t*>(&values), sizeof values, text);
+  };
+  for (Sixteen next; size >= sizeof next; size -= sizeof next, bytes += sizeof next) {
+    std::memcpy(&next, bytes, sizeof next);
+    const Sixteen high = next >> 4, low = next & 15;
+    write(__builtin_shufflevector(high, low, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23));
+    write(__builtin_shufflevector(high, low, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31));
+  }
+  detail::write_hex(bytes, size, reinterpret_cast<char*>(text));
+}
+
 class BatchCall {
  public:
   BatchCall(const Hasher& hasher, const Batch& batch, Parts framed_parts, Extent extent)
@@ -194,9 +210,11 @@ class BatchCall {
     const hashjit_output& out = batch_.out;
     uint8_t* place = out.data + range.begin * out.stride;
     if (batch_.is_direct()) return (void)std::copy_n(results, range.size() * out.size, place);
+    if (out.hex != 0 && out.size == batch_.cut.size && out.stride == 2 * out.size)
+      return write_long_hex(results, range.size() * out.size, place);
     for (size_t i = 0; i < range.size(); ++i, results += batch_.cut.size, place += out.stride) {
       if (out.hex != 0) {
-        detail::write_hex(results, out.size, reinterpret_cast<char*>(place));
+        write_long_hex(results, out.size, place);
       } else {
         std::memcpy(place, results, out.size);
       }
