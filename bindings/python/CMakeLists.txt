@@ -8,7 +8,8 @@ find_package(nanobind CONFIG REQUIRED)
 
 # With a domain of its own, turning off the leak warnings leaves those of other extensions alone.
 nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN hashjit
-  arrow_rows.cpp batches.cpp columns.cpp hash.cpp lab.cpp layouts.cpp numpy_rows.cpp proofs.cpp stream.cpp trees.cpp)
+  arrow_rows.cpp batches.cpp columns.cpp hash.cpp lab.cpp layouts.cpp numpy_rows.cpp proofs.cpp
+  row_hasher.cpp stream.cpp trees.cpp)
 # A short call is mostly calls into Python, and `-fno-plt` saves each of those a jump.
 target_compile_options(_native PRIVATE -fno-plt -Wall -Wextra $<$<BOOL:${HASHJIT_WERROR}>:-Werror>)
 target_link_libraries(_native PRIVATE hashjit::static Python::NumPy)

@@ -2,9 +2,21 @@
 // libraries hand them over in capsules, so none of those is needed to build this or to import it.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 namespace hashjit::python {
+
+// Arrow's three ways to say where strings are: offsets of 32 bits, offsets of 64, and views.
+enum class StringKind : uint8_t { plain, large, views };
+
+// A view is a size, and then either the bytes themselves, or their first four and where all of them are.
+// The buffers of data follow that of the views, and the last buffer has their sizes.
+struct RowView {
+  static constexpr size_t most_inline = 12;
+
+  uint32_t size, prefix, buffer, start;
+};
 
 struct ArrowSchema {
   static constexpr const char* capsule_name = "arrow_schema";

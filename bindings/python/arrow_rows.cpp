@@ -35,23 +35,47 @@ std::string_view extension_name(const char* metadata) {
   return {};
 }
 
+struct IntegerType {
+  size_t size;
+  bool is_signed;
+};
+
+// Integers of 128 bits have polars's own formats, or are decimals with no fraction, as DuckDB's are.
+std::optional<IntegerType> integer_type(std::string_view format) {
+  const size_t place = format.size() == 1 ? std::string_view("cCsSiIlL").find(format) : format.npos;
+  if (place != format.npos) return IntegerType{size_t{1} << (place / 2), place % 2 == 0};
+  if (format == "_pli128" || format == "_plu128") return IntegerType{16, format == "_pli128"};
+  if (!format.starts_with("d:")) return {};
+  const std::string_view scale_and_bits = format.substr(format.find(',') + 1);
+  if (scale_and_bits == "0" || scale_and_bits == "0,128") return IntegerType{16, true};
+  return {};
+}
+
 // Only the schema is read, so a column with no chunks is refused too.
-void require_bytes_or_text(const ArrowSchema& schema) {
+void require_bytes_or_text(const ArrowSchema& schema, Integers integers) {
   // What another extension stores may be an encoding of its values, or pointers to them.
   const std::string extension(extension_name(schema.metadata));
   if (!extension.empty() && extension != "arrow.uuid" && extension != "arrow.json")
     refuse_type("the column has the extension type " + extension +
                 ": pass its storage, or cast it to binary");
-  if (schema.dictionary != nullptr) return require_bytes_or_text(*schema.dictionary);
+  if (schema.dictionary != nullptr) return require_bytes_or_text(*schema.dictionary, integers);
   const std::string format = schema.format;
   for (const char* known : {"u", "z", "U", "Z", "vu", "vz", "n"}) {
     if (format == known) return;
   }
-  if (format.starts_with("w:")) return;
+  if (format.starts_with("w:") || (integers == Integers::as_text && integer_type(format))) return;
   if (format == "+s") refuse_type("this is a table or a column of structs: pass one of its columns");
   if (format == "+r") refuse_type("the column is run-end encoded: decode it first");
   refuse_type("the column holds neither bytes nor text, but Arrow's format '" + format +
-              "': cast it to string or binary first");
+              "': cast it to string or binary first" +
+              (integer_type(format) ? ", or use digest_columns" : ""));
+}
+
+StringKind string_kind(const ArrowSchema& schema) {
+  if (schema.dictionary != nullptr) return string_kind(*schema.dictionary);
+  const std::string_view format = schema.format;
+  if (format == "U" || format == "Z") return StringKind::large;
+  return format.starts_with("v") ? StringKind::views : StringKind::plain;
 }
 
 // Arrays with equal identities have equal rows, for as long as both live.
@@ -68,10 +92,6 @@ Identity identity_of(const ArrowSchema& schema, const ArrowArray& array) {
   return identity;
 }
 
-void check_the_rest(Chunk& chunk) {
-  if (chunk.check) std::exchange(chunk.check, nullptr)(0, chunk.rows);
-}
-
 // Opens one array, and notes the memory that it lies in. It needs no GIL.
 class ArrayReader {
  public:
@@ -84,27 +104,21 @@ class ArrayReader {
         rows_(array.length),
         offset_(array.offset) {}
 
-  Chunk checked_chunk() {
-    Chunk rows = chunk();
-    check_the_rest(rows);
-    return rows;
-  }
-
- private:
   Chunk chunk() {
     require_sound(array_.length >= 0 && array_.offset >= 0, "its length or its offset is negative");
     const std::string_view format = schema_.format;
-    if (rows_ == 0 || format == "n")
-      return chunk_of(rows_, [](size_t) { return true; }, [](size_t) { return View(); });
+    if (rows_ == 0 || format == "n") return null_chunk(rows_);
     require_sound(array_.n_buffers >= 2, "it lacks a buffer");
     if (array_.null_count != 0 && array_.buffers[0] != nullptr)
       is_null_ = {buffer(0, 0, (offset_ + rows_ + 7) / 8), offset_};
     if (schema_.dictionary != nullptr) return dictionary_chunk(format);
     if (format == "u" || format == "z") return offsets_chunk<int32_t>();
     if (format == "U" || format == "Z") return offsets_chunk<int64_t>();
+    if (const auto type = integer_type(format)) return integer_chunk(*type);
     return format.starts_with("v") ? views_chunk() : fixed_chunk(format.substr(2));
   }
 
+ private:
   struct IsNull {
     const uint8_t* valid = nullptr;
     size_t offset = 0;
@@ -149,32 +163,40 @@ class ArrayReader {
     return chunk_of(rows_, is_null_, [=](size_t row) { return View(data + (row * size), size); });
   }
 
-  // A view is a size, and then either the bytes themselves, or their first four and where all of them are.
-  // The buffers of data follow that of the views, and the last buffer has their sizes.
+  Chunk integer_chunk(IntegerType type) {
+    const uint8_t* const data = buffer(1, offset_ * type.size, rows_ * type.size);
+    return with_integer_type(type.size, type.is_signed, [&]<class Integer>(Integer) {
+      return decimal_chunk(rows_, is_null_,
+                           [data](size_t row) { return load<Integer>(data + (row * sizeof(Integer))); });
+    });
+  }
+
+  // Short and long rows are often mixed, so masks choose between them, and no branch.
   Chunk views_chunk() {
-    struct RowView {
-      uint32_t size, prefix, buffer, start;
-    };
-    static constexpr size_t most_inline = 12;
     const uint8_t* const views = buffer(1, offset_ * sizeof(RowView), rows_ * sizeof(RowView));
     require_sound(array_.n_buffers >= 3, "it lacks a buffer");
-    std::vector<size_t> sizes(array_.n_buffers - 3);
-    const uint8_t* const stored_sizes = buffer(array_.n_buffers - 1, 0, sizes.size() * sizeof(int64_t));
-    for (size_t i = 0; i < sizes.size(); ++i) {
-      sizes[i] = load<int64_t>(stored_sizes + (i * sizeof(int64_t)));
-      buffer(2 + static_cast<int64_t>(i), 0, sizes[i]);
+    const size_t buffers = array_.n_buffers - 3;
+    const uint8_t* const sizes = buffer(array_.n_buffers - 1, 0, buffers * sizeof(int64_t));
+    std::vector<View> data(buffers + 1);  // The last is empty, and stands for any that doesn't exist.
+    for (size_t i = 0; i < buffers; ++i) {
+      const auto size = load<size_t>(sizes + (i * sizeof(int64_t)));
+      data[i] = {buffer(2 + static_cast<int64_t>(i), 0, size), size};
     }
-    Chunk chunk = chunk_of(rows_, is_null_, [views, data = array_.buffers + 2](size_t row) {
+    const auto owner = std::make_shared<const std::vector<View>>(std::move(data));
+    Chunk chunk = chunk_of(rows_, is_null_, [views, owner, data = owner->data()](size_t row) {
       const uint8_t* const place = views + (row * sizeof(RowView));
       const auto view = load<RowView>(place);
-      if (view.size <= most_inline) return View(place + sizeof view.size, view.size);
-      return View(static_cast<const uint8_t*>(data[view.buffer]) + view.start, view.size);
+      const uintptr_t is_long = -static_cast<uintptr_t>(view.size > RowView::most_inline);
+      const uintptr_t apart = reinterpret_cast<uintptr_t>(data[view.buffer & is_long].data()) + view.start;
+      const uintptr_t inside = reinterpret_cast<uintptr_t>(place) + sizeof view.size;
+      return View(reinterpret_cast<const void*>((apart & is_long) | (inside & ~is_long)), view.size);
     });
-    chunk.check = [views, sizes = std::move(sizes), is_null = is_null_](size_t first, size_t end) {
-      for_rows(end - first, 0, [&](size_t i) {
+    chunk.check = [views, owner, buffers, is_null = is_null_](size_t first, size_t end) {
+      for_rows(end - first, 0, [=, data = owner->data()](size_t i) {
         const auto view = load<RowView>(views + ((first + i) * sizeof(RowView)));
-        if (view.size <= most_inline || is_null(first + i)) return;
-        require_sound(view.buffer < sizes.size() && size_t{view.start} + view.size <= sizes[view.buffer],
+        const size_t is_long = -static_cast<size_t>(view.size > RowView::most_inline);
+        const size_t room = data[std::min<size_t>(view.buffer, buffers)].size();
+        require_sound(((size_t{view.start} + view.size) & is_long) <= room || is_null(first + i),
                       "a view points outside its buffers");
       });
     };
@@ -203,7 +225,8 @@ class ArrayReader {
       dictionary->values = ArrayReader(type, *array_.dictionary, memory_, dictionaries_).chunk();
     }
     dictionary->uses += rows_;
-    if (dictionary->uses >= dictionary->values.rows) check_the_rest(dictionary->values);
+    Chunk& values = dictionary->values;
+    if (values.check && dictionary->uses >= values.rows) std::exchange(values.check, nullptr)(0, values.rows);
     return dictionary;
   }
 
@@ -225,7 +248,9 @@ class ArrayReader {
     const auto read = [=](size_t first, size_t end, RowTable& table) {
       for (size_t row = first; row < end; ++row) {
         const std::optional<size_t> place = place_of(row);
+        const size_t before = table.rows();
         place ? values->read(*place, *place + 1, table) : table.add_null();
+        if (table.rows() == before) return;
       }
     };
     return {rows_, read, dictionary, place_of, nullptr};
@@ -252,19 +277,19 @@ Structure& contents(nb::handle capsule, Column& column) {
 
 }  // namespace
 
-Column arrow_array_column(nb::handle schema, nb::handle array) {
+Column arrow_array_column(nb::handle schema, nb::handle array, Integers integers) {
   Column column;
   const auto& type = contents<ArrowSchema>(schema, column);
   const auto& values = contents<ArrowArray>(array, column);
-  require_bytes_or_text(type);
+  require_bytes_or_text(type, integers);
+  column.strings = string_kind(type);
   Dictionaries dictionaries;
-  without_gil([&] {
-    column.chunks.push_back(ArrayReader(type, values, column.memory, dictionaries).checked_chunk());
-  });
+  without_gil(
+      [&] { column.chunks.push_back(ArrayReader(type, values, column.memory, dictionaries).chunk()); });
   return column;
 }
 
-Column arrow_stream_column(nb::handle stream) {
+Column arrow_stream_column(nb::handle stream, Integers integers) {
   Column column;
   auto& source = contents<ArrowArrayStream>(stream, column);
   // The stream's maker may wait for threads of its own, and those for the GIL.
@@ -277,13 +302,14 @@ Column arrow_stream_column(nb::handle stream) {
   without_gil([&] {
     ArrowSchema& type = column.keep<Owned<ArrowSchema>>().value;
     fetch(source.get_schema, type);
-    require_bytes_or_text(type);
+    require_bytes_or_text(type, integers);
+    column.strings = string_kind(type);
     Dictionaries dictionaries;
     for (;; hear_signals()) {
       ArrowArray& values = column.keep<Owned<ArrowArray>>().value;
       fetch(source.get_next, values);
       if (values.release == nullptr) return;
-      column.chunks.push_back(ArrayReader(type, values, column.memory, dictionaries).checked_chunk());
+      column.chunks.push_back(ArrayReader(type, values, column.memory, dictionaries).chunk());
     }
   });
   return column;

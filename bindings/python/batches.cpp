@@ -6,12 +6,34 @@
 namespace hashjit::python {
 namespace {
 
-bool are_equal_and_adjacent(std::span<const void*> data, std::span<size_t> sizes) {
-  for (size_t i = 1; i < sizes.size(); ++i) {
-    if (sizes[i] != sizes[0] || data[i] != static_cast<const uint8_t*>(data[i - 1]) + sizes[0]) return false;
+// Gives each message its digest, its HMAC under `key`, or `xof_size` bytes of long output.
+class BatchHasher {
+ public:
+  explicit BatchHasher(const Hash& hash, std::optional<View> key = {}, std::optional<size_t> xof_size = {})
+      : hash_(hash), key_(key), xof_size_(xof_size), output_size_(xof_size.value_or(hash.digest_size())) {}
+
+  [[nodiscard]] size_t output_size() const { return output_size_; }
+
+  void run(std::span<const void*> data, std::span<size_t> sizes, uint8_t* out) const {
+    const hashjit_hash* const hash = hash_.handle();
+    const size_t count = sizes.size();
+    if (key_) {
+      detail::check(
+          hashjit_hmac_many(hash, key_->data(), key_->size(), data.data(), sizes.data(), count, out));
+    } else if (xof_size_) {
+      detail::check(hashjit_xof_many(hash, data.data(), sizes.data(), count, out, *xof_size_));
+    } else {
+      const Part messages = part_of(data, sizes.data());
+      hash_.batch({&messages, 1}, count, {out, 0, 0, 0});
+    }
   }
-  return !sizes.empty();
-}
+
+ private:
+  const Hash& hash_;
+  std::optional<View> key_;
+  std::optional<size_t> xof_size_;
+  size_t output_size_;
+};
 
 // Messages that wait to be hashed together. Hashing them once there are enough bounds the memory.
 class Batch {
@@ -51,7 +73,7 @@ class Batch {
 
   void add(View message) {
     list(message);
-    if (sizes_.size() == BatchHasher::most_messages) flush();
+    if (sizes_.size() == most_messages) flush();
   }
 
   void flush() {
@@ -124,20 +146,6 @@ nb::bytes digest_fixed(const CompiledHash& hash, nb::handle data, nb::handle len
 }
 
 }  // namespace
-
-void BatchHasher::run(std::span<const void*> data, std::span<size_t> sizes, uint8_t* out) const {
-  const hashjit_hash* const hash = hash_.handle();
-  const size_t count = sizes.size();
-  if (key_) {
-    detail::check(hashjit_hmac_many(hash, key_->data(), key_->size(), data.data(), sizes.data(), count, out));
-  } else if (xof_size_) {
-    detail::check(hashjit_xof_many(hash, data.data(), sizes.data(), count, out, *xof_size_));
-  } else if (are_equal_and_adjacent(data, sizes)) {
-    detail::check(hashjit_digest_fixed(hash, data[0], sizes[0], count, out));
-  } else {
-    detail::check(hashjit_digest_many(hash, data.data(), sizes.data(), count, out));
-  }
-}
 
 void bind_batches(nb::class_<CompiledHash>& hash) {
   hash.def("digest_many", digest_many, "messages"_a)

@@ -1,30 +1,34 @@
-// Hashes tables of messages, for lists and for columns alike, without the GIL.
+// What the batches of lists and those of columns share.
 #pragma once
 
-#include <optional>
+#include <sys/mman.h>
 
-#include "gil.hpp"
+#include <cstdlib>
+#include <hashjit/hashjit.hpp>
 
 namespace hashjit::python {
 
-// Gives each message its digest, its HMAC under `key`, or `xof_size` bytes of long output.
-class BatchHasher {
- public:
-  // A table of so many stays in the cache, and repays the start of threads.
-  static constexpr size_t most_messages = 1 << 16;
+// A table of so many stays in the cache, and repays the start of threads.
+inline constexpr size_t most_messages = 1 << 16;
 
-  explicit BatchHasher(const Hash& hash, std::optional<View> key = {}, std::optional<size_t> xof_size = {})
-      : hash_(hash), key_(key), xof_size_(xof_size), output_size_(xof_size.value_or(hash.digest_size())) {}
+// A device takes only messages of one size that lie back to back, so this finds those.
+inline Part part_of(std::span<const void* const> data, const size_t* sizes) {
+  for (size_t i = 1; i < data.size(); ++i) {
+    if (sizes[i] != sizes[0] || data[i] != static_cast<const uint8_t*>(data[i - 1]) + sizes[0])
+      return Part::scattered(data.data(), sizes);
+  }
+  return data.empty() ? Part{} : Part::strided(data[0], sizes[0], sizes[0]);
+}
 
-  [[nodiscard]] size_t output_size() const { return output_size_; }
-
-  void run(std::span<const void*> data, std::span<size_t> sizes, uint8_t* out) const;
-
- private:
-  const Hash& hash_;
-  std::optional<View> key_;
-  std::optional<size_t> xof_size_;
-  size_t output_size_;
-};
+// Memory that isn't zeroed. Its last owner may be an Arrow array, which frees it with no GIL.
+inline std::shared_ptr<uint8_t> allocate(size_t size) {
+  // Fresh pages of 4 KiB take about as long to fault in as to fill with digests, so ask for huge ones.
+  constexpr size_t huge_page_size = 1 << 21, arrow_alignment = 64;
+  const bool huge = size >= 2 * huge_page_size;
+  void* memory = nullptr;
+  if (posix_memalign(&memory, huge ? huge_page_size : arrow_alignment, size + 1) != 0) throw std::bad_alloc();
+  if (huge) madvise(memory, size, MADV_HUGEPAGE);
+  return {static_cast<uint8_t*>(memory), std::free};
+}
 
 }  // namespace hashjit::python

@@ -1,8 +1,9 @@
-"""Times the package beside hashlib and hmac, in CPU time on one thread.
+"""Times the package beside hashlib, hmac and polars-hash, in CPU time on one thread.
 
-    python -I benchmark.py [start] [calls] [columns] [--only REGEX]
+    python -I benchmark.py [start] [calls] [columns] [rows] [--only REGEX]
 
-`-I` makes it import the installed package, and not the sources beside it. `columns` needs NumPy and pyarrow.
+`-I` makes it import the installed package, and not the sources beside it. `columns` needs NumPy and pyarrow,
+and `rows` NumPy and polars-hash.
 Results are compared before anything is timed. The sides take turns, and each keeps its best time.
 """
 
@@ -56,6 +57,11 @@ DIGEST_CALLS = [
     ("hash.hmac_stream(KEY, data).digest()", "hmac.new(KEY, data, name).digest()"),
     ("hash.pbkdf2(KEY, KEY, 1, 32)", "hashlib.pbkdf2_hmac(name, KEY, KEY, 1, 32)"),
     ("hash.pbkdf2(KEY, KEY, 1000, 32)", "hashlib.pbkdf2_hmac(name, KEY, KEY, 1000, 32)"),
+]
+BLAKE2_CALLS = [
+    ("hashjit.new(name, data, key=KEY).digest()", "hashlib.new(name, data, key=KEY).digest()"),
+    ("hashjit.new(name, digest_size=20).digest()", "hashlib.new(name, digest_size=20).digest()"),
+    ("hash.bind(key=KEY).stream()", "rival(key=KEY)"),
 ]
 # What these add to the calls above is the same for every hash.
 SHA256_CALLS = [
@@ -137,6 +143,7 @@ def time_calls(only: str) -> None:
             STREAM_CALLS
             + (XOF_CALLS if length else DIGEST_CALLS)
             + (SHA256_CALLS if name == "sha256" else [])
+            + (BLAKE2_CALLS if name.startswith("blake2") else [])
         )
         for call in calls:
             ours, theirs = (statement.format(length=length) for statement in call)
@@ -220,9 +227,50 @@ def time_columns(only: str) -> None:
             print(f"| {name} | {theirs * 1e3:,.0f} | {taken * 1e3:,.0f} | {theirs / taken:.1f} |")
 
 
+def time_rows(only: str) -> None:
+    """Both sides start from a polars frame, and end with a polars Series of hex strings."""
+    os.environ["POLARS_MAX_THREADS"] = "1"
+    import numpy as np
+    import polars as pl
+    import polars_hash
+
+    random = np.random.default_rng(0)
+
+    def words(shortest: int, longest: int) -> list[str]:
+        return ["u" * size for size in random.integers(shortest, longest + 1, ROWS).tolist()]
+
+    frame = pl.DataFrame(
+        {
+            "id": random.permutation(ROWS),
+            "name": words(3, 20),
+            "email": [f"{word}{row}@example.org" for row, word in enumerate(words(0, 19))],  # 13 to 37 bytes
+            "cents": random.integers(-1000, 100_000, ROWS, np.int32),
+        }
+    )
+    md5, salt = hashjit.compile("md5", compile="eager"), "sixteen of salt:"
+    salted = polars_hash.concat_str(pl.lit(salt), "email").chash.sha2_256()
+    row_key = polars_hash.concat_str(frame.columns, separator="|").nchash.md5()
+    jobs: dict[str, tuple[Job, Job]] = {
+        "SHA-256 of a salt and a string": (
+            lambda: frame.select(salted).to_series(),
+            lambda: pl.Series(SHA256.digest_columns([salt, frame["email"]], hex=True)),
+        ),
+        "MD5 of two strings and two integers": (
+            lambda: frame.select(row_key).to_series(),
+            lambda: pl.Series(md5.digest_columns(frame.get_columns(), separator="|", hex=True)),
+        ),
+    }
+    print("| A million rows, as hex | polars-hash, ms | hashjit, ms | Times as fast |\n|---|---:|---:|---:|")
+    for title in filter(re.compile(only).search, jobs):
+        rival, job = jobs[title]
+        if not rival().equals(job()):
+            raise SystemExit(f"{title}: the results differ")
+        print_row(title, [[seconds(rival), seconds(job)] for _ in range(2 * TURNS)], 1e-3, 1)
+
+
 def main() -> None:
-    tables = {"start": time_start, "calls": time_calls, "columns": time_columns}
-    parser = argparse.ArgumentParser(description="Times the package beside hashlib and hmac.")
+    tables = {"start": time_start, "calls": time_calls, "columns": time_columns, "rows": time_rows}
+    parser = argparse.ArgumentParser(description="Times the package beside its rivals.")
     parser.add_argument(
         "tables", nargs="*", metavar="TABLE", help=f"any of {', '.join(tables)}; by default all"
     )

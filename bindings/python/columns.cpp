@@ -1,110 +1,23 @@
-// Hashes each row of a column, with no Python object for any of them.
-#include <map>
-
-#include "batches.hpp"
+// Hashes each row of one column or of several, with no Python object for any row.
 #include "digests.hpp"
 #include "records.hpp"
-#include "rows.hpp"
+#include "row_hasher.hpp"
 
 namespace hashjit::python {
 namespace {
-
-// Writes the digests of chunk after chunk, and marks their nulls. A table is filled across chunks, so that
-// short ones fill the lanes too. All of it runs without the GIL.
-class ColumnHasher {
- public:
-  ColumnHasher(const BatchHasher& hasher, size_t rows, uint8_t* out, uint8_t* nulls)
-      : hasher_(hasher),
-        size_(hasher.output_size()),
-        table_(std::min(rows, BatchHasher::most_messages)),
-        out_(out),
-        nulls_(nulls) {}
-
-  void run(std::span<const Chunk> chunks) {
-    for (const Chunk& chunk : chunks) {
-      const bool repeats = chunk.dictionary && chunk.dictionary->values.rows <= chunk.dictionary->uses / 2;
-      repeats ? look_up(chunk) : add(chunk);
-    }
-    flush();
-  }
-
- private:
-  void add(const Chunk& chunk) {
-    for (size_t row = 0; row < chunk.rows;) {
-      const size_t before = table_.rows();
-      chunk.read(row, row + std::min(chunk.rows - row, table_.room()), table_);
-      row += table_.rows() - before;
-      if (row < chunk.rows) flush();
-    }
-  }
-
-  void flush() {
-    hasher_.run(table_.data(), table_.sizes(), out_);
-    // The digests lie together at the start. From the last one back, each moves out to its row.
-    const View nulls = table_.nulls();
-    for (size_t row = nulls.size(), hashed = table_.sizes().size(); row > hashed;) {
-      uint8_t* const place = out_ + (--row * size_);
-      nulls_[row] = nulls[row];
-      nulls[row] != 0 ? std::memset(place, 0, size_) : std::memcpy(place, out_ + (--hashed * size_), size_);
-    }
-    skip(nulls.size());
-    table_.clear();
-    hear_signals();  // A table may be too short for the library to ask, however long the column is.
-  }
-
-  struct HashedDictionary {
-    Bytes digests, nulls;
-    size_t uses_left;
-  };
-
-  // Each value is hashed once, however many chunks share the dictionary.
-  HashedDictionary& hashed(const Dictionary& dictionary) {
-    const auto [entry, is_new] = dictionaries_.try_emplace(&dictionary);
-    HashedDictionary& result = entry->second;
-    if (!is_new) return result;
-    const Chunk& values = dictionary.values;
-    result = {Bytes(values.rows * size_), Bytes(values.rows), dictionary.uses};
-    ColumnHasher(hasher_, values.rows, result.digests.data(), result.nulls.data()).run({&values, 1});
-    return result;
-  }
-
-  void look_up(const Chunk& chunk) {
-    flush();
-    HashedDictionary& values = hashed(*chunk.dictionary);
-    for_rows(chunk.rows, 0, [&](size_t row) {
-      const std::optional<size_t> place = chunk.place_of(row);
-      nulls_[row] = place ? values.nulls[*place] : 1;
-      uint8_t* const out = out_ + (row * size_);
-      place ? std::memcpy(out, &values.digests[*place * size_], size_) : std::memset(out, 0, size_);
-    });
-    skip(chunk.rows);
-    values.uses_left -= chunk.rows;
-    if (values.uses_left == 0) dictionaries_.erase(chunk.dictionary.get());
-  }
-
-  void skip(size_t rows) {
-    out_ += rows * size_;
-    nulls_ += rows;
-  }
-
-  const BatchHasher& hasher_;
-  size_t size_;
-  RowTable table_;
-  uint8_t *out_, *nulls_;
-  std::map<const Dictionary*, HashedDictionary> dictionaries_;
-};
 
 nb::handle helpers() {
   static nb::handle kept;
   return import_once("hashjit._columns", kept);
 }
 
-Column open_column(nb::handle object) {
-  const nb::object parts = call_method(helpers(), "describe", object);
+Column open_column(nb::handle object, Integers integers) {
+  const nb::object parts =
+      call_method(helpers(), "describe", object, nb::bool_(integers == Integers::as_text));
   const auto kind = nb::cast<std::string>(parts[0]);
-  if (kind == "arrow array") return arrow_array_column(parts[1], parts[2]);
-  if (kind == "arrow stream") return arrow_stream_column(parts[1]);
-  if (kind == "objects") return object_column(parts[1], parts[2], parts[3]);
+  if (kind == "arrow array") return arrow_array_column(parts[1], parts[2], integers);
+  if (kind == "arrow stream") return arrow_stream_column(parts[1], integers);
+  if (kind == "objects") return object_column(parts[1], parts[2], parts[3], integers);
   if (kind == "StringDType") return string_dtype_column(parts[1], parts[2], parts[3]);
   return fixed_width_column(kind, parts[1], parts[2]);
 }
@@ -117,35 +30,75 @@ nb::handle hmac_key_of(const CompiledHash& hash, nb::handle key, nb::handle hmac
   if (!spec.starts_with("blake")) return key;
   const std::string name = spec.substr(0, spec.find(',')), package = name == "blake3" ? name : "hashlib";
   throw Error(HASHJIT_BAD_INPUT, "`key` is ambiguous, since " + name +
-                                     " has a keyed mode of its own: pass hmac_key=... for an HMAC, or call " +
-                                     package + "." + name + "(row, key=...) for that mode");
+                                     " has a keyed mode of its own: pass hmac_key=... for an HMAC, or " +
+                                     "use hash.bind(key=...) for what " + package + "." + name +
+                                     "(row, key=...) gives");
+}
+
+// On one thread, a slice's tables and joined messages stay in the core's own cache. Several threads, or a
+// device, need more work in each call.
+size_t slice_rows(const CompiledHash& hash, size_t parts) {
+  constexpr size_t cached_rows = 4096;
+  return parts > 1 && hash.options.threads == 1 ? cached_rows : most_messages;
+}
+
+Digests digests_of(const Recipe& recipe, std::span<const Column> columns, std::unique_ptr<Buffer> out = {}) {
+  StringKind strings = StringKind::plain;
+  for (const Column& column : columns) strings = std::max(strings, column.strings);
+  Digests digests(columns[0].rows(), recipe.result_size(), recipe.hex ? std::optional(strings) : std::nullopt,
+                  std::move(out));
+  without_gil([&] { hash_rows(recipe, columns, digests.bytes(), digests.null_flags()); });
+  return digests;
 }
 
 Digests digest_column(const CompiledHash& hash, nb::handle object, nb::handle key, nb::handle hmac_key,
-                      nb::handle out) {
+                      nb::handle out, bool hex) {
   key = hmac_key_of(hash, key, hmac_key);
   std::optional<Buffer> secret;
   if (!key.is_none()) secret.emplace(key);
-  const Column column = open_column(object);
-  const size_t rows = column.rows();
+  const Hash hasher = secret ? bound_to(hash, {{"hmac_key", *secret}}) : Hash(hash);
+  const Recipe recipe{.hash = hasher, .hex = hex, .slice_rows = slice_rows(hash, 1)};
+  const Column column = open_column(object, Integers::refused);
+  if (out.is_none()) return digests_of(recipe, {&column, 1});
 
-  std::unique_ptr<Buffer> room;
-  if (!out.is_none()) {
-    room = std::make_unique<Buffer>(
-        call_method(helpers(), "checked_out", out, nb::int_(rows), nb::int_(hash.digest_size())),
-        PyBUF_WRITABLE);
-    for (const View read : column.memory)
-      detail::require(!detail::overlap(read, *room), "`out` overlaps the column: give it memory of its own");
-    detail::require(!secret || !detail::overlap(*secret, *room),
-                    "`out` overlaps the key: give it memory of its own");
-    if (column.rehearse) without_gil(column.rehearse);
+  auto room = std::make_unique<Buffer>(call_method(helpers(), "checked_out", out, nb::int_(column.rows()),
+                                                   nb::int_(recipe.result_size()), nb::bool_(hex)),
+                                       PyBUF_WRITABLE);
+  for (const View read : column.memory)
+    detail::require(!detail::overlap(read, *room), "`out` overlaps the column: give it memory of its own");
+  detail::require(!secret || !detail::overlap(*secret, *room),
+                  "`out` overlaps the key: give it memory of its own");
+  without_gil([&] { column.check(); });
+  return digests_of(recipe, {&column, 1}, std::move(room));
+}
+
+Digests digest_columns(const CompiledHash& hash, nb::handle given, nb::handle separator, nb::handle null,
+                       bool hex) {
+  const nb::object plan = call_method(helpers(), "plan_rows", given, separator, null);
+  const nb::object parts = plan[0], stand_in = plan[1];
+  Recipe recipe{.hash = hash, .parts = {}, .hex = hex, .slice_rows = slice_rows(hash, nb::len(parts))};
+  if (!stand_in.is_none()) recipe.null = view_of(stand_in);
+  std::vector<Column> columns;
+  std::vector<std::string> labels;
+  for (const nb::handle part : nb::borrow<nb::list>(parts)) {
+    if (nb::isinstance<nb::bytes>(part)) {
+      recipe.parts.emplace_back(view_of(part));
+      continue;
+    }
+    recipe.parts.emplace_back();
+    labels.push_back(nb::cast<std::string>(part[0]));
+    naming(labels.back(), [&] { columns.push_back(open_column(part[1], Integers::as_text)); });
+    if (columns.back().rows() != columns[0].rows()) {
+      throw Error(HASHJIT_BAD_INPUT, labels.back() + " has " + std::to_string(columns.back().rows()) +
+                                         " rows, and " + labels[0] + " has " +
+                                         std::to_string(columns[0].rows()));
+    }
   }
-  Digests digests(rows, hash.digest_size(), std::move(room));
-  without_gil([&] {
-    const BatchHasher hasher(hash, secret ? std::optional<View>(*secret) : std::nullopt);
-    ColumnHasher(hasher, rows, digests.bytes(), digests.null_flags()).run(column.chunks);
-  });
-  return digests;
+  try {
+    return digests_of(recipe, columns);
+  } catch (const ColumnError& error) {
+    throw Error(error.status(), labels[error.column] + ": " + error.what());
+  }
 }
 
 nb::bytes digest_packed(const CompiledHash& hash, nb::handle data, nb::handle offsets) {
@@ -153,13 +106,13 @@ nb::bytes digest_packed(const CompiledHash& hash, nb::handle data, nb::handle of
   const std::vector<uint64_t> starts = to_counts(offsets, "offsets");
   detail::require(std::ranges::is_sorted(starts), "the offsets fall");
   detail::require(starts.empty() || starts.back() <= bytes.size(), "the last offset is beyond the data");
-  const Chunk chunk = chunk_of(
+  Column column;
+  column.chunks.push_back(chunk_of(
       starts.empty() ? 0 : starts.size() - 1, [](size_t) { return false; },
-      [&](size_t row) { return View(bytes.data() + starts[row], starts[row + 1] - starts[row]); });
-  return filled(chunk.rows * hash.digest_size(), [&](std::span<uint8_t> out) {
-    const BatchHasher hasher(hash);
-    Bytes nulls(chunk.rows);
-    ColumnHasher(hasher, chunk.rows, out.data(), nulls.data()).run({&chunk, 1});
+      [&](size_t row) { return View(bytes.data() + starts[row], starts[row + 1] - starts[row]); }));
+  return filled(column.rows() * hash.digest_size(), [&](std::span<uint8_t> out) {
+    Bytes nulls(column.rows());
+    hash_rows({hash}, {&column, 1}, out.data(), nulls.data());
   });
 }
 
@@ -171,26 +124,26 @@ nb::object to_numpy(nb::handle self, nb::handle dtype, nb::handle copy) {
 }  // namespace
 
 void bind_columns(nb::module_& module, nb::class_<CompiledHash>& hash) {
-  nb::class_<Digests>(module, "Digests")
+  nb::class_<Digests>(module, "Digests", nb::is_generic())
       .def("__len__", &Digests::rows)
       .def("__getitem__", &Digests::at, "row"_a)
       .def("__iter__", [](nb::handle self) { return nb::steal(PySeqIter_New(self.ptr())); })
       .def_prop_ro("data", &Digests::data)
+      .def_prop_ro("hex", &Digests::is_hex)
       .def_prop_ro("nulls", &Digests::nulls)
       .def_prop_ro("null_count", &Digests::null_count)
       .def("__reduce__",
            [](nb::pointer_and_handle<Digests> self) { return reduce_to_state(self.h, self.p->state()); })
-      .def("__setstate__",
-           [](Digests& self, const nb::tuple& state) {
-             new (&self) Digests(to_count(state[0], "a digest's size"), Buffer(state[1]), Buffer(state[2]));
-           })
+      .def("__setstate__", [](Digests& self, const nb::tuple& state) { new (&self) Digests(state); })
       .def("__array__", to_numpy, "dtype"_a = nb::none(), "copy"_a = nb::none())
       .def(
           "__arrow_c_array__",
           [](const Digests& self, nb::handle /*requested_schema*/) { return self.to_arrow(); },
           "requested_schema"_a = nb::none());
   hash.def("digest_column", digest_column, "column"_a, nb::kw_only(), "key"_a = nb::none(),
-           "hmac_key"_a = nb::none(), "out"_a = nb::none())
+           "hmac_key"_a = nb::none(), "out"_a = nb::none(), "hex"_a = false)
+      .def("digest_columns", digest_columns, "columns"_a, "separator"_a = nb::bytes(""),
+           "null"_a = nb::none(), "hex"_a = false)
       .def("digest_packed", digest_packed, "data"_a, "offsets"_a);
 }
 

@@ -23,8 +23,9 @@ using namespace nb::literals;
 // Python's Hash. It keeps its options and its text for pickling.
 struct CompiledHash : Hash {
   Options options;
-  std::string text;  // that compiles to it again
-  nb::str name;      // as hashlib spells it
+  std::string text;     // that compiles to it again
+  nb::str name;         // as hashlib spells it
+  std::string bound{};  // the names of the arguments that it holds
 };
 
 void bind_batches(nb::class_<CompiledHash>& hash);
@@ -215,6 +216,30 @@ nb::bytes filled(size_t size, Fill fill) {
   nb::bytes out(nullptr, size);
   without_gil([&] { fill(std::span(reinterpret_cast<uint8_t*>(PyBytes_AsString(out.ptr())), size)); });
   return out;
+}
+
+// Puts the name of what is at fault in front of any refusal from `work`.
+template <class Work>
+void naming(std::string_view subject, Work work) {
+  const auto named = [&](const char* cause) { return std::string(subject) + ": " + cause; };
+  try {
+    work();
+  } catch (const Error& error) {
+    throw Error(error.status(), named(error.what()));
+  } catch (const nb::builtin_exception& error) {
+    throw nb::builtin_exception(error.type(), named(error.what()).c_str());
+  } catch (const nb::python_error& error) {
+    if (error.matches(PyExc_TypeError)) throw nb::type_error(named(nb::str(error.value()).c_str()).c_str());
+    if (error.matches(PyExc_ValueError))
+      throw Error(HASHJIT_BAD_INPUT, named(nb::str(error.value()).c_str()));
+    throw;
+  }
+}
+
+inline Hash bound_to(const Hash& hash, const std::vector<Argument>& arguments) {
+  size_t size = 0;
+  for (const Argument& argument : arguments) size += argument.bytes.size();
+  return without_gil_if_long(size, [&] { return hash.bind(arguments); });
 }
 
 // Whether `work` ended without an exception from Python. If not, that exception is left set.

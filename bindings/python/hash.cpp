@@ -22,6 +22,32 @@ nb::bytes compress(const CompiledHash& hash, nb::handle state, nb::handle blocks
   return to_bytes(out);
 }
 
+nb::bytes compress_many(const CompiledHash& hash, nb::handle states, nb::handle blocks) {
+  const Buffer starts(states), data(blocks);
+  return filled(starts.size(), [&](std::span<uint8_t> out) {
+    std::ranges::copy(starts, out.begin());
+    hash.compress_many(out, data);
+  });
+}
+
+CompiledHash bind_arguments(const CompiledHash& hash, const nb::kwargs& given) {
+  Holder holder;
+  std::vector<Argument> arguments;
+  std::string names = hash.bound;
+  for (const auto& item : given) {
+    const auto name = nb::cast<std::string_view>(item.first);
+    detail::require(name.find('\0') == name.npos, "an argument's name has a zero byte");
+    naming(name, [&] { arguments.push_back({nb::cast<const char*>(item.first), holder.hold(item.second)}); });
+    names.append(names.empty() ? "" : ", ").append(name);
+  }
+  const nb::str name = given.contains("hmac_key") ? nb::str(nb::str("hmac-") + hash.name) : hash.name;
+  return {bound_to(hash, arguments), hash.options, hash.text, name, names};
+}
+
+std::string describe(const CompiledHash& hash) {
+  return "<hashjit.Hash " + hash.spec() + (hash.bound.empty() ? "" : " bound to " + hash.bound) + ">";
+}
+
 nb::bytes hmac(const CompiledHash& hash, nb::handle key, nb::handle data) {
   const Buffer secret(key), message(data);
   return to_bytes(without_gil_if_long(std::max(secret.size(), message.size()),
@@ -61,6 +87,8 @@ void bind_errors(nb::module_& module) {
 
 // A pickle holds no code: its reader compiles the spec again.
 nb::tuple reduce(const CompiledHash& hash) {
+  if (!hash.bound.empty())
+    throw nb::type_error("a bound hash can't be pickled: pickle the unbound one, and call bind on its copy");
   const Options& options = hash.options;
   return nb::make_tuple(nb::module_::import_("hashjit").attr("_unpickle_hash"),
                         nb::make_tuple(hash.text, options.backend, options.lanes, options.threads,
@@ -76,7 +104,7 @@ void bind(nb::module_& module) {
       .def_prop_ro("digest_size", &Hash::digest_size)
       .def_prop_ro("block_size", &Hash::block_size)
       .def_prop_ro("state_size", &Hash::state_size)
-      .def("__repr__", [](const CompiledHash& self) { return "<hashjit.Hash " + self.spec() + ">"; })
+      .def("__repr__", describe)
       .def(
           "explain",
           [](const CompiledHash& self, std::string_view shape, bool json) {
@@ -85,8 +113,13 @@ void bind(nb::module_& module) {
           "shape"_a = "", nb::kw_only(), "json"_a = false)
       .def("__call__", digest, "data"_a)
       .def("__reduce__", reduce)
+      // A hash never changes, so it serves as its own copy, arguments and all.
+      .def("__copy__", [](nb::handle self) { return self; })
+      .def("__deepcopy__", [](nb::handle self, nb::handle /*memo*/) { return self; })
+      .def("bind", bind_arguments)
       .def("xof", xof, "data"_a, "size"_a)
       .def("compress", compress, "state"_a, "blocks"_a)
+      .def("compress_many", compress_many, "states"_a, "blocks"_a)
       .def("hmac", hmac, "key"_a, "data"_a)
       .def("pbkdf2", pbkdf2, "password"_a, "salt"_a, "iterations"_a, "size"_a);
   bind_batches(hash);

@@ -59,6 +59,14 @@ nb::bytes layout_chain(const HashLayout& self, nb::handle values, nb::handle ite
   });
 }
 
+std::optional<uint64_t> search(const HashLayout& self, nb::handle mask, nb::handle target,
+                               nb::handle midstates, nb::handle input, nb::handle first, nb::handle count) {
+  const Buffer bits(mask), wanted(target), states(midstates), data(input);
+  Search job{bits, wanted, states, data, to_count(first, "first")};
+  if (!count.is_none()) job.count = to_count(count, "count");
+  return without_gil([&] { return self.layout.search(job); });
+}
+
 HashLayout with_secret(const HashLayout& self, nb::handle secret) {
   return {self.hash, self.text, self.layout.with_secret(Buffer(secret)), true};
 }
@@ -86,7 +94,9 @@ void bind_layouts(nb::module_& module, nb::class_<CompiledHash>& hash) {
       .def("digest", layout_digest, nb::kw_only(), "midstates"_a = empty, "inputs"_a = empty,
            "counters"_a = nb::tuple())
       .def("chain", layout_chain, "values"_a, "iterations"_a, nb::kw_only(), "midstates"_a = empty,
-           "inputs"_a = empty, "counters"_a = nb::tuple());
+           "inputs"_a = empty, "counters"_a = nb::tuple())
+      .def("search", search, "mask"_a, "target"_a, nb::kw_only(), "midstates"_a = empty, "input"_a = empty,
+           "first"_a = 0, "count"_a = nb::none());
   hash.def("chain", chain, "values"_a, "iterations"_a);
   hash.def(
       "layout",

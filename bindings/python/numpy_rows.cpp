@@ -55,7 +55,7 @@ Chunk rewritten_chunk(size_t rows, IsNull is_null, size_t most, Write write) {
       }
       uint8_t* const room = table.scratch(most);
       if (room == nullptr) return;
-      table.add_scratch(write(row, room));
+      table.add(table.use_scratch(write(row, room)));
     }
   };
   return chunk;
@@ -161,8 +161,9 @@ class StringReader {
   npy_string_allocator* allocator_;
 };
 
-// A null gives none.
-std::optional<View> bytes_of(nb::handle item, size_t row, nb::handle null_markers, Column& column) {
+// A null gives none. `numerals` keeps the text of integers, and is null where those are refused.
+std::optional<View> bytes_of(nb::handle item, size_t row, nb::handle null_markers, nb::list* numerals,
+                             Column& column) {
   PyObject* const object = item.ptr();
   if (PyUnicode_Check(object)) {
     Py_ssize_t size = 0;
@@ -178,6 +179,11 @@ std::optional<View> bytes_of(nb::handle item, size_t row, nb::handle null_marker
     return column.memory.emplace_back(column.keep<Buffer>(item));
   for (const nb::handle marker : nb::borrow<nb::tuple>(null_markers)) {
     if (item.is(marker)) return {};
+  }
+  if (numerals != nullptr && PyIndex_Check(object) != 0 && !PyBool_Check(object)) {
+    const nb::object text = checked(parking_at_exit([&] { return PyNumber_ToBase(object, 10); }));
+    numerals->append(text);
+    return bytes_of(text, row, null_markers, nullptr, column);
   }
   throw nb::type_error(("row " + std::to_string(row) + " has the type " + nb::inst_name(item).c_str() +
                         ": convert each row to str or bytes, or to None for a null")
@@ -215,6 +221,14 @@ Column fixed_width_column(std::string_view kind, nb::handle array, nb::handle ma
         if (!is_null(row)) encode(row, spare.data());
       });
     };
+  } else if (kind.ends_with("i") || kind.ends_with("u")) {
+    add(with_integer_type(grid.width, kind.ends_with("i"), [&]<class Integer>(Integer) {
+      return decimal_chunk(grid.rows, is_null, [grid, big_endian = kind.starts_with(">")](size_t row) {
+        auto bytes = load<std::array<uint8_t, sizeof(Integer)>>(grid.row(row));
+        if (big_endian) std::ranges::reverse(bytes);
+        return std::bit_cast<Integer>(bytes);
+      });
+    }));
   } else if (grid.step == 1) {
     add(chunk_of(grid.rows, is_null, [grid](size_t row) { return View(grid.row(row), grid.width); }));
   } else {
@@ -253,23 +267,24 @@ Column string_dtype_column(nb::handle array, nb::handle mask, nb::handle missing
       uint8_t* const room = table.scratch(text->size());
       if (room == nullptr) return;
       std::ranges::copy(*text, room);
-      table.add_scratch(text->size());
+      table.add(table.use_scratch(text->size()));
     }
   };
   return column;
 }
 
-Column object_column(nb::handle items, nb::handle mask, nb::handle null_markers) {
+Column object_column(nb::handle items, nb::handle mask, nb::handle null_markers, Integers integers) {
   Column column;
   const auto& objects = column.keep<nb::list>(nb::borrow<nb::list>(items));
   const auto is_masked = nulls_of(mask, objects.size(), column);
+  nb::list* const numerals = integers == Integers::as_text ? &column.keep<nb::list>() : nullptr;
   // Every row that isn't null has an address, even an empty one.
   auto& rows = column.keep<std::vector<View>>(objects.size());
   for (size_t row = 0; row < rows.size(); ++row) {
     if (row % 4096 == 0 && PyErr_CheckSignals() != 0) throw nb::python_error();
     if (is_masked(row)) continue;
     const nb::handle item = PyList_GetItem(objects.ptr(), static_cast<Py_ssize_t>(row));
-    if (const auto bytes = bytes_of(item, row, null_markers, column))
+    if (const auto bytes = bytes_of(item, row, null_markers, numerals, column))
       rows[row] = bytes->empty() ? View("", 0) : *bytes;
   }
   column.chunks.push_back(chunk_of(

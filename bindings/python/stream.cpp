@@ -34,34 +34,26 @@ class SharedStream {
   }
 
   static void update_many(const nb::iterable& streams, const nb::iterable& data) {
-    nb::list held;
-    for_each_item(streams, [&](nb::handle stream) { held.append(stream); });
-    std::vector<SharedStream*> shared(held.size());
-    for (size_t i = 0; i < shared.size(); ++i) {
-      if (!nb::try_cast(held[i], shared[i]) || shared[i] == nullptr)
-        throw nb::type_error("each stream must be a hashjit.Stream");
-    }
+    const Group group(streams);
     const Pieces pieces(data);
-    detail::require(pieces.views.size() == shared.size(), "each stream needs one piece of data");
+    detail::require(pieces.views.size() == group.members.size(), "each stream needs one piece of data");
     size_t size = 0;
     for (const View piece : pieces.views) size += piece.size();
-    if (std::ranges::all_of(shared, [&](SharedStream* one) { return one->turnstile_.is_open_for(size); }))
-      return update_locked(shared, pieces.views, size);
-    std::deque<Turnstile::Visit> visits;
-    for (SharedStream* stream : shared) visits.emplace_back(stream->turnstile_);
-    without_gil([&] {
-      // Every thread takes the locks in the same order.
-      std::vector<SharedStream*> in_order = shared;
-      std::ranges::sort(in_order);
-      detail::require(std::ranges::adjacent_find(in_order) == in_order.end(), "a stream is listed twice");
-      std::vector<std::unique_lock<std::recursive_timed_mutex>> locks;
-      std::deque<Turnstile::Change> changes;
-      for (SharedStream* stream : in_order) {
-        locks.push_back(stream->turnstile_.wait());
-        changes.emplace_back(stream->turnstile_);
-      }
-      update_locked(shared, pieces.views, size);
+    group.change(size, [&](std::span<Stream*> each) { Stream::update_many(each, pieces.views); });
+  }
+
+  static nb::list squeeze_many(const nb::iterable& streams, nb::handle length) {
+    const Group group(streams);
+    const size_t size = total_size(group.members.size(), to_count(length, "size"));
+    const nb::bytes outputs(nullptr, size);
+    const std::span out(reinterpret_cast<uint8_t*>(PyBytes_AsString(outputs.ptr())), size);
+    group.change(size, [&](std::span<Stream*> each) {
+      Stream::squeeze_many(each, out);
+      for (SharedStream* member : group.members) member->squeezed_ = true;
     });
+    nb::list each;
+    append_each(each, out, group.members.size());
+    return each;
   }
 
   void reset() {
@@ -157,18 +149,58 @@ class SharedStream {
     return size > short_size && size / block_size() >= 1 << 14;
   }
 
-  static void update_locked(std::span<SharedStream* const> shared, const std::vector<View>& pieces,
-                            size_t size) {
-    const bool copied = !shared.empty() && shared[0]->may_hear_signals(size);
-    std::vector<Stream> copies;
-    copies.reserve(copied ? shared.size() : 0);
-    std::vector<Stream*> streams;
-    streams.reserve(shared.size());
-    for (SharedStream* one : shared)
-      streams.push_back(copied ? &copies.emplace_back(one->stream_) : &one->stream_);
-    Stream::update_many(streams, pieces);
-    for (size_t i = 0; i < copies.size(); ++i) shared[i]->stream_ = std::move(copies[i]);
-  }
+  // Streams that change together.
+  class Group {
+   public:
+    explicit Group(const nb::iterable& streams) {
+      for_each_item(streams, [&](nb::handle stream) { held_.append(stream); });
+      members.resize(held_.size());
+      for (size_t i = 0; i < members.size(); ++i) {
+        if (!nb::try_cast(held_[i], members[i]) || members[i] == nullptr)
+          throw nb::type_error("each stream must be a hashjit.Stream");
+      }
+    }
+
+    // `work` takes in or gives out `size` bytes in all.
+    template <class Work>
+    void change(size_t size, Work work) const {
+      if (std::ranges::all_of(members, [&](SharedStream* one) { return one->turnstile_.is_open_for(size); }))
+        return change_locked(size, work);
+      std::deque<Turnstile::Visit> visits;
+      for (SharedStream* stream : members) visits.emplace_back(stream->turnstile_);
+      without_gil([&] {
+        // Every thread takes the locks in the same order.
+        std::vector<SharedStream*> in_order = members;
+        std::ranges::sort(in_order);
+        detail::require(std::ranges::adjacent_find(in_order) == in_order.end(), "a stream is listed twice");
+        std::vector<std::unique_lock<std::recursive_timed_mutex>> locks;
+        std::deque<Turnstile::Change> changes;
+        for (SharedStream* stream : in_order) {
+          locks.push_back(stream->turnstile_.wait());
+          changes.emplace_back(stream->turnstile_);
+        }
+        change_locked(size, work);
+      });
+    }
+
+    std::vector<SharedStream*> members;
+
+   private:
+    template <class Work>
+    void change_locked(size_t size, Work work) const {
+      const bool copied = !members.empty() && members[0]->may_hear_signals(size);
+      std::vector<Stream> copies;
+      copies.reserve(copied ? members.size() : 0);
+      std::vector<Stream*> streams;
+      streams.reserve(members.size());
+      for (SharedStream* one : members)
+        streams.push_back(copied ? &copies.emplace_back(one->stream_) : &one->stream_);
+      work(streams);
+      for (size_t i = 0; i < copies.size(); ++i) members[i]->stream_ = std::move(copies[i]);
+    }
+
+    nb::list held_;
+  };
 
   Stream stream_;
   Traits traits_;
@@ -180,38 +212,85 @@ StreamObject open_stream(const CompiledHash& hash, nb::handle data, nb::handle /
   return SharedStream::open(hash, hash.stream(), data);
 }
 
-// The hashes that `new` has compiled of late, by their specs.
+using Text = std::optional<nb::str>;
+
+// The hashes that `new` has compiled of late, by their specs. None is bound, so no key stays here.
 class RecentHashes {
  public:
   explicit RecentHashes(nb::handle compile) : compile_(compile) {}
 
-  [[nodiscard]] nb::object get(const nb::str& spec) const {
-    if (PyObject* const known = PyDict_GetItem(hashes_.ptr(), spec.ptr())) return nb::borrow(known);
-    nb::object hash = call(compile_, spec);
-    if (hashes_.size() >= most) nb::del(hashes_[nb::borrow((*hashes_.begin()).first)]);
-    hashes_[spec] = hash;
-    return hash;
+  [[nodiscard]] nb::object get(const Text& spec, const Text& name) const {
+    if (spec.has_value() == name.has_value()) throw nb::type_error("new() takes either a spec or a name");
+    const nb::str& text = spec ? *spec : *name;
+    return find_or_make(text, [&] { return call(compile_, text); });
+  }
+
+  // As in hashlib, the name stays the same.
+  [[nodiscard]] nb::object resized(const CompiledHash& hash, uint32_t digest_size) const {
+    return find_or_make(nb::make_tuple(hash.text, digest_size), [&] {
+      const std::string text = hash.text + (hash.text.find('\n') != std::string::npos ? "\n" : "") +
+                               ",digest_bits=" + std::to_string(uint64_t{8} * digest_size);
+      nb::object other;
+      naming("digest_size", [&] { other = call(compile_, nb::cast(text)); });
+      nb::inst_ptr<CompiledHash>(other)->name = hash.name;
+      return other;
+    });
   }
 
  private:
+  template <class Make>
+  [[nodiscard]] nb::object find_or_make(nb::handle key, Make make) const {
+    if (PyObject* const known = PyDict_GetItem(hashes_.ptr(), key.ptr())) return nb::borrow(known);
+    nb::object hash = make();
+    if (hashes_.size() >= most) nb::del(hashes_[nb::borrow((*hashes_.begin()).first)]);
+    hashes_[key] = hash;
+    return hash;
+  }
+
   static constexpr size_t most = 64;
   nb::handle compile_;
   nb::dict hashes_;
 };
 
+// An ellipsis stands for what the caller left out: a `None` that was meant to be a key must be refused.
+StreamObject open_with_arguments(const CompiledHash& hash, nb::handle data, nb::handle key, nb::handle salt,
+                                 nb::handle person) {
+  Holder holder;
+  std::vector<Argument> arguments;
+  for (const auto& given : {std::pair("key", key), std::pair("salt", salt), std::pair("person", person)}) {
+    if (given.second.is(Py_Ellipsis)) continue;
+    naming(given.first, [&] { arguments.push_back({given.first, holder.hold(given.second)}); });
+  }
+  return SharedStream::open(hash, arguments.empty() ? hash.stream() : bound_to(hash, arguments).stream(),
+                            data);
+}
+
+// The first overload spares the usual calls the cost of more keywords.
 void bind_new(nb::module_& module) {
-  using Text = std::optional<nb::str>;
+  const RecentHashes hashes(nb::getattr(module, "compile").release());
+  const nb::bytes empty("");
   module.def(
       "new",
-      [hashes = RecentHashes(nb::getattr(module, "compile").release())](
-          const Text& spec, nb::handle data, const Text& name, nb::handle /*usedforsecurity*/) {
-        if (spec.has_value() == name.has_value()) throw nb::type_error("new() takes either a spec or a name");
-        const nb::object hash = hashes.get(spec ? *spec : *name);
-        return open_stream(*nb::inst_ptr<CompiledHash>(hash), data);
+      [hashes](const Text& spec, nb::handle data, const Text& name, nb::handle /*usedforsecurity*/) {
+        return open_stream(*nb::inst_ptr<CompiledHash>(hashes.get(spec, name)), data);
       },
-      "spec"_a = nb::none(), "data"_a = nb::bytes(""), nb::kw_only(), "name"_a = nb::none(),
+      "spec"_a = nb::none(), "data"_a = empty, nb::kw_only(), "name"_a = nb::none(),
       "usedforsecurity"_a.none() = true,
       "As `hashlib.new`, for any spec. `name` is hashlib's word for it. `usedforsecurity` changes nothing.");
+  module.def(
+      "new",
+      [hashes](const Text& spec, nb::handle data, const Text& name, nb::handle /*usedforsecurity*/,
+               nb::handle key, nb::handle salt, nb::handle person, nb::handle digest_size) {
+        nb::object hash = hashes.get(spec, name);
+        if (!digest_size.is(Py_Ellipsis))
+          hash = hashes.resized(*nb::inst_ptr<CompiledHash>(hash),
+                                to_count<uint32_t>(digest_size, "digest_size"));
+        return open_with_arguments(*nb::inst_ptr<CompiledHash>(hash), data, key, salt, person);
+      },
+      "spec"_a = nb::none(), "data"_a = empty, nb::kw_only(), "name"_a = nb::none(),
+      "usedforsecurity"_a.none() = true, "key"_a.none() = nb::ellipsis(), "salt"_a.none() = nb::ellipsis(),
+      "person"_a.none() = nb::ellipsis(), "digest_size"_a.none() = nb::ellipsis(),
+      "The same with BLAKE2's parameters, for any hash that has them.");
 }
 
 StreamObject hmac_stream(const CompiledHash& hash, nb::handle key, nb::handle data) {
@@ -236,6 +315,7 @@ void bind_streams(nb::module_& module, nb::class_<CompiledHash>& hash) {
            [](const SharedStream& self) { return nb::str("<hashjit.Stream {}>").format(self.name()); })
       .def("update", &SharedStream::update, "data"_a)
       .def_static("update_many", &SharedStream::update_many, "streams"_a, "data"_a)
+      .def_static("squeeze_many", &SharedStream::squeeze_many, "streams"_a, "size"_a)
       .def("reset", &SharedStream::reset)
       .def("digest", &SharedStream::digest, "length"_a = nb::none())
       .def("hexdigest", &SharedStream::hexdigest, "length"_a = nb::none())

@@ -394,12 +394,13 @@ class Stubs(unittest.TestCase):
                 case ast.ClassDef(name) if not name.startswith("_"):
                     self.check(node.body, getattr(scope, name))
                 case ast.FunctionDef(name):
-                    # nanobind's docstring is the signature.
-                    found = re.findall(r"(\w+): ", getattr(scope, name).__doc__)
+                    # nanobind's docstring starts with a line for each signature.
+                    signatures = getattr(scope, name).__doc__.split("\n\n")[0].splitlines()
+                    found = [re.findall(r"(\w+): ", signature) for signature in signatures]
                     stated = [
                         each.arg for each in node.args.args + node.args.kwonlyargs if each.arg != "self"
                     ]
-                    self.assertEqual(stated, found, name)
+                    self.assertIn(stated, found, name)
                 case ast.AnnAssign(ast.Name(name)) | ast.Assign([ast.Name(name)]):
                     pass
                 case _:

@@ -60,6 +60,20 @@ class LongOutput(unittest.TestCase):
         stream.reset()
         self.assertEqual(stream.digest(5), hashlib.shake_128().digest(5))
 
+    def test_squeeze_many(self) -> None:
+        for size in (0, 5, 500, 2**17):
+            streams = [SHAKE.stream(message) for message in MESSAGES[:40]]
+            starts = Stream.squeeze_many(iter(streams), size)
+            outputs = [start + stream.squeeze(9) for start, stream in zip(starts, streams, strict=True)]
+            self.assertTrue(
+                outputs == [hashlib.shake_128(message).digest(size + 9) for message in MESSAGES[:40]]
+            )
+        stream = SHAKE.stream()
+        self.assertRaisesRegex(hashjit.Error, "twice", Stream.squeeze_many, [stream, stream], 1)
+        self.assertRaisesRegex(hashjit.Error, "output", Stream.squeeze_many, [SHA256.stream()], 1)
+        self.assertEqual((Stream.squeeze_many([], 1), Stream.squeeze_many([stream], 1)), ([], [b"\x7f"]))
+        self.assertRaisesRegex(hashjit.Error, "begun its output", stream.digest, 5)
+
 
 class Batches(unittest.TestCase):
     def test_packed(self) -> None:
@@ -94,6 +108,40 @@ class Batches(unittest.TestCase):
             Stream.update_many(streams, iter(pieces))
             self.assertEqual([each.digest() for each in streams], [sha256(b"a" + piece) for piece in pieces])
 
+    def test_compress_many(self) -> None:
+        states = [DATA[i : i + 32] for i in range(70)]
+        blocks = [DATA[-128 - i :][:128] for i in range(70)]
+        self.assertEqual(
+            SHA256.compress_many(b"".join(states), b"".join(blocks)),
+            b"".join(map(SHA256.compress, states, blocks)),
+        )
+        padded = b"a\x80" + (8).to_bytes(62, "big")
+        self.assertEqual(
+            SHA256.compress_many(hashjit.initial_state(SHA256) * 3, padded * 3), sha256(b"a") * 3
+        )
+        self.assertEqual(SHA256.compress_many(b"", b""), b"")
+        self.assertRaisesRegex(
+            hashjit.Error, "states must be whole", SHA256.compress_many, bytes(33), bytes(64)
+        )
+        self.assertRaisesRegex(hashjit.Error, "equally many", SHA256.compress_many, bytes(64), bytes(64))
+
+    def test_search(self) -> None:
+        layout, mask, target = SHA256.layout("input=3,counter=dec"), b"\xff\xc0" + bytes(30), bytes(32)
+        hits = [n for n in range(5000) if sha256(b"abc%d" % n) < b"\0\x40"]
+        search = partial(layout.search, mask, target, input=b"abc")
+        self.assertEqual(
+            (search(), search(first=hits[0] + 1), search(count=hits[0])), (hits[0], hits[1], None)
+        )
+        midstate = SHA256.stream(DATA[:64]).midstate()
+        wanted = sha256(DATA[:64] + (2**40).to_bytes(8, "big"))
+        found = SHA256.layout("midstate=64,counter=8").search(
+            b"\xff" * 32, wanted, midstates=midstate, first=2**40 - 99
+        )
+        self.assertEqual(found, 2**40)
+        self.assertRaisesRegex(hashjit.Error, "one digest long", layout.search, b"", target, input=b"abc")
+        self.assertRaisesRegex(hashjit.Error, "one input", layout.search, mask, target)
+        self.assertRaisesRegex(hashjit.Error, "count must be", search, count=-1)
+
     def test_threads_update_streams_in_opposite_orders(self) -> None:
         streams = [SHA256.stream() for _ in range(8)]
 
@@ -117,7 +165,9 @@ class Batches(unittest.TestCase):
 
     def test_a_sweep_reports_each_count(self) -> None:
         seen: list[hashjit.Diffusion] = []
-        sweep = hashjit.avalanche("sha256", first_rounds=8, last_rounds=9, samples=64, on_diffusion=seen.append)
+        sweep = hashjit.avalanche(
+            "sha256", first_rounds=8, last_rounds=9, samples=64, on_diffusion=seen.append
+        )
         self.assertEqual(
             [(each.rounds, each.mean) for each in seen], [(each.rounds, each.mean) for each in sweep.counts]
         )
@@ -143,7 +193,7 @@ class Batches(unittest.TestCase):
                 lambda: Stream.update_many([stream, SHAKE.stream()], [b"a", b"b"]),
             ),
             (TypeError, "hashjit.Stream", lambda: Stream.update_many(foreign, [b""])),
-            (hashjit.Error, "HMAC", lambda: SHA256.hmac_stream(b"key").export_state()),
+            (hashjit.Error, "keyed stream", lambda: SHA256.hmac_stream(b"key").export_state()),
             (hashjit.Error, "secret", lambda: SHA256.layout("secret=4,input=1").with_secret(b"a")),
             (
                 ZeroDivisionError,

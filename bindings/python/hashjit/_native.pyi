@@ -1,8 +1,9 @@
 # The types of the extension. Calls mean what they do in C++, and docs/python.md has the differences.
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, Final, Protocol, SupportsIndex, TypeAlias, final
+from typing import Any, Final, Generic, Literal, Protocol, SupportsIndex, TypeAlias, final, overload
 
 from _typeshed import ReadableBuffer, SupportsRead, WriteableBuffer
+from typing_extensions import TypeVar
 
 from ._enums import Pair, Tree
 
@@ -29,6 +30,8 @@ _Bytes: TypeAlias = ReadableBuffer | _Array
 _Column: TypeAlias = (
     _ArrowArray | _ArrowStream | _Array | _ArrayLike | list[Any] | tuple[Any, ...] | memoryview
 )
+_Text: TypeAlias = bytes | bytearray | memoryview | str
+_Row = TypeVar("_Row", bytes, str, default=bytes)
 _Counts: TypeAlias = Iterable[SupportsIndex]
 _Segment: TypeAlias = tuple[SupportsIndex, _Bytes] | tuple[SupportsIndex, _Bytes, _Bytes | None]
 # Gets the work done and the total. It cancels the call by raising.
@@ -46,8 +49,21 @@ def compile(
     device: int = 0,
     compile: str = "",
 ) -> Hash: ...
+@overload
 def new(
     spec: str | None = None, data: _Bytes = b"", *, name: str | None = None, usedforsecurity: bool = True
+) -> Stream: ...
+@overload
+def new(
+    spec: str | None = None,
+    data: _Bytes = b"",
+    *,
+    name: str | None = None,
+    usedforsecurity: bool = True,
+    key: _Bytes = ...,
+    salt: _Bytes = ...,
+    person: _Bytes = ...,
+    digest_size: int = ...,
 ) -> Stream: ...
 def backends() -> list[str]: ...
 def devices() -> list[str]: ...
@@ -60,8 +76,10 @@ class Hash:
     block_size: Final[int]
     state_size: Final[int]
     def explain(self, shape: str = "", *, json: bool = False) -> str: ...
+    def bind(self, **arguments: _Bytes) -> Hash: ...
     def __call__(self, data: _Bytes) -> bytes: ...
     def digest_many(self, messages: Iterable[_Bytes]) -> list[bytes]: ...
+    @overload
     def digest_column(
         self,
         column: _Column,
@@ -69,7 +87,53 @@ class Hash:
         key: _Bytes | None = None,
         hmac_key: _Bytes | None = None,
         out: WriteableBuffer | _Array | None = None,
-    ) -> Digests: ...
+        hex: Literal[False] = False,
+    ) -> Digests[bytes]: ...
+    @overload
+    def digest_column(
+        self,
+        column: _Column,
+        *,
+        key: _Bytes | None = None,
+        hmac_key: _Bytes | None = None,
+        out: WriteableBuffer | _Array | None = None,
+        hex: Literal[True],
+    ) -> Digests[str]: ...
+    @overload
+    def digest_column(
+        self,
+        column: _Column,
+        *,
+        key: _Bytes | None = None,
+        hmac_key: _Bytes | None = None,
+        out: WriteableBuffer | _Array | None = None,
+        hex: bool,
+    ) -> Digests[Any]: ...
+    @overload
+    def digest_columns(
+        self,
+        columns: Sequence[_Column | _Text | int],
+        separator: _Text = b"",
+        null: _Text | None = None,
+        hex: Literal[False] = False,
+    ) -> Digests[bytes]: ...
+    @overload
+    def digest_columns(
+        self,
+        columns: Sequence[_Column | _Text | int],
+        separator: _Text = b"",
+        null: _Text | None = None,
+        *,
+        hex: Literal[True],
+    ) -> Digests[str]: ...
+    @overload
+    def digest_columns(
+        self,
+        columns: Sequence[_Column | _Text | int],
+        separator: _Text = b"",
+        null: _Text | None = None,
+        hex: bool = ...,
+    ) -> Digests[Any]: ...
     def xof(self, data: _Bytes, size: int) -> bytes: ...
     def xof_many(self, messages: Iterable[_Bytes], size: int) -> list[bytes]: ...
     # These three take and give items that lie back to back.
@@ -77,6 +141,7 @@ class Hash:
     def digest_fixed(self, data: _Bytes, size: int) -> bytes: ...
     def chain(self, values: _Bytes, iterations: SupportsIndex | _Counts) -> bytes: ...
     def compress(self, state: _Bytes, blocks: _Bytes) -> bytes: ...
+    def compress_many(self, states: _Bytes, blocks: _Bytes) -> bytes: ...
     def hmac(self, key: _Bytes, data: _Bytes) -> bytes: ...
     def hmac_many(self, key: _Bytes, messages: Iterable[_Bytes]) -> list[bytes]: ...
     def pbkdf2(self, password: _Bytes, salt: _Bytes, iterations: SupportsIndex, size: int) -> bytes: ...
@@ -166,13 +231,14 @@ class Hash:
     ) -> ProofResult: ...
 
 @final
-class Digests:
+class Digests(Generic[_Row]):
+    hex: Final[bool]
     data: Final[memoryview]  # [row, byte]; a null's are zeros
     nulls: Final[memoryview]  # a bool for each row
     null_count: Final[int]
     def __len__(self) -> int: ...
-    def __getitem__(self, row: int) -> bytes | None: ...
-    def __iter__(self) -> Iterator[bytes | None]: ...
+    def __getitem__(self, row: int) -> _Row | None: ...
+    def __iter__(self) -> Iterator[_Row | None]: ...
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any: ...
     def __arrow_c_array__(self, requested_schema: object = None) -> tuple[object, object]: ...
 
@@ -184,6 +250,8 @@ class Stream:
     def update(self, data: _Bytes) -> None: ...
     @staticmethod
     def update_many(streams: Iterable[Stream], data: Iterable[_Bytes]) -> None: ...
+    @staticmethod
+    def squeeze_many(streams: Iterable[Stream], size: int) -> list[bytes]: ...
     def reset(self) -> None: ...
     def digest(self, length: int | None = None) -> bytes: ...
     def hexdigest(self, length: int | None = None) -> str: ...
@@ -207,6 +275,16 @@ class Layout:
         inputs: _Bytes = b"",
         counters: _Counts = (),
     ) -> bytes: ...
+    def search(
+        self,
+        mask: _Bytes,
+        target: _Bytes,
+        *,
+        midstates: _Bytes = b"",
+        input: _Bytes = b"",
+        first: SupportsIndex = 0,
+        count: SupportsIndex | None = None,
+    ) -> int | None: ...
 
 @final
 class SszList:
