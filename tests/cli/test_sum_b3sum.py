@@ -51,13 +51,14 @@ class BesideB3sum(ThroughLink):
         return ours.stdout
 
     def test_options_and_their_misuse(self) -> None:
-        for line in """
+        lines = """
             ; - a; a gone . b; -- -l; -l0 a; -l=3 a; a --length 65 b; --length=+1025 a gone b; -l 200000 a
-            ; --no-names a b; --raw a; --raw -l 70000 b; --no-mmap a b; --num-threads 1 a b; --num-threads=99 b
+            ; --no-names a b; --raw a; --raw -l 70000 b; --no-mmap a b; --num-threads 1 a b; --num-threads=9 b
             ; --keyed a b; --keyed -l 2000 b; --keyed a - b; --derive-key x a -; --derive-key= a
             ; --raw a b; --keyed; --keyed --derive-key x a; --quiet a; -x; --len 3 a; -l; -l 1e3 a; -l1 -l2 a
             ; --num-threads x a; -c --keyed a; -c --derive-key x a; -cl32 a; -c --raw a; -c --no-names a
-            """.split(";"):
+            """
+        for line in lines.split(";"):
             self.same(*line.split(), stdin=KEY)
         for key in [b"", KEY[1:], KEY + b"\n", KEY * 2]:
             self.same("--keyed", "a", stdin=key)
