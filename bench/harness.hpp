@@ -58,6 +58,7 @@ void add_catalogue_lane_rows(Rows& rows);
 void add_catalogue_compiler_rows(Rows& rows);
 void add_output_rows(Rows& rows);
 void add_hmac_rows(Rows& rows);
+void add_state_rows(Rows& rows);
 void add_key_rows(Rows& rows);
 void add_tree_rows(Rows& rows);
 

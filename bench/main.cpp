@@ -95,6 +95,7 @@ Rows rows_for(const std::string& spec, bool with_catalogue) {
   add_catalogue_compiler_rows(rows);
   add_output_rows(rows);
   add_hmac_rows(rows);
+  add_state_rows(rows);
   add_key_rows(rows);
   add_tree_rows(rows);
   return rows;

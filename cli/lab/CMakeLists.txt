@@ -1,1 +1,1 @@
-target_sources(hashjit_command PRIVATE avalanche.cpp compress.cpp)
+target_sources(hashjit_command PRIVATE avalanche.cpp chance.cpp compress.cpp)

@@ -15,7 +15,7 @@ class AvalanchePicture {
   explicit AvalanchePicture(const hashjit_sweep& sweep)
       : seed_(sweep.seed),
         first_input_bit_(sweep.first_input_bit),
-        one_difference_(sweep.difference != nullptr) {}
+        one_difference_(sweep.difference != nullptr || sweep.state_difference != nullptr) {}
 
   // Round counts come in order, with no gap.
   void add(const hashjit_diffusion& count, std::span<const uint32_t> flips);

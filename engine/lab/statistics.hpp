@@ -19,7 +19,7 @@ inline double bias_of(uint32_t flips, uint64_t samples) {
   return std::abs(flips - (static_cast<double>(samples) / 2)) / static_cast<double>(samples);
 }
 
-// Fills every field but `rounds` and `speed`.
+// Fills every field but `rounds`, `speed` and `matches`.
 hashjit_diffusion judge(std::span<const uint32_t> flips, unsigned output_bits, uint64_t samples);
 
 // Puts the verdicts into sentences, which claim nothing of smaller biases or of counts outside the range. The

@@ -9,6 +9,8 @@ from xml.etree import ElementTree
 from support import HASHJIT, CommandTest
 
 MD5 = ("avalanche", "-a", "md5")
+# Den Boer and Bosselaers' differential. Each of MD5's first 32 rounds keeps it if two top bits agree.
+TOP_BITS = "--words --state-difference 80000000:80000000:80000000:80000000 --expect 0:0:0:0"
 
 
 class Sweeps(CommandTest):
@@ -52,7 +54,46 @@ class Sweeps(CommandTest):
             self.assertEqual((report["difference"], count["worst_input_bit"]), ("00000080" + "00" * 60, None))
             self.assertEqual((count["mean"], count["worst_bias"]), (bit["mean"], bit["worst_bias"]))
 
+    def test_a_differential_has_its_derived_probability(self) -> None:
+        options = f"--rounds 5..9 --samples 2^17 --random-states {TOP_BITS}"
+        report = self.report(f"{options} --threads 1")
+        self.assertEqual((report["state_difference"], report["difference"]), ("00000080" * 4, None))
+        self.assertEqual((report["expected"], report["random_states"]), ("00" * 16, True))
+        threaded = self.report(f"{options} --threads 3")
+        for count, other in zip(report["counts"], threaded["counts"], strict=True):
+            mean = 2 ** (17 - count["rounds"])
+            self.assertLess(abs(count["matches"] - mean), 4 * math.sqrt(mean))
+            self.assertAlmostEqual(count["log2_probability"], math.log2(count["matches"]) - 17)
+            self.assertEqual(count["matches"], other["matches"])
+
+    def test_a_differential_starts_from_the_given_state(self) -> None:
+        for state, matches in [("0:0:0:0", 100), ("0:0:0:80000000", 0)]:
+            [count] = self.report(f"--rounds 1 --samples 100 --state {state} {TOP_BITS}")["counts"]
+            self.assertEqual(count["matches"], matches)
+
+    def test_the_interval_leaves_a_fortieth_in_each_tail(self) -> None:
+        def tail(counts: range, log2: float) -> float:
+            p: float = 2**log2
+            return sum(math.comb(200, k) * p**k * (1 - p) ** (200 - k) for k in counts)
+
+        for count in self.report(f"--rounds 1..6 --samples 200 --random-states {TOP_BITS}")["counts"]:
+            self.assertAlmostEqual(tail(range(count["matches"], 201), count["log2_least"]), 0.025)
+            self.assertAlmostEqual(tail(range(count["matches"] + 1), count["log2_most"]), 0.025)
+
+    def test_a_differential_that_never_or_always_holds(self) -> None:
+        options = f"--rounds 64 --samples 1000 --random-states {TOP_BITS}"
+        [count] = self.report(options)["counts"]
+        self.assertEqual((count["matches"], count["log2_probability"], count["log2_least"]), (0, None, None))
+        self.assertRegex(self.hashjit(*MD5, *options.split()), r"\n +64 +0 +0 +0 to 2\^-8\.085 ")
+        always = self.hashjit(*MD5, *options.split(), "--mask", "0:0:0:0")
+        self.assertRegex(always, r"\n +64 +1,000 +1 +2\^-0\.005 to 1 ")
+
     def test_refusals(self) -> None:
+        self.refuses("it needs a difference", *MD5, "--expect", "00" * 16)
+        self.refuses("expected: it has 1 bytes", *MD5, "--state-difference", "11" * 16, "--expect", "00")
+        self.refuses("--state has 2 hex digits", *MD5, "--state", "00")
+        self.refuses("--expect", *MD5, "--mask", "00" * 16)
+        self.refuses("only one HEX may be -", *MD5, "--state", "-", "--difference", "-")
         self.refuses("--bits", *MD5, "--bits", "0..512")
         self.refuses("--bits: the range 9..8 is empty", *MD5, "--bits", "9..8")
         self.refuses("--difference has 2 hex digits, and this spec needs 128", *MD5, "--difference", "80")

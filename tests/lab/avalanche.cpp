@@ -93,6 +93,67 @@ TEST_CASE("a given difference is xored in whole") {
   CHECK(avalanche("md5,rounds=18", sweep).counts.at(0).flips == expected);
 }
 
+// Counts a sweep's flips and matches a pair at a time, on the portable implementation.
+Diffusion plain_differential(const spec::Spec& spec, const Sweep& sweep) {
+  Diffusion plain{{}, std::vector<uint32_t>(spec.digest_bits)};
+  const size_t size = spec.block_size(), own_size = spec.state_size() - spec.mode().mode_bytes();
+  for (size_t sample = 0; sample < sweep.samples; ++sample) {
+    Bytes first(size + spec.state_size());
+    spec::initial_state(spec, &first[size]);
+    std::ranges::copy(sweep.state, &first[size]);
+    engine::sample_block(sweep.seed, sample, {first.data(), size + (sweep.random_states ? own_size : 0)});
+    Bytes second = first;
+    for (size_t i = 0; i < sweep.difference.size(); ++i) second[i] ^= sweep.difference[i];
+    for (size_t i = 0; i < sweep.state_difference.size(); ++i) second[size + i] ^= sweep.state_difference[i];
+    for (Bytes* input : {&first, &second}) spec::compress(spec, &(*input)[size], input->data(), 1);
+    const auto change = [&](size_t at) { return first[size + at] ^ second[size + at]; };
+    for (size_t j = 0; j < spec.digest_bits; ++j) plain.flips[j] += (change(j / 8) >> (7 - (j % 8))) & 1;
+    int misses = 0;
+    for (size_t i = 0; i < sweep.mask.size(); ++i) misses |= (change(i) ^ sweep.expected[i]) & sweep.mask[i];
+    plain.matches += misses == 0 ? 1 : 0;
+  }
+  return plain;
+}
+
+TEST_CASE("a differential's counts from any states are what a plain count gives") {
+  for (const auto& [name, rounds] : {std::pair{"sha1", 19U}, {"sha3-256", 3U}, {"blake2s", 2U}}) {
+    const spec::Spec spec = spec::parse(name, rounds);
+    const size_t size = spec.state_size(), own_size = size - spec.mode().mode_bytes();
+    for (unsigned kind = 0; kind < 4; ++kind) {
+      INFO(name, ", kind ", kind);
+      test::Random random(kind);
+      Sweep sweep = {.first_rounds = rounds, .last_rounds = rounds, .samples = 300, .seed = 5, .flips = true};
+      sweep.random_states = kind >= 2;
+      if (kind % 2 == 1) sweep.state = random.bytes(size);
+      if (kind != 1) sweep.state_difference = random.bytes(size);
+      if (kind != 2) sweep.difference = random.bytes(spec.block_size());
+      sweep.expected = random.bytes(size);
+      sweep.mask = Bytes(size);
+      sweep.mask[0] = 0x80;
+      sweep.mask[own_size - 1] = 0x11;
+      const Diffusion plain = plain_differential(spec, sweep), found = avalanche(name, sweep).counts.at(0);
+      CHECK(found.flips == plain.flips);
+      CHECK(found.matches == plain.matches);
+      CHECK((plain.matches > 0 && plain.matches < 100));
+    }
+  }
+}
+
+TEST_CASE("an expected digest is matched in its bits alone, on any threads") {
+  const std::string text = "md5,digest_bits=3";
+  const Sweep sweep = {.first_rounds = 64,
+                       .samples = 20'000,
+                       .difference = Bytes(64, 1),
+                       .random_states = true,
+                       .expected = {0xBF}};
+  Sweep masked = sweep;
+  masked.mask = {0xE0};
+  const uint64_t expected = plain_differential(spec::parse(text), masked).matches;
+  CHECK((expected > 2300 && expected < 2700));
+  for (const unsigned threads : {1, 3})
+    CHECK(avalanche(text, sweep, {.threads = threads}).counts.at(0).matches == expected);
+}
+
 TEST_CASE("each count is handed over before the next one starts") {
   uint64_t done = 0;
   std::vector<uint64_t> done_at_count;
@@ -240,10 +301,24 @@ TEST_CASE("a sweep that can't finish is refused before it starts") {
   CHECK(refusal("md5", {.difference = Bytes(63, 1)}).starts_with("difference: it has 63 bytes"));
   CHECK(refusal("md5", {.difference = Bytes(64)}).starts_with("difference: it is zero"));
   CHECK(refusal("md5", {.input_bits = 1, .difference = Bytes(64, 1)}).ends_with("not both"));
+  const Bytes state(16, 1);
+  CHECK(refusal("md5", {.input_bits = 1, .state_difference = state}).ends_with("not both"));
+  CHECK(refusal("md5", {.state = Bytes(15)}) == "state: it has 15 bytes, and must be one state of 16");
+  CHECK(refusal("md5", {.state_difference = Bytes(17, 1)}).starts_with("state_difference: it has 17 bytes"));
+  CHECK(refusal("md5", {.state_difference = Bytes(16)}).starts_with("difference: it is zero"));
+  CHECK(refusal("md5", {.expected = state}).starts_with("expected: it needs a difference"));
+  CHECK(refusal("md5", {.state_difference = state, .expected = Bytes(8)})
+            .starts_with("expected: it has 8 bytes"));
+  CHECK(refusal("md5", {.state_difference = state, .mask = state}) == "expected is null");
+  CHECK(refusal("md5", {.state_difference = state, .expected = state, .mask = Bytes(8)})
+            .starts_with("mask: it has 8"));
 }
 
 TEST_CASE("a sweep whose size isn't the struct's is refused") {
-  hashjit_sweep sweep = {sizeof sweep, 1, 1, 8, 0, nullptr, nullptr, 0, 0, nullptr, 0};
+  hashjit_sweep sweep{};
+  sweep.size = sizeof sweep;
+  sweep.last_rounds = 1;
+  sweep.samples = 8;
   const auto run = [&] {
     const auto ignore = [](void*, const hashjit_diffusion*, const uint32_t*) { return 0; };
     return hashjit_avalanche("md5", nullptr, &sweep, ignore, nullptr, nullptr);

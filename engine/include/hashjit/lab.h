@@ -64,6 +64,16 @@ typedef struct hashjit_sweep {
    * input bit, numbered 0, which stands for the whole difference. */
   const uint8_t* difference;
   size_t difference_size;
+  /* Each of these is NULL, or has the size that follows it. */
+  const uint8_t* state; /* in place of the IV */
+  size_t state_size;
+  const uint8_t* state_difference; /* is xored into the state, beside any `difference` in the block */
+  size_t state_difference_size;
+  const uint8_t* expected; /* an xor of the two outputs to count: one digest or one state */
+  size_t expected_size;
+  const uint8_t* mask; /* the bits of `expected` that must match; NULL is all */
+  size_t mask_size;
+  int random_states; /* 1 gives each sample a random state, but for the mode words */
 } hashjit_sweep;
 
 /* The result for one round count. A random function is within both limits 9,999 times in 10,000. */
@@ -78,7 +88,8 @@ typedef struct hashjit_diffusion {
   unsigned worst_input_bit, worst_output_bit;
   double chance_bias; /* a random function's median worst bias */
   double bias_limit;
-  double speed; /* compressions a second on one thread, without the counting */
+  double speed;     /* compressions a second on one thread, without the counting */
+  uint64_t matches; /* the samples that gave the expected difference */
 } hashjit_diffusion;
 
 /* `flips[i * output_bits + j]` samples flipped output bit j with input bit `first_input_bit + i`. Valid

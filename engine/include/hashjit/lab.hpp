@@ -51,6 +51,10 @@ struct Sweep {
   Bytes difference{};       // one block to xor in, in place of single bits
   // Gets each count as soon as it is finished.
   std::function<void(const Diffusion&)> on_diffusion{};
+  Bytes state{};  // in place of the IV
+  bool random_states = false;
+  Bytes state_difference{};
+  Bytes expected{}, mask{};  // an xor of the two outputs to count, and the bits of it that must match
 };
 // NOLINTEND(readability-redundant-member-init)
 
@@ -142,6 +146,7 @@ inline Avalanche avalanche(std::string_view spec, const Sweep& sweep = {}, const
   callbacks.progress = sweep.progress;
   callbacks.tell = sweep.on_diffusion;
   callbacks.write = [&](std::string_view piece) { result.svg += piece; };
+  const auto or_null = [](const Bytes& bytes) { return bytes.empty() ? nullptr : bytes.data(); };
   const hashjit_sweep adopted = {sizeof(hashjit_sweep),
                                  sweep.first_rounds,
                                  sweep.last_rounds,
@@ -151,8 +156,17 @@ inline Avalanche avalanche(std::string_view spec, const Sweep& sweep = {}, const
                                  callbacks.context(),
                                  sweep.first_input_bit,
                                  sweep.input_bits,
-                                 sweep.difference.empty() ? nullptr : sweep.difference.data(),
-                                 sweep.difference.size()};
+                                 or_null(sweep.difference),
+                                 sweep.difference.size(),
+                                 or_null(sweep.state),
+                                 sweep.state.size(),
+                                 or_null(sweep.state_difference),
+                                 sweep.state_difference.size(),
+                                 or_null(sweep.expected),
+                                 sweep.expected.size(),
+                                 or_null(sweep.mask),
+                                 sweep.mask.size(),
+                                 sweep.random_states ? 1 : 0};
   callbacks.finish(hashjit_avalanche(detail::c_string(spec).c_str(), detail::to_text(options).c_str(),
                                      &adopted, detail::LabCallbacks::on_diffusion,
                                      sweep.svg ? detail::Callbacks::on_write : nullptr, callbacks.context()));
