@@ -85,7 +85,8 @@ hashjit_pair kind_of_inputs(const State& iv, const State& state, const State& st
 int hashjit_trace(const hashjit_hash* hash, const uint8_t* state, size_t state_size, const void* blocks,
                   size_t count, hashjit_on_round on_round, void* context) {
   return guarded([&] {
-    const Hasher& hasher = unbound(any_hasher_of(hash), "a trace");
+    const Hasher& hasher = any_hasher_of(hash);
+    require_unbound(hasher, "a trace");
     require_state_size(hasher, state_size);
     Walk walk(hasher, state, blocks, count);
     for (size_t block = 0; block < count; ++block, walk.advance()) {
@@ -98,7 +99,8 @@ int hashjit_compare(const hashjit_hash* hash, const uint8_t* state, const void* 
                     const void* blocks2, size_t state_size, size_t count, hashjit_on_round on_round,
                     void* context, hashjit_pair* out) {
   return guarded([&] {
-    const Hasher& hasher = unbound(any_hasher_of(hash), "a trace");
+    const Hasher& hasher = any_hasher_of(hash);
+    require_unbound(hasher, "a trace");
     require_state_size(hasher, state_size);
     required(out, "out");
     Walk first(hasher, state, blocks, count);

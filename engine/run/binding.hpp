@@ -35,6 +35,7 @@ struct Prefix {
 template <class Item>
 struct WipedVector : std::vector<Item> {
   using std::vector<Item>::vector;
+  WipedVector() = default;
   WipedVector(WipedVector&&) noexcept = default;
   ~WipedVector() {
     if (!this->empty()) spec::wipe(this->data(), this->size() * sizeof(Item));

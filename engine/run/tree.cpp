@@ -46,10 +46,13 @@ void update_in_one_lane(const Hasher& hasher, const Kernel& kernel, PartialHash&
 TreeUpdate::TreeUpdate(Call& call, PartialHash& message, Piece piece) : message_(message), piece_(piece) {
   constexpr size_t run_size = Forest::run_size;
   if (message.length + piece.size > tree::chunk_size) message.make_room_for_subtrees();
-  if (piece.size <= 2 * run_size || call.is_secret()) return;
+  if (piece.size <= 2 * run_size) return;
+  if (call.is_secret()) runtime::wipe_traces(0);  // A new thread gets a copy of the registers.
   const size_t head = -message.length % run_size, runs = (piece.size - 1 - head) / run_size;
   const size_t blocks = runs * run_size / tree::block_size;
-  Call own(call.hasher(), {.jobs = runs, .blocks = static_cast<double>(blocks), .outer = &call});
+  Call own(
+      call.hasher(),
+      {.jobs = runs, .blocks = static_cast<double>(blocks), .is_secret = call.is_secret(), .outer = &call});
   if (own.threads() == 1) return;
   runs_.resize(runs);
   own.set_grain(1);

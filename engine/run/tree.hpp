@@ -24,7 +24,7 @@ class TreeUpdate {
  private:
   PartialHash& message_;
   Piece piece_;
-  std::vector<spec::tree::Value> runs_;  // that threads have hashed
+  WipedVector<spec::tree::Value> runs_;  // that threads have hashed
 };
 
 // The root, if the message ended here.

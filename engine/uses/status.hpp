@@ -45,9 +45,8 @@ inline const Hasher& hasher_of(const hashjit_hash* hash) {
 }
 
 // For what would show a state, or name the hash by its spec alone.
-inline const Hasher& unbound(const Hasher& hasher, const char* subject) {
+inline void require_unbound(const Hasher& hasher, const char* subject) {
   if (hasher.binding()) refuse(subject, "can't be made with a hash that is bound to arguments");
-  return hasher;
 }
 
 inline const uint8_t* as_bytes(const void* data) { return static_cast<const uint8_t*>(data); }

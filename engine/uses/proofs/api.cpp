@@ -36,7 +36,7 @@ ReadText text_from(hashjit_read read, void* context) {
 }
 
 ProofLimits limits_from(const Hasher& hasher, const hashjit_proof_options& options) {
-  unbound(hasher, "a proof");
+  require_unbound(hasher, "a proof");
   ProofLimits limits;
   if (options.max_iterations != 0) limits.max_iterations = options.max_iterations;
   limits.progress =
