@@ -61,6 +61,7 @@ void add_hmac_rows(Rows& rows);
 void add_state_rows(Rows& rows);
 void add_key_rows(Rows& rows);
 void add_tree_rows(Rows& rows);
+void add_part_rows(Rows& rows);
 
 // Runs every entry once, and returns a line for each whose results aren't the expected ones.
 std::vector<std::string> compare(const Rows& rows);

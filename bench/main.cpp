@@ -98,6 +98,7 @@ Rows rows_for(const std::string& spec, bool with_catalogue) {
   add_state_rows(rows);
   add_key_rows(rows);
   add_tree_rows(rows);
+  add_part_rows(rows);
   return rows;
 }
 

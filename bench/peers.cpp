@@ -277,6 +277,27 @@ void add_peer_digests(Row& row, const std::string& spec, const Sizes& sizes, Sha
   }
 }
 
+void add_peer_headed_digests([[maybe_unused]] Row& row, [[maybe_unused]] const std::string& spec,
+                             [[maybe_unused]] const std::vector<std::string>& headers,
+                             [[maybe_unused]] const Sizes& sizes) {
+#ifdef WITH_OPENSSL
+  const auto add_entry = [&]<class Context>(int (*start)(Context*), auto add, auto finish) {
+    const auto job = [=, bodies = starts_of(sizes), each = row.output_size / sizes.size()](uint8_t* out) {
+      for (size_t i = 0; i < sizes.size(); ++i) {
+        Context context;
+        start(&context);
+        add(&context, headers[i].data(), headers[i].size());
+        add(&context, bodies[i], sizes[i]);
+        finish(out + i * each, &context);
+      }
+    };
+    row.entries.push_back({"OpenSSL", Role::rival, job});
+  };
+  if (spec == "sha1") add_entry(SHA1_Init, SHA1_Update, SHA1_Final);
+  if (spec == "sha256") add_entry(SHA256_Init, SHA256_Update, SHA256_Final);
+#endif
+}
+
 void add_plain_digests([[maybe_unused]] Row& row, [[maybe_unused]] const std::string& spec,
                        [[maybe_unused]] const Sizes& sizes) {
 #ifdef WITH_GCRYPT

@@ -16,6 +16,9 @@ enum class Sha : uint8_t { allowed, hidden };
 std::vector<std::string> peer_versions();
 
 void add_peer_digests(Row& row, const std::string& spec, const Sizes& sizes, Sha sha = Sha::allowed);
+// OpenSSL, which takes each header and then its body.
+void add_peer_headed_digests(Row& row, const std::string& spec, const std::vector<std::string>& headers,
+                             const Sizes& sizes);
 // libgcrypt with every CPU feature hidden, which leaves its plain C.
 void add_plain_digests(Row& row, const std::string& spec, const Sizes& sizes);
 void add_peer_batches(Row& row, const std::string& spec, const Sizes& sizes, Sha sha = Sha::allowed);
