@@ -135,8 +135,8 @@ func pointer(data []byte) *C.uint8_t     { return (*C.uint8_t)(first(data)) }
 func numbers(items []uint64) *C.uint64_t { return (*C.uint64_t)(first(items)) }
 func size[T any](items []T) C.size_t     { return C.size_t(len(items)) }
 
-// terminated returns the text with a zero after it.
-func terminated(text string) ([]byte, error) {
+// withZero returns the text with a zero after it.
+func withZero(text string) ([]byte, error) {
 	if strings.ContainsRune(text, 0) {
 		return nil, errors.New("hashjit: the text holds a zero byte")
 	}
@@ -145,6 +145,6 @@ func terminated(text string) ([]byte, error) {
 
 // cString returns a C string in Go's memory.
 func cString(text string) (*C.char, error) {
-	bytes, err := terminated(text)
+	bytes, err := withZero(text)
 	return (*C.char)(unsafe.Pointer(first(bytes))), err
 }

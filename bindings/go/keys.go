@@ -69,7 +69,7 @@ func (p *pack) fillWithArguments(arguments Arguments) error {
 	sort.Strings(names)
 	pieces := make([][]byte, 0, 2*len(names))
 	for _, name := range names {
-		text, err := terminated(name)
+		text, err := withZero(name)
 		if err != nil {
 			return err
 		}

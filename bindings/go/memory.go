@@ -17,7 +17,7 @@ import (
 const (
 	hashBytes     = 64 << 10
 	specByteBytes = 64 // more, for each byte of a program's text
-	boundBytes    = 4 << 10
+	boundBytes    = 5 << 10
 	contextBytes  = 512
 	layoutBytes   = 1 << 10
 	streamBytes   = 768

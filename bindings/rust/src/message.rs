@@ -5,6 +5,7 @@
 
 use std::ffi::c_int;
 use std::hint::black_box;
+use std::iter;
 
 use crate::error::{Result, check};
 use crate::handle::Handle;
@@ -82,7 +83,7 @@ impl Message {
         if let Self::Here(here) = self {
             let held = here.held + data.len();
             if held <= hash.start().buffer_room {
-                here.buffer[here.held..held].copy_from_slice(data);
+                copy_in_chunks(&mut here.buffer[here.held..held], data);
                 here.held = held;
                 return Ok(());
             }
@@ -232,6 +233,20 @@ impl Drop for Here {
     fn drop(&mut self) {
         wipe(&mut self.state);
         wipe(&mut self.buffer);
+    }
+}
+
+/// The library soon loads these bytes 16 at a time, and a load that spans stores must wait for them. The stores
+/// of `memcpy` overlap, so `black_box` keeps the loop from becoming that.
+#[inline]
+fn copy_in_chunks(to: &mut [u8], from: &[u8]) {
+    let (mut to, mut from) = (to.chunks_exact_mut(16), from.chunks_exact(16));
+    for (to, from) in iter::zip(&mut to, &mut from) {
+        to.copy_from_slice(from);
+        black_box(());
+    }
+    if !from.remainder().is_empty() {
+        to.into_remainder().copy_from_slice(from.remainder());
     }
 }
 

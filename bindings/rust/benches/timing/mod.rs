@@ -31,9 +31,9 @@ pub fn row(
     }
     let [ours, theirs] = times.map(|mut times| {
         times.sort_by(f64::total_cmp);
-        times[times.len() / 2] * 1e3
+        times[times.len() / 2] * 1e6
     });
-    println!("| {name} | {ours:.2} ms | {theirs:.2} ms | {:.2}× |", theirs / ours);
+    println!("| {name} | {ours:.0} µs | {theirs:.0} µs | {:.2}× |", theirs / ours);
 }
 
 fn seconds(work: impl FnOnce()) -> f64 {

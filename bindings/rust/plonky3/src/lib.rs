@@ -8,8 +8,8 @@ use p3_symmetric::CryptographicHasher;
 pub struct Hasher(pub hashjit::Hash);
 
 impl CryptographicHasher<u8, [u8; 32]> for Hasher {
-    /// Plonky3 gives `hash_many` its rows in multiples of this, which fills the widest kernel.
-    const LANES: usize = 32;
+    /// Plonky3 gives `hash_many` its rows in multiples of this, which keeps the lanes full.
+    const LANES: usize = 64;
 
     fn hash_iter<I: IntoIterator<Item = u8>>(&self, input: I) -> [u8; 32] {
         self.hash_slice(&Vec::from_iter(input))
