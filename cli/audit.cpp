@@ -63,6 +63,7 @@ std::vector<Shape> shapes_to_audit(const spec::Spec& spec, const std::string& na
   for (const Use use : {Use::chain, Use::pbkdf2, Use::bitcoin_nodes, Use::tagged_nodes, Use::hmac_outer})
     shapes.push_back(engine::shape_for(spec, use));
   shapes.push_back(engine::hmac_shape(spec, spec.digest_size()));
+  shapes.push_back(codegen::parse_shape(spec, "search:0+1:counter=4,input=2,counter=6dec"));
   // Small blocks make some of these long, and those run on the first.
   std::erase_if(shapes, [&](const Shape& shape) { return codegen::is_long(spec, shape); });
   return shapes;

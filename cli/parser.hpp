@@ -84,6 +84,7 @@ class Command {
   Action* chosen_;
 };
 
-inline constexpr const char* shape_help = "blocks, messages, fixed:BYTES, chain, pbkdf2 or layout:TEXT";
+inline constexpr const char* shape_help =
+    "blocks, messages, fixed:BYTES, chain, pbkdf2, layout:TEXT or search:FROM+BYTES:TEXT";
 
 }  // namespace hashjit::cli

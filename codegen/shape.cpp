@@ -262,7 +262,8 @@ bool needs_tree(const spec::Spec& spec, const Shape& shape) {
 }
 
 bool is_long(const spec::Spec& spec, const Shape& shape) {
-  constexpr size_t most_short_blocks = 3;
+  // A search's own kernel also saves spelling each counter, and reading each digest.
+  const size_t most_short_blocks = shape.kind == Shape::Kind::search ? 8 : 3;
   const size_t blocks = block_count(spec, shape);
   size_t folded = 0;
   for (const Message& message : shape.messages) folded += leading_constant_blocks(spec, message);

@@ -66,13 +66,13 @@ Bytes Compressor::finishing_step(Bytes state) {
 
 std::vector<Expr> Compressor::message(const Arrangement& arrangement, std::span<const Byte> block) {
   std::vector<Expr> w = arrangement.pack(builder_, block);
-  const auto is_constant = [](Expr word) { return word.node().op == Op::constant; };
-  const bool unfolds = plan_.unfold && plan_.units == Units::words && !std::ranges::all_of(w, is_constant);
+  const auto is_steady = [](Expr word) { return word.node().phase == Phase::prologue; };
+  const bool unfolds = plan_.unfold && plan_.units == Units::words && !std::ranges::all_of(w, is_steady);
   for (Expr& word : w) {
     // A loop of rounds can start only once it has the whole block.
     if (plan_.loop != 0 && compression_->has_schedule && word.node().time == when_needed)
       builder_.spread(word.value, word, start_ - lead(), 0);
-    if (is_constant(word) ? unfolds : sharing_ == Sharing::none)
+    if ((unfolds && is_steady(word)) || (sharing_ == Sharing::none && !word.is_constant()))
       word = builder_.make(Op::fresh, word.type(), {word}, {builder_.program().nodes.size()});
   }
   return w;

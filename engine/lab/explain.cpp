@@ -31,6 +31,7 @@ constexpr auto shape_terms = std::to_array<Term>({
     {"chain", "a digest, hashed again and again"},
     {"pbkdf2", "PBKDF2's inner loop"},
     {"layout", "messages of this form"},
+    {"search", "counters, tried until a digest matches"},
 });
 
 constexpr auto kernel_terms = std::to_array<Term>({

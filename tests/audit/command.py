@@ -43,7 +43,7 @@ class Audit(unittest.TestCase):
             report = json.loads(self.audit("--backend", backend, "--json").stdout)
             self.assertEqual((report["arch"], report["passed"]), (arch, True))
             kinds = {kernel["shape"].split(":")[0] for kernel in report["kernels"]}
-            self.assertEqual(kinds, {"blocks", "messages", "fixed", "chain", "pbkdf2", "layout"})
+            self.assertEqual(kinds, {"blocks", "messages", "fixed", "chain", "pbkdf2", "layout", "search"})
             keyed = {kernel["shape"] for kernel in report["kernels"] if kernel["wipe"]}
             self.assertIn("layout:midstate=64,input=32/midstate=64,digest", keyed)
             self.assertRegex(self.audit("--arch", arch).stdout, rf"\n(\d+) of \1 kernels passed .* {arch}\n$")

@@ -113,6 +113,15 @@ TEST_CASE("kernels for whole messages pass in every mode, with random plans") {
   }
 }
 
+TEST_CASE("searches pass with random plans") {
+  test::Random random(500 + scale());
+  for (const Target& target : {Target{}, full_target(Arch::x86_64), full_target(Arch::aarch64)}) {
+    if (!test::readable_or_skip(target.arch, "the audit of searches on x86-64")) continue;
+    for (unsigned i = 0; i < 20 * scale(); ++i)
+      check_passes(test::random_search_case(random, target), i % 2 == 0);
+  }
+}
+
 TEST_CASE("relays pass, though their streams trade pointers") {
   if (!test::readable_or_skip(Arch::x86_64, "the audit of relays")) return;
   test::Random random(200 + scale());

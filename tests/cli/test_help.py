@@ -110,7 +110,7 @@ class Completion(ManualTest):
         self.assertLessEqual({"auto", *catalogue["backends"]}, {*self.offers("sum", "--backend", "")})
         for words, values in {
             ("audit", "--arch"): "x86-64 aarch64",
-            ("emit", "--shape"): "blocks messages fixed: chain pbkdf2 layout:",
+            ("emit", "--shape"): "blocks messages fixed: chain pbkdf2 layout: search:",
             ("emit", "--after"): "lower expand balance sink",
             ("emit", "--as"): "asm bin c cnf ir opencl verilog",
             ("stream", "--input"): "counter sac low-weight",

@@ -1,6 +1,7 @@
 // Seeded kernels to compile, and data to run them on.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <string>
 #include <vector>
@@ -65,6 +66,23 @@ inline codegen::Shape random_shape(Random& random, const spec::Spec& spec) {
   }
 }
 
+// A search, or now and then a batch, whose counter is often decimal. Workload has no buffers for these.
+inline codegen::Shape random_search(Random& random, const spec::Spec& spec) {
+  using codegen::Shape;
+  Shape shape;
+  while (shape.kind != Shape::Kind::batch || !shape.has_counter())
+    shape = codegen::parse_shape(spec, random_layout(random, spec));
+  for (codegen::Part& part : shape.messages[0].parts) {
+    if (part.kind == codegen::Part::Kind::counter && !random.one_in(3))
+      part = {codegen::Part::Kind::decimal, random.between(1, 20)};
+  }
+  if (random.one_in(5)) return shape;
+  shape.kind = Shape::Kind::search;
+  shape.compared_from = random.between(0, spec.digest_size() - 1);
+  shape.compared_size = random.between(1, spec.digest_size() - shape.compared_from);
+  return shape;
+}
+
 // It may not fit the spec or a target.
 inline codegen::Plan random_plan(Random& random, const spec::Spec& spec) {
   using enum codegen::Units;
@@ -123,6 +141,18 @@ inline KernelCase random_case(Random& random, const codegen::Target& target,
     KernelCase found{.spec = spec::parse(random_spec(random, choices)), .target = target};
     found.shape = random_shape(random, found.spec);
     found.plan = random_plan(random, found.spec);
+    if (found.compiles()) return found;
+  }
+}
+
+inline KernelCase random_search_case(Random& random, const codegen::Target& target) {
+  const bool is_relay =
+      (target.features & relay_target.features) == relay_target.features && random.one_in(4);
+  while (true) {
+    KernelCase found = is_relay ? random_relay(random) : random_case(random, target);
+    found.shape = random_search(random, found.spec);
+    // With more copies, what they keep for the loop may not fit the stack.
+    found.plan.copies = is_relay ? codegen::relay_copies(found.shape) : std::min(found.plan.copies, 3U);
     if (found.compiles()) return found;
   }
 }

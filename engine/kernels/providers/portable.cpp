@@ -120,17 +120,16 @@ void run_layout(const spec::Spec& spec, const Shape& shape, const Lane& lane, si
                 const spec::BlockRunner* runner) {
   if (shape.kind == Shape::Kind::search) return run_search(spec, shape, lane, count);
   const size_t digest_size = spec.digest_size(), input_size = shape.input_size();
-  const size_t counted = codegen::regions_of(spec, shape).counter.size / sizeof *lane.counter;  // words
+  const bool counted = shape.has_counter();
+  const size_t pitch = counted && shape.has_decimal() ? sizeof(codegen::Counter) / sizeof(uint64_t) : 1;
   for (uint64_t i = 0; i < count; ++i) {
     if (shape.kind == Shape::Kind::batch) {
       const size_t item = i * stride;
       hash_messages(spec, shape, lane.state, lane.input + item * input_size,
-                    counted != 0 ? lane.counter[item * counted] : 0, lane.output + item * digest_size,
-                    runner);
+                    counted ? lane.counter[item * pitch] : 0, lane.output + item * digest_size, runner);
       continue;
     }
-    hash_messages(spec, shape, lane.state, lane.input, counted != 0 ? *lane.counter + i : 0, lane.output,
-                  runner);
+    hash_messages(spec, shape, lane.state, lane.input, counted ? *lane.counter + i : 0, lane.output, runner);
     if (shape.kind != Shape::Kind::pbkdf2) continue;
     for (size_t at = 0; at < digest_size; ++at) lane.output[digest_size + at] ^= lane.output[at];
   }
