@@ -26,6 +26,7 @@ add_executable(hashjit_bench
   rows_lanes.cpp
   rows_outputs.cpp
   rows_parts.cpp
+  rows_search.cpp
   rows_states.cpp
   rows_streams.cpp
   rows_trees.cpp)

@@ -60,6 +60,7 @@ void add_output_rows(Rows& rows);
 void add_hmac_rows(Rows& rows);
 void add_state_rows(Rows& rows);
 void add_key_rows(Rows& rows);
+void add_search_rows(Rows& rows);
 void add_tree_rows(Rows& rows);
 void add_part_rows(Rows& rows);
 

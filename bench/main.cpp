@@ -97,6 +97,7 @@ Rows rows_for(const std::string& spec, bool with_catalogue) {
   add_hmac_rows(rows);
   add_state_rows(rows);
   add_key_rows(rows);
+  add_search_rows(rows);
   add_tree_rows(rows);
   add_part_rows(rows);
   return rows;

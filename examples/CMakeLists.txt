@@ -1,6 +1,6 @@
 # Each source file is one program that uses only the public headers. tests/examples runs them.
 foreach(source embed.cpp embed_c.c verify_vdf.cpp mmx_proof.cpp solana_entries.cpp bitcoin_block.cpp lms_chains.cpp
-               fsverity_digest.cpp git_objects.cpp sorted_tree.cpp)
+               fsverity_digest.cpp git_objects.cpp pow_gate.cpp sorted_tree.cpp)
   cmake_path(GET source STEM name)
   add_executable(example_${name} ${source})
   hashjit_configure(example_${name})

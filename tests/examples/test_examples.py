@@ -176,6 +176,13 @@ class Examples(unittest.TestCase):
         verdict = f"213 transactions have the root {block['expected_merkle_root']}"
         self.assertEqual(run_on("bitcoin_block", block["raw_txs"]), (0, verdict))
 
+    def test_pow_gate(self) -> None:
+        nonce = next(n for n in range(10**6) if sha256(b"a challenge%d" % n) < b"\x00\x04")
+        self.assertEqual(run("pow_gate", "14", "a challenge"), (0, str(nonce)))
+        self.assertEqual(run("pow_gate", "14", "a challenge", str(nonce)), (0, "open"))
+        self.assertEqual(run("pow_gate", "14", "a challenge", str(nonce - 1)), (1, "shut"))
+        self.assertEqual(run("pow_gate", "65", "a challenge"), (2, "BITS is at most 64"))
+
     def test_lms_chains(self) -> None:
         self.assertEqual(run("lms_chains"), (0, "synthetic sample\nthe signature is valid"))
         chains = self.published("lms_rfc8554")[0]["computed_chains"]

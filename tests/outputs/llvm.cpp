@@ -4,6 +4,7 @@
 #include <hashjit/hashjit.hpp>
 
 #include "codegen/audit/audit.hpp"
+#include "engine/kernels/check.hpp"
 #include "engine/kernels/settings.hpp"
 #include "runtime/executable.hpp"
 #include "tests/outputs/tools.hpp"
@@ -74,6 +75,21 @@ TEST_CASE("LLVM compiles a sponge and a BLAKE") {
     const spec::Spec spec = spec::parse(text);
     for (const Shape& shape : {Shape::blocks(), Shape::fixed(9)})
       check_kernel(spec, shape, engine::llvm_ladder(spec, shape, host(), 0).front());
+  }
+}
+
+TEST_CASE("LLVM compiles searches and decimal counters") {
+  if (!has_llvm("LLVM's searches")) return;
+  Random random(4);
+  for (const char* text : {"sha256,rounds=9", "sha512,rounds=5", "md5,rounds=17"}) {
+    const spec::Spec spec = spec::parse(text);
+    const Shape shape = random_search(random, spec);
+    const std::vector<engine::Choice> rungs = engine::llvm_ladder(spec, shape, host(), 8);
+    for (const engine::Choice& choice : {rungs.front(), rungs.back()}) {
+      INFO(text, " ", to_string(shape), " ", choice.reason);
+      const engine::Generated code = engine::generate_with_llvm(spec, shape, choice, {});
+      CHECK(engine::agrees_with_portable(spec, shape, code.function, choice.plan.lanes()));
+    }
   }
 }
 
