@@ -19,7 +19,6 @@
 namespace hashjit::engine {
 namespace {
 
-using codegen::Counter;
 using codegen::Part;
 using codegen::Shape;
 
@@ -57,6 +56,8 @@ class CounterSearch {
   }
 
  private:
+  using Counter = codegen::Counter;
+
   // The kernel computes the words from the mask's first to its last.
   void choose_compared(const uint8_t* mask) {
     size_t end = 1;

@@ -23,10 +23,10 @@ unsigned scale() {
 }
 
 void check_passes(const KernelCase& kernel, bool wipe) {
+  INFO(to_string(kernel.target.arch), " ", kernel.text(), " wipe=", wipe);
   const Code code = kernel.compile({.wipe = wipe});
   const audit::Report report =
       audit::check(kernel.target.arch, code.bytes, code.code_size, kernel.plan.lanes(), wipe);
-  INFO(to_string(kernel.target.arch), " ", kernel.text(), " wipe=", wipe);
   REQUIRE_MESSAGE(report.findings.empty(), to_string(report.findings[0]));
   REQUIRE(report.instructions > code.loop_instructions);
 }

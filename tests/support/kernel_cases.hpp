@@ -149,9 +149,9 @@ inline KernelCase random_search_case(Random& random, const codegen::Target& targ
   const bool is_relay =
       (target.features & relay_target.features) == relay_target.features && random.one_in(4);
   while (true) {
-    KernelCase found = is_relay ? random_relay(random) : random_case(random, target);
+    KernelCase found = is_relay ? random_relay(random, 48) : random_case(random, target);
     found.shape = random_search(random, found.spec);
-    // With more copies, what they keep for the loop may not fit the stack.
+    // With more copies, or a relay of more rounds, what is kept for the loop may not fit the stack.
     found.plan.copies = is_relay ? codegen::relay_copies(found.shape) : std::min(found.plan.copies, 3U);
     if (found.compiles()) return found;
   }
