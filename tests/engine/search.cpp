@@ -124,6 +124,14 @@ TEST_CASE("a search of a bound hash frames each message") {
   }
 }
 
+TEST_CASE("a search of a keyed tree may pass its first chunk") {
+  for (const char* name : {"key", "hmac_key"}) {
+    const Hash hash = compile("blake3,rounds=2", {.lanes = 4}).bind({{name, Bytes(32, 7)}});
+    for (const char* text : {"input=900,counter=dec", "input=959,counter=dec", "input=1023,counter=dec"})
+      Puzzle{hash, [&](View message) { return copy_of(hash(message)); }, text}.check(0, 20);
+  }
+}
+
 TEST_CASE("a search is right at the ends of its range") {
   const Bytes none(16), all(16, 0xFF);
   for (const char* text : {"input=1,counter=dec", "input=1,counter=8le"}) {
