@@ -59,7 +59,7 @@ constexpr auto order_terms = std::to_array<Term>({
     {"slack", "Registers that it may spend on starting instructions early"},
     {"loop", "Rounds in each pass of a loop; without it, all are written out"},
     {"split", "Whether shared sums take one more instruction, for a shorter path"},
-    {"unfold", "Whether a block's constant words count as data, so that its rounds fit a loop"},
+    {"unfold", "Whether a block's steady words count as data, so that its rounds fit a loop"},
     {"plain", "Whether NEON does without the SHA-3 instructions that the CPU has"},
 });
 
