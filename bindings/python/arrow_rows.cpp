@@ -183,7 +183,7 @@ class ArrayReader {
       data[i] = {buffer(2 + static_cast<int64_t>(i), 0, size), size};
     }
     const auto owner = std::make_shared<const std::vector<View>>(std::move(data));
-    Chunk chunk = chunk_of(rows_, is_null_, [views, owner, data = owner->data()](size_t row) {
+    Chunk chunk = chunk_of(rows_, is_null_, [views, data = owner->data()](size_t row) {
       const uint8_t* const place = views + (row * sizeof(RowView));
       const auto view = load<RowView>(place);
       const uintptr_t is_long = -static_cast<uintptr_t>(view.size > RowView::most_inline);
@@ -191,8 +191,9 @@ class ArrayReader {
       const uintptr_t inside = reinterpret_cast<uintptr_t>(place) + sizeof view.size;
       return View(reinterpret_cast<const void*>((apart & is_long) | (inside & ~is_long)), view.size);
     });
-    chunk.check = [views, owner, buffers, is_null = is_null_](size_t first, size_t end) {
-      for_rows(end - first, 0, [=, data = owner->data()](size_t i) {
+    chunk.storage = owner;
+    chunk.check = [views, data = owner->data(), buffers, is_null = is_null_](size_t first, size_t end) {
+      for_rows(end - first, 0, [=](size_t i) {
         const auto view = load<RowView>(views + ((first + i) * sizeof(RowView)));
         const size_t is_long = -static_cast<size_t>(view.size > RowView::most_inline);
         const size_t room = data[std::min<size_t>(view.buffer, buffers)].size();
@@ -253,7 +254,7 @@ class ArrayReader {
         if (table.rows() == before) return;
       }
     };
-    return {rows_, read, dictionary, place_of, nullptr};
+    return {rows_, read, dictionary, place_of, nullptr, nullptr};
   }
 
   const ArrowSchema& schema_;

@@ -145,11 +145,19 @@ nb::bytes digest_fixed(const CompiledHash& hash, nb::handle data, nb::handle len
                 [&](std::span<uint8_t> out) { hash.digest_fixed(messages, size, out); });
 }
 
+nb::bytes digest_packed(const CompiledHash& hash, nb::handle data, nb::handle offsets) {
+  const Buffer bytes(data);
+  const std::vector<uint64_t> starts = to_counts(offsets, "offsets");
+  return filled((starts.empty() ? 0 : starts.size() - 1) * hash.digest_size(),
+                [&](std::span<uint8_t> out) { hash.digest_packed(bytes, starts, out); });
+}
+
 }  // namespace
 
 void bind_batches(nb::class_<CompiledHash>& hash) {
   hash.def("digest_many", digest_many, "messages"_a)
       .def("digest_fixed", digest_fixed, "data"_a, "size"_a)
+      .def("digest_packed", digest_packed, "data"_a, "offsets"_a)
       .def("hmac_many", hmac_many, "key"_a, "messages"_a)
       .def("xof_many", xof_many, "messages"_a, "size"_a)
       .def("pbkdf2_many", pbkdf2_many, "passwords"_a, "salts"_a, "iterations"_a, "size"_a);

@@ -56,8 +56,11 @@ Digests digest_column(const CompiledHash& hash, nb::handle object, nb::handle ke
   key = hmac_key_of(hash, key, hmac_key);
   std::optional<Buffer> secret;
   if (!key.is_none()) secret.emplace(key);
-  const Hash hasher = secret ? bound_to(hash, {{"hmac_key", *secret}}) : Hash(hash);
-  const Recipe recipe{.hash = hasher, .hex = hex, .slice_rows = slice_rows(hash, 1)};
+  // Only a bound hash gives HMACs in hex, and binding would slow a short call down.
+  const Hash hasher =
+      secret && hex ? bound_to(hash, {{"hmac_key", *secret}}) : static_cast<const Hash&>(hash);
+  Recipe recipe{.hash = hasher, .hex = hex, .slice_rows = slice_rows(hash, 1)};
+  if (secret && !hex) recipe.hmac_key = *secret;
   const Column column = open_column(object, Integers::refused);
   if (out.is_none()) return digests_of(recipe, {&column, 1});
 
@@ -101,21 +104,6 @@ Digests digest_columns(const CompiledHash& hash, nb::handle given, nb::handle se
   }
 }
 
-nb::bytes digest_packed(const CompiledHash& hash, nb::handle data, nb::handle offsets) {
-  const Buffer bytes(data);
-  const std::vector<uint64_t> starts = to_counts(offsets, "offsets");
-  detail::require(std::ranges::is_sorted(starts), "the offsets fall");
-  detail::require(starts.empty() || starts.back() <= bytes.size(), "the last offset is beyond the data");
-  Column column;
-  column.chunks.push_back(chunk_of(
-      starts.empty() ? 0 : starts.size() - 1, [](size_t) { return false; },
-      [&](size_t row) { return View(bytes.data() + starts[row], starts[row + 1] - starts[row]); }));
-  return filled(column.rows() * hash.digest_size(), [&](std::span<uint8_t> out) {
-    Bytes nulls(column.rows());
-    hash_rows({hash}, {&column, 1}, out.data(), nulls.data());
-  });
-}
-
 // Without this, NumPy would make an array of `S`, which drops a digest's last bytes where they are zeros.
 nb::object to_numpy(nb::handle self, nb::handle dtype, nb::handle copy) {
   return call_method(helpers(), "to_numpy", self, dtype, copy);
@@ -143,8 +131,7 @@ void bind_columns(nb::module_& module, nb::class_<CompiledHash>& hash) {
   hash.def("digest_column", digest_column, "column"_a, nb::kw_only(), "key"_a = nb::none(),
            "hmac_key"_a = nb::none(), "out"_a = nb::none(), "hex"_a = false)
       .def("digest_columns", digest_columns, "columns"_a, "separator"_a = nb::bytes(""),
-           "null"_a = nb::none(), "hex"_a = false)
-      .def("digest_packed", digest_packed, "data"_a, "offsets"_a);
+           "null"_a = nb::none(), "hex"_a = false);
 }
 
 }  // namespace hashjit::python

@@ -30,21 +30,20 @@ View write_decimal(Integer number, uint8_t* const end) {
   using Magnitude = std::conditional_t<sizeof number <= 8, uint64_t, __uint128_t>;
   constexpr uint32_t group = 100'000'000;
   const bool is_negative = number < Integer{0};
-  const auto sign = -static_cast<Magnitude>(is_negative);
-  Magnitude rest = (static_cast<Magnitude>(number) ^ sign) - sign;
+  Magnitude rest = number;  // NOLINT(bugprone-signed-char-misuse,cert-str34-c): an int8_t is a number here
+  if (is_negative) [[unlikely]]
+    rest = -rest;
   uint8_t* start = end;
   const auto write = [&](uint64_t digits) {
-    const uint64_t text = digits ^ 0x3030303030303030;
+    const uint64_t text = digits | 0x3030303030303030;
     start -= sizeof text;
     std::memcpy(start, &text, sizeof text);
   };
   for (; rest >= group; rest /= group) write(eight_digits(rest % group));
   const uint64_t digits = eight_digits(rest);
-  const unsigned zeros = std::countr_zero(digits | uint64_t{1} << 56) / 8;
-  // A minus always precedes the text. A store of its own, to an address known so late, would stall loads.
-  write(digits | uint64_t{'0' ^ '-'} << (8 * zeros) >> 8);
-  start[-1] = '-';
-  start = start + zeros - (is_negative ? 1 : 0);
+  write(digits);
+  start += std::countr_zero(digits | uint64_t{1} << 56) / 8;
+  if (is_negative) *--start = '-';
   return {start, static_cast<size_t>(end - start)};
 }
 

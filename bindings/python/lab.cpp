@@ -38,17 +38,20 @@ Comparison comparison_of(const CompiledHash& hash, nb::handle state, nb::handle 
   return {static_cast<Pair>(pair), std::move(callbacks.rounds)};
 }
 
+// A sweep takes empty bytes to mean none, so only `None` may give those.
+Bytes optional_bytes(nb::handle object, const char* refusal) {
+  if (object.is_none()) return {};
+  const Buffer given(object);
+  detail::require(given.size() != 0, refusal);
+  return {given.begin(), given.end()};
+}
+
 Avalanche avalanche_of(std::string_view spec, nb::handle first_rounds, nb::handle last_rounds,
                        nb::handle samples, nb::handle seed, bool svg, bool flips, const Progress& progress,
                        const std::string& backend, nb::handle lanes, nb::handle threads,
                        nb::handle first_input_bit, nb::handle input_bits, nb::handle difference,
-                       const std::optional<nb::callable>& on_diffusion) {
-  Bytes block;
-  if (!difference.is_none()) {
-    const Buffer given(difference);
-    detail::require(given.size() != 0, "the difference must be one block");
-    block.assign(given.data(), given.data() + given.size());
-  }
+                       const std::optional<nb::callable>& on_diffusion, nb::handle state, bool random_states,
+                       nb::handle state_difference, nb::handle expected, nb::handle mask) {
   const auto report = [&](const Diffusion& count) {
     if (on_diffusion) with_gil([&] { call(*on_diffusion, nb::cast(Diffusion(count))); });
   };
@@ -61,8 +64,13 @@ Avalanche avalanche_of(std::string_view spec, nb::handle first_rounds, nb::handl
                     watcher(progress),
                     to_count<unsigned>(first_input_bit, "first_input_bit"),
                     to_count<unsigned>(input_bits, "input_bits"),
-                    block,
-                    report};
+                    optional_bytes(difference, "the difference must be one block"),
+                    report,
+                    optional_bytes(state, "`state` must be one state"),
+                    random_states,
+                    optional_bytes(state_difference, "`state_difference` must be one state"),
+                    optional_bytes(expected, "`expected` must be one digest or one state"),
+                    optional_bytes(mask, "`mask` must be as long as `expected`")};
   const Options options{backend, to_count<unsigned>(lanes, "lanes"), to_count<unsigned>(threads, "threads")};
   return without_gil([&] { return avalanche(spec, sweep, options); });
 }
@@ -101,6 +109,7 @@ void bind_lab(nb::module_& module) {
       .field("chance_bias", &Diffusion::chance_bias)
       .field("bias_limit", &Diffusion::bias_limit)
       .field("speed", &Diffusion::speed)
+      .field("matches", &Diffusion::matches)
       .field("flips", &Diffusion::flips, flips_of);
   RecordClass<Avalanche>(module, "Avalanche")
       .field("counts", &Avalanche::counts)
@@ -115,7 +124,9 @@ void bind_lab(nb::module_& module) {
   module.def("avalanche", avalanche_of, "spec"_a, nb::kw_only(), "first_rounds"_a = 1, "last_rounds"_a = 0,
              "samples"_a = 0, "seed"_a = 0, "svg"_a = false, "flips"_a = false, "progress"_a = nb::none(),
              "backend"_a = "", "lanes"_a = 0, "threads"_a = 1, "first_input_bit"_a = 0, "input_bits"_a = 0,
-             "difference"_a = nb::none(), "on_diffusion"_a = nb::none());
+             "difference"_a = nb::none(), "on_diffusion"_a = nb::none(), "state"_a = nb::none(),
+             "random_states"_a = false, "state_difference"_a = nb::none(), "expected"_a = nb::none(),
+             "mask"_a = nb::none());
 }
 
 }  // namespace hashjit::python

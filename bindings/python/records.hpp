@@ -25,7 +25,10 @@ class RecordClass {
     });
     type.def("__setstate__", [fields = fields_](Record& self, const nb::dict& state) {
       Record record{};
-      for (const Field& field : *fields) field.set(record, state[field.name]);
+      for (const Field& field : *fields) {
+        // A stored pickle lacks the fields that came later.
+        if (state.contains(field.name)) field.set(record, state[field.name]);
+      }
       new (&self) Record(std::move(record));
     });
   }

@@ -92,16 +92,33 @@ class RowHasher {
   }
 
   void hash_slice(std::span<Cursor> cursors, size_t rows) {
-    size_t hashed = recipe_.null ? rows : drop_nulls(cursors, rows);
-    parts_.clear();
-    auto cursor = cursors.begin();
-    for (const std::optional<View>& constant : recipe_.parts)
-      parts_.push_back(constant ? Part::constant(*constant) : (cursor++)->table.part(hashed));
-    recipe_.hash.batch(parts_, hashed, {out_, 0, 0, recipe_.hex ? 1 : 0});
-    // The results lie together at the start. From the last one back, each moves out to its row.
-    for (size_t row = rows; row > hashed;) {
-      uint8_t* const place = out_ + (--row * size_);
-      nulls_[row] != 0 ? std::memset(place, 0, size_) : std::memcpy(place, out_ + (--hashed * size_), size_);
+    const size_t count = recipe_.null ? rows : drop_nulls(cursors, rows);
+    if (const std::optional<View>& key = recipe_.hmac_key) {
+      const RowTable& table = cursors[0].table;
+      detail::check(hashjit_hmac_many(recipe_.hash.handle(), key->data(), key->size(), table.data(),
+                                      table.sizes(), count, out_));
+    } else {
+      parts_.clear();
+      auto cursor = cursors.begin();
+      for (const std::optional<View>& constant : recipe_.parts)
+        parts_.push_back(constant ? Part::constant(*constant) : (cursor++)->table.part(count));
+      recipe_.hash.batch(parts_, count, {out_, 0, 0, recipe_.hex ? 1 : 0});
+    }
+    spread(count, rows);
+  }
+
+  // The results lie together at the start. From the last one back, each run of them moves out to its rows.
+  void spread(size_t results, size_t rows) const {
+    while (rows > results) {
+      const size_t end = rows;
+      const uint8_t is_null = nulls_[--rows];
+      while (rows != 0 && nulls_[rows - 1] == is_null) --rows;
+      if (is_null != 0) {
+        std::memset(out_ + (rows * size_), 0, (end - rows) * size_);
+      } else {
+        results -= end - rows;
+        std::memmove(out_ + (rows * size_), out_ + (results * size_), (end - rows) * size_);
+      }
     }
   }
 
@@ -138,10 +155,12 @@ class RowHasher {
 
   void look_up(const Chunk& chunk) {
     HashedDictionary& values = hashed(*chunk.dictionary);
-    for_rows(chunk.rows, 0, [&](size_t row) {
-      const size_t place = chunk.place_of(row).value_or(values.nulls.size() - 1);
-      nulls_[row] = values.nulls[place];
-      std::memcpy(out_ + (row * size_), &values.results[place * size_], size_);
+    const uint8_t *const results = values.results.data(), *const flags = values.nulls.data();
+    const size_t null_place = values.nulls.size() - 1;
+    for_rows(chunk.rows, 0, [=, &chunk, out = out_, nulls = nulls_, size = size_](size_t row) {
+      const size_t place = chunk.place_of(row).value_or(null_place);
+      nulls[row] = flags[place];
+      std::memcpy(out + (row * size), results + (place * size), size);
     });
     skip(chunk.rows);
     values.uses_left -= chunk.rows;

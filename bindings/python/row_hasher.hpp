@@ -12,6 +12,7 @@ struct Recipe {
   std::vector<std::optional<View>> parts{std::nullopt};
   std::optional<View> null{};  // what stands in for a null; without it, the whole row is null
   bool hex = false;
+  std::optional<View> hmac_key{};  // only for a lone column, and not in hex
   size_t slice_rows = most_messages;
 
   [[nodiscard]] size_t result_size() const { return hash.digest_size() * (hex ? 2 : 1); }

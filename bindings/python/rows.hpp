@@ -63,7 +63,9 @@ class RowTable {
 
   [[nodiscard]] size_t rows() const { return count_; }
   [[nodiscard]] View nulls() const { return {nulls_.data(), has_nulls_ ? count_ : 0}; }
-  [[nodiscard]] Part part(size_t rows) const { return part_of({data_.data(), rows}, sizes_.data()); }
+  [[nodiscard]] const void* const* data() const { return data_.data(); }
+  [[nodiscard]] const size_t* sizes() const { return sizes_.data(); }
+  [[nodiscard]] Part part(size_t rows) const { return part_of({data(), rows}, sizes()); }
 
   // Closes up the rows whose flags are 0, and returns their count.
   size_t drop(View flags) {
@@ -103,6 +105,7 @@ struct Chunk {
   std::function<std::optional<size_t>(size_t row)> place_of;
   // Where set, it must pass the rows from `first` up to `end` before they are read.
   std::function<void(size_t first, size_t end)> check;
+  std::shared_ptr<const void> storage;  // any table of its own that those read
 };
 
 struct Dictionary {

@@ -173,6 +173,29 @@ class Batches(unittest.TestCase):
         )
         self.assertEqual(len(seen), 2)
 
+    def test_a_sweep_counts_an_expected_difference(self) -> None:
+        """In den Boer and Bosselaers' differential, each early round of MD5 keeps the top bits half of the time."""
+
+        def count(**options: Any) -> hashjit.Diffusion:
+            tops = b"\0\0\0\x80" * 4
+            return hashjit.avalanche(
+                "md5", first_rounds=4, last_rounds=4, samples=4096, state_difference=tops, **options
+            ).counts[0]
+
+        found = count(random_states=True, expected=bytes(16))
+        self.assertAlmostEqual(found.matches, 4096 / 16, delta=80)
+        self.assertGreater(count(expected=bytes(16), mask=b"\1" + bytes(15)).matches, 2000)
+        # The first round keeps the difference only where the third and fourth words have the same top bit.
+        self.assertEqual(count(expected=bytes(16), state=bytes(15) + b"\x80").matches, 0)
+        self.assertEqual(pickle.loads(pickle.dumps(found)).matches, found.matches)
+        reduced: Any = found.__reduce__()
+        make, arguments, state = reduced
+        del state["matches"]
+        stored = make(*arguments)
+        stored.__setstate__(state)
+        self.assertEqual((stored.matches, stored.mean), (0, found.mean))
+        self.assertRaisesRegex(hashjit.Error, "`expected` must be", count, expected=b"")
+
     def test_bad_input_names_its_cause(self) -> None:
         stream = SHA256.stream()
         foreign: Any = [hashlib.sha256()]

@@ -341,6 +341,11 @@ def avalanche(
     input_bits: int = 0,
     difference: _Bytes | None = None,
     on_diffusion: Callable[[Diffusion], object] | None = None,
+    state: _Bytes | None = None,
+    random_states: bool = False,
+    state_difference: _Bytes | None = None,
+    expected: _Bytes | None = None,
+    mask: _Bytes | None = None,
 ) -> Avalanche: ...
 
 @final
@@ -370,6 +375,7 @@ class Diffusion:
     chance_bias: Final[float]
     bias_limit: Final[float]
     speed: Final[float]
+    matches: Final[int]
     flips: Final[memoryview | None]  # [input bit, output bit]
 
 @final
