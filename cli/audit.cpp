@@ -188,7 +188,8 @@ int run(const AuditOptions& options) {
   for (const Shape& shape : shapes_to_audit(spec, options.shape)) add_kernels(shape, "");
   if (settings.provider.is_native && options.shape.empty()) add_kernels(Shape::whole_messages(), "");
   if (other != nullptr && options.shape.empty())
-    add_kernels(Shape::blocks(), spec.finish ? "finishing step" : "root output");
+    spec.finish ? add_kernels(Shape::blocks(), "finishing step")
+                : add_kernels({.kind = Shape::Kind::outputs, .messages = {}}, "root output");
 
   std::vector<Json> kernels;
   size_t good = 0;

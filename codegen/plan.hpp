@@ -62,7 +62,7 @@ struct Plan {
   unsigned slack = 0;    // registers of each bank that it may spend on starting instructions early
   unsigned loop = 0;     // rounds in each iteration of a loop of rounds; 0 unrolls them all
   bool split = false;    // a sum that two results share takes one more instruction, for a shorter path
-  bool unfold = false;   // a block's constant words count as variables, so that more rounds repeat
+  bool unfold = false;   // a block's steady words count as variables, so that more rounds repeat
   bool plain = false;    // NEON does without the SHA-3 instructions, though the target has them
   unsigned registers = 0;  // for tests: the most registers of a bank to use; 0 is all
 

@@ -235,6 +235,9 @@ Regions regions_of(const spec::Spec& spec, const Shape& shape) {
                                                                     : spec.digest_size()},
             .end_marker = mode.closes() ? 0 : mode.first_pad()};
   }
+  if (shape.kind == Shape::Kind::outputs)
+    return {
+        .state = {spec.state_size()}, .input = {spec.block_size()}, .output = {spec.state_size(), Step::own}};
   const Step step = shape.kind == Shape::Kind::batch ? Step::shared : Step::none;
   const size_t outputs = shape.kind == Shape::Kind::pbkdf2 ? 2 : 1;
   return {
@@ -248,7 +251,7 @@ Regions regions_of(const spec::Spec& spec, const Shape& shape) {
 }
 
 size_t block_count(const spec::Spec& spec, const Shape& shape) {
-  if (shape.reads_blocks()) return 1;
+  if (shape.messages.empty()) return 1;
   size_t blocks = 0;
   for (const Message& message : shape.messages)
     blocks += spec.mode().padded_blocks(size_of(spec, message)) + spec.mode().squeezes(spec.digest_size());
@@ -328,6 +331,7 @@ Shape parse_shape(const spec::Spec& spec, std::string_view text) {
 std::string to_string(const Shape& shape) {
   if (shape.kind == Shape::Kind::blocks) return "blocks";
   if (shape.kind == Shape::Kind::messages) return "messages";
+  if (shape.kind == Shape::Kind::outputs) return "outputs";
   if (shape.kind == Shape::Kind::pbkdf2) return "pbkdf2";
   if (shape == Shape::chain()) return "chain";
   if (shape == Shape::fixed(shape.input_size())) return "fixed:" + std::to_string(shape.input_size());

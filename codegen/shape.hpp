@@ -75,6 +75,10 @@ struct Shape {
     // Tries `count` counters from the lane's, and writes as one word how many miss before the first hit. The
     // input stays. Behind it lie a mask and then a target for the digest's compared bytes.
     search,
+    // For a tree's `root_output`: writes `count` blocks of output back to back, from the number in `state`
+    // on. The
+    // root's block is at `input`.
+    outputs,
   };
   Kind kind = Kind::blocks;
   std::vector<Message> messages;                // hashed in turn; the last one's digest is the result

@@ -43,6 +43,11 @@ inline void set_number(const Mode& mode, uint64_t number, uint8_t* state) {
   set(mode, ModeWord::number_low, number, state);
   set(mode, ModeWord::number_high, number >> 32, state);
 }
+inline uint64_t number_of(const Mode& mode, const uint8_t* state) {
+  std::array<uint32_t, 2> words;
+  load_words(mode.big_endian(), state + value_size, words.data(), words.size());
+  return words[0] | uint64_t{words[1]} << 32;
+}
 inline void add_flag(const Mode& mode, uint32_t flag, uint8_t* state) {
   uint32_t flags = 0;
   load_words(mode.big_endian(), place_of(ModeWord::flags, state), &flags, 1);

@@ -7,6 +7,7 @@
 #include "codegen/lower/compressor.hpp"
 #include "codegen/lower/last_block.hpp"
 #include "codegen/passes/passes.hpp"
+#include "spec/tree.hpp"
 
 namespace hashjit::codegen {
 namespace {
@@ -34,6 +35,8 @@ class ShapeBuilder {
       write(builder_, hash_messages({}, memory_bytes(Field::counter, 0, sizeof(Counter))));
     } else if (shape_.kind == Shape::Kind::search) {
       search();
+    } else if (shape_.kind == Shape::Kind::outputs) {
+      outputs();
     } else {
       chain();
     }
@@ -107,6 +110,13 @@ class ShapeBuilder {
     write(builder_, digest);
   }
 
+  void outputs() {
+    Bytes state = memory_bytes(Field::state, 0, spec_.state_size());
+    const std::span<Byte> number = std::span(state).subspan(spec::tree::value_size, sizeof(uint64_t));
+    std::ranges::copy(counting_from(number, spec_.big_endian()), number.begin());
+    write(builder_, compressor_.compress(state, memory_bytes(Field::input, 0, spec_.block_size())));
+  }
+
   void chain() {
     const size_t size = spec_.digest_size();
     const Carried value = carry(pack(memory_bytes(Field::output, 0, size)));
@@ -164,9 +174,14 @@ class ShapeBuilder {
   }
 
   Bytes running_counter() {
-    if (!shape_.has_counter()) return {};
-    const Arrangement words = Arrangement::in_order(false, sizeof(uint64_t) / spec_.word_size(), 1);
-    const Carried counter = carry(words.pack(builder_, memory_bytes(Field::counter, 0, sizeof(uint64_t))));
+    return shape_.has_counter() ? counting_from(memory_bytes(Field::counter, 0, sizeof(uint64_t)), false)
+                                : Bytes();
+  }
+
+  // The number has eight bytes, and its low word first.
+  Bytes counting_from(std::span<const Byte> first, bool big_endian) {
+    const Arrangement words = Arrangement::in_order(big_endian, sizeof(uint64_t) / spec_.word_size(), 1);
+    const Carried counter = carry(words.pack(builder_, first));
     std::vector<Expr> next = {counter[0] + 1};
     // The low word wrapped if its top bit fell.
     if (counter.size() == 2)

@@ -42,6 +42,7 @@ std::string function_name(const spec::Spec& spec, const Shape& shape) {
   switch (shape.kind) {
     case Shape::Kind::blocks: return identifier(spec) + "_blocks";
     case Shape::Kind::messages: return identifier(spec) + "_messages";
+    case Shape::Kind::outputs: return identifier(spec) + "_outputs";
     case Shape::Kind::batch: return identifier(spec) + "_batch";
     case Shape::Kind::chain: return identifier(spec) + "_chain";
     case Shape::Kind::search: return identifier(spec) + "_search";

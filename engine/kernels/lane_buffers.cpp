@@ -19,7 +19,10 @@ uint64_t least_count(const spec::Spec& spec, const codegen::Shape& shape) {
 
 LaneBuffers::LaneBuffers(const spec::Spec& spec, const codegen::Shape& shape, size_t lane_count,
                          uint64_t count, bool spread)
-    : regions_(codegen::regions_of(spec, shape)), lane_count_(lane_count), input_pitch_(regions_.input.size) {
+    : regions_(codegen::regions_of(spec, shape)),
+      lane_count_(lane_count),
+      input_pitch_(regions_.input.size),
+      output_pitch_(regions_.output.size * (regions_.output.step == codegen::Region::Step::own ? count : 1)) {
   using Step = codegen::Region::Step;
   constexpr size_t cache_line = 64;
   if (regions_.input.step == Step::own) input_pitch_ = (input_pitch_ * count) | (spread ? cache_line : 0);
@@ -35,7 +38,7 @@ LaneBuffers::LaneBuffers(const spec::Spec& spec, const codegen::Shape& shape, si
   };
   states = noisy_bytes(items(regions_.state) * regions_.state.size);
   inputs = noisy_bytes(items(regions_.input) * input_pitch_);
-  guarded_outputs = noisy_bytes(items(regions_.output) * regions_.output.size + 2 * margin);
+  guarded_outputs = noisy_bytes(items(regions_.output) * output_pitch_ + 2 * margin);
   counters.resize(items(regions_.counter));
   // Each is about to carry, through a different number of bytes.
   for (size_t i = 0; i < counters.size(); ++i) counters[i] = noise() | ~uint64_t{0} >> 8 * (i % 8);
@@ -85,7 +88,7 @@ std::vector<codegen::Lane> LaneBuffers::lanes() {
   for (size_t i = 0; i < lane_count_; ++i) {
     lanes[i] = {states.data() + i * regions_.state.size, inputs.data() + i * input_pitch_,
                 ends_.empty() ? &counters[i * counter_words] : ends_[i].as_counter(),
-                &outputs()[i * regions_.output.size]};
+                &outputs()[i * output_pitch_]};
   }
   return lanes;
 }

@@ -37,7 +37,7 @@ class LaneBuffers {
 
   codegen::Regions regions_;
   std::vector<codegen::MessageEnd> ends_;  // empty unless the shape is `messages`
-  size_t lane_count_, input_pitch_;
+  size_t lane_count_, input_pitch_, output_pitch_;
 };
 
 }  // namespace hashjit::engine

@@ -34,9 +34,9 @@ Shape shape_for(const spec::Spec& spec, Hasher::Use use) {
   switch (use) {
     case Hasher::Use::blocks:
     case Hasher::Use::keyed_blocks:
-    case Hasher::Use::root:
-    case Hasher::Use::keyed_root:
     case Hasher::Use::finish: break;
+    case Hasher::Use::root:
+    case Hasher::Use::keyed_root: return {Shape::Kind::outputs};
     case Hasher::Use::messages:
     case Hasher::Use::keyed_messages: return Shape::whole_messages();
     case Hasher::Use::chain: return Shape::chain();

@@ -138,7 +138,7 @@ TEST_CASE("the long outputs of trees share lanes, and squeezes end anywhere") {
     Stream stream = subject.hash.stream();
     stream.update(data);
     Bytes squeezed;
-    for (const size_t size : {1, 31, 0, 32, 64, 3, 61, 168, 2048, 24, 2117}) {
+    for (const size_t size : {1, 31, 0, 32, 64, 3, 61, 168, 2048, 24, 2117, 40001}) {
       const Guarded out(size);
       stream.squeeze(out.bytes());
       append(squeezed, out.bytes());

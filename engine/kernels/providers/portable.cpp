@@ -135,6 +135,16 @@ void run_layout(const spec::Spec& spec, const Shape& shape, const Lane& lane, si
   }
 }
 
+void run_outputs(const spec::Spec& spec, const Lane& lane, uint64_t count) {
+  const uint64_t first = spec::tree::number_of(spec.mode(), lane.state);
+  for (uint64_t i = 0; i < count; ++i) {
+    uint8_t* const state = lane.output + i * spec.state_size();
+    std::memmove(state, lane.state, spec.state_size());
+    spec::tree::set_number(spec.mode(), first + i, state);
+    spec::compress(spec, state, lane.input, 1);
+  }
+}
+
 }  // namespace
 
 size_t portable_lanes(const spec::Spec& spec, const Shape& shape, size_t jobs) {
@@ -147,7 +157,9 @@ void run_portably(const spec::Spec& spec, const Shape& shape, const Lane* lanes,
   constexpr size_t most = spec::Interpreter::lanes;
   for (size_t i = 0; i < lane_count;) {
     const size_t taken = std::min(portable_lanes(spec, shape, lane_count - i), lane_count - i);
-    if (!shape.reads_blocks()) {
+    if (shape.kind == Shape::Kind::outputs) {
+      run_outputs(spec, lanes[i], count);
+    } else if (!shape.reads_blocks()) {
       run_layout(spec, shape, lanes[i], lane_count, count, runner);
     } else {
       (taken == 1 ? run_blocks<1> : run_blocks<most>)(spec, shape, {lanes + i, taken}, count);
