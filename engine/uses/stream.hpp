@@ -4,9 +4,11 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <memory>
 #include <span>
 
+#include "engine/errors.hpp"
 #include "engine/run/output.hpp"
 #include "engine/uses/hmac.hpp"
 
@@ -71,6 +73,24 @@ class Stream {
   std::unique_ptr<WipedOutput> output_;  // null until the first squeeze
   size_t place_ = 0;                     // in the latest list of streams, to find one that is there twice
 };
+
+// A call that may be cancelled half way keeps copies, and puts them back.
+void Stream::all_or_nothing(const Call& call, const auto& streams, const auto& change) {
+  if (!call.may_be_cancelled()) return change();
+  std::deque<Stream> copies;
+  for (const Stream* stream : streams) copies.emplace_back(*stream);
+  try {
+    change();
+  } catch (...) {
+    for (size_t i = 0; i < streams.size(); ++i) streams[i]->take_message_of(copies[i]);
+    throw;
+  }
+}
+
+inline void Stream::require_room(size_t size) const {
+  if (output_) refuse("the stream", "has begun its output, and takes no more input until it is reset");
+  if (size > max_message_size - message_.length) refuse("the stream", "would reach 2^61 bytes");
+}
 
 }  // namespace hashjit::engine
 
