@@ -46,6 +46,8 @@ Pattern pattern_of(const SearchOptions& options, const Hash& hash, HexNotation& 
   }
   pattern.mask.resize(size);
   pattern.target.resize(size);
+  if ((pattern.mask.back() & pattern.target.back() & ~spec_of(hash).last_digest_mask()) != 0)
+    throw std::invalid_argument("--match has a 1 beyond the digest's last bit, so nothing can match");
   const uint64_t zero_bits = options.zero_bits.value_or(0), digest_bits = spec_of(hash).digest_bits;
   if (zero_bits > digest_bits)
     throw std::invalid_argument(
@@ -57,14 +59,16 @@ Pattern pattern_of(const SearchOptions& options, const Hash& hash, HexNotation& 
 int run(const SearchOptions& options) {
   const Hash hash = compile(options.hash);
   const Layout layout = hash.layout(options.layout);
-  const std::string_view text = options.layout;
-  const codegen::Shape shape = codegen::parse_layout(spec_of(hash), text.substr(text.find(':') + 1));
+  const codegen::Shape shape =
+      codegen::parse_layout(spec_of(hash), options.layout.substr(options.layout.find(':') + 1));
   if (shape.midstates() != 0 || shape.secret_size() != 0)
     throw std::invalid_argument("--layout can have no midstate or secret; give those bytes as input");
   HexNotation hex(spec_of(hash), false);
-  if (!options.input && layout.input_size() != 0)
-    throw std::invalid_argument(fmt::format("the layout needs {} bytes of --input", layout.input_size()));
-  const Bytes input = hex.read("--input", argument_or_input(options.input.value_or("")), layout.input_size());
+  const Bytes input = hex.read("--input", argument_or_input(options.input.value_or("")));
+  if (input.size() != layout.input_size()) {
+    throw std::invalid_argument(fmt::format("the layout needs {} bytes of --input, and there are {}",
+                                            layout.input_size(), input.size()));
+  }
   const Pattern pattern = pattern_of(options, hash, hex);
 
   // The work is cut into slices that grow to a tenth of a second, with progress shown between them.

@@ -101,4 +101,11 @@ std::string quoted_name(std::string_view name) {
   return text + "'";
 }
 
+bool is_utf8(std::string_view text) {
+  while (!text.empty()) {
+    if (!spec::take_character(text).code) return false;
+  }
+  return true;
+}
+
 }  // namespace hashjit::cli

@@ -22,4 +22,6 @@ std::string hash_rate(double per_second);
 // A file name for a message, quoted where a shell would need that.
 std::string quoted_name(std::string_view name);
 
+bool is_utf8(std::string_view text);
+
 }  // namespace hashjit::cli

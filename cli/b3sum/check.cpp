@@ -6,8 +6,9 @@
 
 #include "cli/b3sum/b3sum.hpp"
 #include "cli/sum/checksum_line.hpp"
+#include "cli/sum/hash_arguments.hpp"
+#include "cli/text.hpp"
 #include "spec/text.hpp"
-#include "spec/unicode.hpp"
 
 namespace hashjit::cli {
 namespace {
@@ -19,13 +20,6 @@ struct B3sumLine {
   Checksum checksum;
   std::string shown;  // the name as the list writes it
 };
-
-bool is_utf8(std::string_view text) {
-  while (!text.empty()) {
-    if (!spec::take_character(text).code) return false;
-  }
-  return true;
-}
 
 // The digest's hex, and the name.
 std::pair<std::string_view, std::string_view> fields_of(std::string_view line) {
@@ -98,7 +92,7 @@ class B3sumCheck {
     }
     try {
       B3sumLine read = read_b3sum_line(line);
-      if (read.checksum.name == "-" && list.path() == "-")
+      if (list.path() == "-" && drains_standard_input(read.checksum.name))
         throw std::invalid_argument("standard input is in use, so - can't be checked");
       jobs_.push_back({read.checksum.name, {&hash_}});
       lines_.push_back(std::move(read));

@@ -8,6 +8,7 @@
 
 #include "cli/b3sum/b3sum.hpp"
 #include "cli/sum/option_table.hpp"
+#include "cli/text.hpp"
 #include "runtime/threads.hpp"
 #include "spec/text.hpp"
 
@@ -55,6 +56,10 @@ GivenOptions read_command_line(int argc, char** argv, std::vector<std::string>& 
     if (known == names.end()) throw BadUsage(option_fault(b3sum_options, code, word));
     if (word.starts_with("--") && !word.substr(2).starts_with(known->name))
       throw BadUsage(fmt::format("unrecognized option '{}'; did you mean '--{}'?", word, known->name));
+    // An empty variable of the shell must not turn the next option into a context.
+    if (optarg == argv[optind - 1] && optarg[0] == '-' && optarg[1] != 0)
+      throw BadUsage(
+          fmt::format("--{0} needs a value; one that starts with - is written --{0}=VALUE", known->name));
     if (!given.emplace(known->name, optarg != nullptr ? optarg : "").second)
       throw BadUsage(fmt::format("--{} is given twice", known->name));
   }
@@ -97,6 +102,7 @@ B3sumArguments read_b3sum_arguments(int argc, char** argv) {
   refuse_b3sum_conflicts(given, options.files.size());
   if (options.files.empty()) options.files = {"-"};
   if (given.contains("derive-key")) options.context = given.at("derive-key");
+  if (!is_utf8(options.context.value_or(""))) throw BadUsage("the context of --derive-key isn't UTF-8");
   options.length = number_in(given, "length", options.length);
   options.seek = number_in(given, "seek", 0);
   if (options.seek > farthest_seek)

@@ -13,6 +13,7 @@
 #include "cli/input.hpp"
 #include "cli/sum/checksum_line.hpp"
 #include "cli/sum/file_hasher.hpp"
+#include "cli/sum/hash_arguments.hpp"
 #include "cli/sum/names.hpp"
 #include "cli/sum/sum.hpp"
 #include "cli/text.hpp"
@@ -130,7 +131,7 @@ class ListCheck {
   bool add_line(std::string_view line) {
     for (size_t i = 0; i < readers_.size(); ++i) {
       auto checksum = readers_[i].read(line);
-      if (!checksum || (piped_ && checksum->name == "-")) continue;
+      if (!checksum || (piped_ && drains_standard_input(checksum->name))) continue;
       add(algorithms_[i], std::move(*checksum));
       return true;
     }
@@ -157,7 +158,8 @@ class ListCheck {
     if (line.find('\r') != std::string_view::npos) return "a lone CR: lines must end in LF or CRLF";
     if (line.find('\0') != std::string_view::npos) return "a zero byte, as from -z, UTF-16 or a crash";
     if (piped_ &&
-        (line.ends_with(" -") || line.ends_with("*-") || line.find("(-)") != std::string_view::npos))
+        (line.ends_with(" -") || line.ends_with("*-") || line.find("(-)") != std::string_view::npos ||
+         line.find("/dev/stdin") != std::string_view::npos))
       return "standard input is in use, so - can't be checked";
     return readers_[0].hint(line);
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <filesystem>
 #include <stdexcept>
 
 #include "cli/input.hpp"
@@ -18,7 +19,10 @@ using namespace std::string_view_literals;
 // Only HMAC takes so much. The limit stops the reading of a device or of a wrong file.
 constexpr size_t longest_key = size_t{64} * 1024;
 
-engine::WipedVector<char> read_key(const std::string& path) {
+engine::WipedVector<char> read_key(const std::string& name, const std::string& path) {
+  // People who know OpenSSL type the key itself, so a path that is no file's isn't shown.
+  if (std::error_code fault; path != "-" && !std::filesystem::exists(path, fault))
+    throw std::invalid_argument(option_for(name) + " takes a file's name, and there is no such file");
   Descriptor file(path);
   engine::WipedVector<char> key(longest_key + 1);
   const size_t size = file.fill(key);
@@ -58,7 +62,7 @@ std::string piped_key_fault(const std::string& path) {
 }
 
 HashArguments::HashArguments(const ArgumentSources& sources) : texts_(sources.texts) {
-  for (const auto& [name, path] : sources.key_files) keys_.emplace(name, read_key(path));
+  for (const auto& [name, path] : sources.key_files) keys_.emplace(name, read_key(name, path));
 }
 
 Hash HashArguments::bind(const Hash& plain) const {
@@ -88,7 +92,7 @@ Hash HashArguments::bind(const Hash& plain) const {
 // Only the arguments' sizes decide whether a hash takes them, so trying other sizes finds the likely slip.
 std::string HashArguments::advice(const Hash& plain, std::vector<Argument> arguments) const {
   const auto key = std::ranges::find_if(arguments, [](const Argument& one) { return one.name == "key"sv; });
-  if (key == arguments.end()) return "";
+  if (key == arguments.end() || keys_.size() > 1) return "";
   if (!spec_of(plain).program) return "\nfor an HMAC, use " + option_for("hmac_key");
   const std::string_view whole(keys_.at("key").data(), key->bytes.size());
   const auto fits = [&](size_t size) {

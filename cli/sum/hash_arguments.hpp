@@ -24,7 +24,7 @@ bool drains_standard_input(const std::string& path);
 // Why such a file can't be read after a key.
 std::string piped_key_fault(const std::string& path);
 
-// Holds the keys' only copies, and wipes them. No message shows a key.
+// Holds the keys until they are bound, and wipes them. No message shows a key.
 class HashArguments {
  public:
   // Throws where a key file is unreadable, empty or too long.

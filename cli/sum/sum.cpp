@@ -10,7 +10,7 @@
 namespace hashjit::cli {
 namespace {
 
-// The algorithm of -a comes first, and -l is for it alone. The keys are wiped on return.
+// The algorithm of -a comes first, and -l is for it alone. From then on, only the hashes hold the keys.
 std::vector<Algorithm> algorithms_of(const SumArguments& options) {
   const HashArguments arguments(options.bound);
   std::vector<Algorithm> algorithms;

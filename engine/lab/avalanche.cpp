@@ -85,6 +85,8 @@ Trial trial_for(const hashjit_sweep& sweep, const spec::Spec& spec) {
   const std::span state = std::span(trial.input).subspan(block_size);
   if (!copy_given(sweep.state, sweep.state_size, "state", "one state", state))
     spec::initial_state(spec, state.data());
+  if (sweep.random_states != 0 && sweep.state != nullptr && !spec.mode().closes())
+    refuse("state:", "random states leave nothing of it, since this hash has no mode words");
   if (sweep.random_states != 0) trial.random_size += state_size - spec.mode().mode_bytes();
   if (sweep.expected == nullptr && sweep.expected_size == 0 && sweep.mask == nullptr) return trial;
 

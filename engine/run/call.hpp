@@ -137,7 +137,7 @@ class Call {
 #else
     constexpr size_t usual = 8192;
 #endif
-    return hasher_.mode().closes() && !hasher_.is_tree() ? 3 * usual : usual;
+    return hasher_.mode().closes() && !hasher_.is_tree() ? 2 * usual : usual;
   }
 
  private:

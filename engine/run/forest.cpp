@@ -57,7 +57,7 @@ inline void Forest::plant(Tree tree, size_t room) {
   leaf.first_block = nullptr;
   leaf.data = piece.data;
   leaf.out = out;
-  leaf.message = nullptr;
+  leaf.is_open = out == nullptr;
   leaf.blocks = static_cast<uint8_t>((std::max<size_t>(piece.size, 1) - 1) / block_size);
   leaf.rest = static_cast<uint8_t>(piece.size - leaf.blocks * block_size);
   leaf.is_root = is_root;
@@ -121,8 +121,7 @@ void Forest::add_update(PartialHash& message, Piece piece, std::span<const Value
     Leaf& leaf = add_leaf(message.state.data(), head.size != 0 ? head : Piece{pending, block_size},
                           piece.size != 0 ? next_value() : nullptr);
     leaf.first_block = head.size != 0 ? pending : nullptr;
-    leaf.message = piece.size == 0 ? &message : nullptr;
-    if (piece.size == 0) return;
+    if (leaf.is_open) return (void)(leaf.message = &message);
   }
   if (!runs.empty()) {
     add_whole_chunks(-message.length % run_size);
@@ -169,7 +168,7 @@ inline void Forest::hash_last_blocks(std::span<Leaf> leaves) {
   spec::tree::Block* padded = padded_.data();
   size_t count = 0;
   for (Leaf& leaf : leaves) {
-    if (leaf.message != nullptr) continue;
+    if (leaf.is_open) continue;
     spec::tree::end_chunk(mode, leaf.rest, leaf.state.data());
     // A root's block is copied too, since long output may land on its message.
     if (leaf.rest != block_size || leaf.is_root) {
@@ -200,7 +199,7 @@ void Forest::hash_leaves(size_t begin) {
   hash_up_to_last_blocks(leaves);
   hash_last_blocks(leaves);
   for (const Leaf& leaf : leaves) {
-    if (leaf.message != nullptr) {
+    if (leaf.is_open) {
       std::ranges::copy(leaf.state, leaf.message->state.begin());
       runtime::copy_short(leaf.data, leaf.rest, leaf.message->pending.data());
       leaf.message->pending_size = leaf.rest;

@@ -48,11 +48,13 @@ class Forest {
     alignas(16) std::array<uint8_t, spec::tree::state_size> state;
     const uint8_t* first_block;  // null, or a stream's pending block
     const uint8_t* data;
-    uint8_t* out;
-    PartialHash* message;  // In the place of `out`, a stream takes its open chunk's state and last block.
-    uint8_t blocks;        // before the last one
-    uint8_t rest;          // the last block's bytes
-    bool is_root;
+    union {
+      uint8_t* out;
+      PartialHash* message;  // A stream takes its open chunk's state and last block.
+    };
+    uint8_t blocks;  // before the last one
+    uint8_t rest;    // the last block's bytes
+    bool is_root, is_open;
   };
   // Neighbouring nodes of one level.
   struct Tree {

@@ -176,22 +176,24 @@ class BatchCall {
   // In place, a result lands on its own message or an earlier one. So a range's results wait in the buffer
   // until every earlier range has been read.
   [[gnu::noinline]] void run_through_buffers() {
-    // Threads take long turns, since waiting for one costs a system call.
-    const size_t size = batch_.cut.size, room = result_buffer_size * (call_.threads() > 1 ? 64 : 1);
+    // Threads take long turns, since waiting for one costs a system call. Keyed work has less stack to spare.
+    const size_t size = batch_.cut.size;
+    const size_t room =
+        call_.threads() > 1 ? 64 * result_buffer_size : result_buffer_size / (is_keyed_ ? 2 : 1);
     call_.set_grain(batch_.count);
     call_.take_in_sets(std::clamp<size_t>(Joiner::room / size, 1, lanes_), room / size);
     const size_t buffer_size = call_.grain() * size;
     const bool fits_the_stack = call_.threads() == 1 && buffer_size <= result_buffer_size;
-    std::array<uint8_t, result_buffer_size> on_stack;
+    auto* const on_stack = static_cast<uint8_t*>(__builtin_alloca(fits_the_stack ? buffer_size : 1));
     std::vector<uint8_t> on_heap(fits_the_stack ? 0 : call_.threads() * buffer_size);
-    const WipedIfSecret wiped{call_, fits_the_stack ? std::span(on_stack).first(buffer_size) : on_heap};
+    const WipedIfSecret wiped{call_, fits_the_stack ? std::span(on_stack, buffer_size) : on_heap};
     std::atomic<size_t> buffers_taken = 0;
     std::mutex mutex;
     std::condition_variable turn_passed;
     size_t read = 0;
     const auto work = [&] {
       Worker worker(*this);
-      uint8_t* const buffer = fits_the_stack ? on_stack.data() : &on_heap[buffers_taken++ * buffer_size];
+      uint8_t* const buffer = fits_the_stack ? on_stack : &on_heap[buffers_taken++ * buffer_size];
       while (const JobRange range = call_.take()) {
         hash(worker, range, buffer);
         if (call_.threads() > 1 && batch_.is_in_place()) {

@@ -66,6 +66,7 @@ bool states_share_lanes(const Hasher& hasher, size_t count, double blocks) {
                                                    size_t state_size, const void* blocks, size_t blocks_each,
                                                    size_t count, const char* name) {
   const Hasher& hasher = any_hasher_of(hash);
+  require_unbound(hasher, "a raw compression");
   const RawStates jobs{states, as_bytes(blocks), state_size, hasher.mode().block_size(), blocks_each};
   size_t total = 0;
   require_state_size(hasher, state_size);

@@ -115,13 +115,13 @@ void Stream::digest(uint8_t* out) const {
   });
 }
 
-inline void Stream::require_output() const {
+void Stream::require_output() const {
   if (output_) return;
   require_long_output(*hasher_);
   if (keyed() && key_->has_outer()) refuse("an HMAC stream", "gives one digest, and no more output");
 }
 
-inline std::unique_ptr<Stream::WipedOutput> Stream::copy_of_output(Call& call) const {
+std::unique_ptr<Stream::WipedOutput> Stream::copy_of_output(Call& call) const {
   return output_ ? std::make_unique<WipedOutput>(*output_)
                  : std::make_unique<WipedOutput>(call, *hasher_, message_);
 }

@@ -78,6 +78,7 @@ class Search(ProofTest):
         self.refuses("excludes", *DECIMAL, "--zero-bits", "1", "--match", "00")
         self.refuses("--match has 33 bytes", *DECIMAL, "--match", "00" * 33)
         self.refuses("--mask", *DECIMAL, "--match", "0000", "--mask", "ff")
+        self.refuses("nothing can match", *DECIMAL, "-a", "md5,digest_bits=9", "--match", "ffff")
         for layout, cause in {
             "input=3,counter=4": "needs 3 bytes of --input",
             "const=00": "no `counter`",

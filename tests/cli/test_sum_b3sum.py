@@ -55,6 +55,7 @@ class BesideB3sum(ThroughLink):
             ; - a; a gone . b; -- -l; -l0 a; -l=3 a; a --length 65 b; --length=+1025 a gone b; -l 200000 a
             ; --no-names a b; --raw a; --raw -l 70000 b; --no-mmap a b; --num-threads 1 a b; --num-threads=9 b
             ; --keyed a b; --keyed -l 2000 b; --keyed a - b; --derive-key x a -; --derive-key= a
+            ; --derive-key --no-names a; --derive-key=-x a; --derive-key - a
             ; --raw a b; --keyed; --keyed --derive-key x a; --quiet a; -x; --len 3 a; -l; -l 1e3 a; -l1 -l2 a
             ; --num-threads x a; -c --keyed a; -c --derive-key x a; -cl32 a; -c --raw a; -c --no-names a
             """
@@ -131,6 +132,7 @@ class Alone(ThroughLink):
             self.assertIn(b"write error", self.execute(command, stdout=full).stderr)
 
     def test_limits_and_causes(self) -> None:
+        self.fails(b"isn't UTF-8", "--derive-key", os.fsdecode(b"\xff"), "a")
         self.fails(b"--seek is at most 2^35", "--seek", str(2**35 + 1), "a")
         self.fails(b"to 1024", "--derive-key", "x" * 1025, "a")
         self.fails(b"ends in a newline", "--keyed", "a", stdin=KEY + b"\n")

@@ -180,7 +180,7 @@ class KeyFiles(WithKey):
             for name, cause in {
                 self.write("empty", b""): "empty is empty",
                 "/dev/zero": "longer than 64 KiB",
-                "gone": "gone: No such file",
+                "gone": "takes a file's name, and there is no such file",
                 ".": "Is a directory",
             }.items():
                 self.fails(2, cause, "-a", "blake2b", option, name, "a")
@@ -195,8 +195,9 @@ class KeyFiles(WithKey):
         for check in [[], ["-c"]]:
             names = ["--files0-from", self.write("names", b"-\0")]
             self.fails(1, "standard input holds the key", *piped, *check, *names, stdin=KEY)
-        sums = self.write("sums", f"{hmac.new(KEY, b'', 'sha256').hexdigest()}  -\n".encode())
-        self.fails(1, "standard input is in use", *piped, "-c", sums, stdin=KEY)
+        for name in ["-", "/dev/stdin"]:
+            sums = self.write("sums", f"{hmac.new(KEY, b'', 'sha256').hexdigest()}  {name}\n".encode())
+            self.fails(1, "standard input is in use", *piped, "-c", sums, stdin=KEY)
 
     def test_the_key_is_gone_before_the_first_file_is_read(self) -> None:
         command = [HASHJIT, "sum", *HMAC, "-a", "sha256", "--also", "sha512", "a", "-"]

@@ -100,10 +100,10 @@ TEST_CASE("sha256_90r takes the backend that its variable names, or auto") {
       {"simd", {"avx512", "avx2", "avx", "sse", "neon"}},
       {"sha_ni", {"sha-ni", "arm-sha"}},
       {"gpu", {"opencl"}}};
-  std::string expected;
+  std::string expected = "compile=eager";
   if (const char* name = std::getenv("SHA256_90R_BACKEND")) {
     const auto served = std::ranges::find_first_of(wanted[name], hashjit::backends());
-    expected = "backend=" + (served != wanted[name].end() ? *served : "auto");
+    expected = "backend=" + (served != wanted[name].end() ? *served : "auto,compile=eager");
   }
   sha256_90r_free(sha256_90r_new(SHA256_90R_MODE_SECURE));
   CHECK(options_of_90r == expected);

@@ -83,11 +83,15 @@ TEST_CASE("every call leaves room on a stack of 128 KiB for the largest kernel a
     const std::span<uint8_t> digests = std::span(out).first(count * hash.digest_size());
     const std::vector<size_t> sizes(count, size);
     const std::vector<uint64_t> iterations(count, 100);
+    const std::array parts = {Part::constant("tag"), Part::fixed(data, size)};
     const std::vector<std::function<void()>> calls = {
         [&] { hash.digest_many(messages, digests); },
         [&] { hash.digest_fixed(data, size, std::span(data).first(digests.size())); },
         [&] { hash.hmac_many("key", messages, digests); },
         [&] { hash.pbkdf2_many(messages, messages, 3, digests); },
+        [&] { hash.batch(parts, count, {out.data(), 0, 0, 1}); },
+        [&] { hash.bind({{"hmac_key", "key"}}).batch(parts, count, {out.data(), 0, 0, 1}); },
+        [&] { (void)hash.bind({{"hmac_key", "key"}}).merkle_root(Tree::rfc6962, data, sizes); },
         [&] { hash.chain(digests, iterations); },
         [&] {
           hash.layout("secret=1,input=900")

@@ -322,7 +322,8 @@ TEST_CASE("a bound hash gives out no state") {
   CHECK(hashjit_midstate_limit(hash.handle(), nullptr) == 0);
   CHECK(hashjit_trace(hash.handle(), nullptr, hash.state_size(), nullptr, 0, nullptr, nullptr) ==
         HASHJIT_BAD_INPUT);
-  Bytes out(100);
+  Bytes out(100), state(hash.state_size());
+  refuses([&] { hash.compress(state, Bytes(64)); }, "a raw compression can't be made");
   refuses([&] { compile("kmac128").bind({{"key", key}}).xof("", out); }, "digest_bits sets its length");
   refuses([&] { compile("shake128").bind({{"hmac_key", key}}).stream().squeeze(out); }, "give one digest");
 }

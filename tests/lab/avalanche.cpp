@@ -131,6 +131,11 @@ TEST_CASE("a differential's counts from any states are what a plain count gives"
       sweep.mask = Bytes(size);
       sweep.mask[0] = 0x80;
       sweep.mask[own_size - 1] = 0x11;
+      if (kind == 3 && own_size == size) {
+        CHECK_THROWS_WITH((void)avalanche(name, sweep),
+                          doctest::Contains("random states leave nothing of it"));
+        continue;
+      }
       const Diffusion plain = plain_differential(spec, sweep), found = avalanche(name, sweep).counts.at(0);
       CHECK(found.flips == plain.flips);
       CHECK(found.matches == plain.matches);

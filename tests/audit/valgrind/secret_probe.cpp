@@ -62,7 +62,6 @@ class Probe {
     run("digest_fixed", jobs * size_,
         [&](uint8_t* out) { return hashjit_digest_fixed(hash_, data_.data(), 37, jobs, out); });
     must(hashjit_chain(hash_, secret(jobs * size_).data(), iterations_.data(), jobs));
-    must(hashjit_compress(hash_, secret(state_).data(), state_, data_.data(), 2));
     run("merkle_root", size_, [&](uint8_t* out) {
       return hashjit_merkle_root(hash_, HASHJIT_TREE_RFC6962, data_.data(), nullptr, 5, out);
     });
@@ -102,6 +101,7 @@ class Probe {
   }
 
   void streams() {
+    must(hashjit_compress(hash_, secret(state_).data(), state_, data_.data(), 2));
     std::array<hashjit_stream*, 3> streams{};
     must(hashjit_stream_new(hash_, &streams[0]));
     must(hashjit_stream_new_hmac(hash_, data_.data(), 20, &streams[1]));
