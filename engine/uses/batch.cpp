@@ -56,10 +56,10 @@ void write_long_hex(const uint8_t* bytes, size_t size, uint8_t* text) {
 
 class BatchCall {
  public:
-  BatchCall(const Hasher& hasher, const Batch& batch, Parts framed_parts, Extent extent)
+  BatchCall(const Hasher& hasher, const Batch& batch, Parts parts, Extent extent)
       : hasher_(hasher),
         batch_(batch),
-        parts_(framed_parts),
+        parts_(parts),
         binding_(hasher.binding().get()),
         is_keyed_(batch.key != nullptr || binding_ != nullptr),
         has_outer_(batch.key != nullptr || (binding_ != nullptr && binding_->has_outer())),
@@ -283,20 +283,26 @@ class BatchCall {
   size_t lanes_ = 1;
 };
 
+// The parts between a framing's head and its tail, which `extent` then counts too.
+[[gnu::noinline]] std::vector<hashjit_part> framed_parts(const Framing& framing, const Batch& batch,
+                                                         Extent& extent) {
+  const auto [head, tail] = std::pair(framing.head, framing.tail);
+  std::vector<hashjit_part> parts(batch.parts.begin(), batch.parts.end());
+  if (head.size != 0) parts.insert(parts.begin(), {.data = head.data, .size = head.size});
+  if (tail.size != 0) parts.push_back({.data = tail.data, .size = tail.size});
+  extent.bytes += static_cast<double>(batch.count) * static_cast<double>(head.size + tail.size);
+  extent.size_bound += head.size + tail.size;
+  return parts;
+}
+
 }  // namespace
 
 [[gnu::flatten]] void hash_batch(const Hasher& hasher, const Batch& batch) {
   if (batch.count == 0) return;
   Extent extent = require_batch(batch);
   std::vector<hashjit_part> framed;
-  if (const auto& binding = hasher.binding(); binding && binding->has_bytes()) [[unlikely]] {
-    const auto [head, tail] = std::pair(binding->head, binding->tail);
-    framed.assign(batch.parts.begin(), batch.parts.end());
-    if (head.size != 0) framed.insert(framed.begin(), {.data = head.data, .size = head.size});
-    if (tail.size != 0) framed.push_back({.data = tail.data, .size = tail.size});
-    extent.bytes += static_cast<double>(batch.count) * static_cast<double>(head.size + tail.size);
-    extent.size_bound += head.size + tail.size;
-  }
+  if (hasher.binding() && hasher.binding()->has_bytes())
+    framed = framed_parts(*hasher.binding(), batch, extent);
   BatchCall(hasher, batch, framed.empty() ? batch.parts : framed, extent).run();
 }
 
