@@ -26,7 +26,7 @@ Claims read_claims(std::istream&& text) {
   for (std::string address, amount; text >> address;) {
     ++count;
     if (!(text >> amount) || !address.starts_with("0x") || !amount.starts_with("0x") ||
-        address.size() != 2 + 2 * address_size || amount.size() > 2 + 2 * word_size) {
+        address.size() != 2 + 2 * address_size || amount.size() == 2 || amount.size() > 2 + 2 * word_size) {
       throw std::runtime_error("claim " + std::to_string(count) + ": expected 0xADDRESS 0xAMOUNT");
     }
     addresses += address.substr(2);

@@ -22,11 +22,24 @@ Column open_column(nb::handle object, Integers integers) {
   return fixed_width_column(kind, parts[1], parts[2]);
 }
 
+// A program names each argument that it takes when it refuses another.
+bool program_takes_a_key(const CompiledHash& hash) try {
+  (void)hash.bind({{"?", ""}});
+  return false;
+} catch (const Error& refusal) {
+  const std::string_view cause = refusal.what();
+  return cause.find(" key,") != cause.npos || cause.ends_with("'key'");
+}
+
 // Other libraries' `key` is the hash's own, where it has one.
 nb::handle hmac_key_of(const CompiledHash& hash, nb::handle key, nb::handle hmac_key) {
   if (key.is_none()) return hmac_key;
   if (!hmac_key.is_none()) throw nb::type_error("pass either `key` or `hmac_key`");
   const std::string spec = hash.spec();
+  if (spec.starts_with("program:") && program_takes_a_key(hash))
+    throw Error(
+        HASHJIT_BAD_INPUT,
+        "`key` is ambiguous, since the program takes one: pass hmac_key=..., or use hash.bind(key=...)");
   if (!spec.starts_with("blake")) return key;
   const std::string name = spec.substr(0, spec.find(',')), package = name == "blake3" ? name : "hashlib";
   throw Error(HASHJIT_BAD_INPUT, "`key` is ambiguous, since " + name +

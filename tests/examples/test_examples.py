@@ -182,6 +182,7 @@ class Examples(unittest.TestCase):
         self.assertEqual(run("pow_gate", "14", "a challenge", str(nonce)), (0, "open"))
         self.assertEqual(run("pow_gate", "14", "a challenge", str(nonce - 1)), (1, "shut"))
         self.assertEqual(run("pow_gate", "65", "a challenge"), (2, "BITS is at most 64"))
+        self.assertEqual(run("pow_gate", "0x10", "a challenge", "1"), (2, "BITS must be a decimal number"))
 
     def test_lms_chains(self) -> None:
         self.assertEqual(run("lms_chains"), (0, "synthetic sample\nthe signature is valid"))

@@ -10,6 +10,7 @@ import sys
 import unittest
 import uuid
 from collections.abc import Sequence
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 from unittest import mock
@@ -377,6 +378,11 @@ class Results(Case):
                 blake.digest_column(["a"], key=b"key")
             self.assertEqual(list(blake.digest_column(["a"], hmac_key=b"key")), [blake.hmac(b"key", b"a")])
         self.refuses(TypeError, "either", ["a"], key=b"", hmac_key=b"")
+        program = (Path(__file__).parents[2] / "spec/catalogue/blake2s.hj").read_text()
+        with self.assertRaisesRegex(hashjit.Error, "ambiguous, since the program takes one"):
+            hashjit.compile(program).digest_column(["a"], key=b"key")
+        keyless = hashjit.compile(program.replace('"key"', '"secret_key"'))
+        self.assertEqual(list(keyless.digest_column(["a"], key=b"key")), [keyless.hmac(b"key", b"a")])
 
     def test_a_package_that_is_still_being_imported(self) -> None:
         names = ("numpy", "pandas", "pandas.api.extensions", "polars")

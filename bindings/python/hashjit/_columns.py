@@ -18,9 +18,12 @@ def _constant(value: Any) -> bytes | None:
     """Gives None for what isn't a constant."""
     if isinstance(value, str):
         return value.encode()
-    if isinstance(value, bytes | bytearray) or (isinstance(value, memoryview) and value.ndim == 1):
+    is_view_of_bytes = isinstance(value, memoryview) and value.ndim == 1 and value.format in ("B", "b", "c")
+    if isinstance(value, bytes | bytearray) or is_view_of_bytes:
         return bytes(value)
-    if (isinstance(value, int) and not isinstance(value, bool)) or _is(value, "numpy", "integer"):
+    if isinstance(value, bool) or _is(value, "numpy", "timedelta64"):
+        return None
+    if isinstance(value, int) or _is(value, "numpy", "integer"):
         return b"%d" % value
     return None
 
