@@ -70,6 +70,7 @@ void Call::run_on_crew(const std::function<void()>& work) {
   const std::unique_ptr<Progress, void (*)(Progress*)> afterwards(
       progress_, [](Progress* it) { it->set_crew(nullptr); });
   crew->run(work, [&] { count(0); });
+  count(0);  // Helpers may have done the work since the last report, and only this thread reports.
 }
 
 }  // namespace hashjit::engine
