@@ -171,7 +171,7 @@ class Rows(Case):
             self.refuses(TypeError, r"columns\[0\]: row 1 has the type", [[1, value]])
         for constant in (1.5, True, None):
             self.refuses(TypeError, r"columns\[1\]: .* is no column", [[1], constant])
-        for wrong in (memoryview(np.array([1])), np.timedelta64(5, "ns")):
+        for wrong in (np.array([1]).data, np.timedelta64(5, "ns")):
             self.refuses(TypeError, r"columns\[1\]", [[1], wrong])
         for column in (["\ud800"], np.array(["\ud800"])):
             self.refuses(hashjit.Error, r"columns\[2\]: row 0 has a surrogate", [[1], "a", column])
