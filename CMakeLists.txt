@@ -24,6 +24,7 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 include(cmake/targets.cmake)
+include(cmake/dependencies.cmake)
 
 set(rooms spec runtime codegen engine bindings/dropins)
 if(HASHJIT_COMMAND OR HASHJIT_TESTS)

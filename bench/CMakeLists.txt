@@ -1,6 +1,4 @@
 find_package(benchmark REQUIRED)
-find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
 
 add_library(hashjit_bench_kernels STATIC static/plain.cpp)
 hashjit_configure(hashjit_bench_kernels)

@@ -1,6 +1,3 @@
-find_package(CLI11 REQUIRED)
-find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
 
 # The tests of tuning link the contest too.
@@ -26,7 +23,6 @@ set_target_properties(hashjit_command PROPERTIES OUTPUT_NAME hashjit RUNTIME_OUT
 # Loading shared libraries would be most of a small `sum`. A sanitizer has to stand in for parts of the C++ library.
 include(CheckLinkerFlag)
 check_linker_flag(CXX "-static-libstdc++;-static-libgcc" HASHJIT_HAS_STATIC_CXX)
-find_package(tomlplusplus REQUIRED)
 get_target_property(fmt_type fmt::fmt TYPE)
 if(HASHJIT_HAS_STATIC_CXX AND NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
   target_link_options(hashjit_command PRIVATE -static-libstdc++ -static-libgcc LINKER:--as-needed,--gc-sections)

@@ -1,6 +1,3 @@
-find_package(fmt REQUIRED)
-find_package(asmjit CONFIG REQUIRED)
-
 hashjit_room(hashjit_codegen
   compile.cpp estimate.cpp plan.cpp shape.cpp cores/cores.cpp
   analysis/analyse.cpp analysis/fuse.cpp analysis/normal_form.cpp analysis/recurrence.cpp

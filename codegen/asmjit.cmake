@@ -1,4 +1,7 @@
 # Debian 12's libasmjit.a links into a shared library only with a shim. Try without it first.
+if(NOT asmjit_FOUND)
+  return()
+endif()
 if(NOT DEFINED HASHJIT_ASMJIT_LINKS)
   set(probe ${CMAKE_CURRENT_BINARY_DIR}/asmjit_probe.cpp)
   file(WRITE ${probe} "#include <asmjit/core.h>\nint main() { asmjit::CodeHolder code; }\n")

@@ -1,9 +1,3 @@
-find_package(fmt REQUIRED)
-find_package(tomlplusplus REQUIRED)
-if(NOT TARGET utf8cpp) # A second search fails, and a parent project may have made the first.
-  find_package(utf8cpp REQUIRED)
-endif()
-
 # Compiled once, for the generator and for the library that holds its output.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp language/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/toml\\.cpp$")

@@ -1,5 +1,3 @@
-find_package(doctest REQUIRED)
-
 # Every test that ctest starts inherits this, and so fails if a kernel falls back.
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_SOURCE_DIR}/strict.cmake)
 

@@ -12,13 +12,6 @@ namespace {
 
 using Flow = Instruction::Flow;
 
-const Decoder* decoder_for(Arch arch) {
-#ifdef HASHJIT_ZYDIS
-  if (arch == Arch::x86_64) return &x86_decoder;
-#endif
-  return arch == Arch::aarch64 ? &a64_decoder : nullptr;
-}
-
 bool has_target(const Instruction& in) { return in.flow == Flow::branch || in.flow == Flow::jump; }
 bool goes_on(const Instruction& in) { return in.flow == Flow::next || in.flow == Flow::branch; }
 
@@ -102,13 +95,11 @@ class Auditor {
 
 }  // namespace
 
-bool can_read(Arch arch) { return decoder_for(arch) != nullptr; }
-
 Report check(Arch arch, std::span<const uint8_t> bytes, size_t code_size, size_t lanes, bool keyed) {
-  if (!can_read(arch)) throw std::invalid_argument("auditing x86-64 code needs a build with Zydis 4");
   if (code_size == 0 || code_size > bytes.size())
     throw std::invalid_argument("the code must be 1 to " + std::to_string(bytes.size()) + " bytes long");
-  return Auditor(*decoder_for(arch), bytes.first(code_size), keyed).run(lanes);
+  const Decoder& decoder = arch == Arch::x86_64 ? x86_decoder : a64_decoder;
+  return Auditor(decoder, bytes.first(code_size), keyed).run(lanes);
 }
 
 std::string to_string(const Finding& finding) {

@@ -24,9 +24,6 @@ struct Report {
   std::vector<Finding> findings;  // by offset; none where the kernel passes
 };
 
-// x86-64 needs Zydis at build time.
-bool can_read(Arch arch);
-
 // `bytes` has a KernelFunction at offset 0, which must stay within the first `code_size` of them. Its count
 // and the pointers of `lanes` lanes are public, and all else is secret. A `keyed` kernel may use only what
 // the CPU's maker lists as taking a fixed time. Throws std::invalid_argument.

@@ -4,9 +4,6 @@ add_test(NAME audit_more COMMAND test_audit "--test-case=*with random *")
 set_tests_properties(audit_more PROPERTIES LABELS slow ENVIRONMENT HASHJIT_TEST_SCALE=4)
 
 # The compiler makes nothing that fails, so a copy of the command is linked with a decoder that finds a leak.
-find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 add_executable(hashjit_leaky leaky/decoder.cpp $<TARGET_OBJECTS:hashjit_command>)
 hashjit_configure(hashjit_leaky)

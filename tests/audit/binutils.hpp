@@ -60,9 +60,4 @@ class Binutils {
   std::string folder_ = std::filesystem::temp_directory_path() / "hashjit-XXXXXX";
 };
 
-inline bool readable_or_skip(audit::Arch arch, const std::string& what) {
-  if (!audit::can_read(arch)) skip(what, "this build has no Zydis");
-  return audit::can_read(arch);
-}
-
 }  // namespace hashjit::test

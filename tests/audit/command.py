@@ -21,11 +21,7 @@ class Audit(unittest.TestCase):
         os.environ["XDG_CACHE_HOME"] = self.enterContext(tempfile.TemporaryDirectory())
 
     def audit(self, *words: str) -> subprocess.CompletedProcess[str]:
-        result = run("audit", *SMALL, *words)
-        if "needs a build with Zydis" in result.stderr:
-            print(f"SKIPPED: {self.id()}: this build has no Zydis")
-            self.skipTest("no Zydis")
-        return result
+        return run("audit", *SMALL, *words)
 
     def test_covers_each_kernel_that_the_engine_uses(self) -> None:
         result = self.audit("--shape", "chain", "--json")

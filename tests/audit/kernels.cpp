@@ -56,7 +56,6 @@ bool check_family(test::Random& random, const codegen::Target& machine, codegen:
 TEST_CASE("every backend, family and shape passes with random specs") {
   test::Random random(scale());
   for (const Arch arch : architectures) {
-    if (!test::readable_or_skip(arch, "the audit of x86-64 backends")) continue;
     for (const codegen::Backend backend : codegen::native_backends(arch)) {
       unsigned served = 0;
       for (const char* base :
@@ -78,7 +77,6 @@ TEST_CASE("plans that tuning could choose pass with random specs") {
   for (const Target& target :
        {Target{}, Target{Arch::x86_64, {sse, sha_ni}}, Target{Arch::x86_64, {bmi, sse, avx, avx2}},
         full_target(Arch::x86_64), Target{Arch::aarch64, {neon}}, full_target(Arch::aarch64)}) {
-    if (!test::readable_or_skip(target.arch, "the audit of x86-64 plans")) continue;
     for (unsigned i = 0; i < 30 * scale(); ++i) check_passes(test::random_case(random, target), i % 2 == 0);
   }
 }
@@ -86,7 +84,6 @@ TEST_CASE("plans that tuning could choose pass with random specs") {
 TEST_CASE("the planner's plans and random ones pass with random programs") {
   test::Random random(300 + scale());
   for (const Arch arch : architectures) {
-    if (!test::readable_or_skip(arch, "the audit of programs for x86-64")) continue;
     for (const codegen::Backend backend : codegen::native_backends(arch)) {
       for (unsigned served = 0; served < 6 * scale();) {
         KernelCase kernel = test::program_with_shape(random);
@@ -107,7 +104,6 @@ TEST_CASE("the planner's plans and random ones pass with random programs") {
 TEST_CASE("kernels for whole messages pass in every mode, with random plans") {
   test::Random random(400 + scale());
   for (const Target& target : {Target{}, full_target(Arch::x86_64), full_target(Arch::aarch64)}) {
-    if (!test::readable_or_skip(target.arch, "the audit of whole messages on x86-64")) continue;
     for (unsigned i = 0; i < 12 * scale(); ++i)
       check_passes(test::random_messages_case(random, target), i % 2 == 0);
   }
@@ -116,14 +112,12 @@ TEST_CASE("kernels for whole messages pass in every mode, with random plans") {
 TEST_CASE("searches pass with random plans") {
   test::Random random(500 + scale());
   for (const Target& target : {Target{}, full_target(Arch::x86_64), full_target(Arch::aarch64)}) {
-    if (!test::readable_or_skip(target.arch, "the audit of searches on x86-64")) continue;
     for (unsigned i = 0; i < 20 * scale(); ++i)
       check_passes(test::random_search_case(random, target), i % 2 == 0);
   }
 }
 
 TEST_CASE("relays pass, though their streams trade pointers") {
-  if (!test::readable_or_skip(Arch::x86_64, "the audit of relays")) return;
   test::Random random(200 + scale());
   for (unsigned i = 0; i < 30 * scale(); ++i) check_passes(test::random_relay(random), i % 2 == 0);
 }
@@ -131,7 +125,6 @@ TEST_CASE("relays pass, though their streams trade pointers") {
 TEST_CASE("loops of rounds pass with random plans") {
   test::Random random(400 + scale());
   for (const Arch arch : architectures) {
-    if (!test::readable_or_skip(arch, "the audit of x86-64 loops of rounds")) continue;
     for (unsigned i = 0; i < 12 * scale(); ++i)
       check_passes(test::random_loop_case(random, full_target(arch)), i % 2 == 0);
   }
@@ -146,7 +139,6 @@ TEST_CASE("a loop of rounds fails once it counts a secret") {
   for (const auto& [arch, count_down, mask, spoilt] :
        {Damage{Arch::x86_64, 0x01E88348, 0xFFF8FFFE, 0x01FD8348},
         Damage{Arch::aarch64, 0xF1000400, 0xFFFFFC00, 0xF10007BF}}) {
-    if (!test::readable_or_skip(arch, "a damaged x86-64 loop of rounds")) continue;
     const Plan plan = {.width = 2, .loop = 2};
     Code code = KernelCase{spec::parse("sha3-256"), Shape::blocks(), plan, full_target(arch)}.compile();
     std::vector<size_t> offsets;
@@ -166,7 +158,6 @@ TEST_CASE("a loop of rounds fails once it counts a secret") {
 
 TEST_CASE("a kernel that outgrows short branches and offsets passes") {
   for (const Arch arch : architectures) {
-    if (!test::readable_or_skip(arch, "a large x86-64 kernel")) continue;
     const Plan plan = {.width = 2, .copies = max_copies, .stagger = true};
     check_passes({spec::parse("sha512,rounds=1024"), Shape::blocks(), plan, full_target(arch)}, true);
   }
@@ -179,7 +170,6 @@ TEST_CASE("a real kernel fails once its loop counts a secret") {
   };
   for (const auto& [arch, entry] : {Damage{Arch::x86_64, "4801c690"},      // add rsi, rax; nop
                                     Damage{Arch::aarch64, "2100028b"}}) {  // add x1, x1, x2
-    if (!test::readable_or_skip(arch, "a damaged x86-64 kernel")) continue;
     Code code = KernelCase{spec::parse("sha256"), Shape::chain(), {.copies = 4}, full_target(arch)}.compile();
     std::ranges::copy(test::from_hex(entry), code.bytes.begin());
     const audit::Report report = audit::check(arch, code.bytes, code.code_size, 4);
@@ -196,7 +186,6 @@ TEST_CASE("a keyed kernel is held to the makers' lists") {
   for (const auto& [arch, code] : {Unlisted{Arch::x86_64, "0fc6c1bbc3"},            // shufps xmm0, xmm1, 0xbb
                                    Unlisted{Arch::x86_64, "c5f8c6c1bbc3"},          // vshufps
                                    Unlisted{Arch::aarch64, "4000271ec0035fd6"}}) {  // fmov s0, w2
-    if (!test::readable_or_skip(arch, "an unlisted x86-64 instruction")) continue;
     const test::Bytes bytes = test::from_hex(code);
     CHECK(audit::check(arch, bytes, bytes.size(), 1).findings.empty());
     const audit::Report report = audit::check(arch, bytes, bytes.size(), 1, true);
@@ -204,7 +193,6 @@ TEST_CASE("a keyed kernel is held to the makers' lists") {
     CHECK(report.findings[0].cause == "the CPU's maker doesn't list it as taking a fixed time");
   }
   for (const Arch arch : architectures) {
-    if (!test::readable_or_skip(arch, "keyed x86-64 kernels")) continue;
     const Plan plan = {.units = Units::hardware};
     for (const char* name : {"sha256", "sha256,rounds=63", "sha1", "sha1,rounds=77"}) {
       const spec::Spec spec = spec::parse(name);

@@ -199,7 +199,6 @@ constexpr auto a64_kernels = std::to_array<Planted>({
 void check_planted(Arch arch, std::string_view opening, std::span<const Planted> kernels) {
   const std::string what = "planted leaks for " + std::string(to_string(arch));
   const test::Binutils binutils(arch);
-  if (!test::readable_or_skip(arch, what) || !binutils.present_or_skip(what)) return;
   for (const Planted& kernel : kernels) {
     std::string text = std::string(opening).append(kernel.code);
     INFO(text);
@@ -228,7 +227,6 @@ TEST_CASE("a finding names the offset, the instruction and the cause") {
   const test::Bytes a64 = test::from_hex("1f2003d58408c11ac0035fd6");
   CHECK(to_string(audit::check(Arch::aarch64, a64, a64.size(), 1).findings.at(0)) ==
         "0x4: udiv [1ac10884]: it isn't on the list of fixed-time instructions");
-  if (!test::readable_or_skip(Arch::x86_64, "the text of an x86-64 finding")) return;
   const test::Bytes x86 = test::from_hex("908b00c3");
   CHECK(to_string(audit::check(Arch::x86_64, x86, x86.size(), 1).findings.at(0)) ==
         "0x1: mov eax, [rax]: the address depends on a secret");

@@ -1,3 +1,1 @@
-find_package(nlohmann_json REQUIRED)
-
 hashjit_test(lab hashjit_static hashjit_spec nlohmann_json::nlohmann_json)

@@ -35,13 +35,9 @@ void check_kernel(const spec::Spec& spec, const Shape& shape, const engine::Choi
   const KernelCase kernel{spec, shape, choice.plan, choice.target};
   INFO(kernel.text(), ": ", choice.reason);
   const codegen::Code code = engine::compile_with_llvm(spec, shape, choice);
-  if (audit::can_read(choice.target.arch)) {
-    const audit::Report report =
-        audit::check(choice.target.arch, code.bytes, code.code_size, choice.plan.lanes());
-    CHECK((report.findings.empty() ? "" : to_string(report.findings[0])) == "");
-  } else {
-    skip("the audit of LLVM's kernels", "Zydis is not installed");
-  }
+  const audit::Report report =
+      audit::check(choice.target.arch, code.bytes, code.code_size, choice.plan.lanes());
+  CHECK((report.findings.empty() ? "" : to_string(report.findings[0])) == "");
   if ((choice.target.features & host().features) != choice.target.features)
     return skip("running LLVM's kernels for a wider vector", "this CPU lacks it; they are only audited");
   const runtime::Executable pages(code.bytes);
@@ -166,7 +162,7 @@ TEST_CASE("the stack that is wiped after a keyed kernel covers all that the kern
 }
 
 TEST_CASE("the command audits LLVM's kernels") {
-  if (!has_llvm("hashjit audit --backend llvm") || !audit::can_read(host().arch)) return;
+  if (!has_llvm("hashjit audit --backend llvm")) return;
   const std::string report = Folder().run("hashjit audit --backend llvm -a sha256,rounds=18 --shape chain");
   CHECK(mentions(report, "\npassed  llvm"));
   CHECK(!mentions(report, "FAILED"));

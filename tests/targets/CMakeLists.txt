@@ -5,8 +5,6 @@ if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$")
   return()
 endif()
 
-find_package(zydis 4 CONFIG REQUIRED)
-
 hashjit_test(targets hashjit_static hashjit_codegen hashjit_runtime Zydis::Zydis)
 add_test(NAME targets_slow COMMAND test_targets --test-suite=slow --no-skip)
 set_tests_properties(targets_slow PROPERTIES LABELS slow)
