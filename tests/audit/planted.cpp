@@ -199,6 +199,7 @@ constexpr auto a64_kernels = std::to_array<Planted>({
 void check_planted(Arch arch, std::string_view opening, std::span<const Planted> kernels) {
   const std::string what = "planted leaks for " + std::string(to_string(arch));
   const test::Binutils binutils(arch);
+  if (!binutils.present_or_skip(what)) return;
   for (const Planted& kernel : kernels) {
     std::string text = std::string(opening).append(kernel.code);
     INFO(text);
