@@ -31,11 +31,11 @@ add_executable(hashjit_bench
 hashjit_configure(hashjit_bench)
 target_link_libraries(hashjit_bench PRIVATE
   hashjit_static hashjit_codegen hashjit_runtime hashjit_spec hashjit_bench_kernels
-  benchmark::benchmark fmt::fmt nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+  benchmark::benchmark hashjit_fmt hashjit_nlohmann_json ${CMAKE_DL_LIBS})
 
 add_executable(hashjit_refit refit.cpp)
 hashjit_configure(hashjit_refit)
-target_link_libraries(hashjit_refit PRIVATE hashjit_contest fmt::fmt)
+target_link_libraries(hashjit_refit PRIVATE hashjit_contest hashjit_fmt)
 
 # The emitted C, for any CPU of the architecture. rows_outputs.cpp names the same specs.
 foreach(spec sha256 sha512 sha1 md5 ripemd160)

@@ -16,22 +16,15 @@ add_subdirectory(manual)
 hashjit_configure(hashjit_command)
 target_link_libraries(hashjit_command PRIVATE
   hashjit_audit hashjit_contest
-  hashjit_static hashjit_codegen hashjit_runtime hashjit_spec CLI11::CLI11 fmt::fmt
-  nlohmann_json::nlohmann_json Threads::Threads)
+  hashjit_static hashjit_codegen hashjit_runtime hashjit_spec hashjit_CLI11 hashjit_fmt
+  hashjit_nlohmann_json Threads::Threads)
 set_target_properties(hashjit_command PROPERTIES OUTPUT_NAME hashjit RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # Loading shared libraries would be most of a small `sum`. A sanitizer has to stand in for parts of the C++ library.
 include(CheckLinkerFlag)
 check_linker_flag(CXX "-static-libstdc++;-static-libgcc" HASHJIT_HAS_STATIC_CXX)
-get_target_property(fmt_type fmt::fmt TYPE)
 if(HASHJIT_HAS_STATIC_CXX AND NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
   target_link_options(hashjit_command PRIVATE -static-libstdc++ -static-libgcc LINKER:--as-needed,--gc-sections)
-  if(fmt_type STREQUAL SHARED_LIBRARY)
-    add_library(hashjit_own_libraries OBJECT own_libraries.cpp)
-    hashjit_configure(hashjit_own_libraries)
-    target_link_libraries(hashjit_own_libraries PRIVATE fmt::fmt tomlplusplus::tomlplusplus)
-    target_link_libraries(hashjit_command PRIVATE hashjit_own_libraries)
-  endif()
 endif()
 
 # CLI11 takes far longer to optimise than to run.

@@ -1,85 +1,65 @@
 # Other people's code. Each library comes from the first of these that has it: the folder HASHJIT_DEPENDENCIES,
-# the system, or a download of the pinned version. No library's own CMake files run, so none changes a setting.
-include(FetchContent)
+# the system, or a download of its pin. No library's own CMake files run, so a parent project gains no target or
+# setting from them. Ours are named hashjit_NAME.
+include(${CMAKE_CURRENT_LIST_DIR}/origins.cmake)
 
-set(HASHJIT_DEPENDENCIES "$ENV{HASHJIT_DEPENDENCIES}" CACHE PATH "A folder with each dependency's sources")
-
-# Sets `source` to the library's folder, or to nothing where an installed one was found.
-macro(hashjit_get name repository commit)
-  set(source "")
-  if(HASHJIT_DEPENDENCIES AND IS_DIRECTORY ${HASHJIT_DEPENDENCIES}/${name})
-    set(source ${HASHJIT_DEPENDENCIES}/${name})
-  else()
-    find_package(${name} ${ARGN} CONFIG QUIET)
-    if(NOT ${name}_FOUND)
-      FetchContent_Declare(hashjit_${name} URL https://github.com/${repository}/archive/${commit}.tar.gz
-                           TLS_VERIFY ON SOURCE_SUBDIR none)
-      FetchContent_MakeAvailable(hashjit_${name})
-      FetchContent_GetProperties(hashjit_${name} SOURCE_DIR source)
-    endif()
-  endif()
-endmacro()
-
-# Gives a library that came as sources its usual target, from a folder of headers and any files to compile.
-function(hashjit_from_sources target headers)
-  add_library(${target} INTERFACE IMPORTED)
-  target_include_directories(${target} INTERFACE ${source}/${headers})
-  if(ARGN)
-    string(REGEX REPLACE ".*:" hashjit_own_ own ${target})
-    list(TRANSFORM ARGN PREPEND ${source}/)
-    file(GLOB files ${ARGN})
-    add_library(${own} STATIC EXCLUDE_FROM_ALL ${files})
-    target_include_directories(${own} PRIVATE ${source}/${headers} ${source}/src)
-    target_compile_options(${own} PRIVATE -w $<$<CONFIG:Release>:-O2>)
-    target_compile_definitions(${own} PRIVATE $<TARGET_PROPERTY:${target},INTERFACE_COMPILE_DEFINITIONS>)
-    set_target_properties(${own} PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF CXX_STANDARD 20
-                          C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden)
-    target_link_libraries(${target} INTERFACE ${own})
-  endif()
+# Compiles the files, as hashjit_own_NAME, for whatever links hashjit_NAME.
+function(hashjit_compile_dependency name)
+  set(own hashjit_own_${name})
+  add_library(${own} STATIC EXCLUDE_FROM_ALL ${ARGN})
+  hashjit_configure(${own})
+  target_compile_options(${own} PRIVATE -w)
+  target_include_directories(${own} PRIVATE $<TARGET_PROPERTY:hashjit_${name},INTERFACE_INCLUDE_DIRECTORIES>)
+  target_compile_definitions(${own} PRIVATE $<TARGET_PROPERTY:hashjit_${name},INTERFACE_COMPILE_DEFINITIONS>)
+  set_target_properties(${own} PROPERTIES C_VISIBILITY_PRESET hidden UNITY_BUILD OFF)
+  target_link_libraries(hashjit_${name} INTERFACE ${own})
 endfunction()
 
-hashjit_get(asmjit asmjit/asmjit 1da9e4d)
+# What libhashjit.a holds gets a namespace of its own, so that a program may have another version beside it.
+hashjit_dependency(fmt include HEADER fmt/format.h IF "FMT_VERSION >= 90100")
+target_compile_definitions(hashjit_fmt INTERFACE fmt=hashjit_fmt)
+hashjit_compile_dependency(fmt ${CMAKE_CURRENT_LIST_DIR}/fmt.cpp)
+set(hashjit_held_dependencies hashjit_own_fmt)
+
+hashjit_dependency(nlohmann_json include HEADER nlohmann/json_fwd.hpp
+                   IF "NLOHMANN_JSON_VERSION_MAJOR == 3 && NLOHMANN_JSON_VERSION_MINOR >= 11")
+target_compile_definitions(hashjit_nlohmann_json INTERFACE nlohmann=hashjit_nlohmann)
+
+hashjit_dependency(tomlplusplus include HEADER toml++/toml.h IF "TOML_LIB_MAJOR == 3 && TOML_LIB_MINOR >= 3")
+target_compile_definitions(hashjit_tomlplusplus INTERFACE toml=hashjit_toml TOML_ENABLE_FORMATTERS=0)
+
+hashjit_dependency(utf8cpp source HEADER utf8.h IF "defined UTF_CPP_CPLUSPLUS")
+target_compile_definitions(hashjit_utf8cpp INTERFACE utf8=hashjit_utf8)
+
+hashjit_dependency(asmjit src HEADER asmjit/core.h IF "ASMJIT_LIBRARY_VERSION >= 0x010900" LIBRARY asmjit)
+target_compile_definitions(hashjit_asmjit INTERFACE ASMJIT_STATIC)
 if(source)
-  hashjit_from_sources(asmjit::asmjit src src/asmjit/*/*.cpp)
-  target_compile_definitions(asmjit::asmjit INTERFACE ASMJIT_STATIC ASMJIT_NO_COMPILER ASMJIT_NO_JIT)
-endif()
-hashjit_get(fmt fmtlib/fmt 10.1.1)
-if(source)
-  hashjit_from_sources(fmt::fmt include src/format.cc)
-endif()
-hashjit_get(nlohmann_json nlohmann/json v3.11.3)
-if(source)
-  hashjit_from_sources(nlohmann_json::nlohmann_json include)
-endif()
-hashjit_get(tomlplusplus marzer/tomlplusplus v3.4.0)
-if(source)
-  hashjit_from_sources(tomlplusplus::tomlplusplus include)
-endif()
-if(NOT TARGET utf8cpp) # A second search fails, and a parent project may have made the first.
-  hashjit_get(utf8cpp nemtrif/utfcpp v4.0.5)
-  if(source)
-    hashjit_from_sources(utf8cpp source)
-  endif()
+  target_compile_definitions(hashjit_asmjit INTERFACE
+    ASMJIT_ABI_NAMESPACE=hashjit_asmjit ASMJIT_NO_BUILDER ASMJIT_NO_COMPILER ASMJIT_NO_JIT)
+  file(GLOB files ${source}/src/asmjit/*/*.cpp)
+  hashjit_compile_dependency(asmjit ${files})
+  # Each of its many small files reads the same large headers.
+  set_target_properties(hashjit_own_asmjit PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  list(APPEND hashjit_held_dependencies hashjit_own_asmjit)
 endif()
 
 if(HASHJIT_COMMAND OR HASHJIT_TESTS)
-  hashjit_get(CLI11 CLIUtils/CLI11 v2.4.1)
+  hashjit_dependency(CLI11 include HEADER CLI/Version.hpp IF "CLI11_VERSION_MAJOR * 100 + CLI11_VERSION_MINOR >= 201")
+
+  hashjit_dependency(zydis include HEADER Zydis/Zydis.h IF "defined ZYDIS_MAX_OPERAND_COUNT_VISIBLE" LIBRARY Zydis)
+  target_compile_definitions(hashjit_zydis INTERFACE ZYDIS_STATIC_BUILD ZYCORE_STATIC_BUILD)
   if(source)
-    hashjit_from_sources(CLI11::CLI11 include)
-  endif()
-  hashjit_get(zydis zyantific/zydis v4.1.1 4)
-  if(source)
-    hashjit_from_sources(Zydis::Zydis include src/*.c)
-    target_compile_definitions(Zydis::Zydis INTERFACE ZYDIS_STATIC_BUILD ZYCORE_STATIC_BUILD)
-    hashjit_get(zycore zyantific/zycore-c v1.5.2)
-    target_include_directories(Zydis::Zydis INTERFACE ${source}/include)
-    target_include_directories(hashjit_own_Zydis PRIVATE ${source}/include)
+    file(GLOB files ${source}/src/*.c)
+    hashjit_compile_dependency(zydis ${files})
+    target_include_directories(hashjit_own_zydis PRIVATE ${source}/src)
+    # Zydis needs only the headers of Zycore, in the version that goes with its own.
+    hashjit_dependency(zycore include)
+    target_include_directories(hashjit_zydis INTERFACE ${source}/include)
+  else()
+    set_property(GLOBAL PROPERTY hashjit_zycore_header ${HASHJIT_zydis_HEADERS}/Zycore/Defines.h)
   endif()
 endif()
 
 if(HASHJIT_TESTS)
-  hashjit_get(doctest doctest/doctest v2.4.11)
-  if(source)
-    hashjit_from_sources(doctest::doctest .)
-  endif()
+  hashjit_dependency(doctest . HEADER doctest/doctest.h IF "DOCTEST_VERSION >= 20409")
 endif()

@@ -1,4 +1,4 @@
-# Gathers the licence notices of other people's code into one file, from the packages that this build uses.
+# Gathers the licence notices of other people's code into one file, from the sources and packages that this build uses.
 include_guard()
 
 # Appends a section to `notices` in the caller. HASHJIT_NOTICE_<name> names a file to use in place of `file`.
@@ -37,14 +37,25 @@ function(hashjit_notice_from_package name path)
   return(PROPAGATE notices)
 endfunction()
 
+# Takes the licence among a dependency's sources, or else the notice of the package that installed it.
+function(hashjit_notice_of_dependency name dependency)
+  get_property(licence GLOBAL PROPERTY hashjit_${dependency}_licence)
+  get_property(header GLOBAL PROPERTY hashjit_${dependency}_header)
+  if(header)
+    hashjit_notice_from_package(${name} "${header}")
+  else()
+    hashjit_notice_from_file(${name} "${licence}")
+  endif()
+  return(PROPAGATE notices)
+endfunction()
+
 # Starts `notices` with what the library holds or links. Of LLVM and OpenCL, only the headers are compiled in.
 function(hashjit_library_notices)
   set(notices "These are the notices of the libraries that hashjit holds or uses. None is a licence for hashjit.\n")
-  hashjit_notice_from_package(asmjit "${asmjit_DIR}")
-  hashjit_notice_from_package(fmt "${fmt_DIR}")
-  hashjit_notice_from_package(nlohmann_json "${nlohmann_json_DIR}")
-  hashjit_notice_from_package(tomlplusplus "${tomlplusplus_DIR}")
-  hashjit_notice_from_package(utfcpp "${utf8cpp_DIR}")
+  foreach(name asmjit fmt nlohmann_json tomlplusplus)
+    hashjit_notice_of_dependency(${name} ${name})
+  endforeach()
+  hashjit_notice_of_dependency(utfcpp utf8cpp)
   if(HASHJIT_LLVM)
     hashjit_notice_from_package(LLVM "${LLVM_DIR}")
   endif()
@@ -54,8 +65,17 @@ function(hashjit_library_notices)
   return(PROPAGATE notices)
 endfunction()
 
-# Debian's notices only point at the text of a common licence, which the reader's machine may lack.
+# Installs `notices` as one file, with those of HASHJIT_MORE_NOTICES, a list of NAME=FILE.
 function(hashjit_install_notices folder name)
+  foreach(entry IN LISTS HASHJIT_MORE_NOTICES)
+    string(REGEX MATCH "^([^=]+)=(.+)$" matched "${entry}")
+    if(NOT matched OR NOT IS_ABSOLUTE "${CMAKE_MATCH_2}" OR NOT EXISTS "${CMAKE_MATCH_2}"
+       OR IS_DIRECTORY "${CMAKE_MATCH_2}")
+      message(FATAL_ERROR "HASHJIT_MORE_NOTICES must list NAME=FILE, with the full path of a file, not '${entry}'")
+    endif()
+    hashjit_notice_from_file("${CMAKE_MATCH_1}" "${CMAKE_MATCH_2}")
+  endforeach()
+  # Debian's notices only point at the text of a common licence, which the reader's machine may lack.
   string(REGEX MATCHALL "/usr/share/common-licenses/[-+.A-Za-z0-9]*[A-Za-z0-9]" cited "${notices}")
   list(REMOVE_DUPLICATES cited)
   foreach(file IN LISTS cited)

@@ -11,7 +11,7 @@ hashjit_room(hashjit_codegen
   machine/roll.cpp machine/select.cpp machine/select_message.cpp machine/select_relay.cpp
   planning/backend.cpp planning/order.cpp planning/planner.cpp
   a64/encode.cpp a64/select.cpp x86/encode.cpp x86/select.cpp)
-target_link_libraries(hashjit_codegen PUBLIC hashjit_spec PRIVATE hashjit_runtime asmjit::asmjit fmt::fmt)
+target_link_libraries(hashjit_codegen PUBLIC hashjit_spec PRIVATE hashjit_runtime hashjit_asmjit hashjit_fmt)
 # Designated initialisers leave the other members at their defaults on purpose.
 target_compile_options(hashjit_codegen PUBLIC -Wno-missing-field-initializers)
 if(HASHJIT_TESTS)

@@ -1,12 +1,12 @@
 # Debian 12's libasmjit.a links into a shared library only with a shim. Try without it first.
-if(NOT asmjit_FOUND)
+if(TARGET hashjit_own_asmjit)
   return()
 endif()
 if(NOT DEFINED HASHJIT_ASMJIT_LINKS)
   set(probe ${CMAKE_CURRENT_BINARY_DIR}/asmjit_probe.cpp)
   file(WRITE ${probe} "#include <asmjit/core.h>\nint main() { asmjit::CodeHolder code; }\n")
   try_compile(HASHJIT_ASMJIT_LINKS SOURCES ${probe} CXX_STANDARD 20 COMPILE_DEFINITIONS -fPIC
-              LINK_LIBRARIES asmjit::asmjit LINK_OPTIONS -shared)
+              LINK_LIBRARIES hashjit_asmjit LINK_OPTIONS -shared)
 endif()
 if(NOT HASHJIT_ASMJIT_LINKS)
   # An object in the shared library alone: programs link asmjit as it is.

@@ -7,7 +7,7 @@ target_include_directories(hashjit_objects PRIVATE include)
 target_compile_definitions(hashjit_objects PRIVATE HASHJIT_VERSION="${PROJECT_VERSION}")
 include(kernels/fingerprint.cmake)
 set(engine_rooms hashjit_codegen hashjit_runtime hashjit_spec)
-target_link_libraries(hashjit_objects PRIVATE ${engine_rooms} fmt::fmt nlohmann_json::nlohmann_json)
+target_link_libraries(hashjit_objects PRIVATE ${engine_rooms} hashjit_fmt hashjit_nlohmann_json)
 
 add_library(hashjit_shared SHARED)
 add_library(hashjit_static STATIC)
@@ -19,15 +19,15 @@ foreach(library hashjit_shared hashjit_static)
     target_compile_features(${library} INTERFACE cxx_std_20)
   endif()
   target_sources(${library} PRIVATE $<TARGET_OBJECTS:hashjit_objects>)
-  foreach(need IN LISTS engine_rooms ITEMS fmt::fmt ${CMAKE_DL_LIBS})
+  foreach(need IN LISTS engine_rooms ITEMS hashjit_fmt ${CMAKE_DL_LIBS})
     target_link_libraries(${library} PRIVATE $<BUILD_INTERFACE:${need}>)
   endforeach()
 endforeach()
 hashjit_publish(hashjit_shared hashjit)
 hashjit_publish(hashjit_static static)
 
-# The rooms aren't installed, so the static library holds their objects too.
-foreach(room IN LISTS engine_rooms ITEMS hashjit_spec_objects)
+# The rooms aren't installed, so the static library holds their objects too, and those of other people's sources.
+foreach(room IN LISTS engine_rooms hashjit_held_dependencies ITEMS hashjit_spec_objects)
   target_sources(hashjit_static PRIVATE $<TARGET_OBJECTS:${room}>)
 endforeach()
 

@@ -11,7 +11,7 @@ set_source_files_properties(support/random_program.cpp PROPERTIES COMPILE_DEFINI
 
 add_library(hashjit_test_main OBJECT main.cpp support/random_program.cpp ${programs}/count)
 hashjit_configure(hashjit_test_main)
-target_link_libraries(hashjit_test_main PUBLIC doctest::doctest)
+target_link_libraries(hashjit_test_main PUBLIC hashjit_doctest)
 
 # One program from the .cpp files of the current folder: hashjit_test(spec hashjit_spec).
 function(hashjit_test name)

@@ -12,11 +12,10 @@ install(FILES $<TARGET_FILE:hashjit_static> ${hashjit_BINARY_DIR}/hashjit.pc DES
 # A user's cdylib needs the shim of codegen/asmjit.cmake, but a crate can't give its users linker options.
 # So the shim is applied here, in a copy of asmjit that takes the place of the system's.
 if(TARGET hashjit_stderr_shim)
-  find_package(asmjit CONFIG REQUIRED)
   add_custom_command(OUTPUT asmjit.o
     COMMAND ${CMAKE_LINKER} --relocatable --wrap=stderr -o asmjit.o $<TARGET_OBJECTS:hashjit_stderr_shim>
-            --whole-archive $<TARGET_FILE:asmjit::asmjit>
-    DEPENDS hashjit_stderr_shim $<TARGET_OBJECTS:hashjit_stderr_shim> $<TARGET_FILE:asmjit::asmjit>)
+            --whole-archive ${HASHJIT_asmjit_LIBRARY}
+    DEPENDS hashjit_stderr_shim $<TARGET_OBJECTS:hashjit_stderr_shim> ${HASHJIT_asmjit_LIBRARY})
   add_library(shimmed_asmjit STATIC asmjit.o)
   set_target_properties(shimmed_asmjit PROPERTIES OUTPUT_NAME asmjit LINKER_LANGUAGE CXX)
   install(TARGETS shimmed_asmjit DESTINATION lib)

@@ -14,7 +14,7 @@ else()
   add_executable(hashjit_generator EXCLUDE_FROM_ALL generator/main.cpp)
   hashjit_configure(hashjit_generator)
   target_compile_options(hashjit_generator PRIVATE -O0)
-  target_link_libraries(hashjit_generator PRIVATE hashjit_spec_objects fmt::fmt)
+  target_link_libraries(hashjit_generator PRIVATE hashjit_spec_objects hashjit_fmt)
 endif()
 add_custom_command(OUTPUT ${built_code} COMMAND ${generator} ${built_code} DEPENDS ${generator} VERBATIM)
 

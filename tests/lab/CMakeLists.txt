@@ -1,1 +1,1 @@
-hashjit_test(lab hashjit_static hashjit_spec nlohmann_json::nlohmann_json)
+hashjit_test(lab hashjit_static hashjit_spec hashjit_nlohmann_json)

@@ -5,7 +5,7 @@ if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$")
   return()
 endif()
 
-hashjit_test(targets hashjit_static hashjit_codegen hashjit_runtime Zydis::Zydis)
+hashjit_test(targets hashjit_static hashjit_codegen hashjit_runtime hashjit_zydis)
 add_test(NAME targets_slow COMMAND test_targets --test-suite=slow --no-skip)
 set_tests_properties(targets_slow PROPERTIES LABELS slow)
 

@@ -1,0 +1,93 @@
+# Finds one dependency: in a folder of sources, on the system, or by a download.
+include(${CMAKE_CURRENT_LIST_DIR}/pins.cmake)
+
+set(HASHJIT_DEPENDENCIES "$ENV{HASHJIT_DEPENDENCIES}" CACHE PATH "A folder with each dependency's sources")
+set(HASHJIT_MIRROR https://github.com CACHE STRING "Where the dependencies are downloaded from")
+
+set(sources_folder ${PROJECT_SOURCE_DIR}/dependencies)
+if(HASHJIT_DEPENDENCIES)
+  if(NOT IS_ABSOLUTE ${HASHJIT_DEPENDENCIES} OR NOT IS_DIRECTORY ${HASHJIT_DEPENDENCIES})
+    message(FATAL_ERROR "HASHJIT_DEPENDENCIES must be the full path of a folder, not '${HASHJIT_DEPENDENCIES}'")
+  endif()
+  set(sources_folder ${HASHJIT_DEPENDENCIES})
+endif()
+
+# Refuses a folder of headers where the condition arg_IF is false after arg_HEADER. Only the preprocessor runs.
+function(hashjit_check_version result folder)
+  set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
+  try_compile(suits SOURCE_FROM_CONTENT version.cpp "#include <${arg_HEADER}>\n#if !(${arg_IF})\n#error\n#endif\n"
+              NO_CACHE CXX_STANDARD 20 COMPILE_DEFINITIONS -E -w CMAKE_FLAGS -DINCLUDE_DIRECTORIES=${folder})
+  if(NOT suits)
+    message(STATUS "Passing over ${arg_HEADER} in ${folder}: hashjit needs ${arg_IF}")
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+
+# Sets `installed`, and if so points hashjit_NAME at that copy. The arg_ variables are hashjit_dependency's.
+function(hashjit_use_installed name)
+  set(installed FALSE PARENT_SCOPE)
+  find_path(HASHJIT_${name}_HEADERS ${arg_HEADER} PATH_SUFFIXES ${name} VALIDATOR hashjit_check_version)
+  set(headers ${HASHJIT_${name}_HEADERS})
+  if(NOT headers)
+    return()
+  endif()
+  if(arg_LIBRARY)
+    cmake_path(GET headers PARENT_PATH prefix)
+    find_library(HASHJIT_${name}_LIBRARY ${arg_LIBRARY} NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH
+                 HINTS ${prefix} PATH_SUFFIXES lib/${CMAKE_LIBRARY_ARCHITECTURE} lib64 lib)
+    if(NOT HASHJIT_${name}_LIBRARY)
+      return()
+    endif()
+    target_link_libraries(hashjit_${name} INTERFACE ${HASHJIT_${name}_LIBRARY})
+  endif()
+  target_include_directories(hashjit_${name} INTERFACE ${headers})
+  set_property(GLOBAL PROPERTY hashjit_${name}_header ${headers}/${arg_HEADER})
+  set(installed TRUE PARENT_SCOPE)
+endfunction()
+
+# Makes `folder` of the pinned version, or stops.
+function(hashjit_download name folder)
+  hashjit_read_pin(${name})
+  set(url ${HASHJIT_MIRROR}/${pin_repository}/archive/${pin_commit}.tar.gz)
+  message(STATUS "Downloading ${url}")
+  file(DOWNLOAD ${url} ${folder}.tar.gz STATUS status TLS_VERIFY ON INACTIVITY_TIMEOUT 30)
+  list(POP_FRONT status failed failure)
+  if(NOT failed)
+    hashjit_unpack(${name} ${folder}.tar.gz ${folder})
+  endif()
+  file(REMOVE ${folder}.tar.gz)
+  if(failure)
+    message(FATAL_ERROR "hashjit needs ${name}, and couldn't get it from ${url}: ${failure}.\n"
+      "Install ${name} (on Debian, ${pin_package}), or put its sources in FOLDER/${name} and set "
+      "HASHJIT_DEPENDENCIES to FOLDER, in the environment or as a CMake variable.")
+  endif()
+endfunction()
+
+# Makes the target hashjit_NAME, and sets `source` to the library's sources, or to nothing for an installed copy.
+# `headers` is a folder within the sources. An installed copy serves if it has the HEADER and any LIBRARY, and
+# the preprocessor finds IF true. Global properties say where notices.cmake should look.
+function(hashjit_dependency name headers)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "HEADER;IF;LIBRARY" "")
+  add_library(hashjit_${name} INTERFACE IMPORTED)
+  hashjit_read_pin(${name})
+  set(source ${sources_folder}/${name})
+  if(NOT IS_DIRECTORY ${source})
+    if(arg_HEADER)
+      hashjit_use_installed(${name})
+      if(installed)
+        set(source "" PARENT_SCOPE)
+        return()
+      endif()
+    endif()
+    set(source ${PROJECT_BINARY_DIR}/downloads/${name}-${pin_commit})
+    if(NOT IS_DIRECTORY ${source})
+      hashjit_download(${name} ${source})
+    endif()
+  endif()
+  if(NOT EXISTS ${source}/${headers}/${arg_HEADER})
+    message(FATAL_ERROR "${source} doesn't hold the sources of ${name}: it lacks ${headers}/${arg_HEADER}")
+  endif()
+  target_include_directories(hashjit_${name} INTERFACE ${source}/${headers})
+  set_property(GLOBAL PROPERTY hashjit_${name}_licence ${source}/${pin_licence})
+  return(PROPAGATE source)
+endfunction()
