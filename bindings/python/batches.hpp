@@ -1,10 +1,10 @@
 // What the batches of lists and those of columns share.
 #pragma once
 
-#include <sys/mman.h>
-
-#include <cstdlib>
 #include <hashjit/hashjit.hpp>
+#include <new>
+
+#include "runtime/memory.hpp"
 
 namespace hashjit::python {
 
@@ -25,10 +25,10 @@ inline std::shared_ptr<uint8_t> allocate(size_t size) {
   // Fresh pages of 4 KiB take about as long to fault in as to fill with digests, so ask for huge ones.
   constexpr size_t huge_page_size = 1 << 21, arrow_alignment = 64;
   const bool huge = size >= 2 * huge_page_size;
-  void* memory = nullptr;
-  if (posix_memalign(&memory, huge ? huge_page_size : arrow_alignment, size + 1) != 0) throw std::bad_alloc();
-  if (huge) madvise(memory, size, MADV_HUGEPAGE);
-  return {static_cast<uint8_t*>(memory), std::free};
+  const std::align_val_t alignment{huge ? huge_page_size : arrow_alignment};
+  auto* const memory = static_cast<uint8_t*>(operator new(size + 1, alignment));
+  if (huge) runtime::prefer_huge_pages(memory, size);
+  return {memory, [alignment](uint8_t* owned) { operator delete(owned, alignment); }};
 }
 
 }  // namespace hashjit::python

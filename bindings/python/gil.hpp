@@ -3,11 +3,11 @@
 #pragma once
 
 #include <nanobind/nanobind.h>
-#include <unistd.h>
 
 #include <chrono>
-#include <ctime>
 #include <hashjit/hashjit.hpp>
+#include <optional>
+#include <thread>
 
 namespace hashjit::python {
 
@@ -19,7 +19,7 @@ auto parking_at_exit(Call call) {
   try {
     return call();
   } catch (...) {
-    for (;;) pause();
+    for (;;) std::this_thread::sleep_for(std::chrono::hours(1));
   }
 }
 
@@ -38,23 +38,26 @@ class Released {
   static bool interrupted(bool now, Also also) {
     Released* const self = current;
     if (self == nullptr) return false;
-    if (!now && coarse_time() < self->due_) return false;
+    if (!now && !self->is_due()) return false;
     self->acquire();
-    const std::unique_ptr<Released, void (*)(Released*)> afterwards(self,
-                                                                    [](Released* it) { it->release(); });
+    const std::unique_ptr<Released, void (*)(Released*)> afterwards(self, [](Released* it) {
+      it->last_heard_ = Clock::now();
+      it->release();
+    });
     return PyErr_Occurred() != nullptr || PyErr_CheckSignals() != 0 || !also();
   }
 
  private:
-  // The precise clock would add 2% to a call of a few KiB.
-  static std::chrono::nanoseconds coarse_time() {
-    timespec time{};
-    clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
-    return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+  using Clock = std::chrono::steady_clock;
+
+  // The wait starts at the first question, since reading the clock would add 2% to a call of a few KiB.
+  bool is_due() {
+    const Clock::time_point now = Clock::now();
+    if (!last_heard_) last_heard_ = now;
+    return now - *last_heard_ >= std::chrono::milliseconds(100);
   }
 
   void release() {
-    due_ = coarse_time() + std::chrono::milliseconds(100);
     state_ = PyEval_SaveThread();
     current = this;
   }
@@ -65,7 +68,7 @@ class Released {
 
   static inline thread_local Released* current = nullptr;
   PyThreadState* state_ = nullptr;
-  std::chrono::nanoseconds due_{};
+  std::optional<Clock::time_point> last_heard_;
 };
 
 inline bool interrupted() {

@@ -178,7 +178,8 @@ Value load(const void* address) {
 }
 
 // Reads an array of integers with no object for each. It gives up at anything else, or at a negative one.
-inline bool read_counts(nb::handle numbers, std::vector<uint64_t>& counts) {
+template <class Count>
+bool read_counts(nb::handle numbers, std::vector<Count>& counts) {
   if (PyObject_CheckBuffer(numbers.ptr()) == 0 || nb::hasattr(numbers, "mask")) return false;
   const Buffer array(numbers, PyBUF_RECORDS_RO);
   const Py_buffer& layout = array.layout();
@@ -195,8 +196,10 @@ inline bool read_counts(nb::handle numbers, std::vector<uint64_t>& counts) {
   return true;
 }
 
-inline std::vector<uint64_t> to_counts(nb::handle numbers, const char* what) {
-  std::vector<uint64_t> counts;
+// On macOS, `size_t` is another type than `uint64_t`.
+template <class Count = uint64_t>
+std::vector<Count> to_counts(nb::handle numbers, const char* what) {
+  std::vector<Count> counts;
   if (read_counts(numbers, counts)) return counts;
   counts.clear();
   for_each_item(numbers, [&](nb::handle number) { counts.push_back(to_count(number, what)); });

@@ -153,7 +153,8 @@ class SharedStream {
   class Group {
    public:
     explicit Group(const nb::iterable& streams) {
-      for_each_item(streams, [&](nb::handle stream) { held_.append(stream); });
+      held_.reserve(Pieces::is_listed(streams) ? nb::len(streams) : 0);
+      for_each_item(streams, [&](const nb::object& stream) { held_.push_back(stream); });
       members.resize(held_.size());
       for (size_t i = 0; i < members.size(); ++i) {
         if (!nb::try_cast(held_[i], members[i]) || members[i] == nullptr)
@@ -199,7 +200,7 @@ class SharedStream {
       for (size_t i = 0; i < copies.size(); ++i) members[i]->stream_ = std::move(copies[i]);
     }
 
-    nb::list held_;
+    std::vector<nb::object> held_;
   };
 
   Stream stream_;

@@ -29,7 +29,7 @@ nb::bytes merkle_root(const CompiledHash& hash, nb::handle kind, nb::handle leav
                       List list) {
   const Tree tree = to_tree(kind);
   const Buffer data(leaves);
-  const std::vector<size_t> lengths = to_counts(sizes, "sizes");
+  const std::vector<size_t> lengths = to_counts<size_t>(sizes, "sizes");
   return to_bytes(without_gil([&] { return hash.merkle_root(tree, data, lengths, list); }));
 }
 
@@ -37,7 +37,8 @@ nb::bytes merkle_roots(const CompiledHash& hash, nb::handle kind, nb::handle lea
                        nb::handle sizes, const std::vector<SszList>& lists) {
   const Tree tree = to_tree(kind);
   const Buffer data(leaves);
-  const std::vector<size_t> leaf_counts = to_counts(counts, "counts"), lengths = to_counts(sizes, "sizes");
+  const std::vector<size_t> leaf_counts = to_counts<size_t>(counts, "counts"),
+                            lengths = to_counts<size_t>(sizes, "sizes");
   return filled(leaf_counts.size() * hash.digest_size(), [&](std::span<uint8_t> out) {
     hash.merkle_roots(tree, data, leaf_counts, out, lengths, lists);
   });
@@ -47,7 +48,7 @@ SharedTree merkle_tree(const CompiledHash& hash, nb::handle kind, nb::handle lea
                        List list) {
   const Tree tree = to_tree(kind);
   const Buffer data(leaves);
-  const std::vector<size_t> lengths = to_counts(sizes, "sizes");
+  const std::vector<size_t> lengths = to_counts<size_t>(sizes, "sizes");
   return {without_gil([&] { return hash.merkle_tree(tree, data, lengths, list); }), {}};
 }
 
