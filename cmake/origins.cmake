@@ -26,7 +26,11 @@ endfunction()
 # Sets `installed`, and if so points hashjit_NAME at that copy. The arg_ variables are hashjit_dependency's.
 function(hashjit_use_installed name)
   set(installed FALSE PARENT_SCOPE)
-  find_path(HASHJIT_${name}_HEADERS ${arg_HEADER} PATH_SUFFIXES ${name} VALIDATOR hashjit_check_version)
+  set(limits "")
+  if(CMAKE_CROSSCOMPILING AND NOT CMAKE_SYSROOT AND NOT CMAKE_FIND_ROOT_PATH) # The system's folders are the host's.
+    set(limits NO_CMAKE_SYSTEM_PATH NO_SYSTEM_ENVIRONMENT_PATH)
+  endif()
+  find_path(HASHJIT_${name}_HEADERS ${arg_HEADER} PATH_SUFFIXES ${name} VALIDATOR hashjit_check_version ${limits})
   set(headers ${HASHJIT_${name}_HEADERS})
   if(NOT headers)
     return()

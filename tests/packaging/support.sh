@@ -37,6 +37,13 @@ snapshot() {
   "${git[@]}" commit --quiet --no-gpg-sign --no-verify --message snapshot
 }
 
+# check_only_runtimes FILE: the program or library loads nothing but the C and C++ runtimes.
+check_only_runtimes() {
+  local needed
+  needed=$(objdump -p "$1" | awk '$1 == "NEEDED" { print $2 }')
+  if grep -vE '^(lib(c|m|dl|pthread|gcc_s|stdc\+\+)\.so|ld-linux)' <<<"$needed"; then fail "$1 needs those"; fi
+}
+
 abc_digest() { printf abc | sha256sum | cut -d ' ' -f 1; }
 
 # check_notices FILE PACKAGE...: the file has each Debian package's whole notice, and each licence that it cites.
