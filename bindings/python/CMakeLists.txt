@@ -6,6 +6,10 @@ set(HASHJIT_PREFIX "" CACHE PATH "A folder of dist/ for Linux, whose library spa
 cmake_path(SET root NORMALIZE ${PROJECT_SOURCE_DIR}/../..)
 if(HASHJIT_PREFIX)
   include(${HASHJIT_PREFIX}/lib/cmake/hashjit/hashjitConfig.cmake)
+  # Naming libstdc++ would undo the toolchain's `-static-libstdc++`.
+  get_target_property(needs hashjit::static INTERFACE_LINK_LIBRARIES)
+  list(FILTER needs EXCLUDE REGEX "stdc\\+\\+")
+  set_property(TARGET hashjit::static PROPERTY INTERFACE_LINK_LIBRARIES ${needs})
 else()
   add_subdirectory(${root} hashjit EXCLUDE_FROM_ALL)
 endif()
