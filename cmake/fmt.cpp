@@ -1,4 +1,5 @@
 // Compiles fmt from its headers, which are all that an installed copy has of its sources.
+#define FMT_CONSTEVAL  // Clang 20 refuses the way that fmt 10 checks its own format strings.
 #include <fmt/format-inl.h>
 
 FMT_BEGIN_NAMESPACE

@@ -1,6 +1,19 @@
-# Stops on a platform that the sources can't serve, before the compiler says so less clearly.
-if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
-  message(FATAL_ERROR "hashjit needs Linux, not ${CMAKE_SYSTEM_NAME}. docs/targets.md lists the platforms.")
+# Names the system, and its folders in runtime/. Stops on a platform that the sources can't serve, before the
+# compiler says so less clearly.
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  set(hashjit_system linux)
+  set(hashjit_system_folders posix linux)
+elseif(CMAKE_SYSTEM_NAME STREQUAL Darwin)
+  set(hashjit_system macos)
+  set(hashjit_system_folders generic posix macos)
+elseif(CMAKE_SYSTEM_NAME STREQUAL Windows)
+  set(hashjit_system windows)
+  set(hashjit_system_folders generic windows)
+  if(NOT MINGW OR NOT CMAKE_SIZEOF_VOID_P EQUAL 8 OR CMAKE_SYSTEM_PROCESSOR MATCHES "ARM|arm|aarch")
+    message(FATAL_ERROR "On Windows, hashjit needs mingw for x86-64. Other compilers can link its DLL: see docs/install.md.")
+  endif()
+else()
+  message(FATAL_ERROR "hashjit needs Linux, macOS or Windows, not ${CMAKE_SYSTEM_NAME}. docs/targets.md lists the platforms.")
 endif()
 if(CMAKE_CXX_BYTE_ORDER STREQUAL BIG_ENDIAN)
   message(FATAL_ERROR "hashjit needs a little-endian CPU. docs/targets.md lists the platforms.")

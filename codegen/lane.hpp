@@ -64,8 +64,15 @@ struct Regions {
   }
 };
 
+// On x86-64 a kernel follows the System V convention, whatever the system.
+#ifdef __x86_64__
+#define HASHJIT_KERNEL_ABI __attribute__((sysv_abi))
+#else
+#define HASHJIT_KERNEL_ABI
+#endif
+
 // `count` is at least 1, and the lane table is left as it was. Spare lanes may repeat another lane's
 // input, but need an output that no working lane uses.
-using KernelFunction = void (*)(const Lane* lanes, uint64_t count);
+using KernelFunction = void(HASHJIT_KERNEL_ABI*)(const Lane* lanes, uint64_t count);
 
 }  // namespace hashjit::codegen

@@ -31,14 +31,13 @@ foreach(room IN LISTS engine_rooms hashjit_held_dependencies ITEMS hashjit_spec_
   target_sources(hashjit_static PRIVATE $<TARGET_OBJECTS:${room}>)
 endforeach()
 
-# `now`: lazy binding would save registers, keys and all, on the stack. `nodelete`: the cache, and a thread that
-# got no core in time, outlive dlclose. Whatever links the static library needs both as well.
-set(safe_linking -Wl,-z,now,-z,nodelete)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-target_link_options(hashjit_shared PRIVATE ${safe_linking} LINKER:--version-script=${exports})
+include(../runtime/${hashjit_system}/linking.cmake)
+target_link_options(hashjit_shared PRIVATE ${safe_linking} ${shared_linking})
 target_link_options(hashjit_static INTERFACE ${safe_linking})
 set_target_properties(hashjit_shared PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
   LINK_DEPENDS ${exports}
   VERSION ${PROJECT_VERSION}
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})

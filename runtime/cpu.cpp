@@ -7,16 +7,10 @@
 #include <cstdint>
 
 #include "runtime/lasting.hpp"
+#include "runtime/locks.hpp"
 
 #if defined(__x86_64__)
 #include <cpuid.h>
-#elif defined(__aarch64__)
-#include <sys/auxv.h>
-#include <unistd.h>
-
-#include <cstdlib>
-
-#include "runtime/files.hpp"
 #endif
 
 namespace hashjit::runtime {
@@ -25,10 +19,6 @@ namespace {
 template <class List, class Item>
 bool among(const List& list, const Item& item) {
   return std::ranges::find(list, item) != list.end();
-}
-
-[[maybe_unused]] void add_if(Cpu& cpu, bool present, Feature feature) {
-  if (present) cpu.features.add(feature);
 }
 
 #if defined(__x86_64__)
@@ -98,38 +88,19 @@ void detect(Cpu& cpu) {
   cpu.arch = Arch::x86_64;
   cpu.signature = basic.eax;
   cpu.core = core_kind(maker.ebx, basic.eax);
-  add_if(cpu, all_of(extended.ebx, bit_BMI | bit_BMI2), Feature::bmi);
-  add_if(cpu, all_of(basic.ecx, bit_SSE3 | bit_SSSE3), Feature::sse);
-  add_if(cpu, all_of(basic.ecx, bit_AVX) && all_of(saved, ymm_state), Feature::avx);
-  add_if(cpu, all_of(extended.ebx, bit_AVX2), Feature::avx2);
-  add_if(cpu, all_of(extended.ebx, bit_AVX512F | bit_AVX512VL | bit_AVX512BW) && all_of(saved, zmm_state),
-         Feature::avx512);
-  add_if(cpu, all_of(extended.ebx, bit_SHA) && all_of(basic.ecx, bit_SSE4_1), Feature::sha_ni);
-}
-
-#elif defined(__aarch64__) && defined(__AARCH64EL__)
-
-void detect(Cpu& cpu) {
-  const unsigned long capabilities = getauxval(AT_HWCAP);
-  const auto has = [&](unsigned long wanted) { return (capabilities & wanted) == wanted; };
-  // Where cores differ, the last is one of the biggest.
-  const std::string last_core =
-      "/sys/devices/system/cpu/cpu" + std::to_string(sysconf(_SC_NPROCESSORS_CONF) - 1);
-  uint64_t midr =
-      std::strtoull(start_of_file(last_core + "/regs/identification/midr_el1").c_str(), nullptr, 16);
-  if (midr == 0 && has(HWCAP_CPUID)) asm volatile("mrs %0, midr_el1" : "=r"(midr));
-  cpu.arch = Arch::aarch64;
-  cpu.signature = static_cast<uint32_t>(midr);
-  cpu.core = arm_core(cpu.signature >> 24, cpu.signature >> 4 & 0xfff);
-  add_if(cpu, has(HWCAP_ASIMD), Feature::neon);
-  add_if(cpu, has(HWCAP_SHA1 | HWCAP_SHA2), Feature::arm_sha);
-  add_if(cpu, has(HWCAP_SHA512), Feature::arm_sha512);
-  add_if(cpu, has(HWCAP_SHA3), Feature::arm_sha3);
+  cpu.features.add_if(all_of(extended.ebx, bit_BMI | bit_BMI2), Feature::bmi);
+  cpu.features.add_if(all_of(basic.ecx, bit_SSE3 | bit_SSSE3), Feature::sse);
+  cpu.features.add_if(all_of(basic.ecx, bit_AVX) && all_of(saved, ymm_state), Feature::avx);
+  cpu.features.add_if(all_of(extended.ebx, bit_AVX2), Feature::avx2);
+  cpu.features.add_if(
+      all_of(extended.ebx, bit_AVX512F | bit_AVX512VL | bit_AVX512BW) && all_of(saved, zmm_state),
+      Feature::avx512);
+  cpu.features.add_if(all_of(extended.ebx, bit_SHA) && all_of(basic.ecx, bit_SSE4_1), Feature::sha_ni);
 }
 
 #else
 
-void detect(Cpu& /*cpu*/) {}
+void detect(Cpu& cpu) { ask_the_system(cpu); }
 
 #endif
 

@@ -24,6 +24,10 @@ struct Cpu {
 // Asks once, and never prints.
 const Cpu& host_cpu();
 
+// An x86-64 CPU describes itself. These two ask the system about any other.
+void ask_the_system(Cpu& cpu);
+bool has_fixed_timing();
+
 // The core that an AArch64 CPU has, by two fields of its MIDR.
 Core arm_core(unsigned maker, unsigned part);
 

@@ -1,28 +1,14 @@
-// Places, seals and names machine code. Pages come from a few large chunks, the lowest free ones first.
+// Places and seals machine code. Pages come from a few large chunks, the lowest free ones first.
 //
 // A process may have only some 65,000 mappings, and every change of protection between neighbouring pages
 // makes one more. So a page that is given back loses its memory but keeps its protection: however code comes
 // and goes, a chunk stays one executable run and one unused run.
 #include "runtime/executable.hpp"
 
-#include <fcntl.h>
-#include <linux/membarrier.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
-#include <cinttypes>
-#include <cstdio>
 #include <cstring>
 #include <list>
-#include <memory>
-#include <new>
 #include <optional>
-#include <string>
-#include <system_error>
 #include <vector>
 
 #include "runtime/cpu.hpp"
@@ -35,8 +21,6 @@ namespace {
 
 constexpr size_t usual_chunk_size = size_t{16} << 20;
 
-size_t page_size() { return static_cast<size_t>(sysconf(_SC_PAGESIZE)); }
-
 struct Chunk {
   uint8_t* start = nullptr;
   std::vector<uint8_t> taken;  // for each page
@@ -44,11 +28,6 @@ struct Chunk {
 
   explicit Chunk(size_t pages) : taken(pages), free(pages) {}
 
-  // A huge page would take 2 MiB for the first small kernel.
-  void place(void* address) {
-    start = static_cast<uint8_t*>(address);
-    madvise(start, size(), MADV_NOHUGEPAGE);
-  }
   [[nodiscard]] size_t size() const { return taken.size() * page_size(); }
   [[nodiscard]] bool holds(const uint8_t* page) const {
     return reinterpret_cast<uintptr_t>(page) - reinterpret_cast<uintptr_t>(start) < size();
@@ -65,82 +44,59 @@ struct Chunk {
   }
 };
 
-// The first chunk is the memory that backtraces can be taken from. The list is never freed, since other
-// threads may still hash while the process exits.
+// The list is never freed, since other threads may still hash while the process exits.
 std::list<Chunk>& chunks(const ProcessLock& /*held*/) {
   static std::list<Chunk>& list = []() -> std::list<Chunk>& {
-    void* start = unwindable_memory().data();
-    size_t size = unwindable_memory().size();
-    std::align(page_size(), 0, start, size);
-    auto& made = *new std::list<Chunk>(1, Chunk(size / page_size()));
-    made.front().place(start);
+    const Pages first = built_in_pages();
+    auto& made = *new std::list<Chunk>(1, Chunk(first.size() / page_size()));
+    made.front().start = first.data();
     return made;
   }();
   return list;
 }
 
 // Whole private pages with room for `size` bytes, whose protection the caller sets.
-std::span<uint8_t> take_pages(size_t size) {
+Pages take_pages(size_t size) {
   const size_t pages = (size + page_size() - 1) / page_size();
   const ProcessLock lock;
   for (Chunk& chunk : chunks(lock)) {
     if (uint8_t* const start = chunk.take(pages)) return {start, pages * page_size()};
   }
-  Chunk& chunk = chunks(lock).emplace_back(std::max(pages, usual_chunk_size / page_size()));
-  void* const start = mmap(nullptr, chunk.size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (start == MAP_FAILED) {
-    chunks(lock).pop_back();
-    throw std::bad_alloc();
-  }
-  chunk.place(start);
+  std::list<Chunk> added(1, Chunk(std::max(pages, usual_chunk_size / page_size())));
+  Chunk& chunk = added.front();
+  chunk.start = map_pages(chunk.size()).data();
+  chunks(lock).splice(chunks(lock).end(), added);
   return {chunk.take(pages), pages * page_size()};
 }
 
-void give_back_pages(std::span<uint8_t> pages) {
-  madvise(pages.data(), pages.size(), MADV_DONTNEED);
+void give_back_pages(Pages pages) {
+  discard_pages(pages);
   const ProcessLock lock;
   std::list<Chunk>& list = chunks(lock);
   const auto chunk = std::ranges::find_if(list, [&](const Chunk& each) { return each.holds(pages.data()); });
   const size_t count = pages.size() / page_size();
   std::fill_n(&chunk->taken[static_cast<size_t>(pages.data() - chunk->start) / page_size()], count, 0);
   chunk->free += count;
-  // A chunk that the system won't take back stays in the list, to be used again.
-  if (chunk != list.begin() && chunk->free == chunk->taken.size() && munmap(chunk->start, chunk->size()) == 0)
+  // One chunk stays for the next kernel, and so does any that the system won't take back.
+  const auto first = std::ranges::find_if(list, [](const Chunk& each) { return each.size() != 0; });
+  if (chunk != first && chunk->free == chunk->taken.size() && unmap_pages({chunk->start, chunk->size()}))
     list.erase(chunk);
 }
 
-// Addresses are reused, and an Arm core may run the instructions that it fetched from one earlier. On x86-64
-// a change of protection interrupts the other cores, which is enough.
-bool synchronise_cores() {
-#ifdef __aarch64__
-  return syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED_SYNC_CORE, 0, 0) == 0 &&
-         syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE, 0, 0) == 0;
-#else
-  return true;
-#endif
-}
-
-[[noreturn]] void refuse_execution(const char* call) {
-  const int cause = errno;
-  if (cause == ENOMEM) throw std::bad_alloc();
-  throw ExecutionRefused(std::string("the system refuses executable memory (") + call + ": " +
-                         std::generic_category().message(cause) + ")");
-}
-
-void write_and_seal(std::span<uint8_t> pages, const auto& write) {
-  if (mprotect(pages.data(), pages.size(), PROT_READ | PROT_WRITE) != 0) refuse_execution("mprotect");
+void write_and_seal(Pages pages, const auto& write) {
+  open_pages(pages);
   write();
-  if (mprotect(pages.data(), pages.size(), PROT_READ | PROT_EXEC) != 0) refuse_execution("mprotect");
+  seal_pages(pages);
 }
 
 // Zen 5 seems to know pages of code by a short hash of their physical addresses, which agrees for one pair in
 // 512. Lines at the same offset in such a pair evict each other, and a kernel in both runs at a third of its
 // rate. A process can't see those addresses, so it times a probe that jumps between each two pages.
-uint8_t* probe_between(std::span<uint8_t> pages, size_t from, size_t to) {
+uint8_t* probe_between(Pages pages, size_t from, size_t to) {
   return &pages[from * page_size() + (from ^ to) * 64];  // Both ends have one offset, and a line each.
 }
 
-void write_probes(std::span<uint8_t> pages) {
+void write_probes(Pages pages) {
   for (size_t from = 0, count = pages.size() / page_size(); from < count; ++from) {
     for (size_t to = 0; to < count; ++to) {
       uint8_t* const ret = std::ranges::copy(probe_code, probe_between(pages, from, to)).out - 1;
@@ -151,7 +107,7 @@ void write_probes(std::span<uint8_t> pages) {
 }
 
 // A collision makes a probe ten times slower. So may a cold cache or an interrupt, but not in every run.
-uint8_t* colliding_page(std::span<uint8_t> pages, ProbeTimer time) {
+uint8_t* colliding_page(Pages pages, ProbeTimer time) {
   const auto best_time = [&](size_t from, size_t to) {
     uint8_t* const probe = probe_between(pages, from, to);
     return std::min({time(probe), time(probe), time(probe)});
@@ -166,12 +122,12 @@ uint8_t* colliding_page(std::span<uint8_t> pages, ProbeTimer time) {
 }
 
 // The system hands out first the memory that it got back last, so a spare takes a page's old memory.
-void replace_colliding_pages(std::span<uint8_t> pages, ProbeTimer time) {
+void replace_colliding_pages(Pages pages, ProbeTimer time) {
   for (std::array<std::optional<Executable>, 8> spares; auto& spare : spares) {
     write_and_seal(pages, [&] { write_probes(pages); });
     uint8_t* const page = colliding_page(pages, time);
     if (page == nullptr) return;
-    madvise(page, page_size(), MADV_DONTNEED);
+    discard_pages({page, page_size()});
     spare.emplace(probe_code);
   }
 }
@@ -195,24 +151,9 @@ Executable::Executable(std::span<const uint8_t> bytes, ProbeTimer time) : Execut
   if (time != nullptr && bytes.size() > page_size() && bytes.size() <= most_probed)
     replace_colliding_pages(pages_, time);
   write_and_seal(pages_, [&] { std::memcpy(pages_.data(), bytes.data(), bytes.size()); });
-  char* const start = reinterpret_cast<char*>(pages_.data());
-  __builtin___clear_cache(start, start + bytes.size());
-  if (!synchronise_cores()) refuse_execution("membarrier");
+  publish_code(pages_.first(bytes.size()));
 }
 
 Executable::~Executable() { give_back_pages(pages_); }
-
-void name_for_perf(uintptr_t address, size_t size, std::string_view name) {
-  // Anyone can plant a link or a pipe in /tmp. The map is an aid, so a failure to write it is no error.
-  const std::string path = "/tmp/perf-" + std::to_string(getpid()) + ".map";
-  const int file =
-      open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
-  if (file < 0) return;
-  struct stat status{};
-  if (fstat(file, &status) == 0 && S_ISREG(status.st_mode) && status.st_uid == geteuid()) {
-    dprintf(file, "%" PRIxPTR " %zx %.*s\n", address, size, static_cast<int>(name.size()), name.data());
-  }
-  close(file);
-}
 
 }  // namespace hashjit::runtime

@@ -6,15 +6,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <stdexcept>
 #include <string_view>
 
-namespace hashjit::runtime {
+#include "runtime/code_pages.hpp"
 
-// The system forbids this process to run code that it made.
-class ExecutionRefused : public std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
+namespace hashjit::runtime {
 
 // Pages are tried with probes before code is put there. Each is: endbr64; dec esi; jnz DISTANCE; ret.
 constexpr auto probe_code =
@@ -38,10 +34,10 @@ class Executable {
 
  private:
   explicit Executable(size_t size);  // Once this returns, the destructor runs even after a throw.
-  std::span<uint8_t> pages_;
+  Pages pages_;
 };
 
-// Appends the name to /tmp/perf-PID.map, where `perf` looks for it.
+// Appends the name to /tmp/perf-PID.map, where Linux's `perf` looks for it.
 void name_for_perf(uintptr_t address, size_t size, std::string_view name);
 
 }  // namespace hashjit::runtime

@@ -33,6 +33,7 @@ class Features {
     for (const Feature feature : list) add(feature);
   }
   constexpr void add(Feature feature) { bits_ |= bit(feature); }
+  constexpr void add_if(bool present, Feature feature) { bits_ |= present ? bit(feature) : 0; }
   constexpr void remove(Feature feature) { bits_ &= ~bit(feature); }
   [[nodiscard]] constexpr bool has(Feature feature) const { return (bits_ & bit(feature)) != 0; }
   [[nodiscard]] constexpr Features operator&(Features other) const {

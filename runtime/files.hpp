@@ -1,4 +1,4 @@
-// Small files and environment variables, from which the library learns about its surroundings.
+// Small files, from which the library learns about its surroundings. Paths are UTF-8.
 #pragma once
 
 #include <optional>
@@ -6,9 +6,6 @@
 #include <string>
 
 namespace hashjit::runtime {
-
-// The first page of a file, or nothing where it can't be read.
-std::string start_of_file(const std::string& path);
 
 struct UnreadableFile : std::runtime_error {
   using std::runtime_error::runtime_error;
@@ -18,7 +15,11 @@ struct UnreadableFile : std::runtime_error {
 // Throws UnreadableFile with the cause.
 std::optional<std::string> read_file(const std::string& path, size_t most_size);
 
-// Empty where the variable is unset, or where the process has privileges that its user lacks.
-std::string environment_variable(const char* name);
+// The first page of a file, or nothing where it can't be read.
+inline std::string start_of_file(const std::string& path) try {
+  return read_file(path, 4096).value_or("");
+} catch (const UnreadableFile&) {
+  return "";
+}
 
 }  // namespace hashjit::runtime

@@ -4,9 +4,7 @@
 
 #include <cstdint>
 
-#ifdef __aarch64__
-#include <sys/auxv.h>
-#endif
+#include "runtime/cpu.hpp"
 
 namespace hashjit::runtime {
 
@@ -26,7 +24,7 @@ class [[maybe_unused]] FixedTiming {
 
  private:
   static constexpr uint64_t dit_bit = 1 << 24;
-  static inline const bool has_dit = (getauxval(AT_HWCAP) & HWCAP_DIT) != 0;
+  static inline const bool has_dit = has_fixed_timing();
 
   // An assembler for Armv8.0 knows the register only by its number.
   static void write(uint64_t value) { asm volatile("msr s3_3_c4_c2_5, %0" : : "r"(value) : "memory"); }

@@ -18,7 +18,7 @@ class NoCancellation {
   NoCancellation& operator=(const NoCancellation&) = delete;
   ~NoCancellation();
 
-  // Runs a caller's callback, in which the thread may be cancelled as it could be before.
+  // Runs a caller's callback. Where cancelling runs destructors, the thread may be cancelled in it as before.
   void lifted_for(const std::function<void()>& callback) const;
 
  private:
@@ -93,7 +93,7 @@ class Once {
   mutable SlowLock lock_;
 };
 
-// Has every later child of `fork` call the handler before it goes on. Returns whether that could be arranged.
-bool call_in_forked_children(void (*handler)());
+// Has every later `fork` call those handlers that aren't null. Returns whether that could be arranged.
+bool call_around_fork(void (*before)(), void (*in_parent)(), void (*in_child)());
 
 }  // namespace hashjit::runtime

@@ -1,8 +1,6 @@
 // Starts helpers, and joins all that began to work, whatever is thrown.
 #include "runtime/threads.hpp"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <atomic>
 #include <chrono>
@@ -21,14 +19,6 @@ constinit std::atomic<int> late_helpers = 0;
 constexpr int most_late_helpers = 8;
 
 }  // namespace
-
-unsigned core_count(unsigned quota) {
-  cpu_set_t allowed;
-  const unsigned cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
-                             ? CPU_COUNT(&allowed)
-                             : std::max(std::thread::hardware_concurrency(), 1U);
-  return std::min(cores, quota);
-}
 
 struct Crew::Meeting {
   explicit Meeting(unsigned threads) : has_begun(threads) {}

@@ -11,9 +11,6 @@
 
 namespace hashjit::runtime {
 
-// The cores that this thread may run on, or as many as the quota pays for.
-unsigned core_count(unsigned quota = cpu_quota());
-
 // The calling thread and its helpers. They start at once and wait, so that work can be shared out between the
 // threads that there really are.
 class Crew {

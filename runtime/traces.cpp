@@ -1,12 +1,10 @@
 // Wipes the dead part of the stack, and the scratch registers.
 #include "runtime/traces.hpp"
 
-#include <alloca.h>
-#include <sys/auxv.h>
-
 #include <algorithm>
-#include <csignal>
 #include <cstring>
+
+#include "runtime/process.hpp"
 
 #if __has_attribute(zero_call_used_regs) && (defined(__x86_64__) || defined(__aarch64__))
 #define HASHJIT_ZERO_REGISTERS __attribute__((zero_call_used_regs("all")))
@@ -20,7 +18,7 @@ HASHJIT_ZERO_REGISTERS __attribute__((noinline, no_sanitize("address"))) void wi
     size_t stack_bytes) {
   // Beyond this size the C library turns to `rep stosb`, which is slow to start.
   constexpr size_t piece = 2048;
-  auto* const dead = static_cast<char*>(alloca(stack_bytes));
+  auto* const dead = static_cast<char*>(__builtin_alloca(stack_bytes));
   for (size_t at = 0; at < stack_bytes; at += piece) {
     size_t size = std::min(piece, stack_bytes - at);
     asm("" : "+r"(size));  // The compiler would use that instruction itself, if it knew the bound.
@@ -42,14 +40,10 @@ HASHJIT_ZERO_REGISTERS __attribute__((noinline, no_sanitize("address"))) void wi
 }
 
 void wipe_signal_frames(size_t stack_bytes) {
-  // Linux has told the frame's size since the first CPUs that need more than `usual_frame`. A handler may
-  // save the registers that it finds below that.
-  constexpr size_t usual_frame = 5120, handler = 2048;
-  const size_t room = std::max<size_t>(getauxval(AT_MINSIGSTKSZ), usual_frame) + handler;
-  if (stack_t other; sigaltstack(nullptr, &other) == 0 && (other.ss_flags & (SS_DISABLE | SS_ONSTACK)) == 0) {
-    const size_t size = std::min(room, other.ss_size);
-    std::memset(static_cast<char*>(other.ss_sp) + other.ss_size - size, 0, size);
-  }
+  constexpr size_t handler = 2048;  // A handler may save the registers that it finds below the frame.
+  const size_t room = signal_frame_size() + handler;
+  const std::span<char> other = signal_stack();
+  std::ranges::fill(other.last(std::min(room, other.size())), 0);
   wipe_traces(stack_bytes + room);
 }
 

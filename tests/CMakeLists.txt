@@ -9,9 +9,24 @@ add_custom_command(OUTPUT ${programs}/count DEPENDS ${writers} COMMENT "Writing 
   COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/programs/write_cases.py ${programs} 128)
 set_source_files_properties(support/random_program.cpp PROPERTIES COMPILE_DEFINITIONS PROGRAMS="${programs}")
 
-add_library(hashjit_test_main OBJECT main.cpp support/random_program.cpp ${programs}/count)
+list(TRANSFORM hashjit_system_folders REPLACE .+ support/\\0/*.cpp OUTPUT_VARIABLE system_support)
+file(GLOB system_support ${system_support})
+add_library(hashjit_test_main OBJECT main.cpp support/random_program.cpp ${system_support} ${programs}/count)
 hashjit_configure(hashjit_test_main)
 target_link_libraries(hashjit_test_main PUBLIC hashjit_doctest)
+
+if(MINGW)
+  target_link_options(hashjit_test_main INTERFACE -static)
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}) # Windows looks for the DLL beside a program.
+endif()
+
+# A cross build has no OpenSSL to compare with, and its tests say so.
+add_library(hashjit_test_openssl INTERFACE)
+find_package(OpenSSL COMPONENTS Crypto QUIET)
+if(OpenSSL_FOUND)
+  target_link_libraries(hashjit_test_openssl INTERFACE OpenSSL::Crypto)
+  target_compile_definitions(hashjit_test_openssl INTERFACE WITH_OPENSSL)
+endif()
 
 # One program from the .cpp files of the current folder: hashjit_test(spec hashjit_spec).
 function(hashjit_test name)

@@ -1,6 +1,4 @@
 /* SHA256-90R's functions, on one hash that lives as long as the process. */
-#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): for secure_getenv \
-                     */
 #include "sha256_90r.h"
 
 #include <pthread.h>
@@ -8,6 +6,7 @@
 #include <time.h>
 
 #include "require.h"
+#include "runtime/privileges.h"
 
 enum { digest_size = SHA256_90R_DIGEST_SIZE, batch_slice = 256, most_options = 5 };
 
@@ -47,7 +46,7 @@ static hashjit_hash* compiled;
 
 /* The library times its own calls, and so none may be the one that compiles but the first. */
 static void compile(void) {
-  const char* name = secure_getenv("SHA256_90R_BACKEND");
+  const char* name = hashjit_is_privileged() ? NULL : getenv("SHA256_90R_BACKEND");
   if (name == NULL || *name == '\0') {
     if (hashjit_compile("sha256-90r", "compile=eager", &compiled) == HASHJIT_OK) return;
   } else {

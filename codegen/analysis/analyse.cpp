@@ -6,6 +6,7 @@
 
 #include "codegen/analysis/steps.hpp"
 #include "runtime/lasting.hpp"
+#include "runtime/recent_list.hpp"
 
 namespace hashjit::codegen {
 namespace {

@@ -23,7 +23,7 @@ struct Moments {
   [[nodiscard]] double variance_of_mean() const { return squares / (count - 1) / count; }
 };
 
-void planted_leak(const codegen::Lane* lanes, uint64_t /*count*/) {
+HASHJIT_KERNEL_ABI void planted_leak(const codegen::Lane* lanes, uint64_t /*count*/) {
   volatile uint8_t* const output = lanes->output;
   for (int left = (*lanes->input & 1) * 8; left > 0; --left) *output = *output + 1;
 }

@@ -7,6 +7,7 @@
 
 #include "codegen/ir/eval.hpp"
 #include "runtime/lasting.hpp"
+#include "runtime/locks.hpp"
 
 namespace hashjit::codegen {
 namespace {

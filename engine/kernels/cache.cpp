@@ -3,6 +3,7 @@
 #include "engine/kernels/cache.hpp"
 
 #include "runtime/lasting.hpp"
+#include "runtime/recent_list.hpp"
 
 namespace hashjit::engine {
 namespace {

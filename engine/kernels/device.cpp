@@ -11,7 +11,7 @@ namespace {
 constinit std::atomic<uint64_t> devices_made = 0;
 constinit std::atomic<bool> drivers_loaded = false, inherited = false;
 [[maybe_unused]] const bool fork_handler =
-    runtime::call_in_forked_children([] { inherited = drivers_loaded.load(); });
+    runtime::call_around_fork(nullptr, nullptr, [] { inherited = drivers_loaded.load(); });
 
 // Any call may push a kernel out of the cache, in a child too, which must leave the driver alone.
 void free_device_kernel(const DeviceKernel* kernel) {

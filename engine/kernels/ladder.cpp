@@ -30,8 +30,8 @@
 #include "engine/kernels/long_layout.hpp"
 #include "engine/kernels/providers/portable.hpp"
 #include "runtime/executable.hpp"
-#include "runtime/files.hpp"
 #include "runtime/memory.hpp"
+#include "runtime/process.hpp"
 #include "runtime/timer.hpp"
 
 namespace hashjit::engine {

@@ -5,7 +5,7 @@
 #include <array>
 #include <stdexcept>
 
-#include "runtime/files.hpp"
+#include "runtime/process.hpp"
 #include "spec/source.hpp"
 #include "spec/text.hpp"
 

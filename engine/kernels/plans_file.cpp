@@ -12,9 +12,11 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 
 #include "codegen/compile.hpp"
 #include "runtime/files.hpp"
+#include "runtime/process.hpp"
 #include "spec/text.hpp"
 
 namespace hashjit::engine {
@@ -81,9 +83,10 @@ TunedPlan read_plan(const TuningKey& key, std::string_view line) {
 }  // namespace
 
 std::string tuning_path(const TuningKey& key) {
-  for (const auto& [variable, below] : {std::pair("XDG_CACHE_HOME", ""), std::pair("HOME", "/.cache")}) {
+  for (const auto& [variable, below] :
+       {std::pair("XDG_CACHE_HOME", ""), std::pair("LOCALAPPDATA", ""), std::pair("HOME", "/.cache")}) {
     const std::string folder = runtime::environment_variable(variable);
-    if (!folder.starts_with('/')) continue;
+    if (!std::filesystem::path(folder).has_root_directory()) continue;
     return fmt::format("{}{}/hashjit/{}-{}.plans", folder, below, fingerprint(spec::canonical_text(key.spec)),
                        to_string(key.backend));
   }

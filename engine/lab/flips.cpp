@@ -190,7 +190,7 @@ Flips count_flips(const Hasher& hasher, const Trial& trial, uint64_t samples, ui
   call.run([&] {
     Counter counter(hasher, kernel, trial);
     while (const JobRange group = call.take()) {
-      const JobRange range = {group.begin * group_size, std::min(group.end * group_size, samples)};
+      const JobRange range = {group.begin * group_size, std::min<uint64_t>(group.end * group_size, samples)};
       counter.count(seed, range);
       call.count(range.size() * each_sample);
     }

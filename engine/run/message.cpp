@@ -40,7 +40,7 @@ namespace {
   }
   if (!call.may_be_cancelled()) return message.absorb(hasher, call.single(), piece);
   while (piece.size != 0) {
-    const size_t size = std::min(piece.size, Progress::slice * hasher.mode().block_size());
+    const size_t size = std::min<uint64_t>(piece.size, Progress::slice * hasher.mode().block_size());
     message.absorb(hasher, call.single(), {piece.data, size});
     piece.drop(size);
     call.count(hasher.mode().padded_blocks(size));

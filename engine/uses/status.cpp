@@ -1,10 +1,9 @@
 // Gives each kind of failure its status, and keeps its text for the thread.
 #include "engine/uses/status.hpp"
 
-#include <cxxabi.h>
-
 #include <array>
 #include <cstdio>
+#include <exception>
 #include <new>
 #include <string>
 #include <system_error>
@@ -46,11 +45,8 @@ int status_of_current_exception() {
     return fail(HASHJIT_NO_RESOURCES, error.what());
   } catch (const std::exception& error) {
     return fail(HASHJIT_UNSUPPORTED, error.what(), "unexpected failure: ");
-#ifdef __GLIBCXX__
-  } catch (const abi::__forced_unwind&) {
-    throw;  // pthread_cancel: stopping it aborts the process
-#endif
   } catch (...) {
+    if (!std::current_exception()) throw;  // To stop `pthread_cancel`, which isn't C++, aborts the process.
     return fail(HASHJIT_CANCELLED, "a callback threw an exception");
   }
 }

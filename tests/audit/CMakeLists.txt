@@ -1,3 +1,8 @@
+# These tests run the host's assemblers, and the auditor reads any target's code on any host.
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
+
 hashjit_test(audit hashjit_audit hashjit_static hashjit_codegen hashjit_runtime)
 
 add_test(NAME audit_more COMMAND test_audit "--test-case=*with random *")

@@ -1,5 +1,5 @@
 # These tests fork, and watch the library's calls to the system, so they don't run under an emulator.
-if(CMAKE_CROSSCOMPILING)
+if(NOT hashjit_system STREQUAL linux OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL CMAKE_HOST_SYSTEM_PROCESSOR)
   return()
 endif()
 

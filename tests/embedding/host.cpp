@@ -56,11 +56,6 @@ void note_protection(const void* pages, int protection) {
 
 }  // namespace
 
-std::string fresh_spec(unsigned rounds) {
-  static std::atomic<unsigned> made = 0;
-  return "sha256,rounds=" + std::to_string(rounds) + ",iv=" + std::to_string(++made) + ":1:2:3:4:5:6:7";
-}
-
 bool hashes_rightly(const std::string& spec, const Options& options) {
   const Hash hash = compile(spec, options);
   const Bytes data = Random(1).bytes(9 * 100),

@@ -11,6 +11,7 @@
 #include <string>
 
 #include "tests/support/bytes.hpp"
+#include "tests/support/fresh_spec.hpp"
 #include "tests/support/skip.hpp"
 
 namespace hashjit::test {
@@ -28,9 +29,6 @@ struct Host {
 };
 
 extern Host host;
-
-// A function that no other call names, so that no cache holds it. It is cheap to compile.
-std::string fresh_spec(unsigned rounds = 4);
 
 // Compiles a function, and uses it alone and in lanes.
 bool hashes_rightly(const std::string& spec, const Options& options = {});

@@ -2,10 +2,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
-#include <filesystem>
-#include <fstream>
 #include <latch>
-#include <map>
 #include <optional>
 #include <thread>
 
@@ -142,31 +139,6 @@ TEST_CASE("lanes fill before threads start, and a quota counts") {
   CHECK(threads({.asked = 0, .quota = 1}, 100 * lanes) == 1);
   CHECK(threads({.asked = 64, .quota = 1}, 3 * lanes) == 3);
   CHECK(threads({.asked = 5, .quota = 1}, 100 * lanes) == 5);
-}
-
-TEST_CASE("a quota is read from either version of control groups") {
-  const std::filesystem::path root =
-      std::filesystem::temp_directory_path() / ("cgroups-" + std::to_string(getpid()));
-  const auto quota_with = [&](const std::map<std::string, std::string>& files) {
-    for (const auto& [name, text] : files) {
-      std::filesystem::create_directories((root / name).parent_path());
-      std::ofstream(root / name) << text << '\n';
-    }
-    const unsigned quota = runtime::cpu_quota(root);
-    std::filesystem::remove_all(root);
-    return quota;
-  };
-  const std::string groups = "proc/self/cgroup", top = "sys/fs/cgroup/";
-  CHECK(quota_with({}) == runtime::no_quota);
-  CHECK(quota_with({{groups, "0::/"}, {top + "cpu.max", "max 100000"}}) == runtime::no_quota);
-  CHECK(quota_with({{groups, "0::/"}, {top + "cpu.max", "150000 100000"}}) == 2);
-  CHECK(quota_with(
-            {{groups, "0::/a/b"}, {top + "a/cpu.max", "300000 100000"}, {top + "a/b/cpu.max", "9 1"}}) == 3);
-  for (const auto& [quota, cores] : {std::pair("50000", 1U), std::pair("-1", runtime::no_quota)}) {
-    CHECK(quota_with({{groups, "3:cpuset:/\n2:cpu,cpuacct:/docker/1f"},
-                      {top + "cpu/cpu.cfs_quota_us", quota},
-                      {top + "cpu/cpu.cfs_period_us", "100000"}}) == cores);
-  }
 }
 
 TEST_CASE("a slow compile holds up only those who need its kernel") {

@@ -1,12 +1,7 @@
-hashjit_test(engine hashjit_static hashjit_spec)
+hashjit_test(engine hashjit_static hashjit_spec hashjit_test_openssl hashjit_nlohmann_json)
 add_test(NAME engine_slow COMMAND test_engine --test-suite=slow --no-skip)
 set_tests_properties(engine_slow PROPERTIES LABELS slow)
 
-find_package(OpenSSL COMPONENTS Crypto)
-if(OpenSSL_FOUND)
-  target_link_libraries(test_engine PRIVATE OpenSSL::Crypto)
-  target_compile_definitions(test_engine PRIVATE WITH_OPENSSL)
-endif()
 # A part sets one form, and leaves the other members at zero.
 set_source_files_properties(parts.cpp PROPERTIES COMPILE_OPTIONS -Wno-missing-field-initializers)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)

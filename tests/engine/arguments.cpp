@@ -1,10 +1,10 @@
 // Options, the environment, and arguments that the C interface must refuse without writing.
-#include <sys/auxv.h>
-
 #include "runtime/cpu.hpp"
 #include "tests/engine/support.hpp"
 
 #ifdef __aarch64__
+#include <sys/auxv.h>
+
 // Debian 12's qemu has DIT, but lists it only in its ID register. The linker puts this in place of
 // `getauxval`.
 extern "C" unsigned long __real_getauxval(unsigned long type);

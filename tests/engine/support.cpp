@@ -1,5 +1,6 @@
 // The shared parts of the engine's tests.
 #include "tests/engine/support.hpp"
+#include "tests/support/system.hpp"
 
 #include <cstdlib>
 #include <set>
@@ -61,9 +62,9 @@ std::string failure(const std::function<void()>& call) {
 
 Environment::Environment(const char* name, const char* value) : name_(name) {
   if (const char* before = std::getenv(name)) before_ = before;
-  setenv(name, value, 1);
+  set_variable(name, value);
 }
 
-Environment::~Environment() { before_ ? setenv(name_, before_->c_str(), 1) : unsetenv(name_); }
+Environment::~Environment() { set_variable(name_, before_ ? before_->c_str() : nullptr); }
 
 }  // namespace hashjit::test

@@ -1,12 +1,11 @@
 // Published answers to whole jobs, from the folder HASHJIT_VECTORS.
-#include <sys/mman.h>
-
 #include <fstream>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "tests/engine/support.hpp"
+#include "tests/support/system.hpp"
 
 namespace hashjit::test {
 namespace {
@@ -144,8 +143,8 @@ TEST_SUITE("slow" * doctest::skip()) {
     const json lengths = jobs("computed_long_zero_messages");
     if (lengths.empty()) return;
     const size_t longest = lengths.back().at("bytes");
-    void* const zeros = mmap(nullptr, longest, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    REQUIRE(zeros != MAP_FAILED);
+    const GuardedPages pages(longest);
+    const uint8_t* const zeros = pages.bytes.data();
     for (const char* spec : {"sha256", "sha512"}) {
       const Hash hash = subject(spec, "blocks").hash;
       Stream stream = hash.stream();
@@ -164,7 +163,6 @@ TEST_SUITE("slow" * doctest::skip()) {
     Bytes out(64);
     sha256.digest_many({{View(zeros, longest), "abc"}}, out);
     CHECK(out == joined({expected, sha256("abc")}));
-    munmap(zeros, longest);
   }
 }
 

@@ -1,7 +1,9 @@
 // The catalogue's programs and their portable code against the oracle, published answers and OpenSSL.
 #include <doctest/doctest.h>
+#ifdef WITH_OPENSSL
 #include <openssl/evp.h>
 #include <openssl/provider.h>
+#endif
 
 #include <algorithm>
 #include <fstream>
@@ -168,6 +170,7 @@ TEST_CASE("published digests of SM3, MD4 and SHA-0") {
 }
 
 TEST_CASE("MD4 equals OpenSSL's at every length through three blocks") {
+#ifdef WITH_OPENSSL
   const std::unique_ptr<OSSL_PROVIDER, decltype(&OSSL_PROVIDER_unload)> legacy(
       OSSL_PROVIDER_try_load(nullptr, "legacy", 1), OSSL_PROVIDER_unload);
   if (!legacy) return skip("MD4 against OpenSSL", "it has no legacy provider");
@@ -179,6 +182,9 @@ TEST_CASE("MD4 equals OpenSSL's at every length through three blocks") {
     REQUIRE(EVP_Q_digest(nullptr, "MD4", nullptr, message.data(), size, theirs.data(), nullptr));
     CHECK(portable_digest(md4, message) == theirs);
   }
+#else
+  skip("MD4 against OpenSSL", "this build lacks it");
+#endif
 }
 
 TEST_CASE("a catalogue program takes keys inline and in TOML, and its canonical text parses back") {

@@ -1,6 +1,8 @@
 // The portable implementation against published answers and other implementations.
 #include <doctest/doctest.h>
+#ifdef WITH_OPENSSL
 #include <openssl/evp.h>
+#endif
 
 #include <fstream>
 #include <sstream>
@@ -47,6 +49,7 @@ TEST_CASE("NIST's short, long and Monte Carlo messages") {
 }
 
 TEST_CASE("the standard hashes equal OpenSSL's at every length through three blocks") {
+#ifdef WITH_OPENSSL
   Random random(1);
   for (const std::string name : {"SHA2-224", "SHA2-256", "SHA2-384", "SHA2-512", "SHA2-512/224",
                                  "SHA2-512/256", "SHA-1", "MD5", "RIPEMD-160", "SM3"}) {
@@ -64,6 +67,9 @@ TEST_CASE("the standard hashes equal OpenSSL's at every length through three blo
       CHECK(to_hex(ours.bytes()) == to_hex(theirs));
     }
   }
+#else
+  skip("the standard hashes against OpenSSL", "this build lacks it");
+#endif
 }
 
 TEST_CASE("the RIPEMD designers' digests of abc") {

@@ -11,7 +11,7 @@ static_assert(offsetof(Watch, kernel) == 256 && offsetof(Watch, caller_stack) ==
 #ifdef __x86_64__
 
 asm(R"(
-  .pushsection .text
+  .text
   .globl call_watched, call_watched_end
   .macro each_register action
     .set at, 0
@@ -48,7 +48,6 @@ call_watched:
   .endr
   ret
 call_watched_end:
-  .popsection
 )");
 
 constexpr size_t return_address_words = 1;
@@ -63,7 +62,7 @@ void prepare_vectors(Watch& watch) { watch.vectors[3] = 0x1F80; }
 #elif defined(__aarch64__)
 
 asm(R"(
-  .pushsection .text
+  .text
   .globl call_watched, call_watched_end
   .macro each_register action, base, skip
     .irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31
@@ -92,7 +91,6 @@ call_watched:
   add sp, sp, 768
   ret
 call_watched_end:
-  .popsection
 )");
 
 constexpr size_t return_address_words = 0;

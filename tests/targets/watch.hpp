@@ -7,6 +7,8 @@
 #include <span>
 #include <string>
 
+#include "codegen/lane.hpp"
+
 namespace hashjit::test {
 
 // The kernel's stack lies just below. Addresses are numbers, since the call may happen on another machine.
@@ -30,7 +32,7 @@ std::string data_left(const Watch& before, const Watch& after, std::span<const u
 
 extern "C" {
 // Position-independent, and ends at `call_watched_end`. On x86 it needs XSAVE.
-void call_watched(Watch* watch);
+HASHJIT_KERNEL_ABI void call_watched(Watch* watch);
 void call_watched_end();
 }
 

@@ -11,7 +11,9 @@
 #include "cli/contest.hpp"
 #include "engine/errors.hpp"
 #include "engine/kernels/providers/native.hpp"
+#include "tests/support/folder.hpp"
 #include "tests/support/skip.hpp"
+#include "tests/support/system.hpp"
 
 namespace hashjit::engine {
 namespace {
@@ -134,13 +136,15 @@ TEST_CASE("tuned plans are the first and the last rung of their own shape, withi
 
 TEST_CASE("the library uses saved plans only when asked") {
   if (!runs_scalar_code()) return test::skip("tuned plans in the library", "no generated code runs here");
-  std::string folder = std::filesystem::temp_directory_path() / "hashjit-XXXXXX";
-  REQUIRE(mkdtemp(folder.data()) != nullptr);
-  setenv("XDG_CACHE_HOME", folder.c_str(), 1);
+  const test::Folder folder;
+  const std::string cache = folder.path() + "/Zoë";
+  test::set_variable("XDG_CACHE_HOME", cache.c_str());
   const TuningKey key = tuning_key(spec::parse("md5"), Backend::scalar);
-  std::filesystem::create_directory(folder + "/hashjit");
-  std::ofstream(tuning_path(key)) << tuning_text(key,
-                                                 {{Shape::blocks(), true, Backend::scalar, {.window = 7}}});
+  const std::string name = tuning_path(key);
+  const std::filesystem::path file(std::u8string(name.begin(), name.end()));
+  std::filesystem::create_directories(file.parent_path());
+  std::ofstream(file, std::ios::binary)
+      << tuning_text(key, {{Shape::blocks(), true, Backend::scalar, {.window = 7}}});
 
   const Hash tuned = hashjit::compile("MD5", {.backend = "scalar", .tuned = true});
   CHECK(tuned.explain("blocks", hashjit::Format::json).find("window=7") != std::string::npos);
@@ -149,13 +153,14 @@ TEST_CASE("the library uses saved plans only when asked") {
             .explain("blocks", hashjit::Format::json)
             .find("window=7") == std::string::npos);
   CHECK_THROWS_WITH(settle(key.spec, "tuned=yes"), Contains("tuned: 'yes' is not a number from 0 to 1"));
-  std::filesystem::remove_all(folder);
 }
 
 TEST_CASE("a timing counts only if most of its samples lie near the best") {
   CHECK(cli::is_steady({100, 101, 100, 350, 102}));
   CHECK_FALSE(cli::is_steady({100, 130, 128, 101, 131}));
 }
+
+HASHJIT_KERNEL_ABI void idle_kernel(const codegen::Lane* /*lanes*/, uint64_t /*count*/) {}
 
 TEST_CASE("a wrong kernel never wins, though it is the fastest") {
   if (!runs_scalar_code()) return test::skip("the contest's check", "no generated code runs here");
@@ -164,7 +169,7 @@ TEST_CASE("a wrong kernel never wins, though it is the fastest") {
   KernelSettings settings = settle(spec, "backend=scalar").kernels;
   settings.provider.generate = [](const spec::Spec& hash, const Shape& shape, const Choice& choice,
                                   codegen::Extras extras) {
-    if (right_kernels == 0) return Generated{[](const codegen::Lane*, uint64_t) {}, nullptr, 1};
+    if (right_kernels == 0) return Generated{idle_kernel, nullptr, 1};
     --right_kernels;
     return generate_native(hash, shape, choice, extras);
   };

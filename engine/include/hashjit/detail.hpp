@@ -19,8 +19,8 @@ inline void require(bool holds, const char* cause) {
 }
 
 inline bool is_product(size_t total, size_t count, size_t each) {
-  size_t product = 0;
-  return !__builtin_mul_overflow(count, each, &product) && product == total;
+  const bool may_overflow = (count | each) > UINT32_MAX;  // Only then is a division worth its time.
+  return count * each == total && (!may_overflow || each == 0 || total / each == count);
 }
 
 inline bool overlap(View a, View b) {

@@ -14,7 +14,9 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#ifdef __GNUC__
 #pragma GCC visibility push(default)
+#endif
 
 #define HASHJIT_MAX_DIGEST_SIZE 64
 
@@ -303,7 +305,9 @@ int hashjit_verify_segments(const hashjit_hash* hash, const uint8_t* start, cons
                             const uint8_t* checkpoints, const uint8_t* const* mixins, size_t count,
                             const hashjit_proof_options* options, hashjit_proof_result* result);
 
+#ifdef __GNUC__
 #pragma GCC visibility pop
+#endif
 #ifdef __cplusplus
 }
 #endif

@@ -9,7 +9,9 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#ifdef __GNUC__
 #pragma GCC visibility push(default)
+#endif
 
 /* ---- Compressions, round by round. States and blocks are as hashjit_compress takes them. */
 
@@ -101,7 +103,9 @@ typedef int (*hashjit_on_diffusion)(void* context, const hashjit_diffusion* diff
 int hashjit_avalanche(const char* spec, const char* options, const hashjit_sweep* sweep,
                       hashjit_on_diffusion on_diffusion, hashjit_write svg, void* context);
 
+#ifdef __GNUC__
 #pragma GCC visibility pop
+#endif
 #ifdef __cplusplus
 }
 #endif

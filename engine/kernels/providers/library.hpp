@@ -14,10 +14,11 @@ class Library {
  public:
   // The first of the names that opens.
   Library(std::initializer_list<const char*> names) {
+    std::string cause;
     for (const char* name : names) {
-      if (handle_ == nullptr) handle_ = runtime::open_library(name);
+      if (handle_ == nullptr) handle_ = runtime::open_library(name, cause);
     }
-    if (handle_ == nullptr) throw codegen::Unsupported("can't load " + runtime::library_error());
+    if (handle_ == nullptr) throw codegen::Unsupported("can't load " + cause);
   }
 
   template <class Function>

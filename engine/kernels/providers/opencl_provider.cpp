@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "runtime/lasting.hpp"
+#include "runtime/locks.hpp"
 
 namespace hashjit::engine {
 namespace {

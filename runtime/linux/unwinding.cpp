@@ -1,5 +1,12 @@
-// The calling function and the reserved memory, in assembly, since C++ can't write unwind data.
+// Code lies in a reserved part of the library's own image, so no unwind data is registered at run time. That
+// part and the calling function are in assembly, since C++ can't write unwind data.
 #include "runtime/unwinding.hpp"
+
+#include <sys/mman.h>
+
+#include <memory>
+
+#include "runtime/code_pages.hpp"
 
 namespace hashjit::runtime {
 
@@ -78,11 +85,18 @@ hidden_function hashjit_generated_code, reserve
 extern "C" __attribute__((visibility("hidden"))) uint8_t hashjit_generated_code[],
     hashjit_generated_code_end[];
 
-std::span<uint8_t> unwindable_memory() { return {hashjit_generated_code, hashjit_generated_code_end}; }
+Pages built_in_pages() {
+  void* start = hashjit_generated_code;
+  size_t size = Pages(hashjit_generated_code, hashjit_generated_code_end).size();
+  std::align(page_size(), 0, start, size);
+  size -= size % page_size();
+  madvise(start, size, MADV_NOHUGEPAGE);  // A huge page would take 2 MiB for the first small kernel.
+  return {static_cast<uint8_t*>(start), size};
+}
 
 #else
 
-std::span<uint8_t> unwindable_memory() { return {}; }
+Pages built_in_pages() { return {}; }
 
 extern "C" void hashjit_call_generated(const void* first, uint64_t second, void (*code)()) {
   reinterpret_cast<void (*)(const void*, uint64_t)>(code)(first, second);

@@ -2,11 +2,13 @@
 // the groups below it, so each folder from the process's own up to the top is read.
 #include "runtime/quota.hpp"
 
+#include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
 #include <sstream>
+#include <thread>
 
 #include "runtime/files.hpp"
 
@@ -52,6 +54,14 @@ unsigned cpu_quota(const std::string& root) {
     }
   }
   return cores;
+}
+
+unsigned core_count(unsigned quota) {
+  cpu_set_t allowed;
+  const unsigned cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
+                             ? CPU_COUNT(&allowed)
+                             : std::max(std::thread::hardware_concurrency(), 1U);
+  return std::min(cores, quota);
 }
 
 }  // namespace hashjit::runtime

@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <cstdlib>
 #include <cstring>
 
 #include "runtime/locks.hpp"
@@ -33,17 +32,6 @@ std::optional<std::string> read_file(const std::string& path, size_t most_size) 
   if (size < 0) throw UnreadableFile(std::strerror(errno));
   text.resize(static_cast<size_t>(size));
   return text;
-}
-
-std::string start_of_file(const std::string& path) try {
-  return read_file(path, 4096).value_or("");
-} catch (const UnreadableFile&) {
-  return "";
-}
-
-std::string environment_variable(const char* name) {
-  const char* value = secure_getenv(name);
-  return value != nullptr ? value : "";
 }
 
 }  // namespace hashjit::runtime

@@ -1,0 +1,5 @@
+#include "runtime/privileges.h"
+
+#include <unistd.h>
+
+int hashjit_is_privileged(void) { return issetugid(); }

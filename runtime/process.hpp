@@ -1,0 +1,20 @@
+// What the system tells of this process.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+
+namespace hashjit::runtime {
+
+// The value is UTF-8. It is empty where the variable is unset, or the process has privileges that its user
+// lacks.
+std::string environment_variable(const char* name);
+
+// The most that the system writes on a stack to deliver a signal, or on Windows an exception.
+size_t signal_frame_size();
+
+// The stack that this thread keeps for signals, unless it has none or is running on it.
+std::span<char> signal_stack();
+
+}  // namespace hashjit::runtime
