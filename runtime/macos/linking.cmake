@@ -1,4 +1,4 @@
-# Lazy binding would save registers, keys and all, on the stack. macOS never unloads a library that has
-# thread-local variables, and exports only what the public headers declare.
-set(safe_linking -Wl,-bind_at_load)
+# From macOS 12 on, Apple's linker binds at once by itself. macOS never unloads a library that has thread-local
+# variables, and the library exports only what the public headers declare.
+set(safe_linking "")
 set(shared_linking "")
