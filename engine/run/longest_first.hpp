@@ -78,7 +78,7 @@ class LongestFirst {
   void sort() {
     const size_t count = count_;
     std::array<uint8_t, sorting_window> keys;
-    uint8_t least = UINT8_MAX, most = 0;
+    uint8_t least = key_of(length_(first_ + order_[0])), most = least;
     for (size_t i = 0; i < count; ++i) keys[i] = key_of(length_(first_ + order_[i]));
     for (size_t i = 0; i < count; ++i) least = std::min(least, keys[i]), most = std::max(most, keys[i]);
 
