@@ -1,6 +1,8 @@
 """On each CPU that qemu models, `auto` picks the expected backend and gives right digests.
 
 usage: models.py x86-64|aarch64 COMMAND
+
+The command for aarch64 must be static.
 """
 
 import hashlib
@@ -47,7 +49,7 @@ MODELS = {
         Model("max", "unknown", "", "scalar scalar scalar scalar", hidden="neon"),
     ],
 }
-EMULATORS = {"x86-64": ["qemu-x86_64"], "aarch64": ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"]}
+EMULATORS = {"x86-64": ["qemu-x86_64"], "aarch64": ["qemu-aarch64"]}
 
 
 def chain(digest, value, iterations):
