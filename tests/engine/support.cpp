@@ -35,8 +35,10 @@ void on_every_backend(const std::vector<std::string>& specs, const std::string& 
                       const std::function<void(const Subject&)>& test) {
   static std::set<std::string> skipped;
   const std::vector<std::string> running = backends();
+  const char* only = std::getenv("HASHJIT_TEST_BACKEND");
   for (const std::string backend :
        {"auto", "portable", "scalar", "sse", "avx", "avx2", "avx512", "sha-ni", "neon", "arm-sha"}) {
+    if (only != nullptr && backend != only) continue;
     if (backend != "auto" && std::ranges::count(running, backend) == 0) {
       if (skipped.insert(backend).second) skip("the engine on " + backend, "this CPU can't run it");
       continue;

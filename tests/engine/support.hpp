@@ -31,6 +31,7 @@ struct Subject {
 Subject subject(const std::string& spec, const std::string& shape, const Options& options = {});
 
 // `auto`, `portable` and each of our own that runs here and fits the spec. The others are skipped by name.
+// HASHJIT_TEST_BACKEND=auto runs only that one.
 void on_every_backend(const std::vector<std::string>& specs, const std::string& shape,
                       const std::function<void(const Subject&)>& test);
 
