@@ -30,7 +30,7 @@ add_executable(hashjit_bench
   rows_trees.cpp)
 hashjit_configure(hashjit_bench)
 target_link_libraries(hashjit_bench PRIVATE
-  hashjit_static hashjit_codegen hashjit_runtime hashjit_spec hashjit_bench_kernels
+  hashjit_command_runtime hashjit_static hashjit_codegen hashjit_runtime hashjit_spec hashjit_bench_kernels
   benchmark::benchmark hashjit_fmt hashjit_nlohmann_json ${CMAKE_DL_LIBS})
 
 add_executable(hashjit_refit refit.cpp)

@@ -10,7 +10,7 @@
 #include "cli/meter.hpp"
 #include "cli/output.hpp"
 #include "cli/parser.hpp"
-#include "cli/stop_signals.hpp"
+#include "runtime/command/stop_signals.hpp"
 #include "spec/text.hpp"
 
 namespace hashjit::cli {
@@ -50,9 +50,9 @@ int run(const ChainOptions& options) {
   // The work is cut into slices that grow to a tenth of a second, with progress shown between them.
   Meter meter("hashing");
   const uint64_t total = options.iterations > UINT64_MAX / count ? 0 : options.iterations * count;
-  catch_stop_signals();
+  runtime::catch_stop_signals();
   uint64_t done = 0;
-  for (uint64_t slice = (65536 / count) + 1; done < options.iterations && !stop_requested();) {
+  for (uint64_t slice = (65536 / count) + 1; done < options.iterations && !runtime::stop_requested();) {
     const std::vector<uint64_t> iterations(count, std::min(slice, options.iterations - done));
     const double before = meter.seconds();
     hash.chain(values, iterations);
@@ -71,16 +71,16 @@ int run(const ChainOptions& options) {
   if (done < options.iterations) {
     rescue_values(fmt::format("stopped after {} iterations; -n {} goes on from these values:", done,
                               options.iterations - done));
-    die_of_any_stop_signal();
+    runtime::die_of_any_stop_signal();
   }
   try {
     for (size_t i = 0; i < count; ++i) print(line(i), i + 1 == count);
   } catch (const std::system_error&) {
     if (done >= iterations_worth_rescuing) rescue_values("standard output didn't take these results:");
-    die_of_any_stop_signal();
+    runtime::die_of_any_stop_signal();
     throw;
   }
-  die_of_any_stop_signal();
+  runtime::die_of_any_stop_signal();
   return 0;
 }
 

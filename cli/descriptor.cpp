@@ -2,15 +2,11 @@
 #include "cli/descriptor.hpp"
 
 #include <fmt/format.h>
-#include <poll.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
 #include <chrono>
-#include <climits>
 #include <stdexcept>
 #include <system_error>
 #include <thread>
@@ -18,28 +14,6 @@
 #include "cli/text.hpp"
 
 namespace hashjit::cli {
-
-// The kernel's limit is on one call's path, so we go down in stretches that end at a slash.
-int open_long_path(const std::string& path, int flags, int base) {
-  int folder = base;
-  const auto step = [&](const std::string& stretch, int stretch_flags) {
-    const int opened = openat(folder, stretch.c_str(), stretch_flags | O_CLOEXEC | O_NOCTTY, 0666);
-    const int cause = errno;
-    if (folder != base) close(folder);
-    errno = cause;
-    return opened;
-  };
-  size_t start = 0;
-  while (path.size() - start >= PATH_MAX) {
-    const size_t slash = path.rfind('/', start + PATH_MAX - 2);
-    const size_t next = path.find_first_not_of('/', slash);
-    if (slash < start || next == std::string::npos) break;  // The last step reports a name that is too long.
-    folder = step(path.substr(start, slash + 1 - start), O_PATH | O_DIRECTORY);
-    if (folder < 0) return -1;
-    start = next;
-  }
-  return step(path.substr(start), flags);
-}
 
 void Descriptor::fail(int error) const { throw std::system_error(error, std::generic_category(), name()); }
 
@@ -52,20 +26,21 @@ auto Descriptor::checked(const Call& call) const {
   }
 }
 
-Descriptor::Descriptor(const std::string& path, int flags) : path_(path) {
-  if (path != "-") number_ = checked([&] { return open_long_path(path, flags); });
-}
+Descriptor::Descriptor(const std::string& path, Opening opening)
+    : path_(path),
+      handle_(path == "-" ? runtime::handle_of(stdin)
+                          : checked([&] { return runtime::open_file(path, opening); })) {}
 
 Descriptor::~Descriptor() {
-  if (number_ != STDIN_FILENO) close(number_);
+  if (path_ != "-") runtime::close_file(handle_);
 }
 
 std::string Descriptor::name() const { return path_ == "-" ? "standard input" : quoted_name(path_); }
 
-struct stat Descriptor::status() const {
-  struct stat found{};
-  checked([&] { return fstat(number_, &found); });
-  return found;
+FileStatus Descriptor::status() const {
+  const std::optional<FileStatus> found = runtime::status_of(handle_);
+  if (!found) fail(errno);
+  return *found;
 }
 
 uint64_t Descriptor::size_before_zeros() const {
@@ -80,14 +55,13 @@ uint64_t Descriptor::size_before_zeros() const {
 
 bool Descriptor::was_replaced() const {
   if (path_ == "-") return false;
-  const struct stat ours = status();
-  struct stat named{};
-  if (stat(path_.c_str(), &named) != 0) return ours.st_nlink == 0;
-  return named.st_dev != ours.st_dev || named.st_ino != ours.st_ino;
+  const FileStatus ours = status();
+  const std::optional<FileStatus> named = runtime::status_of(path_);
+  return named ? named->identity != ours.identity : ours.is_deleted;
 }
 
 size_t Descriptor::read(std::span<char> buffer) {
-  return checked([&] { return ::read(number_, buffer.data(), buffer.size()); });
+  return checked([&] { return runtime::read_some(handle_, buffer); });
 }
 
 size_t Descriptor::fill(std::span<char> buffer) {
@@ -109,24 +83,22 @@ std::string Descriptor::read_all(size_t most) {
 }
 
 bool Descriptor::readable_within(double seconds) const {
-  pollfd wanted{.fd = number_, .events = POLLIN, .revents = 0};
-  return checked([&] { return poll(&wanted, 1, static_cast<int>(1000 * seconds)); }) != 0;
+  return checked([&] { return runtime::await_input(handle_, static_cast<int>(1000 * seconds)); }) != 0;
 }
 
 uint64_t Descriptor::position() const {
-  return checked([&] { return lseek(number_, 0, SEEK_CUR); });
+  return checked([&] { return runtime::seek_file(handle_, 0, SEEK_CUR); });
 }
 
 void Descriptor::seek(uint64_t offset) {
-  checked([&] { return lseek(number_, static_cast<off_t>(offset), SEEK_SET); });
+  checked([&] { return runtime::seek_file(handle_, static_cast<int64_t>(offset), SEEK_SET); });
 }
 
 size_t Descriptor::fill_at(uint64_t offset, std::span<char> buffer) const {
   size_t filled = 0;
   for (size_t size = 1; size != 0 && filled < buffer.size(); filled += size) {
     const std::span<char> room = buffer.subspan(filled);
-    size = checked(
-        [&] { return pread(number_, room.data(), room.size(), static_cast<off_t>(offset + filled)); });
+    size = checked([&] { return runtime::read_some_at(handle_, offset + filled, room); });
   }
   return filled;
 }
@@ -139,24 +111,23 @@ std::string Descriptor::read_at(uint64_t offset, size_t size) const {
 
 void Descriptor::write_at(uint64_t offset, std::string_view bytes) {
   while (!bytes.empty()) {
-    const size_t size =
-        checked([&] { return pwrite(number_, bytes.data(), bytes.size(), static_cast<off_t>(offset)); });
+    const size_t size = checked([&] { return runtime::write_some_at(handle_, offset, bytes); });
     bytes.remove_prefix(size);
     offset += size;
   }
 }
 
 void Descriptor::truncate(uint64_t size) {
-  checked([&] { return ftruncate(number_, static_cast<off_t>(size)); });
+  checked([&] { return runtime::truncate_file(handle_, size); });
 }
 
 void Descriptor::sync() {
-  checked([&] { return fdatasync(number_); });
+  checked([&] { return runtime::sync_file(handle_); });
 }
 
 bool Descriptor::try_lock() {
   for (int tries = 0; tries < 20; ++tries) {
-    if (flock(number_, LOCK_EX | LOCK_NB) == 0) return true;
+    if (runtime::lock_file(handle_, runtime::FileLock::exclusive) == 0) return true;
     if (errno != EWOULDBLOCK) fail(errno);
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
@@ -164,8 +135,8 @@ bool Descriptor::try_lock() {
 }
 
 bool Descriptor::is_locked() {
-  if (flock(number_, LOCK_SH | LOCK_NB) != 0) return errno == EWOULDBLOCK;
-  flock(number_, LOCK_UN);
+  if (runtime::lock_file(handle_, runtime::FileLock::shared) != 0) return errno == EWOULDBLOCK;
+  runtime::unlock_file(handle_);
   return false;
 }
 

@@ -1,25 +1,24 @@
 // An open file, and the system calls on it. A failure throws std::system_error with the file's name.
 #pragma once
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
 
+#include "runtime/command/file.hpp"
+
 namespace hashjit::cli {
 
-// As openat(2), but the path may be longer than PATH_MAX.
-int open_long_path(const std::string& path, int flags, int base = AT_FDCWD);
+using runtime::FileKind;
+using runtime::FileStatus;
+using runtime::Opening;
 
 class Descriptor {
  public:
-  // `flags` are those of open(2). The path `-` is standard input.
-  explicit Descriptor(const std::string& path, int flags = O_RDONLY);
+  // The path `-` is standard input.
+  explicit Descriptor(const std::string& path, Opening opening = Opening::read);
   ~Descriptor();
   Descriptor(const Descriptor&) = delete;
   Descriptor& operator=(const Descriptor&) = delete;
@@ -27,9 +26,9 @@ class Descriptor {
   [[nodiscard]] const std::string& path() const { return path_; }
   // What messages call the file.
   [[nodiscard]] std::string name() const;
-  [[nodiscard]] struct stat status() const;
-  [[nodiscard]] bool is_regular() const { return S_ISREG(status().st_mode); }
-  [[nodiscard]] uint64_t size() const { return status().st_size; }
+  [[nodiscard]] FileStatus status() const;
+  [[nodiscard]] bool is_regular() const { return status().kind == FileKind::regular; }
+  [[nodiscard]] uint64_t size() const { return status().size; }
   // The size without any zero bytes at the end, which a power failure may leave.
   [[nodiscard]] uint64_t size_before_zeros() const;
   // Whether the file has been deleted, or another has taken its path. A file that was only moved hasn't.
@@ -66,7 +65,7 @@ class Descriptor {
   auto checked(const Call& call) const;
 
   std::string path_;
-  int number_ = STDIN_FILENO;
+  runtime::FileHandle handle_;
 };
 
 }  // namespace hashjit::cli

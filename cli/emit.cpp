@@ -1,6 +1,5 @@
 // `hashjit emit`: generated code, for this CPU or another.
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include "cli/commands.hpp"
 #include "cli/input.hpp"
@@ -9,6 +8,7 @@
 #include "cli/parser.hpp"
 #include "codegen/compile.hpp"
 #include "codegen/outputs/outputs.hpp"
+#include "runtime/command/process.hpp"
 #include "spec/text.hpp"
 
 namespace hashjit::cli {
@@ -81,7 +81,7 @@ std::string generate(const spec::Spec& spec, const EmitOptions& options) {
   if (options.form != "ir" && options.after) throw std::invalid_argument("--after is for --as ir");
   if (options.form == "c" || options.form == "cnf" || options.form == "opencl" || options.form == "verilog")
     return source_text(spec, options);
-  if (options.form == "bin" && isatty(STDOUT_FILENO) != 0)
+  if (options.form == "bin" && runtime::is_terminal(stdout))
     throw std::invalid_argument("binary code won't be written to a terminal; redirect it to a file");
   if (options.form == "asm" || options.form == "bin" || options.form == "ir")
     return native_kernel(spec, options);

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <filesystem>
 #include <numeric>
 #include <stdexcept>
 #include <system_error>
@@ -56,8 +55,7 @@ bool is_word_list(const std::vector<size_t>& lengths, size_t word_size) {
 // Hex stays hex even if a file has that name. Mistyped hex isn't taken for a missing file.
 bool names_a_file(const std::string& argument) {
   if (argument.find_first_not_of("0123456789abcdefABCDEFxX \t\r\n:,") == std::string::npos) return false;
-  std::error_code ignored;
-  return std::filesystem::exists(argument, ignored) ||
+  return runtime::status_of(argument) ||
          (argument.find_first_of("./") != std::string::npos && group_lengths(argument).size() == 1);
 }
 

@@ -3,8 +3,7 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
-#include <system_error>
+#include <optional>
 
 #include "engine/uses/status.hpp"
 #include "runtime/threads.hpp"
@@ -23,8 +22,8 @@ void refuse_misnamed_file(const std::string& text) {
   const std::string base = text.substr(0, text.find(','));
   const bool like_a_path =
       spec::is_inline(text) && (base.find('.') != std::string::npos || base.starts_with('/'));
-  std::error_code ignored;
-  if (!like_a_path && !std::filesystem::is_regular_file(text, ignored)) return;
+  const std::optional<FileStatus> file = runtime::status_of(text);
+  if (!like_a_path && !(file && file->kind == FileKind::regular)) return;
   try {
     spec::parse(text);
   } catch (const std::invalid_argument& error) {
@@ -43,10 +42,7 @@ bool ends_in(std::string_view text, std::string_view suffix) {
 // The path in `FILE[,KEY=VALUE...]`, or nothing if the argument is a spec's own text. A path may have commas,
 // and a spec may have `name=mine.hj`, so in doubt the files that exist decide.
 std::string_view path_in(std::string_view argument) {
-  const auto exists = [](std::string_view path) {
-    std::error_code ignored;
-    return std::filesystem::exists(path, ignored);
-  };
+  const auto exists = [](std::string_view path) { return runtime::status_of(std::string(path)).has_value(); };
   const auto is_spec_file = [](std::string_view path) {
     return ends_in(path, ".toml") || ends_in(path, ".hj");
   };

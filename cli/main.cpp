@@ -1,6 +1,4 @@
 // Starts the command, and turns what goes wrong into a message and an exit status.
-#include <fcntl.h>
-#include <unistd.h>
 
 #include <cstdio>
 #include <hashjit/hashjit.hpp>
@@ -8,21 +6,16 @@
 
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
+#include "runtime/command/process.hpp"
 #include "spec/unicode.hpp"
 
 namespace {
 
 using namespace hashjit::cli;
-
-// A closed standard stream must go on failing, and no file that we open may take its number.
-void occupy_closed_streams() {
-  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
-  }
-}
+namespace runtime = hashjit::runtime;
 
 int complain(const std::string& program, const char* cause, int status) {
-  std::fprintf(stderr, "%s: %s\n", program.c_str(), hashjit::spec::for_terminal(cause, "\n").c_str());
+  std::fputs((program + ": " + hashjit::spec::for_terminal(cause, "\n") + "\n").c_str(), stderr);
   return status;
 }
 
@@ -37,11 +30,11 @@ std::string coreutils_spec(std::string_view name) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  occupy_closed_streams();
+  runtime::prepare_standard_streams();
   std::string program = "hashjit";
   try {
     HashOptions hash;
-    const std::string_view path = argv[0], name = path.substr(path.rfind('/') + 1);
+    const std::string name = runtime::command_name(argv[0]);
     if (const std::string spec = coreutils_spec(name); !spec.empty()) {
       program = name;
       hash.spec = spec;

@@ -2,14 +2,14 @@
 #include "cli/meter.hpp"
 
 #include <fmt/format.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <cstdio>
-#include <cstdlib>
 #include <utility>
 
 #include "cli/text.hpp"
+#include "runtime/command/file.hpp"
+#include "runtime/command/process.hpp"
+#include "runtime/process.hpp"
 
 namespace hashjit::cli {
 namespace {
@@ -24,16 +24,7 @@ std::string duration(double seconds) {
 }
 
 // A dumb terminal can't wipe a line.
-bool can_draw() {
-  const char* kind = secure_getenv("TERM");
-  return isatty(STDERR_FILENO) != 0 && (kind == nullptr || std::string_view(kind) != "dumb");
-}
-
-// A job in the background would write over the shell's prompt, or be stopped for trying.
-bool in_background() {
-  const pid_t foreground = tcgetpgrp(STDERR_FILENO);
-  return foreground > 0 && foreground != getpgrp();
-}
+bool can_draw() { return runtime::is_terminal(stderr) && runtime::environment_variable("TERM") != "dumb"; }
 
 }  // namespace
 
@@ -64,24 +55,27 @@ void Meter::show(uint64_t done, uint64_t total) {
     std::fputs((describe(done, total) + "\n").c_str(), stderr);
     return;
   }
-  visible_ = !in_background();
+  // A job in the background would write over the shell's prompt, or be stopped for trying.
+  visible_ = !runtime::is_in_background();
   if (!visible_) return;
-  std::fputs(fmt::format("\r{}\x1b[K", describe(done, total)).c_str(), stderr);
+  runtime::redraw_line(describe(done, total));
   ever_shown_ = true;
 }
 
 void Meter::finish(uint64_t done) {
   clear();
-  if (log_ || (ever_shown_ && !in_background())) std::fputs((describe(done, 0) + "\n").c_str(), stderr);
+  if (log_ || (ever_shown_ && !runtime::is_in_background()))
+    std::fputs((describe(done, 0) + "\n").c_str(), stderr);
 }
 
 void Meter::clear() {
-  if (std::exchange(visible_, false)) std::fputs("\r\x1b[K", stderr);
+  if (std::exchange(visible_, false)) runtime::redraw_line("");
 }
 
 void Meter::make_room() {
-  struct stat output{};
-  if (visible_ && (fstat(STDOUT_FILENO, &output) != 0 || !S_ISREG(output.st_mode))) clear();
+  if (!visible_) return;
+  const auto output = runtime::status_of(runtime::handle_of(stdout));
+  if (!output || output->kind != runtime::FileKind::regular) clear();
 }
 
 }  // namespace hashjit::cli

@@ -1,11 +1,11 @@
 // A file that takes the result of long work. Failures throw std::system_error with the file's name.
 #pragma once
 
-#include <cstdio>
-#include <filesystem>
-#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
+
+#include "runtime/command/file.hpp"
 
 namespace hashjit::cli {
 
@@ -20,20 +20,23 @@ class OutputFile {
   void write(std::string_view content);
 
  private:
-  struct Closer {
-    void operator()(FILE* file) const { std::fclose(file); }
+  // Closes the file, unless that has been done.
+  struct Handle {
+    explicit Handle(runtime::FileHandle opened) : file(opened) {}
+    ~Handle();
+    Handle(const Handle&) = delete;
+    Handle& operator=(const Handle&) = delete;
+
+    runtime::FileHandle file;
   };
-  using Handle = std::unique_ptr<FILE, Closer>;
   class Draft;
 
-  [[noreturn]] void fail(int error, std::string_view step = "") const;
-  [[nodiscard]] Handle adopt(int descriptor, std::string_view step = "") const;
-  void write_and_close(Handle file, std::string_view content) const;
-  void require_replaceable() const;
+  [[noreturn]] void fail(int error, std::string_view cause = "") const;
+  void write_and_close(Handle& handle, std::string_view content) const;
 
   std::string path_;
-  Handle in_place_;
-  std::filesystem::path target_;  // the file to replace, at the end of any links
+  std::optional<Handle> in_place_;
+  std::string target_;  // the file to replace, at the end of any links
 };
 
 }  // namespace hashjit::cli

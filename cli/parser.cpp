@@ -171,6 +171,7 @@ void add_help(const Command& program, const CLI::App& app) {
 
 int run_command(int argc, char** argv) {
   CLI::App app("Compiles a hash function's spec to machine code, and runs it", "hashjit");
+  app.allow_windows_style_options(false);  // A path may begin with a slash.
   app.set_version_flag("--version", std::string("hashjit ") + hashjit_version(),
                        "Print the version and exit");
   app.footer("printf abc | hashjit sum -a sha256,rounds=90");

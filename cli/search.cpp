@@ -11,8 +11,8 @@
 #include "cli/meter.hpp"
 #include "cli/output.hpp"
 #include "cli/parser.hpp"
-#include "cli/stop_signals.hpp"
 #include "codegen/shape.hpp"
+#include "runtime/command/stop_signals.hpp"
 
 namespace hashjit::cli {
 namespace {
@@ -76,7 +76,7 @@ int run(const SearchOptions& options) {
   const uint64_t period = shape.counter_period();
   const uint64_t count = std::min({options.count.value_or(UINT64_MAX), room, period});
   Meter meter("searching");
-  catch_stop_signals();
+  runtime::catch_stop_signals();
   std::optional<uint64_t> hit;
   uint64_t done = 0, slice = 4096;
   do {
@@ -86,7 +86,7 @@ int run(const SearchOptions& options) {
     done += slice;
     if (meter.seconds() - before < 0.05) slice *= 2;
     meter.show(done, options.count || period != UINT64_MAX ? count : 0);
-  } while (!hit && done < count && !stop_requested());
+  } while (!hit && done < count && !runtime::stop_requested());
   meter.clear();
 
   if (!hit && done < count) {
@@ -101,11 +101,11 @@ int run(const SearchOptions& options) {
       print(fmt::format("{} {}\n", *hit, hex.write(digest)), true);
     } catch (const std::system_error&) {
       say(fmt::format("standard output didn't take the counter {}", *hit));
-      die_of_any_stop_signal();
+      runtime::die_of_any_stop_signal();
       throw;
     }
   }
-  die_of_any_stop_signal();
+  runtime::die_of_any_stop_signal();
   return hit ? 0 : exit_check_failed;
 }
 

@@ -1,10 +1,7 @@
 // `hashjit stream`: raw digests of very regular messages, for the batteries of statistical tests.
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
 #include <cstring>
 #include <functional>
 #include <numeric>
@@ -17,6 +14,7 @@
 #include "cli/input.hpp"
 #include "cli/output.hpp"
 #include "cli/parser.hpp"
+#include "runtime/command/process.hpp"
 #include "spec/text.hpp"
 
 namespace hashjit::cli {
@@ -114,12 +112,12 @@ int run(const StreamOptions& options) {
         fmt::format("a digest of {} bits ends in zeros, which any test would find; use a multiple of 8",
                     spec.digest_bits));
   }
-  if (isatty(STDOUT_FILENO) != 0)
+  if (runtime::is_terminal(stdout))
     throw std::invalid_argument("raw digests won't be written to a terminal; pipe them to a program");
-  // A pipe that holds a whole batch lets the reader work while we hash. Other outputs refuse this.
-  fcntl(STDOUT_FILENO, F_SETPIPE_SZ, 1 << 20);
+  // A pipe that holds a whole batch lets the reader work while we hash.
+  runtime::widen_output_pipe(1 << 20);
   // A battery closes the pipe when it has seen enough, and that is how an endless stream succeeds.
-  std::signal(SIGPIPE, SIG_IGN);
+  runtime::survive_closed_pipes();
   try {
     pour(hash, series, options.bytes);
   } catch (const std::system_error& error) {

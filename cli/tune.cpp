@@ -36,12 +36,14 @@ std::string prepared_path(const engine::TuningKey& key) {
   std::string path = engine::tuning_path(key);
   if (path.empty())
     throw std::invalid_argument("set XDG_CACHE_HOME or HOME to an absolute path, for the plans");
-  const std::filesystem::path folder = std::filesystem::path(path).parent_path();
+  // On Windows, a path takes only a u8string for UTF-8.
+  const std::filesystem::path file = std::u8string(path.begin(), path.end());
+  const std::filesystem::path folder = file.parent_path();
   std::error_code error;
   std::filesystem::create_directories(folder, error);
   if (error) throw std::system_error(error, "can't make the folder " + quoted_name(folder.string()));
   // Plans are read back only from a regular file, and a pipe would wait for a reader that never comes.
-  if (std::filesystem::is_other(path, error))
+  if (std::filesystem::is_other(file, error))
     throw std::invalid_argument("can't write " + quoted_name(path) + ": it is no regular file; remove it");
   return path;
 }

@@ -92,7 +92,7 @@ class B3sumPrinter {
   [[nodiscard]] std::pair<std::string, std::string> around_output(const std::string& name) const {
     if (options_.raw) return {};
     if (options_.no_names) return {"", "\n"};
-    return around_digest({options_.tag ? "BLAKE3" : ""}, as_utf8(name));
+    return around_digest({options_.tag ? "BLAKE3" : ""}, as_utf8(runtime::with_slashes(name)));
   }
 
   [[nodiscard]] std::string encoded(const Bytes& output) const {

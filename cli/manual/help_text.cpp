@@ -5,6 +5,7 @@
 #include "cli/manual/outline.hpp"
 #include "cli/text.hpp"
 #include "engine/lab/table.hpp"
+#include "runtime/command/process.hpp"
 #include "spec/keys.hpp"
 #include "spec/text.hpp"
 
@@ -15,9 +16,9 @@ namespace {
 // the command's own place, because a prefix may be moved.
 std::filesystem::path installed_documents() {
   std::error_code error;
-  const std::filesystem::path command = std::filesystem::read_symlink("/proc/self/exe", error);
+  const std::filesystem::path command = runtime::command_path();
   const std::filesystem::path folder = (command.parent_path() / DOCUMENTS_FROM_COMMAND).lexically_normal();
-  return !error && std::filesystem::is_directory(folder / "examples", error) ? folder : "";
+  return !command.empty() && std::filesystem::is_directory(folder / "examples", error) ? folder : "";
 }
 
 // An example names a file as the source tree does. The user of a package has it in another place.
@@ -25,7 +26,7 @@ std::string with_installed_paths(std::string example) {
   const std::filesystem::path documents = installed_documents();
   if (documents.empty()) return example;
   const std::string_view in_source = " examples/";
-  const std::string installed = " " + quoted_name((documents / "examples/").string());
+  const std::string installed = " " + quoted_name((documents / "examples/").generic_string());
   for (size_t at = 0; (at = example.find(in_source, at)) != std::string::npos; at += installed.size())
     example.replace(at, in_source.size(), installed);
   return example;
@@ -45,7 +46,7 @@ std::string key_list() {
 std::string further_reading() {
   const std::filesystem::path documents = installed_documents();
   return "\n`hashjit help COMMAND` has each command's options.\nThe manual is in " +
-         quoted_name((documents / "docs/").string()) + "\n";
+         quoted_name((documents / "docs/").generic_string()) + "\n";
 }
 
 }  // namespace

@@ -1,6 +1,5 @@
 // `hashjit sum -c`: checks the files that checksum lists name.
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -39,7 +38,7 @@ size_t longest_line(std::span<const Algorithm> algorithms) {
 // Whether a file has this name but for blanks at the end, which an editor may have added to the list.
 bool exists_without_blanks(const std::string& name) {
   const size_t size = name.find_last_not_of(" \t") + 1;
-  return size != name.size() && access(name.substr(0, size).c_str(), F_OK) == 0;
+  return size != name.size() && runtime::status_of(name.substr(0, size));
 }
 
 // Follows a signature in a list, by PGP, signify or minisign, whose base64 may look like a digest by chance.

@@ -1,13 +1,11 @@
 // Writes the lines, the messages and the progress of `hashjit sum`.
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <cerrno>
-#include <climits>
 #include <cstdio>
 #include <cstring>
 
 #include "cli/sum/sum.hpp"
+#include "runtime/command/process.hpp"
 #include "spec/unicode.hpp"
 
 namespace hashjit::cli {
@@ -18,11 +16,11 @@ uint64_t total_size(std::span<const FileJob> files) {
   uint64_t total = 0;
   for (const FileJob& file : files) {
     const std::string& name = file.name;
-    struct stat status{};
-    if ((name == "-" ? fstat(STDIN_FILENO, &status) : stat(name.c_str(), &status)) != 0) continue;
-    if (S_ISDIR(status.st_mode)) continue;
-    if (!S_ISREG(status.st_mode)) return 0;
-    total += status.st_size;
+    const auto status =
+        name == "-" ? runtime::status_of(runtime::handle_of(stdin)) : runtime::status_of(name);
+    if (!status || status->kind == FileKind::folder) continue;
+    if (status->kind != FileKind::regular) return 0;
+    total += status->size;
   }
   return total;
 }
@@ -30,11 +28,11 @@ uint64_t total_size(std::span<const FileJob> files) {
 }  // namespace
 
 Console::Console(std::string program)
-    : program_(std::move(program)), to_terminal_(isatty(STDOUT_FILENO) != 0) {}
+    : program_(std::move(program)), to_terminal_(runtime::is_terminal(stdout)) {}
 
 void Console::print(std::string_view line) {
   constexpr std::string_view line_ends("\n\0", 2);
-  if (pending_.size() + line.size() > PIPE_BUF) flush();
+  if (pending_.size() + line.size() > runtime::atomic_write_size) flush();
   pending_ += to_terminal_ ? spec::for_terminal(line, line_ends) : line;
 }
 
@@ -47,7 +45,7 @@ void Console::complain(std::string_view cause) {
 void Console::flush() {
   if (!pending_.empty()) meter_.make_room();
   for (std::string_view left = pending_; !left.empty() && write_error_ == 0;) {
-    const ssize_t size = write(STDOUT_FILENO, left.data(), left.size());
+    const int64_t size = runtime::write_some(runtime::handle_of(stdout), left);
     if (size >= 0) {
       left.remove_prefix(size);
     } else if (errno != EINTR) {
@@ -68,7 +66,7 @@ int Console::finish(bool success) {
   meter_.clear();
   flush();
   // A network file system may report a full disk only now.
-  if (close(STDOUT_FILENO) != 0 && write_error_ == 0) write_error_ = errno;
+  if (runtime::close_file(runtime::handle_of(stdout)) != 0 && write_error_ == 0) write_error_ = errno;
   if (write_error_ != 0) complain(std::string("write error: ") + std::strerror(write_error_));
   return success && write_error_ == 0 && std::ferror(stderr) == 0 ? 0 : exit_check_failed;
 }

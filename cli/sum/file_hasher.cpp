@@ -4,13 +4,9 @@
 // shrinks simply ends early.
 #include "cli/sum/file_hasher.hpp"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <climits>
 #include <condition_variable>
 #include <map>
 #include <memory>
@@ -32,21 +28,13 @@ constexpr size_t most_slots_in_all = 256;  // Each has a buffer for one turn, so
 constexpr size_t usual_slots = 24;         // a multiple of every usual lane count but 16
 constexpr size_t most_slots = 64;          // no kernel has more lanes
 
-// How many more files we may open, up to `wanted`.
-size_t spare_descriptors(size_t wanted) {
-  std::vector<int> copies;
-  for (int copy = 0; copies.size() < wanted && (copy = dup(STDERR_FILENO)) >= 0;) copies.push_back(copy);
-  for (const int copy : copies) close(copy);
-  return copies.size();
-}
-
 // Our own output may not be read ahead, since it grows as we go. Nor may a long path, since opening it takes
 // a second descriptor.
 bool may_read_ahead(const FileJob& job) {
-  if (job.walked) return job.name.size() < PATH_MAX;
-  struct stat status{};
-  return job.name != "-" && stat(job.name.c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
-         !is_standard_output(status);
+  if (job.walked) return job.name.size() < runtime::long_path_size;
+  if (job.name == "-") return false;
+  const std::optional<FileStatus> status = runtime::status_of(job.name);
+  return status && status->kind == FileKind::regular && !is_standard_output(*status);
 }
 
 // What the threads share: the next file to take, and the results that wait for their turn.
@@ -197,7 +185,7 @@ void hash_files(const HashOptions& options, std::span<const FileJob> jobs, const
                            most_slots_in_all / readers, (jobs.size() + readers - 1) / readers});
   // Descriptors are kept back for the files that are read in their turn.
   constexpr size_t kept_descriptors = 2;
-  const size_t files = jobs.size() < 2 ? 0 : spare_descriptors((readers * slots) + kept_descriptors);
+  const size_t files = jobs.size() < 2 ? 0 : runtime::spare_handles((readers * slots) + kept_descriptors);
   if (files < kept_descriptors + 2) {
     for (size_t index = 0; index < jobs.size(); ++index) {
       report.next(index, hash_alone(options, jobs[index], report));

@@ -12,7 +12,7 @@ namespace hashjit::cli {
 namespace {
 
 // A file that repays a kernel gets it from the first byte on.
-void announce(const Hash& hash, off_t size) {
+void announce(const Hash& hash, uint64_t size) {
   const engine::Hasher& hasher = engine::hasher_of(hash.handle());
   hasher.ladder(engine::Hasher::Use::blocks).expect(engine::blocks_in(hasher, static_cast<double>(size)));
 }
@@ -45,21 +45,16 @@ Stream spread_over_threads(const Hash& hash, const HashOptions& options, Descrip
 
 }  // namespace
 
-bool is_standard_output(const struct stat& status) {
-  static const struct stat output = [] {
-    struct stat found{};
-    fstat(STDOUT_FILENO, &found);
-    return found;
-  }();
-  return status.st_ino == output.st_ino && status.st_dev == output.st_dev;
+bool is_standard_output(const FileStatus& status) {
+  static const std::optional<FileStatus> output = runtime::status_of(runtime::handle_of(stdout));
+  return output && output->is_same_file(status);
 }
 
 std::unique_ptr<Descriptor> open_job(const FileJob& job) {
   if (!job.walked) return std::make_unique<Descriptor>(job.name);
-  // The flags matter where a link or a named pipe has taken the file's place.
-  auto file = std::make_unique<Descriptor>(job.name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
-  const struct stat status = file->status();
-  if (!S_ISREG(status.st_mode) || is_standard_output(status)) return nullptr;
+  auto file = std::make_unique<Descriptor>(job.name, Opening::read_listed);
+  const FileStatus status = file->status();
+  if (status.kind != FileKind::regular || is_standard_output(status)) return nullptr;
   return file;
 }
 
@@ -77,15 +72,15 @@ FileDigests finish_streams(const FileJob& job, std::span<Stream> streams) {
 
 std::vector<Stream> absorb_alone(const HashOptions& options, const FileJob& job, const FileReport& report) {
   // Threads and their buffers take as long to set up as one thread takes for 50 MiB, and save about half.
-  constexpr off_t repays_threads = off_t{128} << 20;
-  constexpr off_t long_message = off_t{16} << 20;
+  constexpr uint64_t repays_threads = uint64_t{128} << 20;
+  constexpr uint64_t long_message = uint64_t{16} << 20;
   const std::unique_ptr<Descriptor> input = open_job(job);
   if (!input) return {};
-  const struct stat status = input->status();
-  const mode_t kind = status.st_mode;
-  for (const SizedHash* sized : job.hashes) announce(sized->hash, status.st_size);
+  const FileStatus status = input->status();
+  const bool is_regular = status.kind == FileKind::regular;
+  for (const SizedHash* sized : job.hashes) announce(sized->hash, status.size);
   // The terminal belongs to whoever types or pipes the input, who may show progress there too.
-  const bool shown = job.name != "-" || S_ISREG(kind);
+  const bool shown = job.name != "-" || is_regular;
   const auto advance = [&](uint64_t size) {
     if (shown) report.advance(size);
   };
@@ -93,9 +88,8 @@ std::vector<Stream> absorb_alone(const HashOptions& options, const FileJob& job,
     return spec_of(sized->hash).mode().kind() == spec::Mode::Kind::blake3_tree;
   });
   // A pipe is slower than one thread's hashing.
-  const bool is_long =
-      S_ISBLK(kind) ||
-      (S_ISREG(kind) && status.st_size >= (options.threads != 0 ? long_message : repays_threads));
+  const bool is_long = status.kind == FileKind::disk ||
+                       (is_regular && status.size >= (options.threads != 0 ? long_message : repays_threads));
   if (has_tree && job.hashes.size() == 1 && is_long && thread_count(options) > 1)
     return {spread_over_threads(job.hashes[0]->hash, options, *input, advance)};
 

@@ -35,7 +35,7 @@ struct FileReport {
   std::function<void(uint64_t bytes)> advance;                 // so many more have been hashed
 };
 
-bool is_standard_output(const struct stat& status);
+bool is_standard_output(const FileStatus& status);
 
 // Null where a walk has found our own output, or what has stopped being a regular file since.
 std::unique_ptr<Descriptor> open_job(const FileJob& job);

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cctype>
-#include <filesystem>
 #include <stdexcept>
 
 #include "cli/input.hpp"
@@ -21,7 +20,7 @@ constexpr size_t longest_key = size_t{64} * 1024;
 
 engine::WipedVector<char> read_key(const std::string& name, const std::string& path) {
   // People who know OpenSSL type the key itself, so a path that is no file's isn't shown.
-  if (std::error_code fault; path != "-" && !std::filesystem::exists(path, fault))
+  if (path != "-" && !runtime::status_of(path))
     throw std::invalid_argument(option_for(name) + " takes a file's name, and there is no such file");
   Descriptor file(path);
   engine::WipedVector<char> key(longest_key + 1);
@@ -52,9 +51,10 @@ bool is_hex_text(std::string_view text) {
 
 bool drains_standard_input(const std::string& path) {
   if (path == "-") return true;
-  struct stat file{}, input{};
-  return stat(path.c_str(), &file) == 0 && (S_ISFIFO(file.st_mode) || S_ISSOCK(file.st_mode)) &&
-         fstat(STDIN_FILENO, &input) == 0 && file.st_dev == input.st_dev && file.st_ino == input.st_ino;
+  const std::optional<FileStatus> file = runtime::status_of(path);
+  if (!file || file->kind != FileKind::pipe) return false;
+  const std::optional<FileStatus> input = runtime::status_of(runtime::handle_of(stdin));
+  return input && input->is_same_file(*file);
 }
 
 std::string piped_key_fault(const std::string& path) {

@@ -1,6 +1,5 @@
 // Reads the names of --files0-from as they come, and refuses those that du refuses.
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <cstdint>
 #include <span>
@@ -21,7 +20,7 @@ constexpr size_t longest_name = size_t{256} * 1024;
 std::string_view name_fault(const std::string& name, bool ended, bool from_standard_input) {
   if (name.empty()) return "invalid zero-length file name";
   if (name == "-" && from_standard_input) return "standard input holds the names, so - can't be one of them";
-  if (!ended && name.find_first_of("\r\n") != std::string::npos && access(name.c_str(), F_OK) != 0)
+  if (!ended && name.find_first_of("\r\n") != std::string::npos && !runtime::status_of(name))
     return "names must end in a zero byte, as from `find -print0`, and these seem to be lines";
   if (name.size() > longest_name) return "a name is longer than 256 KiB";
   return "";

@@ -28,7 +28,9 @@ std::vector<option> long_options(OptionTable table) {
 // getopt's own messages would send an argument's control characters to the terminal.
 std::string option_fault(OptionTable table, int code, std::string_view argument) {
   const std::string shown = spec::for_terminal(argument);
-  if (code == ':') return fmt::format("option '{}' requires an argument", shown);
+  // The BSDs' getopt_long also returns a colon for a flag with a value.
+  if (code == ':' && argument.find('=') == std::string_view::npos)
+    return fmt::format("option '{}' requires an argument", shown);
   if (optopt != 0) {
     for (const SumOption& known : table) {
       if (code_in(table, known.name) == optopt)

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <climits>
+#include <cstdlib>
 #include <ranges>
 
 #include "cli/input.hpp"
@@ -168,7 +169,9 @@ bool is_key_piped(const SumArguments& given) {
 std::span<const SumOption> sum_options() { return option_table; }
 
 SumArguments read_sum_arguments(const std::string& program, const HashOptions& hash, int argc, char** argv) {
-  const std::string letters = short_options(option_table);
+  // musl doesn't look at the variable itself.
+  const std::string letters =
+      (std::getenv("POSIXLY_CORRECT") != nullptr ? "+" : "") + short_options(option_table);
   const std::vector<option> names = long_names(program);
   SumArguments given;
   given.hash = hash;

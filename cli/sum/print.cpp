@@ -49,7 +49,9 @@ class SumPrinter {
   }
 
  private:
-  void take(const std::string& name) {
+  void take(const std::string& given) {
+    // A list with slashes can be checked on any system.
+    const std::string name = runtime::with_slashes(given);
     if (options_.key_is_piped && drains_standard_input(name)) return fail(piped_key_fault(name));
     const auto found = [&](const std::string& path) { add({path, hashes_, true}); };
     const auto fault = [&](const std::string& message) { fail(message); };

@@ -1,8 +1,6 @@
 // Decides how each kind of file is read, and when it has gone idle.
 #include "cli/vdf/proof_feed.hpp"
 
-#include <fcntl.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -11,7 +9,7 @@
 
 namespace hashjit::cli {
 
-ProofFeed::ProofFeed(const std::string& path) : file_(path, O_RDONLY) {}
+ProofFeed::ProofFeed(const std::string& path) : file_(path) {}
 
 engine::ProofSource ProofFeed::source(bool follow, bool partial) {
   engine::ProofSource source{.read = [this](std::span<char> buffer) { return read(buffer); },

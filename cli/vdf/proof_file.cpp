@@ -2,8 +2,6 @@
 // prover may be killed at any moment, and no checkpoint is ever written twice.
 #include "cli/vdf/proof_file.hpp"
 
-#include <fcntl.h>
-
 #include <algorithm>
 #include <stdexcept>
 #include <system_error>
@@ -21,11 +19,11 @@ void refuse_changed_file(const Descriptor& file) {
 
 ProofFile::ProofFile(std::string path, bool exists) : path_(std::move(path)) {
   if (path_ == "-") throw std::invalid_argument("--output and --resume need a file's name, not -");
-  if (exists) open(O_RDWR);
+  if (exists) open(Opening::update);
 }
 
-void ProofFile::open(int flags) {
-  file_.emplace(path_, flags);
+void ProofFile::open(Opening opening) {
+  file_.emplace(path_, opening);
   if (!file_->is_regular()) throw std::invalid_argument(file_->name() + " is not a regular file");
   if (!file_->try_lock()) throw std::invalid_argument(file_->name() + " is being written by another prover");
   size_ = file_->size();
@@ -33,7 +31,7 @@ void ProofFile::open(int flags) {
 
 void ProofFile::create() {
   try {
-    open(O_RDWR | O_CREAT | O_EXCL);
+    open(Opening::create);
   } catch (const std::system_error& error) {
     if (error.code() != std::errc::file_exists) throw;
     throw std::invalid_argument(quoted_name(path_) +

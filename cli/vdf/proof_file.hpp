@@ -42,7 +42,7 @@ class ProofFile {
     std::string tail;     // what follows them: `end`, a line that was cut short, or comments
   };
 
-  void open(int flags);
+  void open(Opening opening);
   void create();
   bool is_cut_in_header(const engine::Hasher& hasher, const std::optional<Bytes>& start, uint64_t size);
   uint64_t make_room();

@@ -1,20 +1,17 @@
 // Short segments share a write, and another thread waits for the disk, so that neither holds up the chain.
 #include "cli/vdf/proof_writer.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <charconv>
 #include <chrono>
-#include <climits>
-#include <filesystem>
 #include <functional>
 #include <stdexcept>
 #include <system_error>
 #include <utility>
 
 #include "cli/output.hpp"
+#include "runtime/command/process.hpp"
 
 namespace hashjit::cli {
 namespace {
@@ -26,7 +23,7 @@ constexpr size_t file_batch_size = 1 << 16;
   const std::string cause = file.name() + " was replaced or deleted during proving";
   std::optional<Descriptor> copy;
   try {
-    copy.emplace(fmt::format("{}.saved-{}", file.path(), getpid()), O_WRONLY | O_CREAT | O_EXCL);
+    copy.emplace(fmt::format("{}.saved-{}", file.path(), runtime::process_id()), Opening::create);
     constexpr size_t piece = 1 << 20;
     for (uint64_t at = 0; at < file.size(); at += piece) copy->write_at(at, file.read_at(at, piece));
     copy->sync();
@@ -43,11 +40,12 @@ ProofWriter::ProofWriter(ProofFile* file, Meter& meter, uint64_t iterations_befo
   if (file != nullptr) return;
   // The file is opened again, since a lock on the shell's descriptor would outlive this process.
   try {
-    const std::filesystem::path path = std::filesystem::canonical("/proc/self/fd/1");
-    if (std::filesystem::is_regular_file(path)) redirected_.emplace(path).try_lock();
+    const std::string path = runtime::path_of(runtime::handle_of(stdout));
+    const std::optional<FileStatus> status = runtime::status_of(path);
+    if (status && status->kind == FileKind::regular) redirected_.emplace(path).try_lock();
     if (redirected_) remembered_ = redirected_->size();
   } catch (const std::system_error&) {
-    redirected_.reset();  // A pipe, or a file that we can't name or read, is only written to.
+    redirected_.reset();  // A file that we can't read is only written to.
   }
 }
 
@@ -63,8 +61,10 @@ void ProofWriter::write(std::string_view lines) {
     iterations_ += count;
     last_checkpoint_.assign(space + 1, &lines.back());
   }
-  // A pipe takes up to PIPE_BUF bytes whole or not at all.
-  if (pending_.size() + lines.size() > (disk_file() != nullptr ? file_batch_size : PIPE_BUF)) flush();
+  // A pipe takes up to so many bytes whole or not at all.
+  if (pending_.size() + lines.size() >
+      (disk_file() != nullptr ? file_batch_size : runtime::atomic_write_size))
+    flush();
   pending_ += lines;
   // A new file is made at once, so that one that can't be made is refused before any work.
   if (file_ != nullptr && file_->descriptor() == nullptr) flush();

@@ -12,8 +12,8 @@
 #include "cli/hex.hpp"
 #include "cli/input.hpp"
 #include "cli/meter.hpp"
+#include "cli/output.hpp"
 #include "cli/parser.hpp"
-#include "cli/stop_signals.hpp"
 #include "cli/text.hpp"
 #include "cli/vdf/proof_file.hpp"
 #include "cli/vdf/proof_writer.hpp"
@@ -22,6 +22,7 @@
 #include "engine/uses/proofs/limits.hpp"
 #include "engine/uses/proofs/text.hpp"
 #include "engine/uses/status.hpp"
+#include "runtime/command/stop_signals.hpp"
 
 namespace hashjit::cli {
 namespace {
@@ -74,7 +75,7 @@ bool hash_stretch(const ProveOptions& options, const Hash& hash, const Stretch& 
   if (options.iterations != 0 && options.iterations == stretch.done_before) return true;
   const auto progress = [&](uint64_t done, uint64_t total) {
     if (done == 0) return true;
-    if (stop_requested() || !writer.keep_up() || check.has_failed()) return false;
+    if (runtime::stop_requested() || !writer.keep_up() || check.has_failed()) return false;
     if (meter.due()) {
       meter.show(stretch.done_before + done,
                  stretch.done_before + expected_iterations(options, done, total, meter.seconds()));
@@ -112,7 +113,7 @@ int refuse_to_extend(ProofFile& file, uint64_t bad_line) {
 }
 
 int prove_stretch(const ProveOptions& options, const Hash& hash, const Stretch& stretch, ProofFile* file) {
-  catch_stop_signals();
+  runtime::catch_stop_signals();
   SegmentCheck check(engine::hasher_of(hash.handle()), stretch.to_check);
   if (check.has_failed()) return refuse_to_extend(*file, check.line());
 
@@ -143,11 +144,11 @@ int prove_stretch(const ProveOptions& options, const Hash& hash, const Stretch& 
     if (writer.last_checkpoint().empty()) throw;
     const std::string cause = fmt::format("{}; the chain had reached {} after {} iterations in all",
                                           error.what(), writer.last_checkpoint(), writer.iterations());
-    if (!stop_requested()) throw std::runtime_error(cause);
+    if (!runtime::stop_requested()) throw std::runtime_error(cause);
     meter.clear();
     say(cause);
   }
-  die_of_any_stop_signal();
+  runtime::die_of_any_stop_signal();
   return 0;
 }
 

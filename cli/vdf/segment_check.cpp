@@ -4,7 +4,7 @@
 #include <chrono>
 
 #include "cli/meter.hpp"
-#include "cli/stop_signals.hpp"
+#include "runtime/command/stop_signals.hpp"
 #include "runtime/timer.hpp"
 
 namespace hashjit::cli {
@@ -33,7 +33,7 @@ SegmentCheck::Result SegmentCheck::check(const engine::Hasher& hasher,
   uint64_t done_before = 0;
   const auto progress = [&](uint64_t done, uint64_t) {
     done_ = done_before + done;
-    if (!stop_requested()) since_signal = {};
+    if (!runtime::stop_requested()) since_signal = {};
     if (abandoned_ || since_signal.seconds() > seconds_of_grace) throw engine::StopChecking();
   };
   try {

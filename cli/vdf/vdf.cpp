@@ -5,8 +5,8 @@
 #include <string_view>
 
 #include "cli/parser.hpp"
-#include "cli/stop_signals.hpp"
 #include "engine/uses/proofs/verifier.hpp"
+#include "runtime/command/stop_signals.hpp"
 #include "spec/hints.hpp"
 
 namespace hashjit::cli {
@@ -25,7 +25,7 @@ const char* advice_on(std::string_view refusal) {
 }  // namespace
 
 void stop_checking_if_asked() {
-  if (stop_requested()) throw engine::StopChecking();
+  if (runtime::stop_requested()) throw engine::StopChecking();
 }
 
 void refuse_proof(const std::string& name, const std::exception& error) {

@@ -11,7 +11,6 @@
 #include "cli/meter.hpp"
 #include "cli/output.hpp"
 #include "cli/parser.hpp"
-#include "cli/stop_signals.hpp"
 #include "cli/text.hpp"
 #include "cli/vdf/claims.hpp"
 #include "cli/vdf/proof_feed.hpp"
@@ -20,6 +19,7 @@
 #include "engine/lab/json.hpp"
 #include "engine/uses/proofs/verifier.hpp"
 #include "engine/uses/status.hpp"
+#include "runtime/command/stop_signals.hpp"
 
 namespace hashjit::cli {
 namespace {
@@ -107,7 +107,7 @@ void report_success(const VerifyOptions& options, const engine::Hasher& hasher, 
              kernel.on_device ? "" : fmt::format(", up to {} x {} lanes", threads, kernel.lanes));
   fmt::print("plan        {}\n", kernel.plan ? to_string(*kernel.plan) : kernel.reason);
   fmt::print("rate        {} ({:.3f} s)\n", hash_rate(rate), seconds);
-  const char* const reservation = stop_requested() ? stopped_early : ", and the proof has no 'end'";
+  const char* const reservation = runtime::stop_requested() ? stopped_early : ", and the proof has no 'end'";
   fmt::print("{}: every segment reaches its checkpoint{}\n", result.finished ? "OK" : "OK so far",
              result.finished ? "" : reservation);
 }
@@ -120,7 +120,7 @@ int verify_and_report(const VerifyOptions& options) {
   // The report compiles the kernels, so the rate is that of hashing.
   const auto kernels = engine::report(hasher, codegen::Shape::chain());
 
-  if (options.follow) catch_stop_signals();
+  if (options.follow) runtime::catch_stop_signals();
   Meter meter("verifying");
   if (options.progress) meter.also_log();
   engine::Verdict result;
@@ -128,7 +128,7 @@ int verify_and_report(const VerifyOptions& options) {
     result = check_proof(options, hasher, claims, feed, meter);
   } catch (const UnmetClaim& claim) {
     meter.clear();
-    const std::string reason = std::string(claim.what()) + (stop_requested() ? stopped_early : "");
+    const std::string reason = std::string(claim.what()) + (runtime::stop_requested() ? stopped_early : "");
     return report_failure(options, hasher, reason, {{"unmet_claim", claim.option}, {"reason", reason}});
   }
   const double seconds = meter.seconds();
@@ -156,7 +156,7 @@ int verify_and_report(const VerifyOptions& options) {
 int run(const VerifyOptions& options) {
   const int status = verify_and_report(options);
   print("", true);
-  die_of_any_stop_signal();
+  runtime::die_of_any_stop_signal();
   return status;
 }
 

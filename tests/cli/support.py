@@ -19,6 +19,15 @@ Result = subprocess.CompletedProcess[bytes]
 
 
 class CommandTest(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls) -> None:
+        if "HASHJIT_EXE" not in os.environ:
+            return
+        # Wine's services start with the first program, whose streams they keep, and end soon after the last.
+        nowhere = subprocess.DEVNULL
+        subprocess.run([HASHJIT, "--version"], stdin=nowhere, stdout=nowhere, stderr=nowhere, check=True)
+        cls.enterClassContext(subprocess.Popen([HASHJIT, "sum"], stdin=subprocess.PIPE, stdout=nowhere))
+
     def setUp(self) -> None:
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.enterContext(mock.patch.dict(os.environ, XDG_CACHE_HOME=str(self.folder / "cache")))
@@ -54,16 +63,20 @@ class CommandTest(unittest.TestCase):
         self.assertEqual((result.returncode, result.stdout), (2, b""), arguments)
         self.assertIn(cause, result.stderr.decode())
 
-    def on_terminal(self, *arguments: str, until: bytes) -> bytes:
-        """What a terminal shows up to `until`, where the command is stopped."""
+    def on_terminal(self, *arguments: str, until: bytes, then_type: bytes = b"") -> bytes:
+        """What a terminal shows up to `until`, where the command is stopped, or up to its end after some keys."""
         ours, theirs = pty.openpty()
         shown = b""
-        with subprocess.Popen(
-            [HASHJIT, *arguments], stdout=theirs, stderr=theirs, cwd=self.folder, env=TERMINAL
-        ) as process:
+        # Keys reach only a command whose controlling terminal this is.
+        command = [*(["setsid", "--ctty"] if then_type else []), HASHJIT, *arguments]
+        streams: Any = {"stdin": theirs if then_type else None, "stdout": theirs, "stderr": theirs}
+        with subprocess.Popen(command, cwd=self.folder, env=TERMINAL, **streams) as process:
             os.close(theirs)
             with contextlib.suppress(OSError):  # the command has ended
                 while until not in shown:
+                    shown += os.read(ours, 4096)
+                os.write(ours, then_type)
+                while then_type:
                     shown += os.read(ours, 4096)
             process.kill()
         os.close(ours)

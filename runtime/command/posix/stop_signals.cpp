@@ -1,15 +1,14 @@
 // Notes which signal came.
-#include "cli/stop_signals.hpp"
+#include "runtime/command/stop_signals.hpp"
 
 #include <atomic>
 #include <csignal>
-#include <cstdio>
 #include <cstdlib>
 #include <initializer_list>
 
-#include "spec/unicode.hpp"
+#include "runtime/command/posix/particulars.hpp"
 
-namespace hashjit::cli {
+namespace hashjit::runtime {
 namespace {
 
 std::atomic<int> caught_signal = 0;
@@ -30,19 +29,15 @@ void catch_signal(int number) {
 
 // The signals of a crash are left alone, since no value can be trusted after one.
 void catch_stop_signals() {
-  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGUSR1, SIGUSR2, SIGALRM, SIGVTALRM,
-                           SIGPROF, SIGXCPU, SIGPWR, SIGIO, SIGSTKFLT}) {
+  for (const int number :
+       {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGUSR1, SIGUSR2, SIGALRM, SIGVTALRM, SIGPROF, SIGXCPU}) {
     catch_signal(number);
   }
-  for (int number = SIGRTMIN; number <= SIGRTMAX; ++number) catch_signal(number);
+  for (const int number : further_stop_signals()) catch_signal(number);
   std::signal(SIGXFSZ, SIG_IGN);
 }
 
 bool stop_requested() { return caught_signal != 0; }
-
-void say(std::string_view notice) {
-  std::fprintf(stderr, "hashjit: %s\n", spec::for_terminal(notice, "\n").c_str());
-}
 
 void die_of_any_stop_signal() {
   if (!stop_requested()) return;
@@ -51,4 +46,4 @@ void die_of_any_stop_signal() {
   std::_Exit(128 + caught_signal);  // A container's first process outlives its own signals.
 }
 
-}  // namespace hashjit::cli
+}  // namespace hashjit::runtime
