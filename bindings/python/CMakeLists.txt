@@ -26,9 +26,7 @@ target_compile_options(_native PRIVATE -Wall -Wextra $<$<BOOL:${HASHJIT_WERROR}>
 target_link_libraries(_native PRIVATE hashjit::static Python::NumPy)
 install(TARGETS _native DESTINATION hashjit)
 if(HASHJIT_PREFIX) # That library shows only the C interface, and columns ask for huge pages too.
-  file(GLOB_RECURSE memory ${root}/runtime/memory.cpp)
-  list(FILTER memory EXCLUDE REGEX "/(generic|macos|windows)/memory")
-  target_sources(_native PRIVATE ${memory})
+  target_sources(_native PRIVATE ${root}/runtime/linux/memory.cpp)
 endif()
 
 set(nanobind nanobind-static)
@@ -51,7 +49,7 @@ endif()
 include(${root}/cmake/notices.cmake)
 if(HASHJIT_PREFIX)
   file(READ ${HASHJIT_PREFIX}/share/doc/hashjit/copyright notices)
-  # The notices between these two are the command's alone.
+  # The notices from CLI11's up to libstdc++'s are the command's alone.
   string(REGEX REPLACE "= CLI11 =.*= (libstdc\\+\\+)" "= \\1" notices "${notices}")
 else()
   hashjit_library_notices()
