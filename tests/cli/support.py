@@ -1,5 +1,6 @@
 """Runs the command in a scratch folder."""
 
+import atexit
 import contextlib
 import os
 import pty
@@ -18,16 +19,22 @@ NOBODY = 65534
 Result = subprocess.CompletedProcess[bytes]
 
 
-class CommandTest(unittest.TestCase):
-    @classmethod
-    def setUpClass(cls) -> None:
-        if "HASHJIT_EXE" not in os.environ:
-            return
-        # Wine's services start with the first program, whose streams they keep, and end soon after the last.
-        nowhere = subprocess.DEVNULL
-        subprocess.run([HASHJIT, "--version"], stdin=nowhere, stdout=nowhere, stderr=nowhere, check=True)
-        cls.enterClassContext(subprocess.Popen([HASHJIT, "sum"], stdin=subprocess.PIPE, stdout=nowhere))
+def keep_wine_up() -> None:
+    """Wine's services start with the first program, keep its streams open, and end with the last program."""
+    pipe = subprocess.PIPE
+    command = [HASHJIT, "sum", "--files0-from", "-"]
+    keeper = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, bufsize=0)
+    assert keeper.stdin and keeper.stdout
+    keeper.stdin.write(b"NUL\0")
+    assert keeper.stdout.readline().endswith(b"  NUL\n")
+    atexit.register(keeper.__exit__, None, None, None)
 
+
+if "HASHJIT_EXE" in os.environ:
+    keep_wine_up()
+
+
+class CommandTest(unittest.TestCase):
     def setUp(self) -> None:
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.enterContext(mock.patch.dict(os.environ, XDG_CACHE_HOME=str(self.folder / "cache")))
@@ -64,7 +71,7 @@ class CommandTest(unittest.TestCase):
         self.assertIn(cause, result.stderr.decode())
 
     def on_terminal(self, *arguments: str, until: bytes, then_type: bytes = b"") -> bytes:
-        """What a terminal shows up to `until`, where the command is stopped, or up to its end after some keys."""
+        """What a terminal shows up to `until`, where the command is stopped or gets the keys that end it."""
         ours, theirs = pty.openpty()
         shown = b""
         # Keys reach only a command whose controlling terminal this is.
