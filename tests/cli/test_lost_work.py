@@ -41,7 +41,7 @@ class LostWork(ProofTest):
         self.assertIn(b"fdatasync(", self.execute([*tracer, HASHJIT, *arguments]).stderr)
 
     def test_a_signal_loses_nothing(self) -> None:
-        for number in [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGRTMIN]:
+        for number in [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGRTMAX]:
             for redirected in [False, True]:
                 prover = self.prover(redirected, "--segments", "1")
                 prover.send_signal(number)

@@ -46,7 +46,7 @@ class Picture(CommandTest):
         self.hashjit(*SWEEP, name)
         self.check_drawn(name)
         self.assertEqual(os.listdir(self.folder), [name])
-        self.refuses("File name too long", *SWEEP, name + "x")
+        self.refuses("name too long", *SWEEP, name + "x")
 
     def test_a_link_stays_a_link(self) -> None:
         (self.folder / "plots").mkdir()
@@ -57,7 +57,7 @@ class Picture(CommandTest):
             self.assertTrue(link.is_symlink())
             self.check_drawn("plots/plot.svg")
         os.symlink("loop", self.folder / "loop")
-        self.refuses("symbolic links", *SWEEP, "loop")
+        self.refuses("ymbolic link", *SWEEP, "loop")  # glibc and musl word it differently.
 
     def test_what_cannot_be_replaced_is_refused_before_the_work(self) -> None:
         locked = self.folder / "locked"
