@@ -22,8 +22,8 @@ endif()
 
 # A cross build has no OpenSSL to compare with, and its tests say so.
 add_library(hashjit_test_openssl INTERFACE)
-find_package(OpenSSL COMPONENTS Crypto QUIET)
-if(OpenSSL_FOUND)
+if(NOT CMAKE_CROSSCOMPILING)
+  find_package(OpenSSL REQUIRED COMPONENTS Crypto)
   target_link_libraries(hashjit_test_openssl INTERFACE OpenSSL::Crypto)
   target_compile_definitions(hashjit_test_openssl INTERFACE WITH_OPENSSL)
 endif()
