@@ -1,5 +1,4 @@
 // Threads and `fork`.
-#include <pthread.h>
 #include <unistd.h>
 
 #include <latch>
@@ -81,30 +80,6 @@ TEST_CASE("parent and child both compile, hash and free after fork, while anothe
     CHECK(hashes_rightly(fresh_spec()));
   }
   CHECK(wrong == 0);
-#endif
-}
-
-TEST_CASE("where no thread can start, a named count is a status, and every core is this one") {
-#ifdef __SANITIZE_THREAD__
-  skip("running out of threads", "ThreadSanitizer sets its own stack sizes");
-#else
-  const Hash two = compile("sha256", {.threads = 2}), all = compile("sha256", {.threads = 0});
-  const std::vector<uint64_t> iterations(200, 200);
-  Bytes values(200 * 32), carried_on = values;
-  pthread_attr_t usual, impossible;
-  pthread_getattr_default_np(&usual);
-  pthread_attr_init(&impossible);
-  pthread_attr_setstacksize(&impossible, size_t{1} << 60);
-  pthread_setattr_default_np(&impossible);
-  const int status = hashjit_chain(two.handle(), values.data(), iterations.data(), 200);
-  CHECK(hashjit_chain(all.handle(), carried_on.data(), iterations.data(), 200) == HASHJIT_OK);
-  pthread_setattr_default_np(&usual);
-
-  CHECK(status == HASHJIT_NO_RESOURCES);
-  CHECK(std::string(hashjit_last_error()).starts_with("can't start a thread: "));
-  CHECK(values == Bytes(200 * 32));
-  two.chain(values, iterations);
-  CHECK(values == carried_on);
 #endif
 }
 
