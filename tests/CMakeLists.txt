@@ -6,7 +6,7 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 set(programs ${CMAKE_CURRENT_BINARY_DIR}/random-programs)
 file(GLOB writers CONFIGURE_DEPENDS programs/*.py)
 add_custom_command(OUTPUT ${programs}/count DEPENDS ${writers} COMMENT "Writing random programs"
-  COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/programs/write_cases.py ${programs} 128)
+  COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/programs/write_cases.py ${programs} 128)
 set_source_files_properties(support/random_program.cpp PROPERTIES COMPILE_DEFINITIONS PROGRAMS="${programs}")
 
 list(TRANSFORM hashjit_system_folders REPLACE .+ support/\\0/*.cpp OUTPUT_VARIABLE system_support)

@@ -1,4 +1,4 @@
-"""No include runs in a circle, among the core's files or among its folders."""
+"""No include runs in a circle, among the core's files or among its folders, and only runtime/ knows the system."""
 
 import graphlib
 import re
@@ -10,6 +10,8 @@ ROOT = Path(__file__).resolve().parents[2]
 CORE = ("spec", "runtime", "codegen", "engine")
 # A folder of the engine may include only itself and those of a lower rank.
 RANKS = {"kernels": 0, "run": 1, "uses": 2, "lab": 3}
+SOURCES = (".cpp", ".hpp", ".c", ".h")
+SYSTEM = re.compile(r"<(sys/|linux/|(unistd|fcntl|dlfcn|dirent|windows)\.h)|_WIN32|__APPLE__|__linux__|__MINGW|__GLIBC")
 
 Includes = list[tuple[Path, Path]]
 
@@ -18,7 +20,7 @@ def read_includes() -> Includes:
     """Each pair is a file and one that it includes, both relative to the root."""
     includes = []
     for path in sorted(path for top in CORE for path in (ROOT / top).rglob("*.[ch]*")):
-        if path.suffix not in (".cpp", ".hpp", ".h"):
+        if path.suffix not in SOURCES:
             continue
         for name in re.findall(r'^#include "(.+)"', path.read_text(), re.MULTILINE):
             included = path.parent / name if (path.parent / name).exists() else ROOT / name
@@ -59,6 +61,14 @@ class IncludesTest(unittest.TestCase):
         # The files directly in a top folder are its entry points and shared types, so they lie on both sides.
         inner = [pair for pair in read_includes() if all(len(path.parts) > 2 for path in pair)]
         self.assertEqual(find_circle(inner, lambda path: Path(*path.parts[:2])), "")
+
+    def test_only_the_runtime_knows_the_system(self) -> None:
+        def knowing(*tops: str) -> list[Path]:
+            files = [path for top in tops for path in (ROOT / top).rglob("*.[ch]*") if path.suffix in SOURCES]
+            return [path for path in files if SYSTEM.search(path.read_text())]
+
+        self.assertGreater(len(knowing("runtime")), 10)
+        self.assertEqual(knowing("spec", "codegen", "engine", "cli", "bindings/python", "bindings/dropins"), [])
 
     def test_the_order_of_the_engine(self) -> None:
         for user, used in read_includes():
