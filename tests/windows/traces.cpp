@@ -13,6 +13,7 @@ namespace {
 
 // The general registers, and as much of the vector registers as the system tells.
 Bytes registers_of(HANDLE thread) {
+  // NOLINTNEXTLINE(misc-redundant-expression): each of these flags has the bit for x86-64
   constexpr DWORD everything = CONTEXT_FULL | 0x40;  // with XSTATE
   Bytes memory(1 << 14);
   auto size = static_cast<DWORD>(memory.size());
