@@ -9,6 +9,7 @@
 #include <charconv>
 #include <climits>
 #include <cmath>
+#include <cstdlib>
 #include <optional>
 #include <stdexcept>
 #include <utility>
@@ -64,9 +65,11 @@ uint64_t parse_number(std::string_view what, std::string_view text, uint64_t lea
 double parse_duration(std::string_view what, std::string_view text) {
   constexpr auto units = std::to_array<std::pair<std::string_view, double>>(
       {{"ms", 1e-3}, {"s", 1}, {"m", 60}, {"h", 60 * 60}, {"d", 24 * 60 * 60}});
-  double number = 0;
-  const char* const end = text.data() + text.size();
-  const std::string_view unit(std::from_chars(text.data(), end, number).ptr, end);
+  // Apple's library has no `from_chars` for real numbers, and `strtod` alone would take hex and spaces.
+  const std::string digits(text.substr(0, text.find_first_not_of("0123456789.eE+-")));
+  char* end = nullptr;
+  const double number = std::strtod(digits.c_str(), &end);
+  const std::string_view unit = text.substr(end - digits.c_str());
   for (const auto& [name, seconds] : units) {
     if (unit == name && number > 0 && std::isfinite(number * seconds)) return number * seconds;
   }

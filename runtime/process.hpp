@@ -11,6 +11,9 @@ namespace hashjit::runtime {
 // lacks.
 std::string environment_variable(const char* name);
 
+// XDG_CACHE_HOME, else the system's usual place. Empty where no variable gives an absolute path.
+std::string cache_folder();
+
 // The most that the system writes on a stack to deliver a signal, or on Windows an exception.
 size_t signal_frame_size();
 

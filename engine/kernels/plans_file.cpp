@@ -12,7 +12,6 @@
 
 #include <algorithm>
 #include <array>
-#include <filesystem>
 
 #include "codegen/compile.hpp"
 #include "runtime/files.hpp"
@@ -83,14 +82,10 @@ TunedPlan read_plan(const TuningKey& key, std::string_view line) {
 }  // namespace
 
 std::string tuning_path(const TuningKey& key) {
-  for (const auto& [variable, below] :
-       {std::pair("XDG_CACHE_HOME", ""), std::pair("LOCALAPPDATA", ""), std::pair("HOME", "/.cache")}) {
-    const std::string folder = runtime::environment_variable(variable);
-    if (!std::filesystem::path(folder).has_root_directory()) continue;
-    return fmt::format("{}{}/hashjit/{}-{}.plans", folder, below, fingerprint(spec::canonical_text(key.spec)),
-                       to_string(key.backend));
-  }
-  return "";
+  const std::string folder = runtime::cache_folder();
+  if (folder.empty()) return "";
+  return fmt::format("{}/hashjit/{}-{}.plans", folder, fingerprint(spec::canonical_text(key.spec)),
+                     to_string(key.backend));
 }
 
 std::string tuning_text(const TuningKey& key, const std::vector<TunedPlan>& plans) {

@@ -29,7 +29,7 @@ struct TuningKey {
   std::string planner;  // a fingerprint of the planner's and the compiler's source
 };
 
-// Under XDG_CACHE_HOME, LOCALAPPDATA or HOME. Empty where none is an absolute path.
+// Under the user's cache folder. Empty where there is none.
 std::string tuning_path(const TuningKey& key);
 
 std::string tuning_text(const TuningKey& key, const std::vector<TunedPlan>& plans);

@@ -1,4 +1,3 @@
-# From macOS 12 on, Apple's linker binds at once by itself. macOS never unloads a library that has thread-local
-# variables, and hidden visibility does the work of a list of exports.
+# From macOS 12 on, Apple's linker binds at once by itself, and no library with thread-local variables is unloaded.
 set(safe_linking "")
-set(shared_linking "")
+set(shared_linking LINKER:-exported_symbols_list,${CMAKE_CURRENT_LIST_DIR}/exports.txt)

@@ -3,6 +3,8 @@
 
 #include <windows.h>
 
+#include <filesystem>
+
 #include "runtime/locks.hpp"
 #include "runtime/windows/utf16.hpp"
 
@@ -24,6 +26,12 @@ std::string environment_variable(const char* name) {
   const DWORD size =
       GetEnvironmentVariableW(wide_name.c_str(), value.data(), static_cast<DWORD>(value.size()));
   return size < value.size() ? from_utf16({value.data(), size}) : "";
+}
+
+std::string cache_folder() {
+  std::string named = environment_variable("XDG_CACHE_HOME");
+  return std::filesystem::path(to_utf16(named)).has_root_directory() ? named
+                                                                     : environment_variable("LOCALAPPDATA");
 }
 
 size_t signal_frame_size() { return 5120; }  // enough for a CONTEXT with AVX-512's registers

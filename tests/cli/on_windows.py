@@ -63,6 +63,18 @@ class Files(CommandTest):
         self.assertIn("</svg>", (self.folder / f"{name}.svg").read_text())
         self.refuses(f"{name}.gone: No such file", *VERIFY, f"{name}.gone")
 
+    def test_names_that_windows_would_rewrite(self) -> None:
+        names = ["t/a", "t/a ", "t/a.", "t/aux.c", "t/b./c", "t/nul"]
+        for name in names:
+            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+            self.write(name, name.encode())
+        listed = "".join(f"{hashlib.sha256(name.encode()).hexdigest()}  {name}\n" for name in names)
+        self.assertEqual(self.hashjit("sum", "-r", "t"), listed)
+        (self.folder / "t/a.").unlink()
+        result = self.execute([HASHJIT, "sum", "-c", "--quiet"], listed.encode())
+        self.assertEqual((result.returncode, result.stdout), (1, b"t/a.: FAILED open or read\n"))
+        self.assertEqual(self.hashjit("sum", "NUL"), f"{hashlib.sha256().hexdigest()}  NUL\n")
+
     def test_a_name_that_is_not_utf8_fails_only_its_line(self) -> None:
         self.plant("a")
         result = self.execute([HASHJIT, "sum", "-c"], lines("\xff", "a").encode("latin-1"))

@@ -16,6 +16,8 @@ namespace hashjit::runtime {
 const int passing_through = O_PATH | O_DIRECTORY;
 const char* const descriptors_folder = "/proc/self/fd";
 
+std::optional<int> descriptor_behind(const std::string& /*path*/) { return std::nullopt; }
+
 std::vector<int> further_stop_signals() {
   std::vector<int> numbers = {SIGPWR, SIGIO, SIGSTKFLT};
   for (int number = SIGRTMIN; number <= SIGRTMAX; ++number) numbers.push_back(number);

@@ -9,6 +9,7 @@
 #include <array>
 #include <cerrno>
 #include <climits>
+#include <cstdio>
 #include <filesystem>
 
 #include "runtime/command/process.hpp"
@@ -17,6 +18,17 @@ namespace hashjit::runtime {
 
 const int passing_through = O_RDONLY | O_DIRECTORY;
 const char* const descriptors_folder = "/dev/fd";
+
+// The files of /dev/fd give that folder's device, and not that of the open file. /dev/stdin is a link to one.
+std::optional<int> descriptor_behind(const std::string& path) {
+  std::error_code ignored;
+  const std::filesystem::path link = std::filesystem::read_symlink(path, ignored);
+  const std::filesystem::path name = std::filesystem::path(path).parent_path() / link;
+  const std::string named = link.empty() ? path : name.lexically_normal().string();
+  int descriptor = -1;
+  return std::sscanf(named.c_str(), "/dev/fd/%d", &descriptor) == 1 ? std::optional(descriptor)
+                                                                    : std::nullopt;
+}
 
 std::vector<int> further_stop_signals() { return {}; }
 

@@ -85,6 +85,7 @@ std::optional<FileStatus> status_of(FileHandle file) {
 }
 
 std::optional<FileStatus> status_of(const std::string& path) {
+  if (const std::optional<int> descriptor = descriptor_behind(path)) return status_of(*descriptor);
   struct stat found{};
   if (stat(path.c_str(), &found) != 0) return std::nullopt;
   return status_from(found);

@@ -19,6 +19,9 @@ extern const int passing_through;
 // The folder that lists this process's descriptors.
 extern const char* const descriptors_folder;
 
+// The descriptor that a name such as /dev/stdin stands for, where `stat` would describe the name instead.
+std::optional<int> descriptor_behind(const std::string& path);
+
 // The signals beyond POSIX's own that end a process, unless it catches them.
 std::vector<int> further_stop_signals();
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstring>
 #include <mutex>
 
 #include "runtime/command/windows/win32.hpp"
@@ -116,7 +117,7 @@ std::optional<FileStatus> status_of(FileHandle file) {
 
 std::optional<FileStatus> status_of(const std::string& path) {
   // To open a named pipe would use up its connection.
-  if (with_slashes(path).starts_with("//./")) return FileStatus();
+  if (_strnicmp(with_slashes(path).c_str(), "//./pipe/", std::strlen("//./pipe/")) == 0) return FileStatus();
   const FileHandle file = create_file(path, FILE_READ_ATTRIBUTES, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS);
   // A device such as CON can't be opened only to be looked at.
   if (file < 0) return errno == EINVAL ? std::optional(FileStatus()) : std::nullopt;

@@ -1,18 +1,51 @@
 #include "runtime/command/windows/win32.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <system_error>
 
 namespace hashjit::runtime {
+namespace {
+
+std::wstring full_path(const std::wstring& path) {
+  std::wstring full(GetFullPathNameW(path.c_str(), 0, nullptr, nullptr), L'\0');
+  full.resize(GetFullPathNameW(path.c_str(), full.size(), full.data(), nullptr));
+  return full;
+}
+
+// Windows would drop a name's last dots and spaces, and take `aux.c` for a device. So each name is wrapped in
+// a character that no name has, while Windows makes the path full.
+std::wstring full_path_with_names_kept(const std::wstring& path) {
+  constexpr wchar_t wrap = L'|';
+  size_t start = path.size() >= 2 && path[1] == L':' ? 2 : 0;
+  std::wstring wrapped = path.substr(0, start);
+  for (size_t end = 0; start < path.size(); start = end + 1) {
+    end = std::min(path.find(L'\\', start), path.size());
+    const std::wstring name = path.substr(start, end - start);
+    wrapped += name.empty() || name == L"." || name == L".." ? name : wrap + name + wrap;
+    wrapped += path.substr(end, 1);
+  }
+  std::wstring full = full_path(wrapped);
+  std::erase(full, wrap);
+  return full;
+}
+
+}  // namespace
 
 std::wstring wide_path(const std::string& path) {
   std::wstring wide = to_utf16(path);
-  // The limit is on the full path. A prefix lifts it, but only from a path that is full already.
-  std::wstring full(GetFullPathNameW(wide.c_str(), 0, nullptr, nullptr), L'\0');
-  if (full.size() <= MAX_PATH) return wide;
-  full.resize(GetFullPathNameW(wide.c_str(), full.size(), full.data(), nullptr));
-  if (full.starts_with(LR"(\\?\)") || full.starts_with(LR"(\\.\)")) return full;
-  return full.starts_with(LR"(\\)") ? LR"(\\?\UNC)" + full.substr(1) : LR"(\\?\)" + full;
+  std::ranges::replace(wide, L'/', L'\\');
+  if (wide.empty() || wide.starts_with(LR"(\\?\)") || wide.starts_with(LR"(\\.\)") ||
+      wide.find(L'|') != wide.npos)
+    return wide;
+  const std::wstring full = full_path_with_names_kept(wide);
+  if (full.starts_with(LR"(\\?\)")) return full;
+  std::wstring exact = full.starts_with(LR"(\\)") ? LR"(\\?\UNC)" + full.substr(1) : LR"(\\?\)" + full;
+  // A bare name such as NUL means the device, unless a file has it.
+  const bool is_device = wide.find_first_of(L"\\. ") == wide.npos &&
+                         GetFileAttributesW(exact.c_str()) == INVALID_FILE_ATTRIBUTES &&
+                         (full_path(wide).starts_with(LR"(\\.\)") || wide.ends_with(L'$'));
+  return is_device ? wide : exact;
 }
 
 int errno_for(DWORD error) {

@@ -15,7 +15,7 @@ inline constexpr DWORD share_everything = FILE_SHARE_READ | FILE_SHARE_WRITE | F
 
 inline HANDLE native(FileHandle file) { return reinterpret_cast<HANDLE>(file); }
 
-// The result may be longer than MAX_PATH, whatever the system's settings are.
+// The result names exactly this file, and may be longer than MAX_PATH, whatever the system's settings are.
 std::wstring wide_path(const std::string& path);
 
 int errno_for(DWORD error);
