@@ -29,6 +29,7 @@ add_executable(hashjit_bench
   rows_streams.cpp
   rows_trees.cpp)
 hashjit_configure(hashjit_bench)
+set_target_properties(hashjit_bench PROPERTIES UNITY_BUILD OFF) # Its files share private names.
 target_link_libraries(hashjit_bench PRIVATE
   hashjit_command_runtime hashjit_static hashjit_codegen hashjit_runtime hashjit_spec hashjit_bench_kernels
   benchmark::benchmark hashjit_fmt hashjit_nlohmann_json ${CMAKE_DL_LIBS})

@@ -6,6 +6,8 @@ function(hashjit_configure target)
   # Frame pointers let `perf record -g` walk from a kernel up to the program that called the library.
   target_compile_options(${target} PRIVATE -Wall -Wextra $<$<BOOL:${HASHJIT_WERROR}>:-Werror>
                                            $<$<CONFIG:Release>:-O2> -fno-omit-frame-pointer)
+  # Clang finds an unused constant only in a main file, so lint's batches would hide it.
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wunused-const-variable=1>)
   set_target_properties(${target} PROPERTIES
     CXX_EXTENSIONS OFF
     POSITION_INDEPENDENT_CODE ON

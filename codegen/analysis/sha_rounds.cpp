@@ -20,10 +20,10 @@
 namespace hashjit::codegen {
 namespace {
 
-constexpr unsigned choose = (input_x & input_y) | (~input_x & input_z);
+constexpr unsigned choice = (input_x & input_y) | (~input_x & input_z);
 constexpr unsigned majority = (input_x & input_y) | (input_x & input_z) | (input_y & input_z);
 constexpr unsigned odd = input_x ^ input_y ^ input_z;
-constexpr std::array<unsigned, 4> sha1_functions = {choose, odd, majority, odd};
+constexpr std::array<unsigned, 4> sha1_functions = {choice, odd, majority, odd};
 constexpr uint64_t minus = ~uint64_t{0};
 
 std::vector<bool> find_opaque(const Graph& graph, const std::vector<bool>& on_state,
@@ -84,7 +84,7 @@ class Matcher {
             : std::vector<Part>{{"Sigma0(a)", sigma_of(0, wired_.big0)},
                                 {"Maj(a, b, c)", logic_of(majority, 0)},
                                 {"Sigma1(e)", sigma_of(4, wired_.big1)},
-                                {"Ch(e, f, g)", logic_of(choose, 4)}};
+                                {"Ch(e, f, g)", logic_of(choice, 4)}};
     std::vector<std::string_view> missing;
     for (const Part& part : parts) missing.push_back(part.first);
     bool is_close = false;
@@ -137,7 +137,7 @@ class Matcher {
 
   bool sha2_round() {
     constexpr size_t a = 0, d = 3, e = 4, h = 7;
-    const Sum t1 = forms_.plus(forms_.plus(sum_of(h), sigma_of(e, wired_.big1)), logic_of(choose, e));
+    const Sum t1 = forms_.plus(forms_.plus(sum_of(h), sigma_of(e, wired_.big1)), logic_of(choice, e));
     const Sum t2 = forms_.plus(sigma_of(a, wired_.big0), logic_of(majority, a));
     const Value after = std::min(variables_[a].value, variables_[e].value);
     const std::optional<Found> next_e = find(forms_.plus(t1, sum_of(d)), after);

@@ -135,7 +135,7 @@ int hashjit_verify_segments(const hashjit_hash* hash, const uint8_t* start, cons
     DigestBytes first{};
     std::copy_n(required(start, "start"), size, first.data());
     // Each copy of this goes through the segments once.
-    const auto next = [&, at = size_t{0}](ProofSegment& segment) mutable {
+    const auto next = [&, at = size_t{0}](hashjit::engine::ProofSegment& segment) mutable {
       if (at == count) return false;
       segment = {iterations[at], checkpoints + at * size, mixins != nullptr ? mixins[at] : nullptr};
       ++at;
