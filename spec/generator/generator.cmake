@@ -1,6 +1,9 @@
 # Builds the generator from main.cpp and `sources`, and has it write the file `built_code`.
 set(built_code ${CMAKE_CURRENT_BINARY_DIR}/built_code.cpp)
-if(CMAKE_CROSSCOMPILING)
+set(HASHJIT_GENERATOR "" CACHE FILEPATH "The generator of a native build of these sources, for a cross build to use")
+if(HASHJIT_GENERATOR)
+  set(generator ${HASHJIT_GENERATOR})
+elseif(CMAKE_CROSSCOMPILING)
   # The generator runs on the host, which needs only a compiler: the target's fmt and utfcpp serve as headers.
   find_program(HASHJIT_HOST_CXX NAMES c++ g++ clang++ NO_CMAKE_FIND_ROOT_PATH REQUIRED)
   set(generator ${CMAKE_CURRENT_BINARY_DIR}/hashjit_generator)
