@@ -2,6 +2,10 @@ hashjit_test(foreign hashjit_static hashjit_runtime)
 target_link_options(test_foreign PRIVATE LINKER:--wrap=_ZN7hashjit7runtime8host_cpuEv)
 target_compile_options(test_foreign PRIVATE -Wno-missing-field-initializers)
 
+# These try CMake's own refusals, with the host's compiler.
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
 add_test(NAME foreign_system COMMAND ${CMAKE_COMMAND} --fresh -G ${CMAKE_GENERATOR} -S ${PROJECT_SOURCE_DIR}
          -B ${CMAKE_CURRENT_BINARY_DIR}/freebsd -DCMAKE_SYSTEM_NAME=FreeBSD
          -DCMAKE_C_COMPILER=${CMAKE_C_COMPILER} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER})
