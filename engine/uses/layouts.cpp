@@ -84,6 +84,7 @@ void digest_with_digits(const hashjit_layout& layout, size_t digits, JobInputs j
       tally.add(std::exchange(filled, 0) * ladder.blocks());
     }
     run_leftovers(ladder, widest, lanes.begin(), filled, 1);
+    tally.flush();
   });
 }
 

@@ -165,7 +165,7 @@ struct Stream::Squeezes {
         readers[held] = {&output(i), outs[i], size};
         if (!stream.output_ || wants_more(held)) ++held;
       }
-      if (held == 0) return;
+      if (held == 0) return tally.flush();
       run_all(call.ladder(), widest, lanes.begin(), held, 1);
       tally.add(held);
       for (size_t at = held; at-- > 0;) {

@@ -3,7 +3,7 @@ if(CMAKE_CROSSCOMPILING)
   return()
 endif()
 
-hashjit_test(outputs hashjit_static hashjit_audit hashjit_codegen hashjit_runtime ${CMAKE_DL_LIBS})
+hashjit_test(outputs hashjit_static hashjit_audit hashjit_codegen hashjit_runtime hashjit_fmt ${CMAKE_DL_LIBS})
 add_dependencies(test_outputs hashjit_command)
 target_compile_definitions(test_outputs PRIVATE
   COMMAND_PATH="$<TARGET_FILE:hashjit_command>" WITH_LLVM=$<BOOL:${HASHJIT_LLVM}> WITH_OPENCL=$<BOOL:${HASHJIT_OPENCL}>)
