@@ -72,7 +72,7 @@ void read_hex_options(const AvalancheOptions& options, const spec::Spec& spec, S
       {"--difference", options.difference, sweep.difference, spec.block_size()},
       {"--state", options.state, sweep.state, spec.state_size()},
       {"--state-difference", options.state_difference, sweep.state_difference, spec.state_size()},
-      {"--expect", options.expected, sweep.expected, spec.state_size(), true},
+      {"--expected", options.expected, sweep.expected, spec.state_size(), true},
       {"--mask", options.mask, sweep.mask, spec.state_size(), true},
   }};
   if (std::ranges::count_if(all, [](const HexOption& option) { return option.given == "-"; }) > 1)
@@ -274,10 +274,10 @@ void add_avalanche(const Command& program) {
       .excludes(bits);
   command.text("--state", "HEX", options.state, "The state to start from (default: the IV)");
   command.flag("--random-states", options.random_states, "Start each sample from a random state");
-  const Option expect = command.text("--expect", "HEX", options.expected,
-                                     "Count how often the outputs differ by this digest or state");
-  command.text("--mask", "HEX", options.mask, "The bits of --expect that must match (default: all)")
-      .needs(expect);
+  const Option expected = command.text("--expected", "HEX", options.expected,
+                                       "Count how often the outputs differ by this digest or state");
+  command.text("--mask", "HEX", options.mask, "The bits of --expected that must match (default: all)")
+      .needs(expected);
   command.words(options.words);
   command.number("--samples", options.samples, 1, "Random blocks for each count (default: 4096)");
   command.number("--seed", options.seed, 0, "Chooses the blocks (default: 0)");

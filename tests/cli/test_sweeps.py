@@ -10,7 +10,7 @@ from support import HASHJIT, CommandTest
 
 MD5 = ("avalanche", "-a", "md5")
 # Den Boer and Bosselaers' differential. Each of MD5's first 32 rounds keeps it if two top bits agree.
-TOP_BITS = "--words --state-difference 80000000:80000000:80000000:80000000 --expect 0:0:0:0"
+TOP_BITS = "--words --state-difference 80000000:80000000:80000000:80000000 --expected 0:0:0:0"
 
 
 class Sweeps(CommandTest):
@@ -89,10 +89,10 @@ class Sweeps(CommandTest):
         self.assertRegex(always, r"\n +64 +1,000 +1 +2\^-0\.005 to 1 ")
 
     def test_refusals(self) -> None:
-        self.refuses("it needs a difference", *MD5, "--expect", "00" * 16)
-        self.refuses("expected: it has 1 bytes", *MD5, "--state-difference", "11" * 16, "--expect", "00")
+        self.refuses("it needs a difference", *MD5, "--expected", "00" * 16)
+        self.refuses("expected: it has 1 bytes", *MD5, "--state-difference", "11" * 16, "--expected", "00")
         self.refuses("--state has 2 hex digits", *MD5, "--state", "00")
-        self.refuses("--expect", *MD5, "--mask", "00" * 16)
+        self.refuses("--expected", *MD5, "--mask", "00" * 16)
         self.refuses("only one HEX may be -", *MD5, "--state", "-", "--difference", "-")
         self.refuses("--bits", *MD5, "--bits", "0..512")
         self.refuses("--bits: the range 9..8 is empty", *MD5, "--bits", "9..8")
