@@ -187,7 +187,7 @@ int run(const BenchOptions& options) {
     BenchRow& row = rows.emplace_back(BenchRow{workload, {hash, workload}, {portable, workload}, {}});
     if (standard) row.standard.emplace(*standard, workload);
     if (row.compiled.first_output() == row.portable.first_output()) continue;
-    fmt::print(stderr, "hashjit: the compiled code is wrong for {}\n", workload.title);
+    say(fmt::format("the compiled code is wrong for {}", workload.title));
     return exit_check_failed;
   }
   // The trials take turns, so that they meet the same noise.

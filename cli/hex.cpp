@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "cli/input.hpp"
+#include "cli/output.hpp"
 #include "spec/text.hpp"
 #include "spec/unicode.hpp"
 
@@ -115,11 +116,10 @@ void HexNotation::allow_lists(const HexArgument& argument, std::optional<size_t>
                             (size ? bytes == *size : bytes % block_size_ == 0);
   lists_are_words_ = !can_be_bytes;
   if (lists_are_words_ && !big_endian_) {
-    fmt::print(
-        stderr,
-        "hashjit: note: {} is read as little-endian words. Add --words to print words too, or join the "
-        "groups if you mean bytes.\n",
-        argument.what);
+    say(
+        fmt::format("note: {} is read as little-endian words. Add --words to print words too, or join the "
+                    "groups if you mean bytes.",
+                    argument.what));
   }
 }
 
@@ -219,10 +219,10 @@ void HexNotation::warn_of_words(std::string_view what, std::string_view text,
   }
   if (example.empty()) return;
   warned_ = true;
-  fmt::print(stderr,
-             "hashjit: warning: {} is read as bytes, and this spec's words are little-endian, so {}. "
-             "Add --words if you mean words, or join the groups if you mean bytes.\n",
-             what, example);
+  say(
+      fmt::format("warning: {} is read as bytes, and this spec's words are little-endian, so {}. "
+                  "Add --words if you mean words, or join the groups if you mean bytes.",
+                  what, example));
 }
 
 std::string HexNotation::word_text(std::span<const uint8_t> word) const {

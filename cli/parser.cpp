@@ -52,6 +52,11 @@ Option Command::count(const std::string& name, const std::string& help, uint64_t
   });
 }
 
+Option Command::number(const std::string& name, std::optional<uint64_t>& value,
+                       const std::string& help) const {
+  return count(name, help, 0, UINT64_MAX, [&value](uint64_t given) { value = given; });
+}
+
 Option Command::duration(const std::string& name, double& seconds, const std::string& help) const {
   return option(name, "DURATION", help,
                 [name, &seconds](const std::string& given) { seconds = parse_duration(name, given); });

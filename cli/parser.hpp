@@ -61,8 +61,7 @@ class Command {
                 uint64_t most = std::numeric_limits<Number>::max()) const {
     return count(name, help, least, most, [&value](uint64_t given) { value = static_cast<Number>(given); });
   }
-  Option count(const std::string& name, const std::string& help, uint64_t least, uint64_t most,
-               const std::function<void(uint64_t)>& store) const;
+  Option number(const std::string& name, std::optional<uint64_t>& value, const std::string& help) const;
   Option duration(const std::string& name, double& seconds, const std::string& help) const;
   Option flag(const std::string& name, bool& value, const std::string& help) const;
 
@@ -77,6 +76,8 @@ class Command {
 
  private:
   void set_action(const Action& action) const;
+  Option count(const std::string& name, const std::string& help, uint64_t least, uint64_t most,
+               const std::function<void(uint64_t)>& store) const;
   Option option(const std::string& name, const std::string& kind, const std::string& help,
                 const std::function<void(const std::string&)>& store) const;
 

@@ -118,15 +118,14 @@ void add_search(const Command& program) {
   SearchOptions& options = command.runs<SearchOptions>(run);
   command.text("--layout", "TEXT", options.layout, "The message, like input=16,counter=dec").required();
   command.text("--input", "HEX", options.input, "The bytes of the layout's input");
-  const Option zero_bits = command.count("--zero-bits", "The digest must start with N zero bits", 0,
-                                         UINT64_MAX, [&](uint64_t given) { options.zero_bits = given; });
+  const Option zero_bits =
+      command.number("--zero-bits", options.zero_bits, "The digest must start with N zero bits");
   const Option match =
       command.text("--match", "HEX", options.match, "The digest must start with these bytes");
   match.excludes(zero_bits);
   command.text("--mask", "HEX", options.mask, "The bits of --match that count (default: all)").needs(match);
   command.number("--from", options.from, 0, "The first counter (default: 0)");
-  command.count("-n,--count", "Counters to try (default: all)", 0, UINT64_MAX,
-                [&](uint64_t given) { options.count = given; });
+  command.number("-n,--count", options.count, "Counters to try (default: all)");
   command.hash_options(options.hash);
 }
 

@@ -134,8 +134,7 @@ void add_stream(const Command& program) {
                                       "hashjit stream -a sha256,rounds=16 --input sac --bytes 1e8 | ent");
   StreamOptions& options = command.runs<StreamOptions>(run);
   command.text("--input", "KIND", options.input, "counter, sac or low-weight (default: counter)");
-  command.count("--bytes", "Stop after so many (default: when the reader stops)", 0, UINT64_MAX,
-                [&options](uint64_t bytes) { options.bytes = bytes; });
+  command.number("--bytes", options.bytes, "Stop after so many (default: when the reader stops)");
   command.number("--seed", options.seed, 0, "Chooses the messages of sac (default: 0)");
   command.hash_options(options.hash);
 }

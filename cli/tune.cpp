@@ -93,7 +93,7 @@ int run(const TuneOptions& options) {
     for (const bool one_lane : {false, true}) {
       const Contest contest = hold_contest(spec, shape, settings, one_lane ? 1 : 0, contest_seconds);
       print(line_for(shape, one_lane, contest), true);
-      for (const std::string& fault : contest.faults) fmt::print(stderr, "hashjit: {}\n", fault);
+      for (const std::string& fault : contest.faults) say(fault);
       if (!contest.faults.empty()) status = exit_check_failed;
       const auto saved = std::ranges::find_if(earlier, [&](const engine::TunedPlan& tuned) {
         return tuned.shape == shape && tuned.one_lane == one_lane;

@@ -46,8 +46,7 @@ std::vector<Parameter> sum_parameters();
 
 inline constexpr std::string_view about_specs =
     "A SPEC is a name from `hashjit list` and any keys, as in sha256,rounds=90. A .toml or .hj file may take "
-    "the "
-    "place of the name.";
+    "the place of the name.";
 inline constexpr std::string_view about_values =
     "A count N may be written 1000000, 1_000_000, 1e6 or 2^20. A DURATION is a number with ms, s, m, h or d.";
 

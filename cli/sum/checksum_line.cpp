@@ -39,8 +39,6 @@ bool is_hex(std::string_view text) {
   return std::ranges::all_of(text, [](unsigned char c) { return std::isxdigit(c) != 0; });
 }
 
-bool is_whole_bytes(std::string_view hex) { return is_hex(hex) && hex.size() % 2 == 0; }
-
 bool is_base64(std::string_view text) {
   return std::ranges::all_of(
       text, [](unsigned char c) { return std::isalnum(c) != 0 || c == '+' || c == '/' || c == '='; });
@@ -136,6 +134,8 @@ std::string_view missing_file_hint(std::string_view name) {
   return "";
 }
 
+bool is_hex_bytes(std::string_view text) { return is_hex(text) && text.size() % 2 == 0; }
+
 bool resembles_signature(std::string_view line) {
   line = spec::trim(line);
   return is_base64(line) && (line.size() <= longest_number || !is_hex(line));
@@ -224,7 +224,7 @@ std::optional<Checksum> ChecksumReader::read_tagged(std::string_view tag, std::s
   std::string_view hex = skip_blanks(rest.substr(close + 1));
   if (!take(hex, "=")) return std::nullopt;
   hex = skip_blanks(hex.substr(0, hex.find('\0')));
-  if (!is_whole_bytes(hex) || !algorithm_.allows(tag, hex.size() / 2)) return std::nullopt;
+  if (!is_hex_bytes(hex) || !algorithm_.allows(tag, hex.size() / 2)) return std::nullopt;
   return Checksum{from_hex(hex), std::string(rest.substr(1, close - 1))};
 }
 
@@ -245,8 +245,8 @@ bool ChecksumReader::fits_untagged(std::string_view hex) const {
   // What is left of a damaged digest could match a changed file by chance, if it were any shorter.
   constexpr size_t least_safe_size = 16;
   const size_t size = hex.size() / 2;
-  return is_whole_bytes(hex) && (size == algorithm_.size() || (algorithm_.leaves_to_line(size) &&
-                                                               (through_link_ || size >= least_safe_size)));
+  return is_hex_bytes(hex) && (size == algorithm_.size() || (algorithm_.leaves_to_line(size) &&
+                                                             (through_link_ || size >= least_safe_size)));
 }
 
 }  // namespace hashjit::cli

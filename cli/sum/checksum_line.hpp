@@ -32,6 +32,9 @@ std::string verdict_line(std::string_view name, std::string_view verdict);
 // For a listed name that no file has: how the list may have spoilt it, as the end of a message. Or empty.
 std::string_view missing_file_hint(std::string_view name);
 
+// Whether the text is an even number of hex digits.
+bool is_hex_bytes(std::string_view text);
+
 // Whether a line could be part of a signature's base64, and isn't a digest in hex.
 bool resembles_signature(std::string_view line);
 

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <stdexcept>
 
 #include "cli/input.hpp"
+#include "cli/sum/checksum_line.hpp"
 #include "cli/text.hpp"
 #include "spec/text.hpp"
 
@@ -40,11 +40,6 @@ bool takes(const Hash& plain, const std::vector<Argument>& arguments) {
   } catch (const Error&) {
     return false;
   }
-}
-
-bool is_hex_text(std::string_view text) {
-  return text.size() % 2 == 0 &&
-         std::ranges::all_of(text, [](unsigned char c) { return std::isxdigit(c) != 0; });
 }
 
 }  // namespace
@@ -102,7 +97,7 @@ std::string HashArguments::advice(const Hash& plain, std::vector<Argument> argum
   std::string_view line = whole;
   if (line.ends_with('\n')) line.remove_suffix(line.ends_with("\r\n") ? 2 : 1);
   constexpr const char* rule = "\na key is read byte for byte";
-  if (is_hex_text(line) && fits(line.size() / 2))
+  if (is_hex_bytes(line) && fits(line.size() / 2))
     return fmt::format("{}, and this one looks like hex; `xxd -r -p` decodes it", rule);
   if (fits(line.size()))
     return fmt::format("{}, and this one ends in a newline; `printf %s` writes none", rule);
