@@ -22,6 +22,7 @@ struct EmitOptions {
   std::string arch;
   unsigned stages = 0;
   bool no_precompute = false;
+  bool multiplier = false;
 };
 
 codegen::Shape shape_to_emit(const spec::Spec& spec, const EmitOptions& options) {
@@ -67,7 +68,7 @@ std::string source_text(const spec::Spec& spec, const EmitOptions& options) {
   if (shape.kind == codegen::Shape::Kind::search)
     throw std::invalid_argument("the shape search is for --as asm, bin and ir");
   if (options.form == "c") return codegen::emit_c(spec, shape);
-  if (options.form == "opencl") return codegen::emit_opencl(spec, shape);
+  if (options.form == "opencl") return codegen::emit_opencl(spec, shape, options.multiplier);
   if (shape != codegen::Shape::blocks())
     throw std::invalid_argument("--as " + options.form + " has only the shape blocks");
   if (options.form == "cnf") return codegen::emit_cnf(spec);
@@ -78,6 +79,8 @@ std::string source_text(const spec::Spec& spec, const EmitOptions& options) {
 std::string generate(const spec::Spec& spec, const EmitOptions& options) {
   if (options.form != "verilog" && (options.stages != 0 || options.no_precompute))
     throw std::invalid_argument("--stages and --no-precompute are for --as verilog");
+  if (options.form != "opencl" && options.multiplier)
+    throw std::invalid_argument("--multiplier is for --as opencl");
   if (options.form != "ir" && options.after) throw std::invalid_argument("--after is for --as ir");
   if (options.form == "c" || options.form == "cnf" || options.form == "opencl" || options.form == "verilog")
     return source_text(spec, options);
@@ -107,6 +110,7 @@ void add_emit(const Command& program) {
   command.number("--stages", options.stages, 1, "For verilog: the pipeline's stages (default: rounds + 1)",
                  codegen::max_stages);
   command.flag("--no-precompute", options.no_precompute, "For verilog: add terms in the standard's order");
+  command.flag("--multiplier", options.multiplier, "For opencl: add on the GPU's multiplier");
   command.code_options(options.hash);
 }
 

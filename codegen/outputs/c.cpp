@@ -8,6 +8,7 @@
 
 #include "codegen/compiled.hpp"
 #include "codegen/outputs/common.hpp"
+#include "codegen/outputs/gpu_forms.hpp"
 #include "codegen/outputs/listing.hpp"
 #include "codegen/outputs/outputs.hpp"
 
@@ -19,6 +20,9 @@ struct Dialect {
   std::string_view suffix64;  // of a 64-bit literal
   std::string_view space;     // that pointers point into
   std::string_view count;
+
+  // A device's buffers are aligned and little-endian, so their helpers need not go by bytes.
+  [[nodiscard]] bool by_words() const { return !space.empty(); }
 };
 constexpr Dialect c11 = {"uint8_t", "uint32_t", "uint64_t", "ull", "", "uint64_t"};
 constexpr Dialect opencl = {"uchar", "uint", "ulong", "ul", "__global ", "uint"};
@@ -38,8 +42,8 @@ struct CFile {
     return fmt::format("{}_{}_{}", prefix, op == Op::load ? "get" : "put", big_endian ? "be" : "le");
   }
 
-  // Only the helpers in use are printed, since compilers warn of the others. Helpers go by bytes, which suits
-  // any alignment and byte order.
+  // Only the helpers in use are printed, since compilers warn of the others. Going by bytes suits any
+  // alignment and byte order.
   void helpers(std::span<const Program> programs) const {
     const auto uses = [&](Op op, bool big_endian = false) {
       return std::ranges::any_of(programs, [&](const Program& program) {
@@ -53,16 +57,17 @@ struct CFile {
       for (unsigned i = 0; i < bits / 8; ++i)
         print(i, i == 0 ? "return" : "     |", 8 * i + 8 == bits ? ";\n}\n" : "");
     };
+    if (dialect.by_words()) write_word_accessors(text, prefix, programs.front());
     for (const bool big_endian : {false, true}) {
       const auto shift = [&](unsigned byte) { return big_endian ? bits - 8 - 8 * byte : 8 * byte; };
-      if (uses(Op::load, big_endian)) {
+      if (!dialect.by_words() && uses(Op::load, big_endian)) {
         text.line("static inline {} {}({}const {} *p) {{", word, accessor(Op::load, big_endian),
                   dialect.space, dialect.byte);
         for_bytes([&](unsigned i, const char* start, const char* end) {
           text.line("  {} ({})p[{}] << {}{}", start, word, i, shift(i), end);
         });
       }
-      if (uses(Op::store, big_endian)) {
+      if (!dialect.by_words() && uses(Op::store, big_endian)) {
         text.line("static inline void {}({}{} *p, {} x) {{", accessor(Op::store, big_endian), dialect.space,
                   dialect.byte, word);
         for (unsigned i = 0; i < bits / 8; ++i)
@@ -70,13 +75,15 @@ struct CFile {
         text.line("}}\n");
       }
     }
-    if (uses(Op::bswap)) {
+    if (uses(Op::bswap) || (dialect.by_words() && (uses(Op::load, true) || uses(Op::store, true)))) {
       text.line("static inline {0} {1}_swap({0} x) {{", word, prefix);
       for_bytes([&](unsigned i, const char* start, const char* end) {
         text.line("  {} (x >> {} & 255) << {}{}", start, 8 * i, bits - 8 - 8 * i, end);
       });
     }
-    if (uses(Op::rotr)) {
+    if (uses(Op::rotr) && bits == 64 && dialect.word64 == opencl.word64) {
+      write_wide_rotation(text, prefix);
+    } else if (uses(Op::rotr)) {
       text.line("static inline {0} {1}_rotr({0} x, int n) {{ return x >> n | x << ({2} - n); }}\n", word,
                 prefix, bits);
     }
@@ -90,7 +97,8 @@ struct CFile {
       parameters += fmt::format("{}{}{} *{}, ", dialect.space, field == Field::output ? "" : "const ",
                                 dialect.byte, to_string(field));
     }
-    return fmt::format("void {}({}{} count)", name, parameters, dialect.count);
+    return fmt::format("void {}({}{} count{})", name, parameters, dialect.count,
+                       multiplier ? ", uint one" : "");
   }
 
   Text& text;
@@ -98,12 +106,18 @@ struct CFile {
   std::string prefix;
   unsigned bits;
   std::string_view word;
+  bool multiplier = false;  // Functions take `one`, and add by multiplying with it.
 };
 
 class CFunction {
  public:
   CFunction(const CFile& file, const spec::Spec& spec, const Shape& shape, const Program& program)
-      : file_(file), text_(file.text), program_(program), listing_(spec, shape, program) {}
+      : file_(file),
+        text_(file.text),
+        program_(program),
+        listing_(spec, shape, program),
+        multiplied_(file.multiplier ? additions_for_multiplier(program)
+                                    : std::vector<bool>(program.nodes.size())) {}
 
   void print(std::string_view head) {
     text_.line("{} {{", head);
@@ -147,7 +161,7 @@ class CFunction {
                         "// " + heading + (phase == Phase::prologue ? ": what the loop doesn't change" : ""));
       }
       text_.statement(indent,
-                      node.op == Op::store ? store(node) : definition(listing_.name(value), formula(node)));
+                      node.op == Op::store ? store(node) : definition(listing_.name(value), formula(value)));
     }
   }
 
@@ -184,16 +198,30 @@ class CFunction {
     if (node.size() == 1)
       return fmt::format("output[{}] = ({})({});", node.offset(), file_.dialect.byte,
                          infix(x, "&", {"255"}).text);
-    return fmt::format("{}(output + {}, {});", file_.accessor(Op::store, is_big_endian(node)), node.offset(),
-                       x.text);
+    return fmt::format("{}(output + {}, {});", accessor(node), node.offset(), in_byte_order(node, x).text);
+  }
+
+  [[nodiscard]] std::string accessor(const Node& access) const {
+    return file_.dialect.by_words() ? word_accessor(file_.prefix, program_, access)
+                                    : file_.accessor(access.op, is_big_endian(access));
+  }
+
+  [[nodiscard]] Phrase swapped(const Phrase& x) const {
+    return {fmt::format("{}_swap({})", file_.prefix, x.text)};
+  }
+
+  // An accessor that goes by bytes has put them in order already.
+  [[nodiscard]] Phrase in_byte_order(const Node& access, const Phrase& x) const {
+    return file_.dialect.by_words() && is_big_endian(access) ? swapped(x) : x;
   }
 
   [[nodiscard]] Phrase operand(Value value) const {
     if (value == no_value) return {};
-    return listing_.name(value).empty() ? formula(program_.nodes[value]) : Phrase{listing_.name(value)};
+    return listing_.name(value).empty() ? formula(value) : Phrase{listing_.name(value)};
   }
 
-  [[nodiscard]] Phrase formula(const Node& node) const {
+  [[nodiscard]] Phrase formula(Value value) const {
+    const Node& node = program_.nodes[value];
     const Phrase x = operand(node.args[0]), y = operand(node.args[1]);
     constexpr std::array gates = {"&", "|", "^"};
     switch (node.op) {
@@ -202,14 +230,14 @@ class CFunction {
                             file_.bits == 32 ? "u" : file_.dialect.suffix64)};
       case Op::load:
         if (node.size() == 1) return {fmt::format("{}[{}]", to_string(node.field()), node.offset())};
-        return {fmt::format("{}({} + {})", file_.accessor(Op::load, is_big_endian(node)),
-                            to_string(node.field()), node.offset())};
-      case Op::add: return infix(x, "+", y);
+        return in_byte_order(
+            node, {fmt::format("{}({} + {})", accessor(node), to_string(node.field()), node.offset())});
+      case Op::add: return infix(multiplied_[value] ? infix(x, "*", {"one"}) : x, "+", y);
       case Op::sub: return infix(x, "-", y);
       case Op::shl: return infix(x, "<<", {std::to_string(node.imm[0])});
       case Op::shr: return infix(x, ">>", {std::to_string(node.imm[0])});
       case Op::rotr: return {fmt::format("{}_rotr({}, {})", file_.prefix, x.text, node.imm[0])};
-      case Op::bswap: return {fmt::format("{}_swap({})", file_.prefix, x.text)};
+      case Op::bswap: return swapped(x);
       case Op::logic:
         if (gate_of(node) == Gate::invert) return complement(x);
         return infix(x, gates[static_cast<size_t>(gate_of(node))], y);
@@ -221,6 +249,7 @@ class CFunction {
   Text& text_;
   const Program& program_;
   Listing listing_;
+  std::vector<bool> multiplied_;
 };
 
 constexpr std::string_view c_legend =
@@ -281,14 +310,16 @@ std::string emit_c(const spec::Spec& spec, const Shape& shape) {
   return text.take();
 }
 
-std::string emit_opencl(const spec::Spec& spec, const Shape& shape) {
+std::string emit_opencl(const spec::Spec& spec, const Shape& shape, bool multiplier) {
   require_no_argument(spec);
   const Program program = fold_swaps(plain_program(spec, shape));
   const std::string job = identifier(spec) + "_job";
   Text text;
-  const CFile file(text, opencl, spec);
+  CFile file(text, opencl, spec);
+  file.multiplier = multiplier;
   text.heading(spec, "A kernel in OpenCL C 1.2");
   text.fact("shape", to_string(shape));
+  if (multiplier) text.fact("plan", "multiplier=1, so the argument `one` must be 1");
   text.line("");
   file.helpers({&program, 1});
   text.line("{}\n// {}", c_legend, purpose(shape));
@@ -306,12 +337,12 @@ std::string emit_opencl(const spec::Spec& spec, const Shape& shape) {
   text.line(R"(// One work item does one job. A buffer that the last line doesn't name may be null.
 __kernel void {}(
     __global const uchar *states, __global const uchar *inputs, __global const uchar *counters,
-    __global uchar *outputs, __global const uint *counts, uint jobs, uint input_stride) {{
+    __global uchar *outputs, __global const uint *counts, uint jobs, uint input_stride{}) {{
   const size_t job = get_global_id(0);
-  if (job < jobs) {}({}{});
+  if (job < jobs) {}({}{}{});
 }})",
-            function_name(spec, shape), job, arguments,
-            shape.kind == Shape::Kind::batch ? "1" : "counts[job]");
+            function_name(spec, shape), multiplier ? ", uint one" : "", job, arguments,
+            shape.kind == Shape::Kind::batch ? "1" : "counts[job]", multiplier ? ", one" : "");
   return text.take();
 }
 

@@ -19,8 +19,9 @@ std::string function_name(const spec::Spec& spec, const Shape& shape);
 // One C11 file, with a digest function, the `blocks` function, and that of the shape.
 std::string emit_c(const spec::Spec& spec, const Shape& shape = Shape::blocks());
 
-// An OpenCL C 1.2 kernel in which each work item does one job.
-std::string emit_opencl(const spec::Spec& spec, const Shape& shape);
+// An OpenCL C 1.2 kernel in which each work item does one job. With `multiplier`, the kernel adds on a GPU's
+// multiplier, and takes the number 1 as an eighth argument.
+std::string emit_opencl(const spec::Spec& spec, const Shape& shape, bool multiplier = false);
 
 // The module holds a KernelFunction named `kernel`, with the plan's width and copies.
 std::string emit_llvm(const spec::Spec& spec, const Shape& shape, const Plan& plan, Sharing sharing);

@@ -39,12 +39,10 @@ bool read_laziness(std::string_view value) {
   throw std::invalid_argument("compile: expected eager or lazy, not " + spec::quote(value));
 }
 
-// Returns whether the text names a backend.
-bool read_option_text(std::string_view text, ParsedOptions& options) {
-  constexpr std::array<std::string_view, 6> keys = {"backend", "lanes",  "threads",
-                                                    "tuned",   "device", "compile"};
+void read_values(std::span<const spec::Setting> settings, ParsedOptions& options) {
+  constexpr std::array<std::string_view, 7> keys = {"backend", "lanes",   "threads",   "tuned",
+                                                    "device",  "compile", "multiplier"};
   constexpr unsigned most_lanes = 1024, most_devices = 1024;
-  const std::vector<spec::Setting> settings = spec::read_settings(text);
   for (const auto& [key, value] : settings) {
     if (std::ranges::count(keys, key) == 0) refuse_unknown("unknown option", key, keys);
     if (key == "backend") options.backend = read_backend(value, "");
@@ -54,7 +52,6 @@ bool read_option_text(std::string_view text, ParsedOptions& options) {
     if (key == "device") options.device = spec::read_number(key, value, 0, most_devices);
     if (key == "compile") options.lazy = read_laziness(value);
   }
-  return !spec::value_of(settings, "backend").empty();
 }
 
 }  // namespace
@@ -62,10 +59,15 @@ bool read_option_text(std::string_view text, ParsedOptions& options) {
 ParsedOptions read_options(std::string_view text) {
   ParsedOptions options;
   options.lazy = !strictness_wanted();  // Tests are there to run generated code, however little they hash.
-  if (const std::string name = default_backend_name(); !read_option_text(text, options) && !name.empty()) {
+  const std::vector<spec::Setting> settings = spec::read_settings(text);
+  read_values(settings, options);
+  if (const std::string name = default_backend_name();
+      spec::value_of(settings, "backend").empty() && !name.empty()) {
     options.backend_origin = "HASHJIT_BACKEND: ";
     options.backend = read_backend(name, options.backend_origin);
   }
+  if (options.backend != Backend::opencl && !spec::value_of(settings, "multiplier").empty())
+    throw std::invalid_argument("multiplier: only the backend opencl has that plan");
   return options;
 }
 

@@ -11,6 +11,7 @@
 #include "engine/kernels/providers/opencl_provider.hpp"
 #include "engine/kernels/providers/portable.hpp"
 #include "runtime/executable.hpp"
+#include "spec/source.hpp"
 
 namespace hashjit::engine {
 namespace {
@@ -45,6 +46,14 @@ std::string backend_obstacle(const KernelSettings& host, Backend backend, const 
   if (!host.no_code.empty()) return host.no_code;
   const std::string cause = provider.obstacle(host.machine, backend, spec);
   return cause.empty() ? execution_obstacle() : cause;
+}
+
+// The one key of a device's plan, which chooses among the forms of that device.
+bool multiplier_wanted(std::string_view option_text) {
+  for (const auto& [key, value] : spec::read_settings(option_text)) {
+    if (key == "multiplier") return spec::read_number(key, value, 0, 1) != 0;
+  }
+  return false;
 }
 
 }  // namespace
@@ -87,7 +96,8 @@ Settings settle(const spec::Spec& spec, std::string_view option_text) {
   }
   settings.backend = options.backend;
   if (provider.device != nullptr) {
-    settings.device = &provider.device(options.device);
+    settings.device = multiplier_wanted(option_text) ? &opencl_device_with_multiplier(options.device)
+                                                     : &provider.device(options.device);
   } else {
     settings.kernels.backend = options.backend;
     settings.kernels.provider = provider;

@@ -83,7 +83,10 @@ TEST_CASE("no bytes are swapped only to be swapped back") {
     const spec::Spec spec = spec::parse(name + std::string(",rounds=4"));
     for (const char* shape : {"blocks", "chain", "pbkdf2", "layout:input=80/digest"}) {
       CHECK_FALSE(mentions(emit_c(spec, parse_shape(spec, shape)), "swap"));
-      CHECK_FALSE(mentions(emit_opencl(spec, parse_shape(spec, shape)), "swap"));
+      // A kernel swaps only whole words, as it loads or stores them.
+      const std::string kernel = emit_opencl(spec, parse_shape(spec, shape));
+      const std::regex at_memory(R"(_swap\((u\w+ x\)|\w+_get)|_put\(output \+ \d+, \w+_swap)");
+      CHECK_FALSE(mentions(std::regex_replace(kernel, at_memory, ""), "swap"));
     }
   }
   for (const char* name : {"sha256", "sha1", "sha512", "sm3"})

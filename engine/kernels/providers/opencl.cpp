@@ -76,7 +76,10 @@ size_t buffer_size_of(cl_device_id device) {
 
 class OpenClDevice final : public Device {
  public:
-  explicit OpenClDevice(cl_device_id id) : Device(name_of(id), buffer_size_of(id)), id_(id) {}
+  OpenClDevice(cl_device_id id, bool multiplier)
+      : Device(name_of(id) + (multiplier ? " with multiplier=1" : ""), buffer_size_of(id)),
+        id_(id),
+        multiplier_(multiplier) {}
 
  private:
   template <class Handle>
@@ -113,7 +116,8 @@ class OpenClDevice final : public Device {
 
   std::function<void(const Launch&)> compile(const spec::Spec& spec, const Shape& shape) override {
     open();
-    const std::string source = codegen::emit_opencl(spec, shape), entry = codegen::function_name(spec, shape);
+    const std::string source = codegen::emit_opencl(spec, shape, multiplier_),
+                      entry = codegen::function_name(spec, shape);
     const char* text = source.c_str();
     const auto program = create("take a kernel", cl().clReleaseProgram, cl().clCreateProgramWithSource,
                                 context_.get(), 1U, &text, nullptr);
@@ -123,6 +127,8 @@ class OpenClDevice final : public Device {
       check(status, "compile a kernel: " + build_log(program.get()));
     const auto kernel =
         create("load a kernel", cl().clReleaseKernel, cl().clCreateKernel, program.get(), entry.c_str());
+    constexpr cl_uint one = 1, place_of_one = 7;
+    if (multiplier_) check(cl().clSetKernelArg(kernel.get(), place_of_one, sizeof one, &one), "take a count");
 
     // One size for every launch, since some drivers compile anew for each.
     constexpr size_t wanted_group = 64;
@@ -173,6 +179,7 @@ class OpenClDevice final : public Device {
   }
 
   cl_device_id id_;
+  bool multiplier_;
   Owned<cl_context> context_;
   Owned<cl_command_queue> queue_;
   std::mutex launching_;  // a kernel holds its arguments
@@ -190,7 +197,7 @@ std::vector<Id> listed(const List& list) {
 
 }  // namespace
 
-std::vector<std::unique_ptr<Device>> find_opencl_devices() {
+std::vector<std::unique_ptr<Device>> find_opencl_devices(bool multiplier) {
   const std::vector<cl_platform_id> platforms = listed<cl_platform_id>(cl().clGetPlatformIDs);
   if (platforms.empty()) throw Unsupported("no OpenCL driver is installed");
   std::vector<cl_device_id> ids;
@@ -204,7 +211,7 @@ std::vector<std::unique_ptr<Device>> find_opencl_devices() {
   if (ids.empty()) throw Unsupported("the OpenCL drivers have no usable device");
   std::ranges::stable_partition(ids, is_gpu);
   std::vector<std::unique_ptr<Device>> devices;
-  for (cl_device_id id : ids) devices.push_back(std::make_unique<OpenClDevice>(id));
+  for (cl_device_id id : ids) devices.push_back(std::make_unique<OpenClDevice>(id, multiplier));
   return devices;
 }
 
