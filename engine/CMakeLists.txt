@@ -1,6 +1,6 @@
 # Compiled once, for both libraries. The optional providers come later.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/(orc|opencl)\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/(orc|opencl|opencl_calls)\\.cpp$")
 add_library(hashjit_objects OBJECT ${sources})
 hashjit_configure(hashjit_objects)
 target_include_directories(hashjit_objects PRIVATE include)

@@ -28,8 +28,11 @@ void refuse_inherited_drivers() {
     throw codegen::Unsupported("OpenCL can't be used in a child that was forked after its parent used it");
 }
 
-Device::Device(std::string name, size_t buffer_size)
-    : name_(std::move(name)), buffer_size_(buffer_size), identity_(++devices_made) {}
+Device::Device(std::string name, size_t buffer_size, size_t jobs_to_fill)
+    : name_(std::move(name)),
+      buffer_size_(buffer_size),
+      jobs_to_fill_(jobs_to_fill),
+      identity_(++devices_made) {}
 
 std::shared_ptr<DeviceKernel> Device::make_kernel(const spec::Spec& spec, const codegen::Shape& shape) {
   return {new DeviceKernel{spec, shape, compile(spec, shape)}, free_device_kernel};

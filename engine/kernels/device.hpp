@@ -23,23 +23,35 @@ struct Launch {
   std::span<const uint64_t> counters;
   std::span<const uint32_t> counts;  // of each job's blocks or iterations; none for a batch
   std::span<uint8_t> outputs;
+  bool reads_outputs = true;  // False saves their upload, where the kernel only writes them, and writes all.
 };
+
+// Waits for a launch, writes its outputs, and gives the seconds that the kernel itself ran. Where the device
+// fails, it throws and has written nothing. Call it once, or drop it to give the launch up.
+using FinishLaunch = std::function<double()>;
+// Returns once it has read all that the launch names, and leaves the device at work.
+using StartLaunch = std::function<FinishLaunch(const Launch&)>;
 
 struct DeviceKernel {
   spec::Spec spec;
   codegen::Shape shape;
-  std::function<void(const Launch&)> launch;  // waits for the outputs, and throws where the device fails
-  double compile_seconds = 0;                 // the check included
+  StartLaunch start;
+  double compile_seconds = 0;  // the check included
+
+  // Starts and finishes.
+  double launch(const Launch& work) const { return start(work)(); }  // NOLINT(modernize-use-nodiscard)
 };
 
 class Device {
  public:
-  Device(std::string name, size_t buffer_size);
+  Device(std::string name, size_t buffer_size, size_t jobs_to_fill = 1024);
   virtual ~Device() = default;
 
   [[nodiscard]] const std::string& name() const { return name_; }
   // The most bytes for one of a launch's buffers.
   [[nodiscard]] size_t buffer_size() const { return buffer_size_; }
+  // So many jobs at once keep every part of the device busy.
+  [[nodiscard]] size_t jobs_to_fill() const { return jobs_to_fill_; }
   // No two devices of a process ever have the same, though one may take another's address.
   [[nodiscard]] uint64_t identity() const { return identity_; }
 
@@ -48,10 +60,10 @@ class Device {
   [[nodiscard]] KernelReport report(const DeviceKernel& kernel, Backend backend) const;
 
  private:
-  virtual std::function<void(const Launch&)> compile(const spec::Spec& spec, const codegen::Shape& shape) = 0;
+  virtual StartLaunch compile(const spec::Spec& spec, const codegen::Shape& shape) = 0;
 
   std::string name_;
-  size_t buffer_size_;
+  size_t buffer_size_, jobs_to_fill_;
   uint64_t identity_;
 };
 

@@ -31,6 +31,8 @@ struct Chains {
   // final. False gives the chain up.
   std::function<bool(size_t chain, bool at_end)> is_wanted = nullptr;
   Progress* progress = nullptr;  // in place of the hash's own
+  // If set, a device calls this each time that it has asked `is_wanted` about all the chains of a launch.
+  std::function<void()> after_asking = nullptr;
 };
 
 // Checks the fields that the ladder's shape uses, for a job to each result, and returns only those.

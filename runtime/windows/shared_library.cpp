@@ -8,6 +8,8 @@
 namespace hashjit::runtime {
 
 void* open_library(const char* name, std::string& cause) {
+  // Another system's path would name a folder that any user may create.
+  if (name[0] == '/') return nullptr;
   const HMODULE library = LoadLibraryExA(name, nullptr, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS);
   if (library == nullptr)
     cause = name + (": " + std::system_category().message(static_cast<int>(GetLastError())));

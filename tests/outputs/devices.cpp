@@ -35,23 +35,35 @@ class StandIn final : public engine::Device {
   }
 
   std::function<void(const Launch&)> after_launch = [](const Launch&) {};
+  double seconds_an_iteration = 0;  // as it reports them
   size_t compiled = 0;
 
  private:
-  std::function<void(const Launch&)> compile(const spec::Spec& spec, const Shape& shape) override {
+  engine::StartLaunch compile(const spec::Spec& spec, const Shape& shape) override {
     ++compiled;
-    return [=, this](const Launch& launch) {
-      const size_t input = launch.inputs.size() / launch.jobs, output = launch.outputs.size() / launch.jobs;
-      for (size_t job = 0; job < launch.jobs; ++job) {
-        const codegen::Lane lane{launch.states.data() + (shape == Shape::blocks() ? job * output : 0),
-                                 launch.inputs.data() + job * input,
-                                 shape.has_counter() ? &launch.counters[job] : nullptr,
-                                 &launch.outputs[job * output]};
-        engine::run_portably(spec, shape, &lane, 1,
-                             shape.kind == Shape::Kind::batch ? 1 : launch.counts[job]);
-      }
+    return [=, this](Launch launch) -> engine::FinishLaunch {
+      const std::span<uint8_t> out = launch.outputs;
+      Bytes results = launch.reads_outputs ? Bytes(out.begin(), out.end()) : Bytes(out.size());
+      launch.outputs = results;
+      run(spec, shape, launch);
       after_launch(launch);
+      const double seconds = launch.counts.empty() ? 0 : seconds_an_iteration * launch.counts[0];
+      return [=] {
+        std::ranges::copy(results, out.begin());
+        return seconds;
+      };
     };
+  }
+
+  static void run(const spec::Spec& spec, const Shape& shape, const Launch& launch) {
+    const size_t input = launch.inputs.size() / launch.jobs, output = launch.outputs.size() / launch.jobs;
+    for (size_t job = 0; job < launch.jobs; ++job) {
+      const codegen::Lane lane{launch.states.data() + (shape == Shape::blocks() ? job * output : 0),
+                               launch.inputs.data() + job * input,
+                               shape.has_counter() ? &launch.counters[job] : nullptr,
+                               &launch.outputs[job * output]};
+      engine::run_portably(spec, shape, &lane, 1, shape.kind == Shape::Kind::batch ? 1 : launch.counts[job]);
+    }
   }
 };
 
@@ -179,14 +191,11 @@ TEST_CASE("a device refuses a user's layout with a secret or a decimal counter")
 TEST_CASE("launches stay short on a slow device") {
   StandIn device(4096);
   uint32_t longest = 0;
-  device.after_launch = [&](const Launch& launch) {
-    longest = std::max(longest, launch.counts[0]);
-    std::this_thread::sleep_for(std::chrono::milliseconds(launch.counts[0]));
-  };
+  device.after_launch = [&](const Launch& launch) { longest = std::max(longest, launch.counts[0]); };
+  device.seconds_an_iteration = 0.003;
   Bytes value(16);
   chain(device.hasher("md5"), value, 400);
-  CHECK(longest > 1);
-  CHECK(longest <= 50);
+  CHECK(longest == 17);
 }
 
 TEST_CASE("a device that fails midway leaves values and messages as they were") {

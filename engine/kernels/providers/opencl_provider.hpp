@@ -1,4 +1,4 @@
-// The OpenCL provider, which offers devices. Only opencl.cpp needs OpenCL itself.
+// The OpenCL provider, which offers devices. Only opencl.cpp and opencl_calls.cpp need OpenCL itself.
 #pragma once
 
 #include <memory>

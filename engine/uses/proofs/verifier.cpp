@@ -1,6 +1,7 @@
 // Each segment starts from the checkpoint before it, so a batch of segments is a set of independent
 // chains. Long ones are watched, and checked as they end. For short ones that would take longer than the
 // hashing, so all their chains run, then all their mixins, and then all are compared.
+// A device does the mixins of the watched chains that end in one launch as a batch too.
 #include "engine/uses/proofs/verifier.hpp"
 
 #include <algorithm>
@@ -18,8 +19,14 @@
 namespace hashjit::engine {
 namespace {
 
-constexpr size_t batch_segments = 4096;
 constexpr uint64_t most_iterations_unwatched = 64;  // a segment, on average
+
+// A device gets two sets of chains that each fill it, so that it hashes one while the other is copied.
+size_t segments_in_a_batch(const Hasher& hasher) {
+  constexpr size_t least = 4096, most = size_t{1} << 19;
+  const Device* const device = hasher.settings().device;
+  return device != nullptr ? std::clamp(2 * device->jobs_to_fill(), least, most) : least;
+}
 
 size_t lanes_in_all(const Effort& effort) {
   return effort.kernel != nullptr ? effort.threads * effort.kernel->lanes : 0;
@@ -29,7 +36,10 @@ size_t lanes_in_all(const Effort& effort) {
 class SegmentBatch {
  public:
   SegmentBatch(const Hasher& hasher, Progress& progress)
-      : hasher_(hasher), progress_(progress), size_(hasher.spec().digest_size()) {
+      : hasher_(hasher),
+        progress_(progress),
+        size_(hasher.spec().digest_size()),
+        most_(segments_in_a_batch(hasher)) {
     make_room();
   }
 
@@ -40,6 +50,7 @@ class SegmentBatch {
   }
 
   [[nodiscard]] size_t size() const { return count_; }
+  [[nodiscard]] bool is_full() const { return count_ == most_; }
 
   void add(const ProofSegment& segment) {
     if (count_ == iterations_.size()) make_room();
@@ -59,6 +70,7 @@ class SegmentBatch {
         .values = values_.data(), .iterations = iterations_.data(), .count = count_, .progress = &progress_};
     if (work_ > most_iterations_unwatched * count_)
       chains.is_wanted = [this](size_t index, bool at_end) { return is_wanted(index, at_end); };
+    chains.after_asking = [this] { check_ended_mixins(); };
     const Effort effort = run_chains(hasher_, hasher_.ladder(Hasher::Use::chain), chains);
     if (!chains.is_wanted) check_all_ends();
     return effort;
@@ -90,7 +102,7 @@ class SegmentBatch {
 
   // The room grows, so that a proof of a few segments doesn't pay for a whole batch.
   void make_room() {
-    const size_t room = std::max<size_t>(16, 4 * count_);
+    const size_t room = std::clamp<size_t>(4 * count_, 16, most_);
     iterations_.resize(room);
     notes_.resize(room);
     checkpoints_.resize((room + 1) * size_);
@@ -112,18 +124,45 @@ class SegmentBatch {
     for (size_t i = 0; i < count_; ++i) {
       if (notes_[i].pair != unmixed) runtime::copy_short(value(i), size_, pair(i));
     }
-    const hashjit_part pairs{.data = pairs_.data(), .size = 2 * size_, .stride = 2 * size_};
-    hash_batch(hasher_, plain_batch({&pairs, 1}, mixins_, digest_cut(hasher_.spec()), mixed_.data()));
+    mix(pairs_.data(), mixins_);
     if (mixins_ == count_) return;
     for (size_t i = 0; i < count_; ++i) {
       if (notes_[i].pair != unmixed) runtime::copy_short(&mixed_[notes_[i].pair * size_], size_, value(i));
     }
   }
 
+  // Writes `mixed_`. The outer call keeps the batch from reporting progress of its own.
+  void mix(const uint8_t* pairs, size_t count) {
+    const Call outer(hasher_, {});
+    const hashjit_part part{.data = pairs, .size = 2 * size_, .stride = 2 * size_};
+    Batch batch = plain_batch({&part, 1}, count, digest_cut(hasher_.spec()), mixed_.data());
+    batch.outer = &outer;
+    hash_batch(hasher_, batch);
+  }
+
   bool is_wanted(size_t index, bool at_end) {
     if (index >= first_bad_.load(std::memory_order_relaxed)) return false;
-    if (at_end && !reaches_checkpoint(index)) give_up_from(index);
+    if (at_end && notes_[index].pair != unmixed && hasher_.settings().device != nullptr) {
+      ended_.push_back(index);
+    } else if (at_end && !reaches_checkpoint(index)) {
+      give_up_from(index);
+    }
     return true;
+  }
+
+  void check_ended_mixins() {
+    if (ended_.empty()) return;
+    std::vector<uint8_t> pairs;
+    for (const size_t index : ended_) {
+      runtime::copy_short(value(index), size_, pair(index));
+      pairs.insert(pairs.end(), pair(index), pair(index) + 2 * size_);
+    }
+    mix(pairs.data(), ended_.size());
+    for (size_t i = 0; i < ended_.size(); ++i) {
+      if (std::memcmp(&mixed_[i * size_], checkpoint(ended_[i]), size_) != 0) give_up_from(ended_[i]);
+    }
+    progress_.add(ended_.size());
+    ended_.clear();
   }
 
   bool reaches_checkpoint(size_t index) {
@@ -145,6 +184,7 @@ class SegmentBatch {
   const Hasher& hasher_;
   Progress& progress_;
   size_t size_;  // of a digest
+  size_t most_;  // segments
   size_t count_ = 0, mixins_ = 0;
   uint64_t work_ = 0;                 // iterations in all
   std::vector<uint64_t> iterations_;  // of each chain, so without a mixin's
@@ -152,6 +192,7 @@ class SegmentBatch {
   std::vector<uint8_t> checkpoints_;  // the start, and then each segment's
   std::vector<uint8_t> values_;
   std::vector<uint8_t> pairs_, mixed_;  // for each mixin: a value and the mixin; their digest
+  std::vector<size_t> ended_;           // on a device: segments that lack only their mixin
   std::atomic<size_t> first_bad_ = 0;
 };
 
@@ -171,7 +212,7 @@ class SegmentChecker {
   bool add(const ProofSegment& segment) {
     add_within_limit(claimed_, segment.iterations, segment.line, limits_);
     batch_.add(segment);
-    return batch_.size() < batch_segments || check_batch();
+    return !batch_.is_full() || check_batch();
   }
   bool catch_up() {
     if (batch_.size() != 0 && !check_batch()) return false;
