@@ -27,6 +27,8 @@ struct EmitOptions {
 
 codegen::Shape shape_to_emit(const spec::Spec& spec, const EmitOptions& options) {
   codegen::Shape shape = codegen::parse_shape(spec, options.shape);
+  if (shape.has_decimal() && shape.kind != codegen::Shape::Kind::search)
+    throw codegen::Unsupported("emitted code takes no decimal counter, but for a search");
   codegen::require_unrollable(spec, shape, "emitted code");
   return shape;
 }
@@ -65,8 +67,8 @@ std::string source_text(const spec::Spec& spec, const EmitOptions& options) {
   if (!options.arch.empty() || !hash.backend.empty() || hash.lanes != 0)
     throw std::invalid_argument("--arch, --backend and --lanes are for --as asm, bin and ir");
   const codegen::Shape shape = shape_to_emit(spec, options);
-  if (shape.kind == codegen::Shape::Kind::search)
-    throw std::invalid_argument("the shape search is for --as asm, bin and ir");
+  if (shape.kind == codegen::Shape::Kind::search && options.form != "opencl")
+    throw std::invalid_argument("the shape search is for --as asm, bin, ir and opencl");
   if (options.form == "c") return codegen::emit_c(spec, shape);
   if (options.form == "opencl") return codegen::emit_opencl(spec, shape, options.multiplier);
   if (shape != codegen::Shape::blocks())

@@ -274,7 +274,6 @@ bool is_long(const spec::Spec& spec, const Shape& shape) {
 }
 
 void require_unrollable(const spec::Spec& spec, const Shape& shape, std::string_view user) {
-  if (shape.has_decimal()) throw Unsupported(std::string(user) + " takes no decimal counter");
   if (needs_tree(spec, shape)) {
     throw Unsupported(std::string(user) +
                       " unrolls one chunk of a tree: at most 1,024 bytes, and a digest of 256 bits");

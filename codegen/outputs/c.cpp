@@ -26,6 +26,8 @@ struct Dialect {
 };
 constexpr Dialect c11 = {"uint8_t", "uint32_t", "uint64_t", "ull", "", "uint64_t"};
 constexpr Dialect opencl = {"uchar", "uint", "ulong", "ul", "__global ", "uint"};
+// A search's function works on the work item's own copies.
+constexpr Dialect opencl_private = {"uchar", "uint", "ulong", "ul", "", "uint"};
 
 // The helpers that a file's functions call, and the names and types that they all use.
 struct CFile {
@@ -265,9 +267,28 @@ std::string_view purpose(const Shape& shape) {
     case Shape::Kind::batch:
       return "Hashes `count` messages, whose inputs, counters and outputs lie back to back.";
     case Shape::Kind::chain: return "Replaces the digest at `output` `count` times.";
+    case Shape::Kind::search: return "Tries `count` counters, and writes how many miss before the first hit.";
     default:
       return "Chains `count` HMACs from the inner and outer states. `output` is U, then the xor of every U.";
   }
+}
+
+// What a work item gives the shape's function, in OpenCL C.
+std::string job_arguments(const Shape& shape, const Program& program) {
+  const bool shares_state = shape.kind == Shape::Kind::batch || shape.kind == Shape::Kind::chain;
+  std::string arguments;
+  for (const Field field : all_fields) {
+    const size_t size = program.region(field).size;
+    if (size == 0) continue;
+    arguments += to_string(field);
+    if (shape.kind != Shape::Kind::search) {
+      const std::string stride = field == Field::input ? "input_stride" : std::to_string(size);
+      arguments += field == Field::state && shares_state ? "s" : "s + job * " + stride;
+    }
+    arguments += ", ";
+  }
+  if (shape.kind == Shape::Kind::search) return arguments + "count";
+  return arguments + (shape.kind == Shape::Kind::batch ? "1" : "counts[job]");
 }
 
 void require_no_argument(const spec::Spec& spec) {
@@ -315,7 +336,8 @@ std::string emit_opencl(const spec::Spec& spec, const Shape& shape, bool multipl
   const Program program = fold_swaps(plain_program(spec, shape));
   const std::string job = identifier(spec) + "_job";
   Text text;
-  CFile file(text, opencl, spec);
+  const bool is_search = shape.kind == Shape::Kind::search;
+  CFile file(text, is_search ? opencl_private : opencl, spec);
   file.multiplier = multiplier;
   text.heading(spec, "A kernel in OpenCL C 1.2");
   text.fact("shape", to_string(shape));
@@ -325,24 +347,22 @@ std::string emit_opencl(const spec::Spec& spec, const Shape& shape, bool multipl
   text.line("{}\n// {}", c_legend, purpose(shape));
   CFunction(file, spec, shape, program).print("static " + file.signature(program, job));
 
-  const bool shares_state = shape.kind == Shape::Kind::batch || shape.kind == Shape::Kind::chain;
-  std::string arguments;
-  for (const Field field : all_fields) {
-    const size_t size = program.region(field).size;
-    if (size == 0) continue;
-    const std::string stride = field == Field::input ? "input_stride" : std::to_string(size);
-    arguments += fmt::format("{}s{}, ", to_string(field),
-                             field == Field::state && shares_state ? "" : " + job * " + stride);
-  }
-  text.line(R"(// One work item does one job. A buffer that the last line doesn't name may be null.
+  text.line(R"(// {}
 __kernel void {}(
     __global const uchar *states, __global const uchar *inputs, __global const uchar *counters,
     __global uchar *outputs, __global const uint *counts, uint jobs, uint input_stride{}) {{
-  const size_t job = get_global_id(0);
-  if (job < jobs) {}({}{}{});
-}})",
-            function_name(spec, shape), multiplier ? ", uint one" : "", job, arguments,
-            shape.kind == Shape::Kind::batch ? "1" : "counts[job]", multiplier ? ", one" : "");
+  const size_t job = get_global_id(0);)",
+            is_search ? "One work item tries one run of counters. All work items share every buffer."
+                      : "One work item does one job. A buffer that the last line doesn't name may be null.",
+            function_name(spec, shape), multiplier ? ", uint one" : "");
+  const std::string call =
+      fmt::format("{}({}{})", job, job_arguments(shape, program), multiplier ? ", one" : "");
+  if (is_search) {
+    write_opencl_search(text, program.regions, call);
+  } else {
+    text.line("  if (job < jobs) {};", call);
+  }
+  text.line("}}");
   return text.take();
 }
 

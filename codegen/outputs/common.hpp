@@ -68,4 +68,8 @@ Program without_loop(Program program);
 // and `out`.
 void write_c_digest(Text& text, const spec::Spec& spec, std::string_view head);
 
+// Writes the statements of a search's OpenCL kernel, in which `job` numbers the work item. `call` runs the
+// shape's function on private arrays that have the fields' names, for `count` counters.
+void write_opencl_search(Text& text, const Regions& regions, std::string_view call);
+
 }  // namespace hashjit::codegen

@@ -6,6 +6,7 @@
 
 #include "engine/kernels/lane_buffers.hpp"
 #include "engine/kernels/providers/portable.hpp"
+#include "engine/kernels/search_launch.hpp"
 
 namespace hashjit::engine {
 namespace {
@@ -16,6 +17,20 @@ bool write_the_same(LaneBuffers actual, const auto& run_reference, const auto& r
   run_reference(expected.lanes());
   run_kernel(actual);
   return actual.guarded_outputs == expected.guarded_outputs;
+}
+
+// Each lane has a hit among its first three counters. Short runs share those among work items, and a long one
+// carries in the kernel's loop.
+bool searches_the_same(const DeviceKernel& kernel) {
+  constexpr uint32_t count = 4;
+  LaneBuffers buffers(kernel.spec, kernel.shape, 3, count);
+  return std::ranges::all_of(buffers.lanes(), [&](codegen::Lane lane) {
+    uint64_t misses = 0;
+    lane.output = reinterpret_cast<uint8_t*>(&misses);
+    run_portably(kernel.spec, kernel.shape, &lane, 1, count);
+    return launch_search(kernel, lane, count, 2).misses == misses &&
+           launch_search(kernel, lane, count, codegen::Counter::decimal_lap).misses == misses;
+  });
 }
 
 }  // namespace
@@ -33,6 +48,7 @@ bool agrees_with_portable(const spec::Spec& spec, const codegen::Shape& shape, c
 }
 
 bool agrees_with_portable(const DeviceKernel& kernel) {
+  if (kernel.shape.kind == codegen::Shape::Kind::search) return searches_the_same(kernel);
   constexpr size_t jobs = 3;
   // On a device each job has its own count, but a job of a batch is always one message.
   const bool batch = kernel.shape.kind == codegen::Shape::Kind::batch;

@@ -187,9 +187,10 @@ std::string explain_as_json(const Hasher& hasher, const std::vector<Shape>& shap
 
 std::vector<KernelReport> report(const Hasher& hasher, const Shape& shape) {
   Device* const device = hasher.settings().device;
-  if (device != nullptr && (shape.kind == Shape::Kind::chain || shape.kind == Shape::Kind::batch)) {
+  const bool suits_a_device = shape.kind == Shape::Kind::chain || shape.kind == Shape::Kind::search ||
+                              (shape.kind == Shape::Kind::batch && !shape.has_decimal());
+  if (device != nullptr && suits_a_device)
     return {device->report(*hasher.device_kernel(shape), hasher.settings().backend)};
-  }
   const bool has_messages = hasher.settings().kernels.provider.is_native;
   if (shape.kind == Shape::Kind::messages && !has_messages) return report(hasher, Shape::blocks());
   // A host that has explained `blocks` may forbid compiling, and then hash any messages.

@@ -26,8 +26,7 @@ using DevicePiece = std::function<std::optional<Launch>(uint64_t slice)>;
 
 size_t jobs_in_a_piece(const Device& device, const DeviceKernel& kernel, size_t count) {
   const spec::Spec& spec = kernel.spec;
-  // One iteration of every job is the shortest launch. A slow GPU does this many rounds in about 10 ms.
-  const size_t most_rounds = std::max(size_t{1} << 25, 1024 * device.jobs_to_fill());
+  const size_t most_rounds = rounds_in_a_first_launch(device);  // which has one iteration of every job
   const size_t rounds = spec.rounds * codegen::block_count(spec, kernel.shape);
   // A batch's time goes to copying, and smaller pieces let more of that overlap.
   const bool is_batch = kernel.shape.kind == Shape::Kind::batch;
@@ -39,12 +38,11 @@ size_t jobs_in_a_piece(const Device& device, const DeviceKernel& kernel, size_t 
   return std::max<size_t>(1, std::min({share, most_rounds / rounds, room / bytes}));
 }
 
-// The slice that follows a launch whose kernel ran for `seconds`. Copies and the driver's delays aren't in
-// that time, since no shorter slice would lessen them.
+// The slice that follows a launch whose kernel ran for `seconds`.
 uint64_t slice_after(std::span<const uint32_t> counts, double seconds) {
-  constexpr double wanted_seconds = 0.05, most_growth = 4, longest = 1 << 20;
+  constexpr double longest = 1 << 20;
   if (counts.empty()) return 1;
-  const double growth = wanted_seconds / std::max(seconds, wanted_seconds / most_growth);
+  const double growth = growth_after(seconds);
   return static_cast<uint64_t>(std::clamp(std::ceil(std::ranges::max(counts) * growth), 1.0, longest));
 }
 
@@ -215,6 +213,16 @@ void run_digests(const Call& call, const Shape& shape, size_t count, uint8_t* ou
 }
 
 }  // namespace
+
+// A slow GPU does this many in about 10 ms.
+size_t rounds_in_a_first_launch(const Device& device) {
+  return std::max(size_t{1} << 25, 1024 * device.jobs_to_fill());
+}
+
+double growth_after(double seconds) {
+  constexpr double wanted_seconds = 0.05, most_growth = 4;
+  return wanted_seconds / std::max(seconds, wanted_seconds / most_growth);
+}
 
 void chains_on_device(const Call& call, const Chains& chains) {
   const runtime::NoCancellation no_cancellation;

@@ -7,6 +7,12 @@
 
 namespace hashjit::engine {
 
+// The most work for a launch that no timing has gone before.
+size_t rounds_in_a_first_launch(const Device& device);
+// The factor from a launch's work to the next one's, where its kernel ran for `seconds`. Copies and the
+// driver's delays aren't in that time, since no shorter launch would lessen them.
+double growth_after(double seconds);
+
 void chains_on_device(const Call& call, const Chains& chains);
 void layout_on_device(const Call& call, const codegen::Shape& shape, const JobInputs& jobs, size_t count,
                       uint8_t* out);

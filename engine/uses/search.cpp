@@ -3,7 +3,8 @@
 // A search goes in stages, each of which is one Call on one ladder. The first is as long as the mask makes a
 // hit likely, so an easy search starts no threads and compiles nothing. A stage is cut into runs of
 // neighbouring counters, and each lane of a kernel tries one run. Threads take the runs in order, and skip
-// only those beyond a known hit, so neither lanes nor threads can change the result.
+// only those beyond a known hit, so neither lanes nor threads can change the result. On a device, each
+// work item tries one run.
 #include <algorithm>
 #include <atomic>
 #include <bit>
@@ -12,6 +13,7 @@
 #include <utility>
 
 #include "engine/kernels/cache.hpp"
+#include "engine/run/device_search.hpp"
 #include "engine/run/lanes.hpp"
 #include "engine/uses/layouts.hpp"
 #include "engine/uses/status.hpp"
@@ -32,6 +34,7 @@ class CounterSearch {
         states_(shape_.midstates_size(spec_) + spec_.state_size()),
         bytes_(layout.ladder->blocks() * spec_.block_size() + 2 * spec_.digest_size()) {
     constexpr size_t stack_to_gather = 4096;
+    shape_.kind = Shape::Kind::search;
     choose_compared(mask);
     runtime::without_traces(stack_to_gather, [&] { gather_input(job); });
     std::copy_n(mask + shape_.compared_from, shape_.compared_size, input_end_);
@@ -42,11 +45,15 @@ class CounterSearch {
   [[nodiscard]] std::optional<uint64_t> find(uint64_t first, uint64_t count) const {
     const double blocks = static_cast<double>(count) * static_cast<double>(block_count(spec_, shape_));
     Progress progress(hasher_.settings().progress, blocks < 0x1p63 ? static_cast<uint64_t>(blocks) : 0);
+    DeviceSearch device(hasher_, progress);
     for (int stage_bits = std::max(mask_bits_, 8); count != 0;) {
       const uint64_t stage = uint64_t{1} << std::min(stage_bits, 40);
       const size_t digits = shape_.has_decimal() ? Counter::digits_in(first) : Counter::max_digits;
       const uint64_t size = std::min(std::min(stage, count) - 1, Counter::highest_with(digits) - first) + 1;
-      const uint64_t misses = run_stage(*ladder_for(digits), first, size, progress);
+      const Shape shape = shape_.with_digits(digits);
+      const uint64_t misses = suits_the_device(shape, digits)
+                                  ? device.run_stage(shape, {states_.data(), input_, &first}, size)
+                                  : run_stage(*ladder_for(shape), first, size, progress);
       if (misses < size) return first + misses;
       first += size;
       count = first != 0 ? count - size : 0;
@@ -109,10 +116,15 @@ class CounterSearch {
     if ((parts[0].size -= size) == 0) parts.erase(parts.begin());
   }
 
+  // Each count of digits has its own kernel, and the CPU tries a million counters sooner than a driver
+  // compiles.
+  [[nodiscard]] bool suits_the_device(const Shape& shape, size_t digits) const {
+    constexpr size_t least_digits = 7;
+    return hasher_.settings().device != nullptr && (shape == shape_ || digits >= least_digits);
+  }
+
   // A long layout has no kernel of its own, so it stays a batch.
-  [[nodiscard]] std::shared_ptr<const Ladder> ladder_for(size_t digits) const {
-    Shape shape = shape_.with_digits(digits);
-    shape.kind = Shape::Kind::search;
+  [[nodiscard]] std::shared_ptr<const Ladder> ladder_for(Shape shape) const {
     if (is_long(spec_, shape)) shape = {Shape::Kind::batch, shape.messages};
     return find_ladder({spec_, shape, hasher_.settings().kernels, is_keyed_});
   }
@@ -122,8 +134,7 @@ class CounterSearch {
     const bool gives_digests = ladder.key().shape.kind == Shape::Kind::batch;
     const bool has_decimal = shape_.has_decimal();
     // Short runs repeat the work before the kernel's loop, and long ones go far beyond the hit.
-    auto run = static_cast<uint64_t>(gives_digests ? 1 : std::min(std::sqrt(count), 5000.0));
-    while (Counter::decimal_lap % run != 0) --run;
+    const uint64_t run = gives_digests ? 1 : run_within(std::min(std::sqrt(count), 5000.0));
     // Runs start at multiples of their length, but for the first.
     const uint64_t skipped = first % run;
     const auto start_of = [&](size_t job) { return std::max(job * run, skipped) - skipped; };

@@ -179,13 +179,11 @@ TEST_CASE("a device unrolls a long layout of up to 16 blocks, and refuses more")
   CHECK_THROWS_WITH_AS((void)hasher.device_kernel(Shape::fixed(1016)), cause, codegen::Unsupported);
 }
 
-TEST_CASE("a device refuses a user's layout with a secret or a decimal counter") {
+TEST_CASE("a device refuses a user's layout with a secret") {
   StandIn device(4096);
   const Hasher hasher = device.hasher("md5");
   const Shape shape = codegen::parse_shape(hasher.spec(), "layout:secret=4,input=4");
   CHECK(mentions(failure([&] { (void)hasher.layout_ladder(shape); }), "can't keep a layout's secret"));
-  const Shape decimal = codegen::parse_layout(hasher.spec(), "input=4,counter=dec");
-  CHECK(mentions(failure([&] { (void)hasher.layout_ladder(decimal); }), "takes no decimal counter"));
 }
 
 TEST_CASE("launches stay short on a slow device") {
