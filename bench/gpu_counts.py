@@ -33,6 +33,8 @@ typedef unsigned long ulong;
 #define __global
 #define __kernel extern "C" __global__
 #define get_global_id(dimension) ((size_t)blockIdx.x * blockDim.x + threadIdx.x)
+#define upsample(high, low) ((ulong)(high) << 32 | (low))
+#define cl_nv_pragma_unroll
 template <int size> struct Bytes { uchar bytes[size]; };
 template <class To, class From> To as(From from) { To to; memcpy(&to, &from, sizeof to); return to; }
 #define as_uint as<uint>
@@ -92,7 +94,8 @@ def row(loop: Counter[str]) -> str:
     def count(pattern: str) -> int:
         return sum(number for name, number in loop.items() if re.match(pattern, name))
 
-    # A product of 64 bits takes two turns. An instruction that no other unit is known to take is the ALU's.
+    # A product of 64 bits takes two turns. The ALU takes all but products, uniform work, memory and branches.
+    # VIADD, which adds a constant, is taken to run on the multiplier.
     multiplier = count("IMAD|VIADD") + count(r"IMAD\.(WIDE|HI)")
     alu = loop.total() - count("IMAD|VIADD|U|LD|ST|BRA|NOP")
     clocks = max(loop.total() / ISSUE_LANES, alu / PIPE_LANES, multiplier / PIPE_LANES)

@@ -77,13 +77,18 @@ struct CFile {
         text.line("}}\n");
       }
     }
-    if (uses(Op::bswap) || (dialect.by_words() && (uses(Op::load, true) || uses(Op::store, true)))) {
+    const bool is_opencl = dialect.word64 == opencl.word64;
+    const bool swaps =
+        uses(Op::bswap) || (dialect.by_words() && (uses(Op::load, true) || uses(Op::store, true)));
+    if (swaps && is_opencl) {
+      write_permuting_swap(text, prefix, bits);
+    } else if (swaps) {
       text.line("static inline {0} {1}_swap({0} x) {{", word, prefix);
       for_bytes([&](unsigned i, const char* start, const char* end) {
         text.line("  {} (x >> {} & 255) << {}{}", start, 8 * i, bits - 8 - 8 * i, end);
       });
     }
-    if (uses(Op::rotr) && bits == 64 && dialect.word64 == opencl.word64) {
+    if (uses(Op::rotr) && bits == 64 && is_opencl) {
       write_wide_rotation(text, prefix);
     } else if (uses(Op::rotr)) {
       text.line("static inline {0} {1}_rotr({0} x, int n) {{ return x >> n | x << ({2} - n); }}\n", word,

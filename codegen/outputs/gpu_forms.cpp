@@ -50,6 +50,28 @@ void write_word_accessors(Text& text, std::string_view prefix, const Program& pr
   putter("put_unaligned", fmt::format("vstore{0}(as_uchar{0}(x), 0, p)", size));
 }
 
+// NVIDIA's compiler finds no permute in shifts or in a shuffle of bytes, and takes seven instructions. Only
+// its driver has the extension that the text asks for.
+void write_permuting_swap(Text& text, std::string_view prefix, unsigned word_bits) {
+  text.line(R"(static inline uint {}_swap{}(uint x) {{
+#ifdef cl_nv_pragma_unroll
+  uint result;
+  asm("prmt.b32 %0, %1, 0, 0x0123;" : "=r"(result) : "r"(x));
+  return result;
+#else
+  return as_uint(as_uchar4(x).s3210);
+#endif
+}}
+)",
+            prefix, word_bits == 32 ? "" : "_half");
+  if (word_bits == 32) return;
+  text.line(R"(static inline ulong {0}_swap(ulong x) {{
+  return upsample({0}_swap_half((uint)x), {0}_swap_half((uint)(x >> 32)));
+}}
+)",
+            prefix);
+}
+
 // NVIDIA's compiler makes two funnel shifts of the plain form, and does worse with halves.
 void write_wide_rotation(Text& text, std::string_view prefix) {
   text.line(R"(#ifdef cl_amd_media_ops
@@ -66,10 +88,12 @@ static inline ulong {0}_rotr(ulong x, int n) {{ return x >> n | x << (64 - n); }
 }
 
 // The multiplier and the ALU are equally fast, and a GPU can issue enough for both. So an addition goes to
-// the multiplier unless that has had more work so far.
+// the multiplier unless that has had more work so far. The printer multiplies the left term, since a compiler
+// would take `one` out of two products in one sum.
 std::vector<bool> additions_for_multiplier(const Program& program) {
-  constexpr double gate = 0.5;                               // One instruction has the logic of three inputs.
-  const double product = program.word_bits == 32 ? 1 : 1.5;  // Three turns stand for the ALU's two.
+  constexpr double gate = 0.5;  // One instruction has the logic of three inputs.
+  // A sum of 64 bits takes four or five turns, where the ALU takes two.
+  const double product = program.word_bits == 32 ? 1 : 2.25;
   std::vector<bool> chosen(program.nodes.size());
   double alu = 0;
   double multiplier = 0;

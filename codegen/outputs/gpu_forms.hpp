@@ -16,10 +16,13 @@ std::string word_accessor(std::string_view prefix, const Program& program, const
 // Defines the accessors that the program needs.
 void write_word_accessors(Text& text, std::string_view prefix, const Program& program);
 
+// Defines the helper `PREFIX_swap`.
+void write_permuting_swap(Text& text, std::string_view prefix, unsigned word_bits);
+
 // Defines the helper `PREFIX_rotr` for words of 64 bits.
 void write_wide_rotation(Text& text, std::string_view prefix);
 
-// Marks the additions to be written as `x * one + y`.
+// Marks the additions that go to the multiplier.
 std::vector<bool> additions_for_multiplier(const Program& program);
 
 }  // namespace hashjit::codegen

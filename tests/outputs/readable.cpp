@@ -85,7 +85,7 @@ TEST_CASE("no bytes are swapped only to be swapped back") {
       CHECK_FALSE(mentions(emit_c(spec, parse_shape(spec, shape)), "swap"));
       // A kernel swaps only whole words, as it loads or stores them.
       const std::string kernel = emit_opencl(spec, parse_shape(spec, shape));
-      const std::regex at_memory(R"(_swap\((u\w+ x\)|\w+_get)|_put\(output \+ \d+, \w+_swap)");
+      const std::regex at_memory(R"(_swap_half|_swap\((u\w+ x\)|\w+_get)|_put\(output\s+\+ \d+, \w+_swap)");
       CHECK_FALSE(mentions(std::regex_replace(kernel, at_memory, ""), "swap"));
     }
   }
