@@ -327,9 +327,11 @@ TEST_CASE("the command lists and picks devices, and names a missing or failing o
   const std::string on_device = chain + " --backend opencl",
                     refusal = "status 2: hashjit: can't use the backend opencl: ";
   CHECK(folder.run(on_device + " --device 99").starts_with(refusal + "there is no device 99: 1 is "));
-  CHECK(folder.run("mkdir none; OCL_ICD_VENDORS=$PWD/none" + on_device) ==
-        refusal + "no OpenCL driver is installed\n");
-  CHECK(!mentions(folder.run("OCL_ICD_VENDORS=$PWD/none hashjit list"), "opencl"));
+  // An empty file hides any driver of NVIDIA's, which is found without the loader.
+  const std::string hidden = "LD_LIBRARY_PATH=$PWD:$LD_LIBRARY_PATH OCL_ICD_VENDORS=$PWD/none";
+  folder.write("libnvidia-opencl.so.1", "");
+  CHECK(folder.run("mkdir none; " + hidden + on_device) == refusal + "no OpenCL driver is installed\n");
+  CHECK(!mentions(folder.run(hidden + " hashjit list"), "opencl"));
 
   // PoCL alone, with two devices.
   const std::string pocl = "OCL_ICD_VENDORS=pocl.icd POCL_DEVICES='basic pthread' ";

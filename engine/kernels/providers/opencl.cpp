@@ -252,7 +252,7 @@ class OpenClDevice final : public Device {
       cl_int status = CL_COMPLETE;
       const cl_int asked =
           cl().clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
-      for (const cl_int each : {status, waited, asked}) check(each, "finish a kernel");
+      for (const cl_int each : {std::min(status, CL_COMPLETE), waited, asked}) check(each, "finish a kernel");
     }
     const double seconds = seconds_of(slot->events.end()[-2].get());
     slot->events.clear();
