@@ -8,6 +8,8 @@ if(HASHJIT_LLVM)
     COMPILE_DEFINITIONS "HASHJIT_LLVM_NAME=\"$<TARGET_SONAME_FILE_NAME:LLVM>\";HASHJIT_LLVM_PATH=\"$<TARGET_FILE:LLVM>\"")
 endif()
 
+# Apart from the batches of a unity build, so that turning the option compiles nothing else again.
+set_source_files_properties(kernels/providers/opencl_provider.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 if(HASHJIT_OPENCL)
   find_path(HASHJIT_OPENCL_HEADERS CL/cl.h REQUIRED)
   set(opencl_sources kernels/providers/opencl.cpp kernels/providers/opencl_calls.cpp)
