@@ -68,9 +68,16 @@ class Build:
         }
 
 
+def keyed_lines(build: Build) -> dict[str, str]:
+    """A bound hash gives out no state and no proof, so only its checksum lines can be stored."""
+    commands = Path("keyed.txt").read_text().splitlines() if Path("keyed.txt").exists() else []
+    return {words: build.run("sum", *words.split(), "--tag", "functions.txt") for words in commands}
+
+
 def record(build: Build) -> None:
     specs = Path("functions.txt").read_text().split() + sorted(map(str, Path("specs").iterdir()))
     Path("stored.json").write_text(json.dumps({spec: build.store(spec) for spec in specs}, indent=1) + "\n")
+    Path("keyed.json").write_text(json.dumps(keyed_lines(build), indent=1) + "\n")
 
 
 def check_function(build: Build, spec: str, stored: dict[str, str]) -> None:
@@ -95,6 +102,11 @@ def check(build: Build) -> None:
             check_function(build, spec, stored)
         except AssertionError as cause:
             failures.append(f"{spec}: {cause}")
+    for words, line in keyed_lines(build).items():
+        stored_line = json.loads(Path("keyed.json").read_text())[words]
+        build.run("sum", *words.split(), "--check", "--strict", stdin=stored_line)
+        if line != stored_line:
+            failures.append(f"{words}: the line was {stored_line!r}, and is {line!r}")
     if failures:
         sys.exit("\n".join(failures))
     print(f"what was stored for {len(functions)} specs opens unchanged")
