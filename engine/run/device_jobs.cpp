@@ -24,13 +24,15 @@ using codegen::Shape;
 // iterations or blocks. A piece that is done gives none.
 using DevicePiece = std::function<std::optional<Launch>(uint64_t slice)>;
 
+// Where copying takes the time, smaller launches overlap more of it, and stay in the CPU's cache.
+constexpr size_t bytes_for_a_copy = size_t{4} << 20;
+
 size_t jobs_in_a_piece(const Device& device, const DeviceKernel& kernel, size_t count) {
   const spec::Spec& spec = kernel.spec;
   const size_t most_rounds = rounds_in_a_first_launch(device);  // which has one iteration of every job
   const size_t rounds = spec.rounds * codegen::block_count(spec, kernel.shape);
-  // A batch's time goes to copying, and smaller pieces let more of that overlap.
   const bool is_batch = kernel.shape.kind == Shape::Kind::batch;
-  const size_t room = std::min(device.buffer_size(), is_batch ? size_t{4} << 20 : SIZE_MAX);
+  const size_t room = std::min(device.buffer_size(), is_batch ? bytes_for_a_copy : SIZE_MAX);
   const size_t bytes =
       std::max({spec.block_size(), spec.state_size(), codegen::regions_of(spec, kernel.shape).input.size});
   // A GPU takes as long for a few jobs as for thousands, so only jobs that fill it are halved.
@@ -153,7 +155,9 @@ class MessagePiece {
     const size_t end = hasher_.mode().closes() && at_ < body ? body : padded;
     for (size_t job = 0; at_ == body && job < count_; ++job) closed(hasher_, state(job), size_, state(job));
     const size_t fitting = std::max<size_t>(1, hasher_.settings().device->buffer_size() / count_ / block);
-    const size_t blocks = std::min<uint64_t>({slice, (end - at_) / block, fitting});
+    // The states travel with each launch, which 16 blocks repay.
+    const size_t enough = std::max<size_t>(16, bytes_for_a_copy / count_ / block);
+    const size_t blocks = std::min<uint64_t>({slice, (end - at_) / block, fitting, enough});
     const size_t stretch = blocks * block, from_body = at_ < body ? std::min(stretch, body - at_) : 0;
     inputs_.resize(count_ * stretch);
     for (size_t job = 0; job < count_; ++job) {

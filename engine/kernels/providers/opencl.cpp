@@ -246,15 +246,17 @@ class OpenClDevice final : public Device {
   // went well is used again.
   double finish(std::shared_ptr<LaunchSlot> slot, std::span<uint8_t> outputs) {
     constexpr size_t most_idle = 4;
-    for (const Owned<cl_event>& owned : slot->events) {
-      cl_event event = owned.get();
-      const cl_int waited = cl().clWaitForEvents(1, &event);
+    std::vector<cl_event> events(slot->events.size());
+    std::ranges::transform(slot->events, events.begin(), [](const auto& owned) { return owned.get(); });
+    const cl_int waited = cl().clWaitForEvents(events.size(), events.data());
+    for (cl_event event : events) {
       cl_int status = CL_COMPLETE;
-      const cl_int asked =
-          cl().clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
-      for (const cl_int each : {std::min(status, CL_COMPLETE), waited, asked}) check(each, "finish a kernel");
+      check(cl().clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr),
+            "describe a launch");
+      check(std::min(status, CL_COMPLETE), "finish a kernel");
     }
-    const double seconds = seconds_of(slot->events.end()[-2].get());
+    check(waited, "finish a kernel");
+    const double seconds = seconds_of(events[events.size() - 2]);
     slot->events.clear();
     std::memcpy(outputs.data(), slot->buffers[LaunchSlot::outputs].staging.get(), outputs.size());
     const std::lock_guard lock(mutex_);
