@@ -84,7 +84,7 @@ void time_all(const std::vector<Subject>& subjects, double seconds, const runtim
     if (hash.spec() != subjects[0].device.spec()) continue;
     row("MMX block", [&] {
       if (!block) block.emplace(subject.cpu, std::min(30 * seconds, 30.0));
-      return block->time_verifying(hash, std::min(8 * seconds, 8.0));
+      return block->time_verifying(hash, 8);
     });
   }
 }
