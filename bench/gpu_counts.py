@@ -4,7 +4,7 @@
 No GPU is needed, and nothing runs: the speeds come from a model, which docs/outputs.md describes.
 
     pip install 'nvidia-cuda-nvrtc==13.0.*' nvidia-cuda-nvdisasm
-    python bench/gpu_counts.py build/hashjit [SPEC...]
+    python bench/gpu_counts.py build/hashjit [SPEC...] [--shape SHAPE]
 """
 
 import argparse
@@ -34,6 +34,7 @@ typedef unsigned long ulong;
 #define __kernel extern "C" __global__
 #define get_global_id(dimension) ((size_t)blockIdx.x * blockDim.x + threadIdx.x)
 #define upsample(high, low) ((ulong)(high) << 32 | (low))
+#define atomic_min(p, x) atomicMin((uint *)(p), x)
 #define cl_nv_pragma_unroll
 template <int size> struct Bytes { uchar bytes[size]; };
 template <class To, class From> To as(From from) { To to; memcpy(&to, &from, sizeof to); return to; }
@@ -106,11 +107,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("hashjit", help="the command")
     parser.add_argument("specs", nargs="*", default=["sha256", "sha512", "sha3-256", "blake3"])
+    parser.add_argument("--shape", default="chain", help="a shape whose kernel has a loop")
     arguments = parser.parse_args()
     print("| Chain | `multiplier` | Instructions | On the ALU | Turns of the multiplier | Modelled GH/s |")
     print("|---|--:|--:|--:|--:|--:|")
     for spec in arguments.specs:
-        emit = [arguments.hashjit, "emit", "--as", "opencl", "--shape", "chain", "-a", spec]
+        emit = [arguments.hashjit, "emit", "--as", "opencl", "--shape", arguments.shape, "-a", spec]
         for multiplier, flags in enumerate([[], ["--multiplier"]]):
             source = subprocess.check_output(emit + flags, text=True)
             loop = longest_loop(disassemble(compile_for_h100(source)))

@@ -46,27 +46,26 @@ Bytes layout_chains(const Hash& hash) {
   return values;
 }
 
-Bytes search(const Hash& hash) {
+// The range is long enough for many launches, and a hit is likely but not certain.
+Bytes search(const Hash& hash, const char* layout, uint64_t first) {
   Bytes mask(hash.digest_size());
   mask[0] = mask[1] = 0xFF;
-  const std::optional<uint64_t> found = hash.layout("input=3,counter=8")
-                                            .search({.mask = mask,
-                                                     .target = Bytes(mask.size()),
-                                                     .input = "abc",
-                                                     .first = UINT32_MAX - 500,
-                                                     .count = 1 << 22});
+  mask.back() |= 0x0F;
+  const std::optional<uint64_t> found = hash.layout(layout).search(
+      {.mask = mask, .target = Bytes(mask.size()), .input = "abc", .first = first, .count = 1 << 24});
   return as_bytes(found ? std::to_string(*found) : "none");
 }
 
 // A proof with mixins, first as it is and then with one wrong count.
 Bytes proofs(const Hash& hash) {
+  constexpr uint64_t iterations = 100;  // Shorter segments take a simpler path.
   const Digest start = hash("start");
   std::vector<ProofSegment> segments;
   for (Digest value = start; segments.size() < jobs;) {
     const Digest mixin = segments.size() % 3 == 0 ? hash(value) : Digest();
-    value = hash.stream().update(value).digest();
+    for (uint64_t done = 1; done < iterations; ++done) value = hash(value);
     value = hash.stream().update(value).update(mixin).digest();
-    segments.push_back({2, value, mixin});
+    segments.push_back({iterations, value, mixin});
   }
   const ProofResult good = hash.verify_segments(start, segments);
   ++segments[jobs - 2].iterations;
@@ -90,7 +89,8 @@ bool check_shapes(const Hash& device, const Hash& cpu) {
       {"fixed", [](const Hash& hash) { return batch(hash, 70'001, 64); }},
       {"layout", layout},
       {"layout-chain", layout_chains},
-      {"search", search},
+      {"search", [](const Hash& hash) { return search(hash, "input=3,counter=8", UINT32_MAX - 500); }},
+      {"decimal", [](const Hash& hash) { return search(hash, "input=3,counter=9dec", 999'500); }},
       {"proof", proofs}};
   bool all_agree = true;
   for (const auto& [name, work] : shapes) {

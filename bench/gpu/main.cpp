@@ -77,7 +77,7 @@ void time_all(const std::vector<Subject>& subjects, double seconds, const runtim
       std::printf("%-24s %-20s %s\n", subject.name.c_str(), work, result.c_str());
     };
     const Hash& hash = subject.device;
-    row("chains", [&] { return time_chains(hash, seconds); });
+    row("chains", [&] { return time_chains(hash, subject.cpu, seconds); });
     row("search", [&] { return time_search(hash, seconds); });
     row("batch of 64 bytes", [&] { return time_batch(hash, 64, seconds); });
     row("batch of 1,000 bytes", [&] { return time_batch(hash, 1000, seconds); });
@@ -94,6 +94,11 @@ int run(const Arguments& arguments) {
   std::printf("hashjit %s\n", version().c_str());
   for (unsigned number = 1; const std::string& name : devices())
     std::printf("device %u  %s\n", number++, name.c_str());
+  if (!devices().front().ends_with("(GPU)")) {
+    std::printf(
+        "None is a GPU. If the loader doesn't list NVIDIA's driver, set OCL_ICD_VENDORS to an empty "
+        "folder.\n");
+  }
   const std::vector<Subject> subjects = subjects_of(arguments);
 
   std::printf("\nDevice %s against the CPU:\n", arguments.device.c_str());
@@ -105,7 +110,12 @@ int run(const Arguments& arguments) {
   if (!all_agree) return 1;
 
   std::printf("\nWhole calls, with their copies:\n");
-  time_all(subjects, arguments.seconds, timer);
+  try {
+    time_all(subjects, arguments.seconds, timer);
+  } catch (const std::runtime_error& error) {
+    std::printf("FAILED: %s\n", error.what());
+    return 1;
+  }
   std::printf("\nThe device agrees with the CPU. This took %.0f s.\n", timer.seconds());
   return 0;
 }

@@ -35,16 +35,24 @@ double best_rate(double seconds, size_t most_jobs, const std::function<double(si
 
 }  // namespace
 
-std::string time_chains(const Hash& hash, double seconds) {
+// So many chains go in several pieces, which the checks are too small for. A few are compared with the CPU's.
+std::string time_chains(const Hash& hash, const Hash& cpu, double seconds) {
   constexpr size_t most_chains = size_t{1} << 18, least_iterations = 256;
-  return figure(1e-9 * best_rate(seconds, SIZE_MAX,
-                                 [&](size_t hashes) {
-                                   const size_t chains = std::min(hashes / least_iterations, most_chains);
-                                   Bytes values = varied_bytes(chains * hash.digest_size());
-                                   const std::vector<uint64_t> iterations(chains, hashes / chains);
-                                   return seconds_of([&] { hash.chain(values, iterations); });
-                                 }),
-                "GH/s");
+  const auto time = [&](size_t hashes) {
+    const size_t chains = std::min(hashes / least_iterations, most_chains), size = hash.digest_size();
+    const Bytes starts = varied_bytes(chains * size);
+    Bytes values = starts;
+    const std::vector<uint64_t> iterations(chains, hashes / chains);
+    const double taken = seconds_of([&] { hash.chain(values, iterations); });
+    for (const size_t job : {size_t{0}, chains / 2, chains - 1}) {
+      if (cpu.chain(View(starts).subspan(job * size, size), iterations[job]) !=
+          Digest(View(values).subspan(job * size, size)))
+        throw std::runtime_error("chain " + std::to_string(job) + " of " + std::to_string(chains) +
+                                 " is wrong");
+    }
+    return taken;
+  };
+  return figure(1e-9 * best_rate(seconds, SIZE_MAX, time), "GH/s");
 }
 
 // No counter matches 64 bits in so short a time.

@@ -8,7 +8,7 @@
 namespace hashjit::gpu {
 
 // The work grows until one call takes about `seconds`.
-std::string time_chains(const Hash& hash, double seconds);
+std::string time_chains(const Hash& hash, const Hash& cpu, double seconds);
 std::string time_search(const Hash& hash, double seconds);
 std::string time_batch(const Hash& hash, size_t message_size, double seconds);
 

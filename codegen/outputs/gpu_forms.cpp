@@ -45,7 +45,17 @@ void write_word_accessors(Text& text, std::string_view prefix, const Program& pr
   };
   getter("get", whole);
   getter("get_unaligned", by_bytes);
-  getter("get_input", fmt::format("(size_t)p % {} == 0 ? {} : {}", size, whole, by_bytes));
+  // Without `volatile`, LLVM merges the two ways into one unaligned load, which a GPU does by bytes.
+  if (used.contains("get_input")) {
+    text.line(R"(static inline {0} {1}_get_input(__global const uchar *p) {{
+  if ((size_t)p % {2} == 0) return {3};
+  {0} x = 0;
+  for (int i = 0; i < {2}; ++i) x |= ({0})((volatile __global const uchar *)p)[i] << 8 * i;
+  return x;
+}}
+)",
+              word, prefix, size, whole);
+  }
   putter("put", fmt::format("*(__global {} *)p = x", word));
   putter("put_unaligned", fmt::format("vstore{0}(as_uchar{0}(x), 0, p)", size));
 }
