@@ -75,9 +75,9 @@ struct Shape {
     // Tries `count` counters from the lane's, and writes as one word how many miss before the first hit. The
     // input stays. Behind it lie a mask and then a target for the digest's compared bytes.
     search,
-    // For a tree's `root_output`: writes `count` blocks of output back to back, from the number in `state`
-    // on. The
-    // root's block is at `input`.
+    // For a tree's `root_output`: writes `count` blocks of output back to back.
+    // The first block has the number that stands in `state`, and each later one the next.
+    // The root's block is at `input`.
     outputs,
   };
   Kind kind = Kind::blocks;
@@ -128,11 +128,11 @@ bool needs_tree(const spec::Spec& spec, const Shape& shape);
 // the core's cache of decoded instructions. The engine runs such a shape on the kernel for `blocks`.
 bool is_long(const spec::Spec& spec, const Shape& shape);
 
-// Throws Unsupported beyond max_shape_blocks, or for a decimal. The message starts with `user`, which needs
-// the shape as one kernel.
+// Throws Unsupported beyond max_shape_blocks or one chunk of a tree. The message starts with `user`, which
+// needs the shape as one kernel.
 void require_unrollable(const spec::Spec& spec, const Shape& shape, std::string_view user);
 
-// docs/library.md has the layouts' grammar. Both throw std::invalid_argument that names the cause.
+// docs/library.md has the layouts' grammar. Bad text throws std::invalid_argument that names the cause.
 Shape parse_layout(const spec::Spec& spec, std::string_view text);
 // Reads `blocks`, `messages`, `fixed:BYTES`, `chain`, `pbkdf2`, `layout:TEXT` or `search:FROM+BYTES:TEXT`.
 Shape parse_shape(const spec::Spec& spec, std::string_view text);

@@ -24,7 +24,7 @@ struct Cpu {
 // Asks once, and never prints.
 const Cpu& host_cpu();
 
-// An x86-64 CPU describes itself. These two ask the system about any other.
+// An x86-64 CPU describes itself. About any other, the system is asked.
 void ask_the_system(Cpu& cpu);
 bool has_fixed_timing();
 

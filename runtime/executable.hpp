@@ -12,7 +12,7 @@
 
 namespace hashjit::runtime {
 
-// Pages are tried with probes before code is put there. Each is: endbr64; dec esi; jnz DISTANCE; ret.
+// Pages are tried with probes before code is put there. A probe is: endbr64; dec esi; jnz DISTANCE; ret.
 constexpr auto probe_code =
     std::to_array<uint8_t>({0xf3, 0x0f, 0x1e, 0xfa, 0xff, 0xce, 0x0f, 0x85, 0, 0, 0, 0, 0xc3});
 using ProbeTimer = double (*)(uint8_t* probe);

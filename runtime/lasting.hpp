@@ -3,8 +3,8 @@
 
 namespace hashjit::runtime {
 
-// For a global. A union's member is never destroyed, and other threads may still hash while the process
-// exits.
+// Holds a global that is never destroyed, as no union's member is. Other threads may still hash while the
+// process exits.
 template <class Value>
 union Lasting {
   constexpr Lasting() : value() {}

@@ -7,7 +7,7 @@
 
 namespace hashjit::runtime {
 
-// The value is UTF-8. It is empty where the variable is unset, or the process has privileges that its user
+// The value is UTF-8, and is empty where the variable is unset, or the process has privileges that its user
 // lacks.
 std::string environment_variable(const char* name);
 

@@ -43,7 +43,7 @@ void without_traces(const size_t& stack_bytes, const Work& work) {
 // An address just below the caller's frame.
 size_t stack_end();
 
-// The same for short work, whose frame is measured. Each function with a secret in a variable must be inline.
+// Wipes after short work, whose frame is measured. Each function with a secret in a variable must be inline.
 template <class Work>
 void without_traces(const Work& work) {
 #if defined(__NO_INLINE__) || defined(__SANITIZE_ADDRESS__)

@@ -16,7 +16,7 @@ Primitive block_function(Primitive primitive, const Mode& mode);
 // A tree's block function with all sixteen words of output. They replace a state whose last four are ignored.
 Primitive root_function(const Primitive& primitive, const Mode& mode);
 
-// The same for a finishing step, which ignores the block and leaves the mode words as they are.
+// The block function of a finishing step, which ignores the block and leaves the mode words as they are.
 Primitive finishing_function(const Primitive& primitive, const Mode& mode);
 
 // The mode words of a message that has not begun.

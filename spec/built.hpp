@@ -29,7 +29,7 @@ std::span<const BuiltHash> built_hashes();
 // Definitions with equal digests may run the same code.
 std::string primitive_digest(const Definition& definition);
 
-// Each gives null if there is none. The second finds any hash that has the definition's primitive.
+// Finds a built hash by its name, or any that has the definition's primitive. Null where there is none.
 const BuiltHash* find_built(std::string_view name);
 const BuiltHash* find_built(const Definition& definition);
 

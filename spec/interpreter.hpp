@@ -22,7 +22,7 @@ class Interpreter {
   // `compress` allocates nothing, and wipes the words that it held.
   void compress(uint8_t* state, const uint8_t* blocks, size_t count) const;
 
-  // The same for up to `lanes` states at once, which share the cost of reading each step.
+  // Compresses up to `lanes` states at once, which share the cost of reading each step.
   static constexpr size_t lanes = 8;
   struct Job {
     uint8_t* state;

@@ -11,7 +11,6 @@
 #include "spec/identity.hpp"
 #include "spec/interpreter.hpp"
 #include "spec/language/language.hpp"
-#include "spec/language/limits.hpp"
 #include "spec/message.hpp"
 #include "spec/source.hpp"
 #include "spec/text.hpp"
@@ -25,8 +24,6 @@ struct KeptPrimitive {
 };
 
 namespace {
-
-static_assert(language::max_state_size <= max_state_size && language::max_block_size <= max_block_size);
 
 Mode mode_of(const Definition& definition) {
   const ModeCall& call = definition.mode;

@@ -29,7 +29,7 @@ class PortableMessage {
 
   void add(std::span<const uint8_t> bytes);
 
-  // Each of these ends the message. Only a sponge and a tree have more output than a state holds.
+  // `output` and `digest` end the message. Only a sponge and a tree have more output than a state holds.
   void output(std::span<uint8_t> out);
   void digest(uint8_t* out);
 

@@ -71,8 +71,8 @@ class Mode {
 
   [[nodiscard]] constexpr size_t mode_words() const { return mode_words_; }
   [[nodiscard]] constexpr size_t mode_bytes() const { return size_t{mode_words_} * word_size_; }
-  // Such a mode treats the last block apart. So it holds back even a full one, and its tail is just that
-  // block.
+  // A mode that closes treats the last block apart. So it holds back even a full one, and its tail is just
+  // that block.
   [[nodiscard]] constexpr bool closes() const { return mode_words_ != 0; }
 
   struct Split {

@@ -36,6 +36,18 @@ uint64_t integer_part_of_power(Fixed x, unsigned degree) {
   return power[degree];
 }
 
+// The first 64 bits of the fraction of an irrational square or cube root, exactly, for an n below 2^16.
+uint64_t root_fraction(unsigned n, unsigned degree) {
+  // Floating point gives the root to far better than 2^-44, which leaves 22 bits to search.
+  constexpr int known_bits = 44;
+  const auto estimate = static_cast<uint64_t>(std::ldexp(std::pow(n, 1.0 / degree), known_bits));
+  Fixed root = Fixed{estimate - 1} << (64 - known_bits);
+  for (Fixed step = Fixed{2} << (64 - known_bits); step != 0; step >>= 1) {
+    if (integer_part_of_power(root + step, degree) < n) root += step;
+  }
+  return static_cast<uint64_t>(root);
+}
+
 // Zero stands for "not yet known". Racing threads store equal values, and there is no lock for a forked
 // child to inherit.
 using Memo = std::array<std::atomic<uint64_t>, prime_count>;
@@ -45,24 +57,13 @@ constinit Memo cube_roots{};
 uint64_t prime_root(Memo& memo, size_t index, unsigned degree, unsigned bits) {
   uint64_t fraction = memo.at(index).load(std::memory_order_relaxed);
   if (fraction == 0) {
-    fraction = fixed_point_root(primes[index], degree, 64);
+    fraction = root_fraction(primes[index], degree);
     memo[index].store(fraction, std::memory_order_relaxed);
   }
   return fraction >> (64 - bits);
 }
 
 }  // namespace
-
-uint64_t fixed_point_root(unsigned n, unsigned degree, unsigned fraction_bits) {
-  // Floating point gives the root to far better than 2^-44, which leaves 22 bits to search.
-  constexpr int known_bits = 44;
-  const auto estimate = static_cast<uint64_t>(std::ldexp(std::pow(n, 1.0 / degree), known_bits));
-  Fixed root = Fixed{estimate - 1} << (64 - known_bits);
-  for (Fixed step = Fixed{2} << (64 - known_bits); step != 0; step >>= 1) {
-    if (integer_part_of_power(root + step, degree) < n) root += step;
-  }
-  return static_cast<uint64_t>(root >> (64 - fraction_bits));
-}
 
 uint64_t prime_square_root(size_t index, unsigned bits) { return prime_root(square_roots, index, 2, bits); }
 uint64_t prime_cube_root(size_t index, unsigned bits) { return prime_root(cube_roots, index, 3, bits); }

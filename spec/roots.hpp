@@ -10,10 +10,6 @@ namespace hashjit::spec {
 // Enough for a constant in each of 1,024 rounds, and for eight IV words from the 1,024th prime.
 inline constexpr size_t prime_count = 1031;
 
-// floor(n^(1/degree) * 2^fraction_bits) mod 2^64, exactly, for an irrational square or cube root
-// of an n below 2^16.
-uint64_t fixed_point_root(unsigned n, unsigned degree, unsigned fraction_bits);
-
 // The first `bits` bits of the fraction of a prime's root. Index 0 is the prime 2.
 uint64_t prime_square_root(size_t index, unsigned bits);
 uint64_t prime_cube_root(size_t index, unsigned bits);

@@ -1,4 +1,4 @@
-// A spec's keys as written, before they have a meaning. Both text forms are read into this.
+// A spec's keys as written, before they have a meaning. Every text form is read into a list of them.
 #pragma once
 
 #include <string>

@@ -26,7 +26,7 @@ std::string_view without_bom(std::string_view text);
 
 // Digits alone, below 2^64.
 std::optional<uint64_t> from_decimal(std::string_view text);
-// The same, or hex digits after 0x.
+// Decimal digits, or hex digits after 0x, below 2^64.
 std::optional<uint64_t> from_decimal_or_hex(std::string_view text);
 
 // Hex is for public values: both directions branch on, or index by, the data.

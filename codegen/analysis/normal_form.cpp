@@ -12,7 +12,7 @@ constexpr size_t most_terms = 48;
 
 std::span<const Atom> atoms_of(const Bitwise& x) { return std::span(x.atoms).first(x.size); }
 
-// The same function over other atoms. One that isn't among them is taken as zero.
+// Gives the function `x` over other atoms. An atom that isn't among them is taken as zero.
 Bitwise over(const Bitwise& x, std::span<const Atom> atoms) {
   if (std::ranges::equal(atoms_of(x), atoms)) return x;
   Bitwise result = {.size = atoms.size()};

@@ -34,7 +34,7 @@ struct LaneSizes {
 // Calls the kernel `calls` times, and gives largest_t.
 double time_kernel(codegen::KernelFunction kernel, size_t lanes, LaneSizes sizes, size_t calls);
 
-// The same for a control that branches on one bit of its input. Where that goes unseen, a pass means nothing.
+// Times a control that branches on one bit of its input. Where that goes unseen, a pass means nothing.
 double time_planted_leak(size_t calls);
 
 }  // namespace hashjit::audit

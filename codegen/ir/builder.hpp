@@ -58,7 +58,7 @@ class Builder {
   Value& slot_of(const Node& node);
   [[nodiscard]] bool is_splat(Value value, uint64_t word) const;
   [[nodiscard]] Phase phase_of(const Node& node) const;
-  // Each rewrites the node into its normal form, and gives the value that it equals, if there is one.
+  // Simplifying rewrites the node into its normal form, and gives the value that it equals, if there is one.
   Value simplify(Node& node) const;
   Value simplify_logic(Node& node) const;
   Value simplify_shuffle(Node& node) const;

@@ -16,7 +16,7 @@ struct Sha2 {
     const auto rotr = [&](unsigned amount) { return std::rotr(x, static_cast<int>(amount)); };
     return rotr(amounts[0]) ^ rotr(amounts[1]) ^ (shifts ? x >> amounts[2] : rotr(amounts[2]));
   }
-  // Each adds its function to `sum`.
+  // `t1`, `t2`, `small0` and `small1` add the standard's function to `sum`.
   static Word t1(Word sum, Word e, Word f, Word g) {
     return sum + mix(e, sigmas.big1, false) + ((e & f) ^ (~e & g));
   }

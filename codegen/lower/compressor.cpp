@@ -111,7 +111,8 @@ void Compressor::bind_packed(Replay& replay, const Packed& packed) {
   }
 }
 
-// One for each word of the schedule, or for each round of the SHA instructions if those are more.
+// Gives a constant for each word of the schedule, or for each round of the SHA instructions if those are
+// more.
 std::vector<uint64_t> Compressor::constants_to_add() const {
   const std::vector<Node>& nodes = compression_->graph.nodes;
   std::vector<uint64_t> constants;

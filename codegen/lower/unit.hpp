@@ -46,7 +46,7 @@ struct HardwareUnit {
   // The packed variables plus `state`.
   std::vector<Expr> (*feed_forward)(const std::vector<Expr>& v, const std::vector<Expr>& state) = add_each;
   bool whole_steps_only = false;  // word ops run the rounds left over
-  // As `step`, for the two lowest words alone. Only a unit that has it can be fed by a vector schedule.
+  // As `step`, for the two lowest words alone. Only a unit that has it can run in a relay.
   void (*pair_step)(std::vector<Expr>& v, Expr wk, Step step) = nullptr;
 };
 

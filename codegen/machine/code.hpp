@@ -99,7 +99,7 @@ struct MachineCode {
   // The body's last instruction counts down, and the loop ends where that gives zero.
   Loop loop;
   std::vector<InnerLoop> inner_loops;          // in order of position
-  std::map<Reg, std::vector<uint8_t>> tables;  // the constants that they step through
+  std::map<Reg, std::vector<uint8_t>> tables;  // of constants, by the value that holds the address
   bool may_skip_body = false;                  // the prologue ends with a count-down too
   size_t own_frame_size = 0;  // bytes at the start of the frame that instructions address by themselves
 

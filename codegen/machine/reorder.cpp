@@ -114,7 +114,7 @@ class Scheduler {
   const Instructions& instructions_;
   const MachineCode& kernel_;
   int slack_;
-  Ports scarce_;            // Only they can shift, so other work takes them last.
+  Ports scarce_;            // Only these ports can shift, so other work takes them last.
   std::vector<int> ready_;  // the cycle, by value
   std::vector<int> unscheduled_uses_;
 

@@ -91,7 +91,7 @@ class InstructionSelector {
   // Reads some bytes of a vector by way of the stack.
   virtual Reg load_from(Form form, Reg vector, size_t offset, size_t size);
 
-  // Each appends to the phase of the node that is being selected.
+  // `emit` appends to the phase of the node that is being selected.
   Reg emit(Instruction instruction, Form result);
   void emit(Instruction instruction);
 
@@ -158,7 +158,7 @@ class InstructionSelector {
   std::map<std::pair<Form, Pattern>, Reg> constants_;
   std::vector<Origin> origins_;
 
-  // Of the copy that is being selected.
+  // The state of the copy that is being selected.
   Loop loop_;
   unsigned first_lane_ = 0;
   Phase phase_ = Phase::prologue;
@@ -169,7 +169,7 @@ class InstructionSelector {
   std::map<std::pair<Field, size_t>, Reg> loaded_words_;
   std::map<unsigned, Block> blocks_;  // by lane
 
-  // Of a relay's one copy.
+  // The state of a relay's one copy.
   std::map<Value, std::vector<Reg>> parts_;  // of a pair, its two vectors; of others, each lane's register
   std::map<std::pair<Value, Phase>, std::vector<Reg>> columns_;  // a packed value's words
 };

@@ -44,7 +44,8 @@ class Ladder {
   [[nodiscard]] const Kernel& narrower(size_t jobs, const Kernel& current, uint64_t iterations,
                                        bool goes_on = false) const;
 
-  // The lanes of that kernel, and the estimate of each job's share of its time. Neither compiles anything.
+  // The lanes of the kernel that `for_jobs` gives, and the estimate of each job's share of its time. Neither
+  // compiles anything.
   [[nodiscard]] size_t lanes_for(size_t jobs) const;
   [[nodiscard]] double cost_of_each(size_t jobs) const;
 
@@ -108,7 +109,7 @@ class Ladder {
   const Ladder* source_ = this;  // of the rungs
 
   std::vector<runtime::Once<Kernel>> long_layouts_;  // by their lanes; empty unless the layout is long
-  bool needs_tree_ = false;                          // Then the jobs run one at a time.
+  bool needs_tree_ = false;                          // A tree's jobs run in turn.
 
   Payback due_;  // 0 unless the ladder is lazy
   mutable std::atomic<uint64_t> expected_ = 0, stood_in_for_ = 0, spent_on_spares_ = 0;  // compressions

@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "engine/kernels/providers/portable.hpp"
-#include "spec/portable.hpp"
 
 namespace hashjit::engine {
 
@@ -40,7 +39,7 @@ LaneBuffers::LaneBuffers(const spec::Spec& spec, const codegen::Shape& shape, si
   inputs = noisy_bytes(items(regions_.input) * input_pitch_);
   guarded_outputs = noisy_bytes(items(regions_.output) * output_pitch_ + 2 * margin);
   counters.resize(items(regions_.counter));
-  // Each is about to carry, through a different number of bytes.
+  // Each counter is about to carry, through a different number of bytes.
   for (size_t i = 0; i < counters.size(); ++i) counters[i] = noise() | ~uint64_t{0} >> 8 * (i % 8);
   if (shape.has_decimal()) spell_counters();
   if (shape.kind == codegen::Shape::Kind::search) plant_hits(spec, shape);
@@ -57,7 +56,7 @@ LaneBuffers::LaneBuffers(const spec::Spec& spec, const codegen::Shape& shape, si
   for (const codegen::Lane& lane : lanes()) lane.output[spec.digest_size() - 1] &= spec.last_digest_mask();
 }
 
-// Each is about to carry, through one to three digits.
+// Each decimal counter is about to carry, through one to three digits.
 void LaneBuffers::spell_counters() {
   using codegen::Counter;
   for (uint64_t value : std::exchange(counters, {})) {
@@ -68,8 +67,8 @@ void LaneBuffers::spell_counters() {
   }
 }
 
-// Without a hit, a wrong digest would give the same result as the right one. Each lane's is among its first
-// three.
+// Without a hit, a wrong digest would give the same result as the right one. So one of each lane's first
+// three counters is made a hit.
 void LaneBuffers::plant_hits(const spec::Spec& spec, const codegen::Shape& shape) {
   const codegen::Shape batch = {codegen::Shape::Kind::batch, shape.messages};
   std::array<uint8_t, spec::max_digest_size> digest;

@@ -18,6 +18,7 @@ class LaneBuffers {
  public:
   // There is room for `count` iterations. Lanes lie back to back, unless `spread` keeps long inputs an odd
   // number of cache lines apart, so that a timing doesn't suffer from their sharing the cache's sets.
+  // `spread` also gives all messages the longest size.
   LaneBuffers(const spec::Spec& spec, const codegen::Shape& shape, size_t lane_count, uint64_t count,
               bool spread = false);
 

@@ -5,7 +5,7 @@
 
 #include <cstddef>
 
-#include "engine/kernels/provider.hpp"
+#include "engine/kernels/planning.hpp"
 #include "spec/spec.hpp"
 
 namespace hashjit::engine {

@@ -17,12 +17,11 @@
 #include "engine/kernels/layout_steps.hpp"
 #include "engine/kernels/providers/portable.hpp"
 #include "runtime/traces.hpp"
-#include "spec/portable.hpp"
 
 namespace hashjit::engine {
 namespace {
 
-// For all lanes together, on the stack.
+// The scratch memory of all lanes together, which lies on the stack.
 constexpr size_t layout_scratch_size =
     max_lanes * LayoutSteps::least_room(usual_state_size, usual_block_size);
 static_assert(layout_scratch_size >= lane_states_size / spec::max_state_size *

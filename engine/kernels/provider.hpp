@@ -1,6 +1,7 @@
 // A provider is a source of kernels, the functions that do the hashing. There are four: native (our own
-// compiler), portable (plain C++), LLVM and OpenCL. Each fills in one Provider, and the rest of the engine
-// asks that and never a backend's name. A provider neither caches nor checks what it makes.
+// compiler), portable (built code or the interpreter), LLVM and OpenCL. Each fills in one Provider, and the
+// rest of the engine asks that and never a backend's name. A provider neither caches nor checks what it
+// makes.
 #pragma once
 
 #include <cstddef>
@@ -40,7 +41,7 @@ struct Provider {
   // A plan's bytes, which the auditor reads.
   codegen::Code (*compile)(const spec::Spec&, const codegen::Shape&, const Choice&,
                            codegen::Extras) = nullptr;
-  // The same bytes, ready to be called.
+  // A plan's bytes, ready to be called.
   Generator generate = nullptr;
   // The device with a number from the options. Throws codegen::Unsupported where there is none.
   Device& (*device)(unsigned number) = nullptr;

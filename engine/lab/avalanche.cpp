@@ -119,9 +119,7 @@ int hashjit_avalanche(const char* spec, const char* options, const hashjit_sweep
       const uint64_t total = (run.last_rounds - run.first_rounds + 1) * run.samples * each_sample;
       const auto progress = [&](uint64_t samples) {
         const uint64_t done = (((rounds - run.first_rounds) * run.samples) + samples) * each_sample;
-        if (run.progress != nullptr && run.progress(run.context, done, total) != 0) {
-          throw Cancelled("the progress callback cancelled the call");
-        }
+        if (run.progress != nullptr) report_to(run.progress, run.context)(done, total);
       };
       const Flips flips = count_flips(hasher, trial, run.samples, run.seed, progress);
       hashjit_diffusion result = judge(flips.cells, base.digest_bits, run.samples);

@@ -9,7 +9,6 @@
 #include <span>
 
 #include "codegen/analysis/compression.hpp"
-#include "engine/kernels/cache.hpp"
 #include "engine/lab/json.hpp"
 #include "engine/lab/table.hpp"
 #include "engine/uses/status.hpp"

@@ -27,11 +27,7 @@ uint64_t mix(uint64_t x) {
   return x ^ x >> 31;
 }
 
-uint64_t word_at(const uint8_t* bytes) {
-  uint64_t word = 0;
-  std::memcpy(&word, bytes, sizeof word);
-  return word;
-}
+uint64_t word_at(const uint8_t* bytes) { return spec::load_word<uint64_t>(false, bytes); }
 
 Chunk chunk_at(const std::vector<uint8_t>& states, size_t offset) {
   Chunk chunk;

@@ -56,7 +56,7 @@ struct Framing {
   [[nodiscard]] codegen::Shape around(const codegen::Shape& shape) const;
 };
 
-// For a key that outlives a call.
+// A Framing that wipes itself, for a key that outlives a call.
 class WipedFraming : public Framing {
  public:
   explicit WipedFraming(const spec::Spec& spec)

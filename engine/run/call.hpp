@@ -75,7 +75,7 @@ class Call {
   }
   // The ladder's kernel for one thread's jobs. Ask before `run`, since the first time may fail.
   const Kernel& widest() { return *(widest_ != nullptr ? widest_ : widest_ = &ladder_->for_jobs(share())); }
-  // The `blocks` kernel for one message. It stays the same, so none is compiled once a key is in use.
+  // The `blocks` kernel for one message. A call keeps that kernel, so none is compiled once a key is in use.
   const Kernel& single() {
     const Kernel* kernel = single_.load(std::memory_order_acquire);
     if (kernel == nullptr) single_.store(kernel = &hasher_.single(is_secret_), std::memory_order_release);
@@ -196,10 +196,7 @@ class JobCursor {
     return true;
   }
 
-  // Undoes the last `take`.
-  void put_back() { --range_.begin; }
-
-  // At most so many neighbours, and none only at the end.
+  // Takes at most `most` neighbouring jobs. The range is empty only once none are left.
   JobRange take_range(size_t most) {
     if (range_.size() == 0) refill();
     const size_t first = range_.begin;

@@ -29,7 +29,10 @@ EndingKernels::EndingKernels(const Hasher& hasher, Cut wanted, bool is_keyed, do
                                           : (is_keyed ? Use::keyed_blocks : Use::blocks))) {}
 
 void Endings::finish_with(Endings& other) {
-  for (const Lane& lane : other.lanes_.first(std::exchange(other.count_, 0))) *next() = lane, add(1);
+  for (const Lane& lane : other.lanes_.first(std::exchange(other.count_, 0))) {
+    *next() = lane;
+    add(1);
+  }
   flush();
   other.tally_.flush();
   tally_.flush();

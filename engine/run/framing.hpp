@@ -15,24 +15,25 @@ inline void begin_framed(const Hasher& hasher, const Framing* framing, PartialHa
     message.absorb(hasher, hasher.single(true), framing->head);
 }
 
-// Each writes what the lanes of `Framing::around` share for one message, and gives its end.
+// `copy_states` and `copy_bytes` write what the lanes of `Framing::around` share for one message. Each gives
+// the end of what it wrote.
 uint8_t* copy_states(const Hasher& hasher, const Framing& framing, uint8_t* to);
 uint8_t* copy_bytes(const Framing& framing, Piece secret, uint8_t* to);
 
 // What the lanes of a bound hash's layout share. `shape` has no framing, and `secret` is the bytes of its
 // items.
 WipedVector<uint8_t> shared_bytes(const Hasher& hasher, const codegen::Shape& shape, const uint8_t* secret);
-// The same for one of the engine's own layouts. A plain hash has none.
+// What the lanes of one of the engine's own layouts share. For a plain hash, that is nothing.
 inline WipedVector<uint8_t> shared_bytes(const Hasher& hasher, Hasher::Use use) {
   return hasher.binding() ? shared_bytes(hasher, shape_for(hasher.spec(), use), nullptr)
                           : WipedVector<uint8_t>();
 }
 
-// In both of these a null framing is none. The first message has begun with it.
+// A null framing is none. The message that `finish_framed` takes has begun with the framing.
 void finish_framed(Call& call, const Framing* framing, const PartialHash& message, Cut cut, uint8_t* out);
 void digest_framed(Call& call, const Framing* framing, Piece message, Cut cut, uint8_t* out);
 
-// The same for a message that fits a lane, where the framing has no head and no tail. It needs no Call.
+// As `digest_framed`, with no Call, where the message fits a lane and the framing has no head or tail.
 [[gnu::always_inline]] inline void framed_in_lane(const Hasher& hasher, const Kernel& kernel,
                                                   const Framing& framing, Piece message, uint8_t* out) {
   const Cut cut = digest_cut(hasher.spec());

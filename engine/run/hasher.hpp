@@ -84,7 +84,8 @@ class Hasher {
   // From the cache, and held by the caller alone. PBKDF2's kernels, those with a secret and a bound hash's
   // are keyed.
   [[nodiscard]] std::shared_ptr<const Ladder> ladder_for(const codegen::Shape& shape) const;
-  // The same for a user's layout. Throws codegen::Unsupported now where a named backend can't serve it.
+  // As `ladder_for`, for a user's layout. Throws codegen::Unsupported now where a named backend can't serve
+  // it.
   [[nodiscard]] std::shared_ptr<const Ladder> layout_ladder(const codegen::Shape& shape) const;
 
   // The kernels for messages of one size, once enough of them have been hashed to repay compiling; or null.

@@ -36,8 +36,8 @@ class BreakEven {
   mutable std::array<std::atomic<float>, max_lanes> least_blocks_{0, never};
 };
 
-// The lanes, at most `most_lanes`, on which jobs with so many iterations `left` should take turns. It is 0
-// where they end sooner if each keeps its lane.
+// The lanes, at most `most_lanes`, on which jobs with so many iterations `left` should take turns. The result
+// is 0 where they end sooner if each keeps its lane.
 size_t lanes_for_turns(const Ladder& ladder, size_t most_lanes, std::span<const uint64_t> left);
 
 // The iterations for which more jobs than `lanes` can keep them full by taking turns, rounded up.

@@ -77,7 +77,7 @@ inline void run_leftovers(const Ladder& ladder, const Kernel& widest, const Lane
   }
 }
 
-// The same for any number of jobs.
+// Runs any number of jobs, all for one count.
 inline void run_all(const Ladder& ladder, const Kernel& widest, const Lane* lanes, size_t jobs,
                     uint64_t count) {
   for (; jobs >= widest.lanes(); jobs -= widest.lanes(), lanes += widest.lanes()) widest(lanes, count);

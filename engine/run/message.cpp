@@ -7,7 +7,7 @@
 namespace hashjit::engine {
 namespace {
 
-// Apart, so that a short message doesn't pay for these frames.
+// The slow paths aren't inlined, so that a short message doesn't pay for their frames.
 [[gnu::noinline]] void finish_slowly(Call& call, const PartialHash& message, Cut cut, uint8_t* out) {
   if (cut.size > spec::tree::value_size) {
     Output(call, call.hasher(), message).read(call, {out, cut.size});

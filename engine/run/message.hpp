@@ -16,7 +16,7 @@ void update(Call& call, PartialHash& message, Piece piece);
 // The output of the message so far.
 void finish(Call& call, const PartialHash& message, Cut cut, uint8_t* out);
 
-// Both of those, for a whole message. `prefix` may be null.
+// Does `update` and `finish` for a whole message. `prefix` may be null.
 void digest_alone(Call& call, const Prefix* prefix, Piece message, Cut cut, uint8_t* out);
 
 // Less than a slice in any mode, so that hashing it needs no Call.

@@ -63,7 +63,7 @@ struct Ending {
       hasher.finisher());
 }
 
-// The same for an ending of any size that fits a lane.
+// As `write_result`, for an ending of any size that fits a lane.
 [[gnu::always_inline]] inline void digest_ending(const Hasher& hasher, const Kernel& kernel, Ending ending,
                                                  Cut cut, uint8_t* out) {
   alignas(16) State scratch;

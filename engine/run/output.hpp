@@ -20,7 +20,8 @@ class Output {
  public:
   // Ends a copy of the message. `hasher` is the message's own, and the call's may have another key.
   Output(Call& call, const Hasher& hasher, const PartialHash& message);
-  // The same for a sponge, once the lane has run. The message is padded where it lies, and keeps its meaning.
+  // Ends a sponge's message, once the lane has run. The message is padded where it lies, and keeps its
+  // meaning.
   Output(const Hasher& hasher, PartialHash& message, codegen::Lane& lane);
 
   // Gives the next bytes.
@@ -38,7 +39,7 @@ class Output {
     runtime::copy_short(state_.data() + position, taken, std::exchange(out, out + taken));
     return wants_more;
   }
-  // A tree's `out` is filled by the first of these, a flush of the queue, and then the second.
+  // A tree's `out` is filled by `queue_blocks`, a flush of the queue, and then `move_past`.
   void queue_blocks(RootQueue& queue, std::span<uint8_t> out);
   void move_past(std::span<uint8_t> out);
 

@@ -77,7 +77,10 @@ struct PartialHash {
   // Points the lane at the next blocks to hash, and counts them. Once there are none, the piece is used up.
   // Whole blocks are hashed where they lie, and only the odd bytes before and after them are copied.
   [[gnu::always_inline]] uint64_t next_blocks(const Hasher& hasher, Piece& piece, codegen::Lane& lane) {
-    if (can_keep(hasher, piece.size)) return keep(piece), 0;
+    if (can_keep(hasher, piece.size)) {
+      keep(piece);
+      return 0;
+    }
     const bool is_direct = pending_size == 0;
     const uint64_t blocks = is_direct ? hasher.mode().split(piece.size).blocks : 1;
     const size_t taken = blocks * hasher.mode().block_size() - pending_size;

@@ -47,7 +47,10 @@ class ShortMessages {
     // The usual sizes are from `least` on, and below `room`.
     const size_t blocks = usual_blocks_, least = blocks > 1 ? mode_.room(blocks - 1) : fits(0) ? 0 : 1;
     const size_t room = std::min(mode_.room(blocks), short_size_);
-    if (room <= least || !fits(least)) return std::iota(rest, rest + range.size(), 0), range.size();
+    if (room <= least || !fits(least)) {
+      std::iota(rest, rest + range.size(), 0);
+      return range.size();
+    }
     return by_form(part_, [&](const hashjit_part& part) __attribute__((always_inline)) {
       const uint8_t* const start = start_;
       const size_t step = cut_.size;
@@ -129,7 +132,7 @@ class ShortMessages {
   size_t first_;
   Cut cut_;
   size_t short_size_, usual_blocks_, lanes_;
-  // Mode::closing of a message is the first of these, plus those bits of its size.
+  // Mode::closing of a message is `closing_`, plus the `counted_bits_` of its size.
   uint64_t closing_, counted_bits_ = UINT64_MAX;
   LaneTable<> usual_lanes_;
   Endings usual_, endings_;

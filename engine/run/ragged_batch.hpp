@@ -22,10 +22,11 @@ struct Messages {
 // Hashes the cursor's messages on this thread. The call's ladder is that of `kernels` if all the messages are
 // short, and else that for `blocks`. Only a message that doesn't fit a lane can fail.
 void digest_messages(Call& call, const EndingKernels& kernels, const Messages& messages, JobCursor&& cursor);
-// The stack that its own frames take, for Call::run.
+// The stack that the frames of `digest_messages` take, for Call::run.
 size_t digest_messages_stack(const Call& call, const EndingKernels& kernels);
 
-// The same for BLAKE3's messages and outputs of any sizes. It gets its own kernels, and wipes its own frames.
+// Hashes BLAKE3's messages and outputs of any sizes, in a Forest, which gets its own kernels and wipes its
+// own frames.
 void digest_trees(Call& call, const EndingKernels& kernels, const Messages& messages, JobRange range);
 
 }  // namespace hashjit::engine

@@ -19,8 +19,7 @@ class RootQueue {
       : call_(call),
         ladder_(call.hasher().ladder(is_long ? (call.is_secret() ? Use::keyed_root : Use::root)
                                              : (call.is_secret() ? Use::keyed_blocks : Use::blocks))),
-        widest_(
-            (ladder_.expect(static_cast<double>(blocks)), ladder_.for_jobs(std::min(blocks, most_lanes)))),
+        widest_(kernel_for(ladder_, blocks)),
         room_(std::min(widest_.lanes(), most_lanes)),
         longest_run_(is_long && room_ == widest_.lanes() ? std::min(blocks / room_, most_in_a_run) : 0) {}
 
@@ -48,6 +47,11 @@ class RootQueue {
     uint8_t* to;
     size_t size;
   };
+
+  [[gnu::always_inline]] static const Kernel& kernel_for(const Ladder& ladder, size_t blocks) {
+    ladder.expect(static_cast<double>(blocks));
+    return ladder.for_jobs(std::min(blocks, most_lanes));
+  }
 
   [[gnu::always_inline]] uint8_t* numbered(const uint8_t* state, uint64_t number,
                                            spec::tree::Block& copy) const {
@@ -97,7 +101,7 @@ class RootQueue {
   const spec::Mode mode_ = call_.hasher().mode();
   const Ladder& ladder_;
   const Kernel& widest_;
-  size_t room_, longest_run_, run_ = 0;  // The last two are in blocks.
+  size_t room_, longest_run_, run_ = 0;  // Runs are counted in blocks.
   size_t count_ = 0, run_count_ = 0, cut_count_ = 0;
   LaneTable<most_lanes> lanes_, runs_;
   std::array<Copy, most_lanes> cuts_;  // of the blocks that are wanted only in part

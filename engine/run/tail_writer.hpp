@@ -32,7 +32,7 @@ class TailWriter {
   }
 
   // Writes what is left of a message of `total` bytes, and its padding. `blocks` is what those fill: one or
-  // two. It reads no byte outside `rest`.
+  // two. No byte outside `rest` is read.
   [[gnu::always_inline]] void write(const uint8_t* rest, size_t size, uint64_t total, size_t blocks,
                                     uint8_t* tail) const {
     if (mode_.length_size() == 0 && mode_.block_size() % 8 == 0) {
@@ -83,7 +83,7 @@ class TailWriter {
     uint8_t* const word = tail + at / 8 * 8;
     spec::store_word(false, load<uint64_t>(word) ^ bits << 8 * (at % 8), word);
   }
-  // In both of these, the empty asm keeps a loop from becoming a call to the C library.
+  // In `store` and `copy`, the empty asm keeps a loop from becoming a call to the C library.
   template <class... Chunks>
   static void store(uint8_t* to, Chunks... chunks) {
     ((std::memcpy(to, &chunks, sizeof chunks), to += sizeof chunks), ...);

@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <vector>
 
 #include "engine/run/call.hpp"
 #include "engine/run/partial_hash.hpp"
@@ -18,7 +17,7 @@ class TreeUpdate {
   // Gets the memory, and has any threads do their part.
   TreeUpdate(Call& call, PartialHash& message, Piece piece);
 
-  // Once this has changed a message, it throws only where the call is cancelled.
+  // Once `apply` has changed a message, it throws only where the call is cancelled.
   static void apply(Call& call, std::span<const TreeUpdate> updates);
 
  private:

@@ -277,8 +277,8 @@ class BatchCall {
   bool is_keyed_, has_outer_;
   EndingKernels endings_;
   Call call_;
-  bool in_lanes_ = false, as_trees_ = false;  // The second is a kind of the first.
-  SizedKernels own_size_, outer_hash_;        // The second is for an HMAC in lanes.
+  bool in_lanes_ = false, as_trees_ = false;  // Trees are in lanes too.
+  SizedKernels own_size_, outer_hash_;        // `outer_hash_` is for an HMAC in lanes.
   std::shared_ptr<const Ladder> keep_;
   size_t lanes_ = 1;
 };

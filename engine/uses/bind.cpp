@@ -10,7 +10,6 @@
 
 #include "engine/uses/hmac.hpp"
 #include "engine/uses/status.hpp"
-#include "runtime/lasting.hpp"
 #include "runtime/recent_list.hpp"
 #include "spec/load.hpp"
 #include "spec/source.hpp"

@@ -13,7 +13,7 @@ using namespace hashjit::engine;
 
 namespace {
 
-// Apart, so that the shortest digests don't pay for this frame.
+// The checks aren't inlined, so that the shortest digests don't pay for their frame.
 [[gnu::noinline, gnu::flatten]] int checked_digest(const hashjit_hash* hash, const void* data, size_t size,
                                                    uint8_t* out) {
   return guarded([&] {
@@ -125,7 +125,10 @@ int hashjit_batch(const hashjit_hash* hash, const hashjit_part* parts, size_t pa
     Batch batch{{parts, part_count}, count, *required(out, "out"), digest_cut(hasher.spec())};
     if (out->hex != 0 && out->hex != 1) refuse("out->hex", "must be 0 or 1");
     if (out->size > max_message_size) refuse("out", "has a size that overflows");
-    if (out->size > batch.cut.size) require_long_output(hasher), batch.cut = {out->size};
+    if (out->size > batch.cut.size) {
+      require_long_output(hasher);
+      batch.cut = {out->size};
+    }
     if (out->size == 0) batch.out.size = batch.cut.size;
     const size_t width = batch.out.size << out->hex;
     if (out->stride == 0) batch.out.stride = width;

@@ -4,8 +4,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <memory>
-#include <string>
 
 #include "engine/run/chains.hpp"
 #include "engine/run/device_jobs.hpp"

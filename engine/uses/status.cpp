@@ -14,7 +14,7 @@
 namespace hashjit::engine {
 namespace {
 
-// Of a fixed size, so that a lack of memory can be reported.
+// The text has a fixed size, so that a lack of memory can be reported.
 thread_local std::array<char, 1024> last_error;
 
 // After `dlopen`, thread-local storage is allocated on first use, and the process exits if that fails. The

@@ -18,7 +18,7 @@ struct hashjit_hash {
 
 namespace hashjit::engine {
 
-// For a `catch` block.
+// Keeps the text of the exception that a `catch` block holds, and gives its status.
 int status_of_current_exception();
 
 // Success touches no thread-local storage, which is slow in a shared library.
@@ -66,7 +66,7 @@ Struct read_struct(const Struct* given, const char* size_name) {
   return *given;
 }
 
-// Both throw Cancelled where the callback says so.
+// `deliver` and the report throw Cancelled where the callback says so.
 void deliver(std::string_view text, hashjit_write write, void* context);
 Progress::Report report_to(hashjit_progress progress, void* context);
 

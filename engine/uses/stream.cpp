@@ -163,7 +163,7 @@ void Stream::resume(std::span<const uint8_t> state, uint64_t hashed, Piece rest)
 
 using namespace hashjit::engine;
 
-// Apart, so that the smallest updates don't pay for this frame.
+// The checks aren't inlined, so that the smallest updates don't pay for their frame.
 [[gnu::noinline, gnu::flatten]] static int checked_update(hashjit_stream* stream, const void* data,
                                                           size_t size) {
   return guarded([&] { required(stream, "stream")->update(as_bytes(data), size); });

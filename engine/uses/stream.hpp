@@ -1,7 +1,6 @@
 // Messages that arrive in pieces, plain or keyed.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -32,7 +31,8 @@ class Stream {
     if (!message_.can_keep(*hasher_, size) || reinterpret_cast<intptr_t>(data) <= 0 || output_ ||
         size > max_message_size - message_.length)
       return false;
-    return message_.keep({data, size}), true;
+    message_.keep({data, size});
+    return true;
   }
   void update(const uint8_t* data, size_t size);
   void digest(uint8_t* out) const;

@@ -30,8 +30,8 @@ struct FileStatus {
 
 enum class Opening : uint8_t {
   read,
-  read_listed,  // A link or a named pipe may have taken a listed file's place. Neither is followed or
-                // awaited.
+  // A link or a named pipe may have taken a listed file's place. Neither is followed or awaited.
+  read_listed,
   update,
   create,        // The file must be new.
   create_draft,  // The file must be new, and is meant for `copy_access`.
@@ -52,7 +52,7 @@ std::optional<FileStatus> status_of(FileHandle file);
 std::optional<FileStatus> status_of(const std::string& path);
 // Where a regular file is now. Empty if that is unknown.
 std::string path_of(FileHandle file);
-// The same path, with `/` for any other separator that the system has.
+// Gives the path with `/` for any other separator that the system has.
 std::string with_slashes(std::string path);
 
 // A call with an offset leaves the position alone.

@@ -8,7 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 
-// Where the thread's registration lies. It is null before glibc 2.35, and in other C libraries.
+// Where the thread's registration lies. The symbol is null before glibc 2.35, and in other C libraries.
 extern "C" __attribute__((weak, visibility("default"))) const ptrdiff_t __rseq_offset;
 
 namespace hashjit::runtime {

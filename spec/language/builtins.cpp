@@ -8,6 +8,7 @@
 
 #include "spec/language/sequences.hpp"
 #include "spec/roots.hpp"
+#include "spec/spec.hpp"
 #include "spec/text.hpp"
 
 namespace hashjit::spec::language {

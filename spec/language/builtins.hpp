@@ -12,7 +12,7 @@
 
 namespace hashjit::spec::language {
 
-// Each is the slot of the global variable of that name. As in Python, a program may assign to any of them.
+// A Global is the slot of the variable of that name. As in Python, a program may assign to any of them.
 // clang-format off
 enum class Global : Slot {
   merkle_damgard, haifa, sponge, blake3_tree,  // in the order of ModeCall::Kind

@@ -27,7 +27,7 @@ class Graph {
   Value binary(WordOp op, Value x, Value y);
   Value unary(WordOp op, Value x, unsigned amount = 0);
 
-  // Of anything but a data word.
+  // The word that an integer or a constant word stands for.
   [[nodiscard]] uint64_t constant_of(Value x) const {
     return static_cast<uint64_t>(heap_.number(x)) & mask();
   }

@@ -1,5 +1,6 @@
 // A program is untrusted text. These limits bound the time, memory and stack that running one takes, and
-// docs/programs.md states them. The text's size and the graph's are in spec.hpp and primitive.hpp.
+// docs/programs.md states them. spec.hpp limits the text, the rounds, the state and the block, and
+// primitive.hpp the graph.
 #pragma once
 
 #include <cstddef>
@@ -17,8 +18,6 @@ inline constexpr size_t max_steps = 4'000'000;
 inline constexpr size_t max_list_length = 65536;
 inline constexpr size_t max_memory = size_t{32} << 20;  // bytes, of every list and number ever made
 
-inline constexpr size_t max_rounds = 1024;
-inline constexpr size_t max_state_size = 256, max_block_size = 256;  // bytes
 inline constexpr size_t max_digest_bits = 512;
 
 inline constexpr size_t max_parameters = 64;

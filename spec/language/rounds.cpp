@@ -9,6 +9,8 @@
 
 #include <algorithm>
 
+#include "spec/spec.hpp"
+
 namespace hashjit::spec::language {
 namespace {
 

@@ -30,7 +30,7 @@ class Value {
     rounds,    // a range from `each_round`
     string,    // an index of the code's strings
     function,  // see Evaluator::define_function
-    builtin,   // a Builtin
+    builtin,   // a Global
     mode,      // an index of the calls that made modes
     expired,   // no payload: a word of an argument, once the top level has ended
   };
@@ -84,7 +84,7 @@ class Heap {
   }
   Value constant_word(uint64_t word) { return store(Value::Kind::constant_word, word); }
 
-  // Of an integer or a constant word.
+  // The value must be an integer or a constant word.
   [[nodiscard]] Integer number(Value value) const {
     return value.is(Value::Kind::small_integer) ? value.payload() : numbers_[value.index()];
   }

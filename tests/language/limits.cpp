@@ -56,7 +56,7 @@ TEST_CASE("the run's limits") {
               [](size_t n) { return program_with("x = [0] * " + to_string(n)); });
   check_limit(spec::prime_count, "count is from 0 to 1031",
               [](size_t n) { return program_with("x = root_fractions(2, " + to_string(n) + ")"); });
-  check_limit(max_rounds, "at most 1024 rounds",
+  check_limit(spec::max_rounds, "at most 1024 rounds",
               [](size_t n) { return compress_with("for t in each_round(" + to_string(n) + "): a += b"); });
   check_limit(spec::max_primitive_nodes, "more than 65536 operations",
               [](size_t n) { return compress_with("for t in range(" + to_string(n - 6) + "): a += b"); });
@@ -86,9 +86,9 @@ TEST_CASE("the run's limits") {
 }
 
 TEST_CASE("the hash's limits") {
-  check_limit(max_state_size / 4, "to 256 bytes",
+  check_limit(spec::max_state_size / 4, "to 256 bytes",
               [](size_t n) { return program_with("iv = [0] * " + to_string(n)); });
-  check_limit(max_block_size / 8, "a block has at most 256 bytes", [](size_t n) {
+  check_limit(spec::max_block_size / 8, "a block has at most 256 bytes", [](size_t n) {
     return program_with("word_bits = 64\nmode = merkle_damgard(length_words=1, block_words=" + to_string(n) +
                         ")");
   });

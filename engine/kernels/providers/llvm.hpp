@@ -23,8 +23,8 @@ codegen::Code compile_with_llvm(const spec::Spec& spec, const codegen::Shape& sh
 Generated generate_with_llvm(const spec::Spec& spec, const codegen::Shape& shape, const Choice& choice,
                              codegen::Extras extras);
 
-// orc.cpp defines these two, which throw codegen::Unsupported. The module has one function, `kernel`, which
-// calls no other. The target is the host, or less.
+// orc.cpp defines `load_llvm` and `compile_with_orc`, which throw codegen::Unsupported. The module has one
+// function, `kernel`, which calls no other. The target is the host, or less.
 void load_llvm();
 codegen::Code compile_with_orc(const std::string& module, const codegen::Target& target);
 

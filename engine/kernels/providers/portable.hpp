@@ -1,5 +1,5 @@
-// The portable provider runs every shape in plain C++, called as a kernel is. Generated kernels are
-// checked against it.
+// The portable provider runs every shape with no generated code, and is called as a kernel is. Generated
+// kernels are checked against it.
 #pragma once
 
 #include <cstddef>

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "engine/errors.hpp"
-#include "engine/run/message.hpp"
+#include "engine/run/one_lane.hpp"
 #include "engine/uses/batch.hpp"
 
 namespace hashjit::engine {

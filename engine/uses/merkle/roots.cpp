@@ -35,7 +35,7 @@ struct Trees {
 
 struct ForestTotals {
   size_t leaves = 0, bytes = 0;
-  size_t levels = 0;    // Each has at most one parent that the leaves don't account for.
+  size_t levels = 0;    // A level has at most one parent that the leaves don't account for.
   size_t subtrees = 0;  // of the large trees
   unsigned padding_heights = 0;
 };
