@@ -33,8 +33,9 @@ function(hashjit_test name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_executable(test_${name} ${sources})
   hashjit_configure(test_${name})
-  # Test code takes longer to optimise than to run.
+  # Test code takes longer to optimise than to run, and most of its compile time is in shared headers.
   target_compile_options(test_${name} PRIVATE -O0)
+  set_target_properties(test_${name} PROPERTIES UNITY_BUILD ON)
   target_compile_definitions(test_${name} PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
   target_link_libraries(test_${name} PRIVATE hashjit_test_main ${ARGN})
   add_test(NAME ${name} COMMAND test_${name})

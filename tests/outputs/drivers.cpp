@@ -53,7 +53,7 @@ class MockMachine : public Folder {
 std::string proof_with_mixins(const std::vector<uint64_t>& lengths, size_t bad = 0) {
   const Hash hash = compile("md5");
   Bytes value(16);
-  std::string text = "hashjit-proof 1\nspec md5\nstart " + to_hex(value) + "\n";
+  std::string text = "hashjit-proof 1\nspec md5\nstart " + hashjit::to_hex(value) + "\n";
   for (size_t number = 1; number <= lengths.size(); ++number) {
     Bytes mixin(16, static_cast<uint8_t>(number));
     for (uint64_t left = lengths[number - 1]; left != 0; --left) {
@@ -62,7 +62,8 @@ std::string proof_with_mixins(const std::vector<uint64_t>& lengths, size_t bad =
       value.assign(digest.begin(), digest.end());
     }
     if (number == bad) mixin[0] ^= 1;
-    text += std::to_string(lengths[number - 1]) + " " + to_hex(value) + " " + to_hex(mixin) + "\n";
+    text += std::to_string(lengths[number - 1]) + " " + hashjit::to_hex(value) + " " +
+            hashjit::to_hex(mixin) + "\n";
   }
   return text + "end\n";
 }

@@ -38,7 +38,7 @@ std::wstring wide_path(const std::string& path) {
   if (wide.empty() || wide.starts_with(LR"(\\?\)") || wide.starts_with(LR"(\\.\)") ||
       wide.find(L'|') != wide.npos)
     return wide;
-  const std::wstring full = full_path_with_names_kept(wide);
+  std::wstring full = full_path_with_names_kept(wide);
   if (full.starts_with(LR"(\\?\)")) return full;
   std::wstring exact = full.starts_with(LR"(\\)") ? LR"(\\?\UNC)" + full.substr(1) : LR"(\\?\)" + full;
   // A bare name such as NUL means the device, unless a file has it.
