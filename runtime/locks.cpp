@@ -2,6 +2,7 @@
 #include "runtime/locks.hpp"
 
 #include "runtime/lasting.hpp"
+#include "runtime/waiting.hpp"
 
 namespace hashjit::runtime {
 namespace {
@@ -57,7 +58,7 @@ ForkDelay::~ForkDelay() {
 
 void SlowLock::lock() {
   const uint32_t now = generation.load();
-  while (held_in_.exchange(now) == now) held_in_.wait(now);
+  while (held_in_.exchange(now) == now) wait_while_equal(held_in_, now);
 }
 
 void SlowLock::unlock() {

@@ -10,10 +10,16 @@ ReadAhead::ReadAhead(Descriptor& file, size_t piece_size)
     : file_(file), own_(piece_size), given_(file.position()) {
   for (Piece& piece : ahead_) piece.bytes.resize(piece_size);
   try {
-    reader_ = std::jthread([this](const std::stop_token& stop) { read_ahead(stop); });
+    reader_ = std::jthread([this] { read_ahead(); });
   } catch (const std::system_error&) {
     // With no thread, `next` reads every piece.
   }
+}
+
+ReadAhead::~ReadAhead() {
+  const std::lock_guard lock(mutex_);
+  is_stopped_ = true;
+  piece_given_.notify_one();
 }
 
 std::span<const char> ReadAhead::next() {
@@ -29,11 +35,12 @@ std::span<const char> ReadAhead::next() {
 }
 
 // The file's end and any error are left for `next` to find.
-void ReadAhead::read_ahead(const std::stop_token& stop) try {
+void ReadAhead::read_ahead() try {
   std::unique_lock lock(mutex_);
   for (uint64_t start = 0;; start += own_.size()) {
     Piece& oldest = *std::ranges::min_element(ahead_, {}, &Piece::end);
-    if (!piece_given_.wait(lock, stop, [&] { return oldest.end < given_; }) || stop.stop_requested()) return;
+    piece_given_.wait(lock, [&] { return oldest.end < given_ || is_stopped_; });
+    if (is_stopped_) return;
     start = std::max(start, given_);
     lock.unlock();
     if (file_.fill_at(start, oldest.bytes) < own_.size()) return;

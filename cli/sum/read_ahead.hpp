@@ -18,6 +18,9 @@ class ReadAhead {
  public:
   // Starts at the file's position. The file must be able to seek.
   ReadAhead(Descriptor& file, size_t piece_size);
+  ReadAhead(const ReadAhead&) = delete;
+  ReadAhead& operator=(const ReadAhead&) = delete;
+  ~ReadAhead();
 
   // The piece lasts until the next call. A short one is the last, and leaves the file's position behind it.
   std::span<const char> next();
@@ -27,14 +30,15 @@ class ReadAhead {
     std::vector<char> bytes;
     uint64_t end = 0;  // where it ends in the file, once all of it is read
   };
-  void read_ahead(const std::stop_token& stop);
+  void read_ahead();
 
   Descriptor& file_;
   std::vector<char> own_;  // for a piece that wasn't ready
   std::array<Piece, 3> ahead_;
   uint64_t given_;  // where the last piece that `next` gave ends
   std::mutex mutex_;
-  std::condition_variable_any piece_given_;
+  bool is_stopped_ = false;  // A wait on a stop token can miss its waking in mingw's GCC 12.
+  std::condition_variable piece_given_;
   std::jthread reader_;
 };
 

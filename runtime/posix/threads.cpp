@@ -1,7 +1,8 @@
-// Cancelling and forking.
+// Cancelling, waiting and forking.
 #include <pthread.h>
 
 #include "runtime/locks.hpp"
+#include "runtime/waiting.hpp"
 
 namespace hashjit::runtime {
 
@@ -16,6 +17,8 @@ void NoCancellation::lifted_for(const std::function<void()>& callback) const {
 #endif
   callback();
 }
+
+void wait_while_equal(const std::atomic<uint32_t>& value, uint32_t old) { value.wait(old); }
 
 bool call_around_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) {
   return pthread_atfork(before, in_parent, in_child) == 0;

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "runtime/locks.hpp"
+#include "runtime/waiting.hpp"
 #include "runtime/windows/utf16.hpp"
 
 namespace hashjit::runtime {
@@ -36,6 +37,11 @@ std::string cache_folder() {
 
 size_t signal_frame_size() { return 5120; }  // enough for a CONTEXT with AVX-512's registers
 std::span<char> signal_stack() { return {}; }
+
+// Without a futex, GCC 12's `atomic::wait` can miss its waking, and then sleeps for ever.
+void wait_while_equal(const std::atomic<uint32_t>& value, uint32_t old) {
+  while (value == old) Sleep(1);
+}
 
 // Windows neither cancels threads nor forks.
 NoCancellation::NoCancellation() = default;
