@@ -69,7 +69,7 @@ Loop InstructionSelector::select_copy(unsigned copy) {
   phase_ = Phase::body;
   for (const auto& [place, pointer] : pointers_) {
     const auto [phase, field, lane] = place;
-    if (phase != Phase::body || plan_.is_relay()) continue;
+    if (phase != Phase::body || stays_in_table(field)) continue;
     const Reg next = advance(pointer, program_.region(field).stride(plan_.lanes()));
     std::ranges::find(loop_.carried, pointer, &LoopValue::value)->next = next;
   }
@@ -132,13 +132,17 @@ Reg InstructionSelector::table_field(Field field, unsigned lane, size_t size) {
   return load_field(pointer_form, Field::lane, lane, static_cast<size_t>(field) * pointer_size, size);
 }
 
-// A pointer that moves is carried by the loop. One that doesn't is read in the phase that uses it. A relay's
-// pointers stay in the table, and one distance moves them all, which saves many registers.
+// A relay, and a batch in vectors, have too many pointers for the registers. One distance moves them all.
+bool InstructionSelector::stays_in_table(Field field) const {
+  return plan_.is_relay() || (plan_.width > 1 && program_.region(field).step == Region::Step::shared);
+}
+
+// A pointer that moves is carried by the loop, as a rule. One that doesn't is read in the phase that uses it.
 Reg InstructionSelector::pointer(Field field, unsigned lane) {
   const auto [found, is_new] = pointers_.try_emplace({phase_, field, lane});
   if (!is_new) return found->second;
   if (phase_ != Phase::body) return found->second = table_field(field, lane);
-  if (plan_.is_relay()) {
+  if (stays_in_table(field)) {
     const Reg moved = distance(field);
     return found->second = integer(Op::add, table_field(field, lane), moved);
   }

@@ -119,6 +119,7 @@ class InstructionSelector {
   [[nodiscard]] Form form_of(Type type) const;
   Reg select(const Node& node);
   Reg table_field(Field field, unsigned lane, size_t size = pointer_form.size);
+  [[nodiscard]] bool stays_in_table(Field field) const;
   Reg pointer(Field field, unsigned lane);
   Reg distance(Field field);
   Reg load_field(Form form, Field field, unsigned lane, size_t offset, size_t size);

@@ -64,12 +64,16 @@ inline constexpr Condition many_registers = {1 << 15};  // The words have 32 reg
 inline constexpr Condition crowded = {1 << 16};         // A schedule spills from 16 registers.
 inline constexpr Condition narrow_core = {1 << 17};  // Issue width limits one lane, more than latency does.
 inline constexpr Condition wide_core = {1 << 18};    // The core looks far ahead by itself.
+inline constexpr Condition ends_messages = {1 << 19};
 
 // Each number comes from the first row that has one, among those whose condition holds.
 inline constexpr int _ = -1;
 // clang-format off
 inline constexpr auto order_rows = std::to_array<OrderRow>({
     // stagger, lag, lead, reach, window, slack
+    // Most calls for messages have one iteration, so what makes the code longer costs more than it gains.
+    {{  0,  0,  _,  _,  0,  0}, ends_messages & in_lanes & wide_core & many_registers},
+    {{  0,  _,  _,  _,  _,  _}, ends_messages},
     // A copy that ran ahead would stay outside the loop of rounds.
     {{  0,  0,  4,  0, 64,  4}, looped & schedule & two_copies & reads_blocks},
     {{  0,  0,  4,  0,  _,  _}, looped & schedule & !packed},
@@ -91,7 +95,9 @@ inline constexpr auto order_rows = std::to_array<OrderRow>({
     {{  0,  0, 12,  0, 32,  6}, narrow_core & !in_lanes & one_copy & packed},
     {{  0,  0,  0,  0, 32,  1}, narrow_core & !in_lanes & one_copy & schedule},
     {{  0,  0,  0,  0,  0,  0}, narrow_core & !in_lanes & one_copy},
-    // A copy's last round and its next transposes wait for each other, and the other copy fills that gap.
+    // A copy's last round and its next transposes wait for each other, and the other copy fills that gap. But
+    // the code doubles, and kernels for blocks take turns with others in the cache of decoded instructions.
+    {{  0,  _,  _,  _,  _,  _}, chains & in_lanes & reads_blocks},
     {{  1,  0,  _,  _, 16,  2}, chains & in_lanes & two_copies & many_registers},
     // The window must reach across several chains. In lanes, those take all of 16 registers.
     {{  _,  _,  _,  _, 96,  0}, chains & in_lanes & !many_registers},

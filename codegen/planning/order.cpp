@@ -32,6 +32,7 @@ uint32_t traits_of(const Plan& plan, const spec::Spec& spec, const Shape& shape,
   note(three_copies, plan.copies == 3);
   note(looped, plan.loop != 0);
   note(reads_blocks, shape.reads_blocks());
+  note(ends_messages, shape.kind == Kind::messages);
   note(reads_input, shape.reads_blocks() || shape.kind == Kind::batch);
   note(unlike_blocks, block_count(spec, shape) > 1 && shape.kind != Kind::pbkdf2);
   note(schedule, hash->has_schedule);
@@ -62,8 +63,7 @@ void choose_order(Plan& plan, const spec::Spec& spec, const Shape& shape, const 
   const double round_steps =
       std::max(steps / static_cast<double>(spec.rounds * block_count(spec, shape)), 1.0);
   plan.split = estimate.waits && holds(fitted::schedule & !fitted::hardware);
-  // A staggered loop has its code twice, which a few iterations don't repay.
-  plan.stagger = number(OrderRow::stagger) != 0 && shape.kind != Shape::Kind::messages;
+  plan.stagger = number(OrderRow::stagger) != 0;
   plan.lag = number(OrderRow::lag);
   plan.lead =
       number(OrderRow::lead) + static_cast<unsigned>(std::round(number(OrderRow::reach) / round_steps));
