@@ -234,7 +234,7 @@ const Kernel& Ladder::compiled_for(size_t jobs) const {
 
 // Short calls come here too, so all but the first use of a rung is inlined.
 [[gnu::flatten]] const Kernel& Ladder::find_for(size_t jobs) const {
-  if (!one_lane_pays()) return portable_for(jobs, stand_in_);
+  if (together(jobs) <= 1 && !one_lane_pays()) return portable_for(jobs, stand_in_);
   const Kernel& kernel = compiled_for(together(jobs));
   if (jobs == 1) one_lane_.store(&kernel, std::memory_order_release);
   return kernel;
@@ -261,8 +261,11 @@ void Ladder::count(std::atomic<uint64_t>& total, double compressions) const {
                   std::memory_order_relaxed);
 }
 
+// A tree's lanes leave only a few nodes of each long message to the kernel of one lane.
 bool Ladder::one_lane_pays() const {
-  return expected_.load(std::memory_order_relaxed) >= due_.one_lane ||
+  const bool lanes_do_all =
+      key_.shape.reads_blocks() && key_.spec.mode().kind() == spec::Mode::Kind::blake3_tree && lanes_pay();
+  return (lanes_do_all ? spent_on_spares_ : expected_).load(std::memory_order_relaxed) >= due_.one_lane ||
          stood_in_for_.load(std::memory_order_relaxed) >= due_.one_lane;
 }
 

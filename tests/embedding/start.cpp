@@ -276,6 +276,19 @@ TEST_CASE("a lazy hash that can't compile goes on with portable code") {
   CHECK(out == expected);
 }
 
+TEST_CASE("a tree's long message compiles only lanes, and short ones then earn their own kernel") {
+  const std::string spec = "blake3,rounds=2";
+  const Hash hash = compile(spec, {.compile = "lazy"}), portable = compile(spec, {.backend = "portable"});
+  const Bytes message = noise(64 * payback(spec).lanes);
+  const Digest expected = portable(message), of_abc = portable("abc");
+  CHECK(kernels_compiled_by([&] { CHECK(hash(message) == expected); }) == 1);
+  const auto short_messages = [&] {
+    for (size_t i = payback(spec).one_lane; i != 0; --i) CHECK(hash("abc") == of_abc);
+  };
+  CHECK(kernels_compiled_by(short_messages) == 1);
+  CHECK(kernels_compiled_by(short_messages) == 0);
+}
+
 TEST_CASE("once its blocks are explained, a tree compiles nothing for a long message or a long output") {
   const Hash hash = compile("blake3,rounds=3");
   CHECK(!hash.explain("blocks").empty());
