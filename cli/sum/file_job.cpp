@@ -14,7 +14,7 @@ namespace {
 // A file that repays a kernel gets it from the first byte on.
 void announce(const Hash& hash, uint64_t size) {
   const engine::Hasher& hasher = engine::hasher_of(hash.handle());
-  hasher.ladder(engine::Hasher::Use::blocks).expect(engine::blocks_in(hasher, static_cast<double>(size)));
+  hasher.ladder(engine::Hasher::Use::blocks).foresee(engine::blocks_in(hasher, static_cast<double>(size)));
 }
 
 // Compiling again would need the keys, which have been wiped.

@@ -32,6 +32,10 @@ class Ladder {
   void expect(double compressions) const {
     if (!lanes_pay()) count(expected_, compressions);
   }
+  // A series of calls tells its total beforehand. A small one doesn't count, since each call will.
+  void foresee(double compressions) const {
+    if (compressions >= static_cast<double>(due_.one_lane)) expect(compressions);
+  }
 
   // The fastest kernel for so many jobs at once. Where one can't be had, `auto` takes the next and in the end
   // the portable one, and a named backend throws.

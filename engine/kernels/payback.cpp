@@ -8,6 +8,8 @@ namespace {
 constexpr Payback over_interpreter = {.one_lane = 1024, .lanes = 65536};
 // One lane gains a quarter of the time. Lanes gain nearly all of it, but take longer to plan and to compile.
 constexpr Payback over_plain_code = {.one_lane = 57344, .lanes = 57344};
+// A tree's lanes are one kernel, where a batch's are two.
+constexpr Payback over_a_plain_tree = {.one_lane = 36864, .lanes = 36864};
 // The SHA instructions make a short kernel that gains most of the time, and leave little for lanes to gain.
 constexpr Payback by_sha_instructions = {.one_lane = 8192, .lanes = 196608};
 
@@ -24,9 +26,10 @@ Payback payback_of(const spec::Spec& spec, const codegen::Target& machine, size_
   constexpr uint64_t to_start_compiling = 384, to_start_a_block = 64, in_a_standard_hash = 1536;
   const uint64_t operations = spec.interpreter ? spec::primitive_of(spec)->nodes.size() : in_a_standard_hash;
   const uint64_t compiled = to_start_compiling + blocks * operations, run = to_start_a_block + operations;
-  const Payback usual = spec.interpreter                      ? over_interpreter
-                        : has_sha_instructions(spec, machine) ? by_sha_instructions
-                                                              : over_plain_code;
+  const Payback usual = spec.interpreter                                      ? over_interpreter
+                        : spec.mode().kind() == spec::Mode::Kind::blake3_tree ? over_a_plain_tree
+                        : has_sha_instructions(spec, machine)                 ? by_sha_instructions
+                                                                              : over_plain_code;
   return {usual.one_lane * compiled / run, usual.lanes * compiled / run};
 }
 

@@ -163,6 +163,17 @@ TEST_CASE("a lazy ladder goes from portable code to one lane, and then to all") 
   CHECK(&engine::find_ladder({key.spec, key.shape, eager})->for_jobs(100) == &wide);
 }
 
+TEST_CASE("a total that is foreseen counts only where it repays a kernel by itself") {
+  const std::string spec = fresh_spec(20);
+  const auto ladder = watched_ladder("compile=lazy", spec);
+  const auto enough = static_cast<double>(payback(spec).one_lane);
+  ladder->foresee(enough - 1);
+  ladder->expect(enough - 1);
+  CHECK(ladder->for_jobs(1).portable());
+  ladder->foresee(enough);
+  CHECK(!ladder->for_jobs(1).portable());
+}
+
 TEST_CASE("lazy work of every kind is right before, while and after it compiles") {
   for (const auto& kind : kinds_of_work) {
     INFO(kind.first);
