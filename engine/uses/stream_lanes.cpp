@@ -1,4 +1,5 @@
 // Streams that are updated or squeezed together, side by side in a kernel's lanes.
+#include <algorithm>
 #include <cmath>
 #include <string>
 #include <vector>
@@ -14,6 +15,18 @@ namespace {
 
 [[noreturn, gnu::noinline]] void refuse_stream(size_t index, const char* fault) {
   refuse(("streams[" + std::to_string(index) + "]").c_str(), fault);
+}
+
+// Outputs usually lie in order, and then need no sorting.
+void require_separate(std::span<uint8_t* const> outs, size_t size) {
+  const auto is_too_early = [size](const uint8_t* out, const uint8_t* next) {
+    return reinterpret_cast<uintptr_t>(next) < reinterpret_cast<uintptr_t>(out) + size;
+  };
+  if (std::ranges::adjacent_find(outs, is_too_early) == outs.end()) return;
+  std::vector<const uint8_t*> sorted(outs.begin(), outs.end());
+  std::ranges::sort(sorted);
+  if (std::ranges::adjacent_find(sorted, is_too_early) != sorted.end())
+    refuse("an output", "overlaps another");
 }
 
 }  // namespace
@@ -200,6 +213,7 @@ void Stream::squeeze_many(hashjit_stream* const* streams, uint8_t* const* outs, 
     have_begun &= stream->output_ != nullptr;
   });
   if (count == 1) return streams[0]->squeeze({outs[0], size});
+  require_separate({outs, count}, size);
 
   // A tree's blocks of output each take a lane, so its streams aren't the jobs of a ladder.
   const Hasher::Use use = keyed ? Hasher::Use::keyed_blocks : Hasher::Use::blocks;

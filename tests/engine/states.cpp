@@ -183,7 +183,13 @@ TEST_CASE("a refused squeeze of many streams changes none") {
   CHECK(failure([&] { Stream::squeeze_many({{&md5}}, out); }).starts_with("3: the output of md5 ends"));
   CHECK(failure(hashjit_stream_squeeze_many(nullptr, outs.data(), 8, 2)) == "2: streams is null");
   CHECK(failure(hashjit_stream_squeeze_many(streams.data(), nullptr, 8, 2)) == "2: outs is null");
-  outs[1] = nullptr;
+  for (uint8_t* const second : {&out[0], &out[7]}) {
+    outs = {out.data(), second};
+    CHECK(refusal() == "2: an output overlaps another");
+    std::ranges::reverse(outs);
+    CHECK(refusal() == "2: an output overlaps another");
+  }
+  outs = {out.data(), nullptr};
   CHECK(refusal() == "2: outs[1] is null");
   outs[1] = reinterpret_cast<uint8_t*>(streams.data());
   CHECK(refusal() == "2: an output overlaps the array of streams");
@@ -196,6 +202,21 @@ TEST_CASE("a refused squeeze of many streams changes none") {
   CHECK(out == Bytes(16));
   CHECK(first.update("abc").digest() == hash("abc"));
   CHECK(hashjit_stream_squeeze_many(nullptr, nullptr, 8, 0) == HASHJIT_OK);
+}
+
+TEST_CASE("outputs that touch may come in any order") {
+  const Hash hash = compile("shake128");
+  std::array<hashjit_stream*, 3> streams{};
+  Bytes out(3 * 8), wanted(3 * 8);
+  const std::array<uint8_t*, 3> outs = {&out[8], &out[16], out.data()};
+  for (size_t i = 0; i < streams.size(); ++i) {
+    REQUIRE(hashjit_stream_new(hash.handle(), &streams[i]) == HASHJIT_OK);
+    REQUIRE(hashjit_stream_update(streams[i], "abc", i) == HASHJIT_OK);
+    hash.xof(View("abc", i), std::span(wanted).subspan(outs[i] - out.data(), 8));
+  }
+  CHECK(hashjit_stream_squeeze_many(streams.data(), outs.data(), 8, 3) == HASHJIT_OK);
+  CHECK(out == wanted);
+  for (hashjit_stream* stream : streams) hashjit_stream_free(stream);
 }
 
 }  // namespace hashjit::test
