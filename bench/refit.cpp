@@ -2,7 +2,7 @@
 //
 // Each number in turn is moved to a few nearby values. A move stays where it makes the default kernels that
 // it changes clearly faster on average, and none clearly slower. So a row that no kernel of this CPU uses
-// stays as it is.
+// stays as it is, and so do the rows for `messages`, which only whole batches can judge.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -97,6 +97,8 @@ class Search {
     for (const Subject& subject : subjects_) {
       const Plan standing = subject.plan_by(rows_), rival = subject.plan_by(trial);
       if (standing == rival) continue;
+      // A stagger's longer code costs only where kernels take turns, which a race of one can't show.
+      if (rival.stagger && !standing.stagger && subject.shape.reads_blocks()) return 0;
       const double gain = race(subject, standing, rival);
       if (gain * clear_gain < 1) return 0;
       product *= gain;

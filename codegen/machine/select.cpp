@@ -132,7 +132,7 @@ Reg InstructionSelector::table_field(Field field, unsigned lane, size_t size) {
   return load_field(pointer_form, Field::lane, lane, static_cast<size_t>(field) * pointer_size, size);
 }
 
-// A relay, and a batch in vectors, have too many pointers for the registers. One distance moves them all.
+// A relay, and a batch in vectors, have too many pointers for the registers. One distance moves a field's.
 bool InstructionSelector::stays_in_table(Field field) const {
   return plan_.is_relay() || (plan_.width > 1 && program_.region(field).step == Region::Step::shared);
 }

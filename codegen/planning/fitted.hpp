@@ -62,9 +62,9 @@ inline constexpr Condition large_rounds = {1 << 13};   // A round's temporaries 
 inline constexpr Condition chains = {1 << 14};         // A round is several independent chains.
 inline constexpr Condition many_registers = {1 << 15};  // The words have 32 registers.
 inline constexpr Condition crowded = {1 << 16};         // A schedule spills from 16 registers.
-inline constexpr Condition narrow_core = {1 << 17};  // Issue width limits one lane, more than latency does.
-inline constexpr Condition wide_core = {1 << 18};    // The core looks far ahead by itself.
-inline constexpr Condition ends_messages = {1 << 19};
+inline constexpr Condition narrow_core = {1 << 17};    // Issue width limits one lane, more than latency does.
+inline constexpr Condition wide_core = {1 << 18};      // The core looks far ahead by itself.
+inline constexpr Condition ends_messages = {1 << 19};  // The shape is messages.
 
 // Each number comes from the first row that has one, among those whose condition holds.
 inline constexpr int _ = -1;
@@ -95,9 +95,9 @@ inline constexpr auto order_rows = std::to_array<OrderRow>({
     {{  0,  0, 12,  0, 32,  6}, narrow_core & !in_lanes & one_copy & packed},
     {{  0,  0,  0,  0, 32,  1}, narrow_core & !in_lanes & one_copy & schedule},
     {{  0,  0,  0,  0,  0,  0}, narrow_core & !in_lanes & one_copy},
-    // A copy's last round and its next transposes wait for each other, and the other copy fills that gap. But
-    // the code doubles, and kernels for blocks take turns with others in the cache of decoded instructions.
+    // A stagger doubles the code, and kernels for blocks take turns in the cache of decoded instructions.
     {{  0,  _,  _,  _,  _,  _}, chains & in_lanes & reads_blocks},
+    // A copy's last round and its next transposes wait for each other, and the other copy fills that gap.
     {{  1,  0,  _,  _, 16,  2}, chains & in_lanes & two_copies & many_registers},
     // The window must reach across several chains. In lanes, those take all of 16 registers.
     {{  _,  _,  _,  _, 96,  0}, chains & in_lanes & !many_registers},
