@@ -11,6 +11,7 @@
 //    announce their work, and so may use the interpreter's lanes uncounted.
 // 2. Callers get the compiled kernel of one lane.
 // 3. Callers get every rung. A call's last jobs stay on its wide kernel until spare lanes have cost enough.
+//    A tree may come here first, and its single jobs then keep the stand-in until they have earned a kernel.
 //
 // Work that a call announces has a total of its own, since the call may well do it on another ladder's
 // kernel until this one has lanes. The totals decide only speed, so threads share them loosely.
@@ -241,12 +242,11 @@ const Kernel& Ladder::compiled_for(size_t jobs) const {
 }
 
 const Kernel& Ladder::narrower(size_t jobs, const Kernel& current, uint64_t iterations, bool goes_on) const {
-  const auto is_repaid = [&] { return spent_on_spares_.load(std::memory_order_relaxed) >= due_.lanes; };
   // Four spare lanes of a wide kernel lose about as much time as one job does on portable code.
   const auto spare = static_cast<double>((current.lanes() - std::min(jobs, current.lanes())) * blocks_);
-  if (!is_repaid()) count(spent_on_spares_, spare * static_cast<double>(iterations) / 4);
+  if (!narrower_pays()) count(spent_on_spares_, spare * static_cast<double>(iterations) / 4);
   try {
-    const Kernel& kernel = is_repaid() ? for_jobs(jobs) : current;
+    const Kernel& kernel = narrower_pays() ? for_jobs(jobs) : current;
     const bool is_narrower = kernel.lanes() < current.lanes() && (!kernel.portable() || current.portable());
     const bool pays = goes_on || !long_layouts_.empty() ||
                       change_pays(current.report(), kernel.report(), iterations, key_.settings.machine);
@@ -256,16 +256,22 @@ const Kernel& Ladder::narrower(size_t jobs, const Kernel& current, uint64_t iter
   }
 }
 
+bool Ladder::has_lanes_to_spare(size_t jobs) const {
+  if (narrower_pays() || !lanes_pay()) return false;
+  const std::span<const Rung> rungs = source_->wide_rungs_for(jobs);
+  return !rungs.empty() && rungs.front().outcome.find() != nullptr;
+}
+
 void Ladder::count(std::atomic<uint64_t>& total, double compressions) const {
-  total.fetch_add(static_cast<uint64_t>(std::min(std::ceil(compressions), static_cast<double>(due_.lanes))),
+  total.fetch_add(static_cast<uint64_t>(std::min(std::ceil(compressions), static_cast<double>(due_.all()))),
                   std::memory_order_relaxed);
 }
 
 // A tree's lanes leave only a few nodes of each long message to the kernel of one lane.
 bool Ladder::one_lane_pays() const {
-  const bool lanes_do_all =
+  const bool is_tree_in_lanes =
       key_.shape.reads_blocks() && key_.spec.mode().kind() == spec::Mode::Kind::blake3_tree && lanes_pay();
-  return (lanes_do_all ? spent_on_spares_ : expected_).load(std::memory_order_relaxed) >= due_.one_lane ||
+  return (is_tree_in_lanes ? spent_on_spares_ : expected_).load(std::memory_order_relaxed) >= due_.one_lane ||
          stood_in_for_.load(std::memory_order_relaxed) >= due_.one_lane;
 }
 
@@ -295,7 +301,7 @@ std::vector<KernelReport> Ladder::report() const {
     }
   }
   if (reports.empty() || !fallback.empty()) reports.emplace_back(portable_.report()).fallback = fallback;
-  expected_ = spent_on_spares_ = due_.lanes;
+  expected_ = spent_on_spares_ = due_.all();
   if (long_layouts_.empty()) return reports;
 
   if (needs_tree_) reports.erase(reports.begin(), reports.end() - 1);

@@ -32,9 +32,10 @@ class Ladder {
   void expect(double compressions) const {
     if (!lanes_pay()) count(expected_, compressions);
   }
-  // A series of calls tells its total beforehand. A small one doesn't count, since each call will.
+  // A series of calls tells its total beforehand. A total that repays no kernel is ignored, since the calls
+  // count their own work.
   void foresee(double compressions) const {
-    if (compressions >= static_cast<double>(due_.one_lane)) expect(compressions);
+    if (compressions >= static_cast<double>(due_.any())) expect(compressions);
   }
 
   // The fastest kernel for so many jobs at once. Where one can't be had, `auto` takes the next and in the end
@@ -47,6 +48,9 @@ class Ladder {
   // So few iterations may not repay the change, unless the jobs go on after them.
   [[nodiscard]] const Kernel& narrower(size_t jobs, const Kernel& current, uint64_t iterations,
                                        bool goes_on = false) const;
+  // Whether the kernel for so many jobs is at hand, and should also do fewer, which don't yet repay their
+  // own.
+  [[nodiscard]] bool has_lanes_to_spare(size_t jobs) const;
 
   // The lanes of the kernel that `for_jobs` gives, and the estimate of each job's share of its time. Neither
   // compiles anything.
@@ -97,6 +101,9 @@ class Ladder {
 
   [[nodiscard]] bool one_lane_pays() const;
   [[nodiscard]] bool lanes_pay() const { return expected_.load(std::memory_order_relaxed) >= due_.lanes; }
+  [[nodiscard]] bool narrower_pays() const {
+    return spent_on_spares_.load(std::memory_order_relaxed) >= due_.lanes;
+  }
   [[nodiscard]] size_t together(size_t jobs) const { return lanes_pay() && !needs_tree_ ? jobs : 1; }
   void count(std::atomic<uint64_t>& total, double compressions) const;
   [[nodiscard]] const Kernel& kernel_in_mid_call(double compressions) const;

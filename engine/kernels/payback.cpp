@@ -8,8 +8,8 @@ namespace {
 constexpr Payback over_interpreter = {.one_lane = 1024, .lanes = 65536};
 // One lane gains a quarter of the time. Lanes gain nearly all of it, but take longer to plan and to compile.
 constexpr Payback over_plain_code = {.one_lane = 57344, .lanes = 57344};
-// A tree's lanes are one kernel, where a batch's are two.
-constexpr Payback over_a_plain_tree = {.one_lane = 36864, .lanes = 36864};
+// One message fills a tree's lanes, which are then one kernel and not two.
+constexpr Payback over_a_plain_tree = {.one_lane = over_plain_code.one_lane, .lanes = 36864};
 // The SHA instructions make a short kernel that gains most of the time, and leave little for lanes to gain.
 constexpr Payback by_sha_instructions = {.one_lane = 8192, .lanes = 196608};
 

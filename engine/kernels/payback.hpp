@@ -2,6 +2,7 @@
 // amount of work takes more than about twice as long as it would with foresight.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -13,6 +14,9 @@ namespace hashjit::engine {
 // The compressions that repay a kernel of one lane, and those that repay the wider ones.
 struct Payback {
   uint64_t one_lane = 0, lanes = 0;
+
+  [[nodiscard]] uint64_t any() const { return std::min(one_lane, lanes); }
+  [[nodiscard]] uint64_t all() const { return std::max(one_lane, lanes); }
 };
 
 // For kernels that unroll so many blocks.

@@ -12,7 +12,8 @@ namespace {
 const Kernel& kernel_for_chunks(const Ladder& ladder, size_t messages, size_t bytes) {
   ladder.expect(static_cast<double>(bytes) / spec::tree::block_size);
   const size_t chunks = std::max(messages, bytes / spec::tree::chunk_size + messages / 2);
-  return ladder.for_jobs(std::min(chunks, Forest::most_lanes));
+  const bool takes_all = chunks >= Forest::most_lanes || ladder.has_lanes_to_spare(Forest::most_lanes);
+  return ladder.for_jobs(takes_all ? Forest::most_lanes : chunks);
 }
 
 }  // namespace

@@ -300,6 +300,20 @@ TEST_CASE("a tree's long message compiles only lanes, and short ones then earn t
   CHECK(kernels_compiled_by(short_messages) == 0);
 }
 
+TEST_CASE("a long BLAKE3 stream compiles one kernel, whatever its last updates") {
+  // No other test has a limit of so many lanes, so the kernels are new.
+  const Hash hash = compile("blake3", {.lanes = 77, .compile = "lazy"});
+  const Bytes piece = noise(size_t{64} << 10);
+  const auto digest_by = [&](const Hash& by) {
+    Stream stream = by.stream();
+    for (size_t size = 0; size < 2 * 64 * payback("blake3").all(); size += piece.size()) stream.update(piece);
+    for (const size_t size : {17000, 9000, 3000, 100}) stream.update(View(piece).first(size));
+    return stream.digest();
+  };
+  const Digest expected = digest_by(compile("blake3", {.backend = "portable"}));
+  CHECK(kernels_compiled_by([&] { CHECK(digest_by(hash) == expected); }) == 1);
+}
+
 TEST_CASE("once its blocks are explained, a tree compiles nothing for a long message or a long output") {
   const Hash hash = compile("blake3,rounds=3");
   CHECK(!hash.explain("blocks").empty());

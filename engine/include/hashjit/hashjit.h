@@ -164,7 +164,8 @@ int hashjit_stream_update_many(hashjit_stream* const* streams, const void* const
 int hashjit_stream_digest(const hashjit_stream* stream, uint8_t* out);
 /* The next bytes of what hashjit_xof gives. The stream then takes no more input until it is reset. */
 int hashjit_stream_squeeze(hashjit_stream* stream, uint8_t* out, size_t size);
-/* The same for different streams of one hash function together. Each gives `size` bytes. */
+/* The same for different streams of one hash function together. Each gives `size` bytes, and outputs that
+ * overlap are refused. */
 int hashjit_stream_squeeze_many(hashjit_stream* const* streams, uint8_t* const* outs, size_t size,
                                 size_t count);
 /* The state after whole blocks, for a layout's `midstate` or for hashjit_compress. */
