@@ -71,6 +71,8 @@ struct CoreModel {
   // The cycles that a SHA instruction waits after a write to the upper half of ymm0 to ymm15. SHA-NI has only
   // SSE's encoding, and Intel's big cores save those halves before any such instruction.
   unsigned sse_switch_cycles = 0;
+  // After a miss in the cache of decoded instructions, the core decodes until it next takes a branch.
+  bool returns_to_cache_at_jumps = false;
   // A kind of work with no row is timed as on the predecessor, or else on the architecture's unknown core.
   std::span<const Timing> timings;
   const CoreModel* predecessor = nullptr;

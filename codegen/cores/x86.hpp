@@ -177,6 +177,7 @@ inline constexpr CoreModel model = {.name = "AMD Zen 2",
                                     .decoded_cache = 3400,
                                     .decode_bytes = 16,
                                     .pipe_bytes = 32,
+                                    .returns_to_cache_at_jumps = true,
                                     .timings = timings};
 }  // namespace zen2
 
@@ -207,6 +208,7 @@ inline constexpr CoreModel model = {.name = "AMD Zen 3",
                                     .decoded_cache = 3400,
                                     .decode_bytes = 18,
                                     .pipe_bytes = 32,
+                                    .returns_to_cache_at_jumps = true,
                                     .timings = timings};
 }  // namespace zen3
 
@@ -227,6 +229,7 @@ inline constexpr CoreModel model = {.name = "AMD Zen 4",
                                     .decoded_cache = 5100,
                                     .decode_bytes = 18,
                                     .pipe_bytes = 32,
+                                    .returns_to_cache_at_jumps = true,
                                     .timings = timings,
                                     .predecessor = &zen3::model};
 }  // namespace zen4
@@ -263,6 +266,7 @@ inline constexpr CoreModel model = {.name = "AMD Zen 5",
                                     .decoded_cache = 5400,
                                     .decode_bytes = 18,
                                     .pipe_bytes = 64,
+                                    .returns_to_cache_at_jumps = true,
                                     .timings = timings};
 // The parts for laptops run a vector of 64 bytes in two halves.
 inline constexpr CoreModel laptop_model = [] {

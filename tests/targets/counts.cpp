@@ -175,3 +175,20 @@ TEST_CASE("a relay's loop holds one stream's instructions once, evenly merged") 
   CHECK(code.loop_instructions <= 1330);
   CHECK(longest_gap <= 10);
 }
+
+TEST_CASE("only on Zen does a long loop have jumps, which bring the core back to its decoded instructions") {
+  const spec::Spec spec = spec::parse("sha512");
+  const auto longest_run = [&](runtime::Core core) {
+    const Target target = {Arch::x86_64, {Feature::bmi}, core};
+    std::istringstream lines(compile(spec, Shape::blocks(), {}, target, {.assembly = true}).assembly);
+    size_t run = 0, longest = 0;
+    for (std::string line; std::getline(lines, line);) {
+      run = line.find("jmp ") != std::string::npos ? 0 : run + 1;
+      longest = std::max(longest, run);
+    }
+    return longest;
+  };
+  CHECK(longest_run(runtime::Core::zen3) < 300);
+  CHECK(longest_run(runtime::Core::zen5) < 300);
+  CHECK(longest_run(runtime::Core::skylake) > 80 * 26);  // A round has 26 instructions or more.
+}
