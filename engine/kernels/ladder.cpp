@@ -50,12 +50,14 @@ void note_fallback(const KernelKey& key, const std::string& cause) {
   std::abort();
 }
 
-// Two kernels that don't both fit the cache of decoded instructions must each be decoded again.
+// Two kernels that don't both fit the cache of decoded instructions must each be decoded again. Where
+// jumps lead back to that cache, only the evicted lines are.
 bool change_pays(const KernelReport& from, const KernelReport& to, uint64_t iterations,
                  const codegen::Target& machine) {
-  constexpr size_t bytes_of_an_entry = 5, bytes_a_cycle = 64;
-  const size_t room = codegen::model_of(machine).decoded_cache * bytes_of_an_entry,
-               both = from.code_size + to.code_size;
+  constexpr size_t bytes_of_an_entry = 5;
+  const codegen::CoreModel& core = codegen::model_of(machine);
+  const size_t room = core.decoded_cache * bytes_of_an_entry, both = from.code_size + to.code_size;
+  const double bytes_a_cycle = core.returns_to_cache_at_jumps ? 192 : 64;
   return both <= room || 4 * from.code_size > 5 * room ||
          (from.cost - to.cost) * static_cast<double>(iterations) * bytes_a_cycle > static_cast<double>(both);
 }
