@@ -52,27 +52,18 @@ std::string lanes_of(const engine::Choice& choice) {
   return fmt::format("{} x{}", to_string(choice.backend), choice.plan.lanes());
 }
 
-// The keys that the winner sets otherwise.
-std::string changes(const Contest& contest) {
-  const auto before = settings_of(contest.standing.choice.plan);
-  std::string text;
-  for (const codegen::PlanSetting& setting : settings_of(contest.winner.choice.plan)) {
-    if (std::ranges::count(before, setting) == 0)
-      text += fmt::format("{}{}={}", text.empty() ? "  " : ",", setting.key, setting.value);
-  }
-  return text;
-}
-
 constexpr const char* columns = "{:<10} {:<5} {:>7}  {:<10} {:>7}  {:<10} {:>7} {:>7}{}\n";
 
 std::string line_for(const codegen::Shape& shape, bool one_lane, const Contest& contest) {
   const auto nanoseconds = [](const Timed& timed) { return fmt::format("{:.1f}", timed.seconds * 1e9); };
   const auto& [standing, winner] = std::tie(contest.standing, contest.winner);
+  const std::string changes = contest.disturbed ? "none: other work disturbed the timing"
+                                                : changes_between(standing.choice.plan, winner.choice.plan);
   return fmt::format(columns, to_string(shape), one_lane ? "one" : "many",
                      fmt::format("{}/{}", contest.timed, contest.candidates), lanes_of(standing.choice),
                      nanoseconds(standing), lanes_of(winner.choice), nanoseconds(winner),
                      fmt::format("{:.1f}%", 100 * (standing.seconds / winner.seconds - 1)),
-                     contest.disturbed ? "  none: other work disturbed the timing" : changes(contest));
+                     changes.empty() ? "" : "  " + changes);
 }
 
 int run(const TuneOptions& options) {

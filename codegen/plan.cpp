@@ -1,6 +1,7 @@
 #include "codegen/plan.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -62,6 +63,20 @@ std::vector<PlanSetting> settings_of(const Plan& plan) {
     if (!is_optional || value != decltype(value){}) settings.push_back({key, text_of(value)});
   });
   return settings;
+}
+
+std::string changes_between(const Plan& before, const Plan& after) {
+  const auto all_settings = [](const Plan& plan) {
+    std::vector<std::string> settings;
+    each_key(plan, unit_pairs[static_cast<size_t>(plan.units)], [&](std::string_view key, auto value) {
+      settings.push_back(fmt::format("{}={}", key, text_of(value)));
+    });
+    return settings;
+  };
+  const std::vector<std::string> kept = all_settings(before);
+  std::vector<std::string> changed = all_settings(after);
+  std::erase_if(changed, [&](const std::string& setting) { return std::ranges::count(kept, setting) != 0; });
+  return fmt::format("{}", fmt::join(changed, ","));
 }
 
 std::string to_string(const Plan& plan) {

@@ -86,10 +86,11 @@ enum class Sharing : uint8_t { schedules, none };
 struct PlanSetting {
   std::string_view key;
   std::string value;
-  bool operator==(const PlanSetting&) const = default;
 };
 // The keys and values that a plan's text has, in its order.
 std::vector<PlanSetting> settings_of(const Plan& plan);
+// The keys that `after` sets otherwise, in the form of that text. Those that it turns off are among them.
+std::string changes_between(const Plan& before, const Plan& after);
 
 // `rounds=hardware,schedule=hardware,streams=4,...`. Parsing throws std::invalid_argument.
 std::string to_string(const Plan& plan);

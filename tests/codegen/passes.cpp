@@ -111,6 +111,11 @@ TEST_CASE("a plan's text parses back to it") {
   CHECK_THROWS_WITH_AS(parse_plan("lag="), "lag: has no value", std::invalid_argument);
 }
 
+TEST_CASE("the changes between two plans name the keys that are turned off too") {
+  CHECK(changes_between({.lag = 1, .loop = 16}, {.lag = 2}) == "lag=2,loop=0");
+  CHECK(changes_between({.loop = 16}, {.loop = 16}).empty());
+}
+
 TEST_CASE("a plan that doesn't fit is refused with the cause") {
   const auto refuses = [](const char* spec, const Shape& shape, const Plan& plan, const char* cause) {
     CHECK_THROWS_WITH_AS(compile(spec::parse(spec), shape, plan, x86), doctest::Contains(cause), Unsupported);
