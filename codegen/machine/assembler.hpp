@@ -56,7 +56,7 @@ class Assembly : asmjit::ErrorHandler {
   virtual void enter() = 0;
   // Gives the bytes of stack that the kernel has used.
   virtual size_t leave() = 0;
-  // `emit_section` and `branch_if` give the count of the instructions that they emit.
+  // `emit_section` and `branch_if` give the count of their instructions, less jumps to the next one.
   virtual size_t emit_section(std::span<const Placed> section) = 0;
   virtual size_t branch_if(bool zero, const asmjit::Label& target) = 0;
 

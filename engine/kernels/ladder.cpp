@@ -11,7 +11,7 @@
 //    announce their work, and so may use the interpreter's lanes uncounted.
 // 2. Callers get the compiled kernel of one lane.
 // 3. Callers get every rung. A call's last jobs stay on its wide kernel until spare lanes have cost enough.
-//    A tree may come here first, and its single jobs then keep the stand-in until they have earned a kernel.
+//    A tree may come here first, and its spare lanes then earn the kernel of one lane too.
 //
 // Work that a call announces has a total of its own, since the call may well do it on another ladder's
 // kernel until this one has lanes. The totals decide only speed, so threads share them loosely.
@@ -246,7 +246,8 @@ const Kernel& Ladder::compiled_for(size_t jobs) const {
 const Kernel& Ladder::narrower(size_t jobs, const Kernel& current, uint64_t iterations, bool goes_on) const {
   // Four spare lanes of a wide kernel lose about as much time as one job does on portable code.
   const auto spare = static_cast<double>((current.lanes() - std::min(jobs, current.lanes())) * blocks_);
-  if (!narrower_pays()) count(spent_on_spares_, spare * static_cast<double>(iterations) / 4);
+  if (spent_on_spares_.load(std::memory_order_relaxed) < due_.all())
+    count(spent_on_spares_, spare * static_cast<double>(iterations) / 4);
   try {
     const Kernel& kernel = narrower_pays() ? for_jobs(jobs) : current;
     const bool is_narrower = kernel.lanes() < current.lanes() && (!kernel.portable() || current.portable());

@@ -48,8 +48,7 @@ class Ladder {
   // So few iterations may not repay the change, unless the jobs go on after them.
   [[nodiscard]] const Kernel& narrower(size_t jobs, const Kernel& current, uint64_t iterations,
                                        bool goes_on = false) const;
-  // Whether the kernel for so many jobs is at hand, and should also do fewer, which don't yet repay their
-  // own.
+  // Whether the kernel for so many jobs is compiled, and narrower ones aren't yet earned.
   [[nodiscard]] bool has_lanes_to_spare(size_t jobs) const;
 
   // The lanes of the kernel that `for_jobs` gives, and the estimate of each job's share of its time. Neither

@@ -314,6 +314,17 @@ TEST_CASE("a long BLAKE3 stream compiles one kernel, whatever its last updates")
   CHECK(kernels_compiled_by([&] { CHECK(digest_by(hash) == expected); }) == 1);
 }
 
+TEST_CASE("a BLAKE3 stream of short updates earns the kernel of one lane in the end") {
+  const Hash hash = compile("blake3", {.lanes = 78, .compile = "lazy"});
+  const Bytes piece = noise(5000);
+  const uint64_t due = payback("blake3").all();
+  Stream stream = hash.stream();
+  for (size_t size = 0; size < 32 * 64 * due; size += piece.size()) stream.update(piece);
+  CHECK(kernels_compiled_by([&] {
+          for (uint64_t i = 0; i < 2 * due; ++i) (void)hash("abc");
+        }) == 0);
+}
+
 TEST_CASE("once its blocks are explained, a tree compiles nothing for a long message or a long output") {
   const Hash hash = compile("blake3,rounds=3");
   CHECK(!hash.explain("blocks").empty());
