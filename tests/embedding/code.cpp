@@ -14,6 +14,7 @@
 #include "engine/run/chains.hpp"
 #include "runtime/executable.hpp"
 #include "tests/embedding/host.hpp"
+#include "tests/support/targets.hpp"
 
 namespace hashjit::test {
 namespace {
@@ -127,6 +128,7 @@ TEST_CASE("a kernel that fails its check is never used") {
   };
 
   for (const bool all_wrong : {false, true}) {
+    if (!all_wrong && skips_without_lanes("a wrong kernel of several lanes")) continue;
     const engine::Hasher hasher =
         hasher_with(all_wrong ? generate_wrongly<1> : generate_wrongly<2>, "backend=auto");
     const std::string report = explain_as_text(hasher, {codegen::Shape::chain()});

@@ -9,6 +9,7 @@
 #include "engine/run/hasher.hpp"
 #include "engine/uses/status.hpp"
 #include "tests/embedding/host.hpp"
+#include "tests/support/targets.hpp"
 
 namespace hashjit::test {
 namespace {
@@ -98,6 +99,7 @@ const std::vector<std::pair<std::string, Work>> kinds_of_work = {
 }  // namespace
 
 TEST_CASE("a ladder plans one lane for a single job, and the rest when it has more") {
+  if (skips_without_lanes("planning one lane before the rest")) return;
   const auto ladder = watched_ladder();
   CHECK(limits_planned_for.empty());
   const engine::Kernel& single = ladder->for_jobs(1);
@@ -288,6 +290,7 @@ TEST_CASE("a lazy hash that can't compile goes on with portable code") {
 }
 
 TEST_CASE("a tree's long message compiles only lanes, and short ones then earn their own kernel") {
+  if (skips_without_lanes("a tree's lanes before its one lane")) return;
   const std::string spec = "blake3,rounds=2";
   const Hash hash = compile(spec, {.compile = "lazy"}), portable = compile(spec, {.backend = "portable"});
   const Bytes message = noise(64 * payback(spec).lanes);

@@ -42,6 +42,14 @@ inline std::vector<Level> levels_of(codegen::Arch arch) {
 
 inline codegen::Target host_target() { return engine::target_of(engine::visible_cpu()); }
 
+// A CPU without vectors has no kernel of several lanes, so a test of one is skipped there.
+inline bool skips_without_lanes(const std::string& what) {
+  const codegen::Target host = host_target();
+  if (host.has(codegen::Feature::sse) || host.has(codegen::Feature::neon)) return false;
+  skip(what, "this CPU has no vectors");
+  return true;
+}
+
 // Each level of the host's architecture that the host runs.
 inline std::vector<codegen::Target> host_targets() {
   const codegen::Target host = host_target();
