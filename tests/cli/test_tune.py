@@ -41,7 +41,9 @@ class Tune(CommandTest):
         self.assertEqual(chained.split(), [hashlib.sha256(value).hexdigest() for value in values])
         self.assertIn("saved no plans", self.explain("-a", "sha224")["tuning"])
 
-        with mock.patch.dict(os.environ, HASHJIT_DISABLE="sse,neon"):
+        with self.subTest("another CPU"), mock.patch.dict(os.environ, HASHJIT_DISABLE="sse,neon"):
+            if {"sse", "neon"}.isdisjoint(report["features"]):
+                self.skip("this CPU has no vectors to hide")
             self.check_ignored("foreign")
         self.assertRegex(saved, f"\nplanner [0-9a-f]{{16}}\ncpu .*\ncore {report['core']} [0-9a-f]{{8}}\n")
         file.write_text(saved.replace("hashjit-plans 2", "hashjit-plans 1"))

@@ -11,6 +11,7 @@
 #include "tests/support/kernel_cases.hpp"
 #include "tests/support/program_cases.hpp"
 #include "tests/support/skip.hpp"
+#include "tests/support/targets.hpp"
 
 namespace {
 
@@ -130,7 +131,9 @@ TEST_CASE("the backend llvm serves the library, within `lanes`") {
   CHECK((key == expected));
   std::string report = hash.explain("chain", Format::json);
   std::erase_if(report, [](char c) { return c == ' ' || c == '\n'; });
-  CHECK(report.find(R"("llvm","lanes":4,)") == report.find(R"("llvm",)"));
+  if (!test::skips_without_lanes("LLVM's kernel of four lanes")) {
+    CHECK(report.find(R"("llvm","lanes":4,)") == report.find(R"("llvm",)"));
+  }
   CHECK(mentions(report, R"("llvm","lanes":1,)"));
   CHECK(!mentions(compile("sha1,rounds=20").explain(), "llvm"));
 }
