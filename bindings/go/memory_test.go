@@ -24,20 +24,25 @@ func TestMemoryInCStartsACollection(t *testing.T) {
 		"layouts": {layoutBytes, func() { layout.WithSecret(leaves[:16]) }},
 		"trees":   {2 * len(leaves), func() { h.MerkleTree(TreeSSZ, leaves, nil, nil) }},
 	} {
-		await(t, "earlier objects are freed", func() bool { runtime.GC(); return native.made.Load()-native.freed.Load() < liveBytes/4 })
-		before := forcedCollections()
-		for i := 0; i < 2*liveBytes/object.bytes; i++ {
+		await(t, "earlier objects are freed", func() bool {
+			native.reviewing.Lock() // An earlier review would count these objects as in use.
+			defer native.reviewing.Unlock()
+			runtime.GC()
+			return native.made.Load()-native.freed.Load() < liveBytes/4
+		})
+		// The goal is twice the heap's room. It varies, since other tests' chunks outlive several collections.
+		before := memStats()
+		for i := 0; i < int(before.NextGC)/object.bytes; i++ {
 			object.drop()
 		}
-		await(t, name+" start a collection", func() bool { return forcedCollections() > before })
+		await(t, name+" start a collection", func() bool { return memStats().NumForcedGC > before.NumForcedGC })
 	}
 	runtime.KeepAlive(live)
 }
 
-func forcedCollections() uint32 {
-	var stats runtime.MemStats
+func memStats() (stats runtime.MemStats) {
 	runtime.ReadMemStats(&stats)
-	return stats.NumForcedGC
+	return stats
 }
 
 // The deadline only ends a failure.
