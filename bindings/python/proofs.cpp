@@ -5,8 +5,10 @@
 namespace hashjit::python {
 namespace {
 
+// The classes of `io` are abstract, so the question runs Python code, which may give up the GIL.
 bool is_a(nb::handle file, const char* kind) {
-  return nb::isinstance(file, nb::module_::import_("io").attr(kind));
+  const nb::object type = nb::module_::import_("io").attr(kind);
+  return call_method(nb::module_::import_("builtins"), "isinstance", file, type).is(Py_True);
 }
 
 // Text files are refused, since they change line ends, and can't be cut at a count of bytes.
