@@ -6,11 +6,13 @@ import io
 import itertools
 import json
 import mmap
+import operator
 import os
 import signal
 import subprocess
 import sys
 import threading
+import time
 import unittest
 from collections.abc import Callable
 from functools import partial
@@ -97,14 +99,20 @@ class Signals(unittest.TestCase):
             handler()
             raise KeyboardInterrupt
 
+        def send() -> None:
+            with gate:
+                time.sleep(0.03)
+                signal.raise_signal(signal.SIGUSR1)
+
         signal.signal(signal.SIGUSR1, stop)
         results: list[object] = []
-        timer = threading.Timer(0.03, signal.raise_signal, [signal.SIGUSR1])
+        gate, timer = threading.Lock(), threading.Thread(target=send)
+        gate.acquire()
+        timer.start()
         with self.assertRaises(KeyboardInterrupt):
-            timer.start()
-            # No Python code, and so no late handler, runs between the call's end and the keeping of its result.
-            results.extend(itertools.starmap(call, [()]))
-        self.assertEqual(len(results), 0)
+            # No Python code, and so no early or late handler, runs from the gate's opening to the call's result.
+            results.extend(map(operator.call, [gate.release, call]))
+        self.assertEqual(len(results), 1)
         return timer
 
     def test_every_long_call_stops(self) -> None:
@@ -192,7 +200,7 @@ class Signals(unittest.TestCase):
         (backend,) = vectors
 
         # A signal's handler is a way to look at the process in the middle of a call.
-        def threads_started(threads: int) -> int:
+        def threads_started(threads: int, fillings: int) -> int:
             md5 = hashjit.compile("md5", backend=backend, lanes=4, threads=threads)
             (shape,) = json.loads(md5.explain("pbkdf2", json=True))["shapes"]
             lanes = max(kernel["lanes"] for kernel in shape["kernels"])
@@ -204,10 +212,12 @@ class Signals(unittest.TestCase):
                 during.update(os.listdir("/proc/self/task"))
 
             before = set(os.listdir("/proc/self/task"))
-            timer = self.interrupt(partial(md5.pbkdf2, b"a", b"b", ENDLESS, lanes * md5.digest_size), look)
+            size = fillings * lanes * md5.digest_size
+            timer = self.interrupt(partial(md5.pbkdf2, b"a", b"b", ENDLESS, size), look)
             return len(during - before - {str(timer.native_id)})
 
-        self.assertEqual((threads_started(0), threads_started(2)), (0, 1))
+        self.assertEqual(threads_started(threads=0, fillings=1), 0)
+        self.assertEqual(threads_started(threads=2, fillings=2), 1)
 
 
 DAEMONS = """
