@@ -5,6 +5,8 @@
 #include <csignal>
 
 #include "codegen/compile.hpp"
+#include "runtime/process.hpp"
+#include "runtime/signal_watch.hpp"
 #include "tests/embedding/host.hpp"
 #include "tests/support/small_stack.hpp"
 
@@ -31,12 +33,20 @@ void take_backtrace(int /*signal*/) {
   landmark = nullptr;
 }
 
-// On a thread of its own, whose records count too.
-size_t stack_taken_by(std::function<void()> work) {
+// The work gets a thread of its own, whose records count too. Keyed work that was interrupted also wipes
+// where a signal's frame may lie, and those bytes don't count.
+size_t stack_taken_by(const std::function<void()>& work) {
   constexpr uint8_t paint = 0xa5;
+  constexpr size_t handler = 2048;
   Bytes stack(size_t{1} << 18, paint);
-  on_stack(stack.data(), stack.size(), std::move(work));
-  return stack.end() - std::ranges::find_if(stack, [](uint8_t byte) { return byte != paint; });
+  size_t wiped = 0;
+  on_stack(stack.data(), stack.size(), [&] {
+    const runtime::SignalWatch watch;
+    work();
+    if (watch.may_have_seen_one()) wiped = runtime::signal_frame_size() + handler;
+  });
+  const size_t taken = stack.end() - std::ranges::find_if(stack, [](uint8_t byte) { return byte != paint; });
+  return taken - std::min(taken, wiped);
 }
 
 }  // namespace
