@@ -190,9 +190,12 @@ class LongWork(ProofTest):
         self.assertEqual(json.loads(self.outcome(follower, 0)[0])["end"], self.report()["end"])
 
     def test_a_redirected_prover_watches_its_file(self) -> None:
-        command = in_shell(" ".join([*ENDLESS, "--every", "10ms", "> p"]))
+        command = in_shell(" ".join([*PROVE, "--start", START, "--for", "100s", "--every", "10ms", "> p"]))
         with subprocess.Popen(command, cwd=self.folder, stderr=subprocess.PIPE) as shell:
+            # Only a second write shows that the prover has read its first one back.
             self.wait_until(lambda: len(self.content()) > len(HEADER))
+            size = len(self.content())
+            self.wait_until(lambda: len(self.content()) > size)
             self.write("p", b"mine")
             self.assertIn(b"changed by another program", shell.communicate(timeout=PATIENCE)[1])
 

@@ -34,6 +34,15 @@ class LostWork(ProofTest):
         mask = 1 << (signal.SIGINT - 1)
         self.wait_until(lambda: int(status.read_text().split("SigCgt:")[1].split()[0], 16) & mask != 0)
 
+    def wait_until_hashing(self, process: subprocess.Popen[bytes]) -> None:
+        """A prover reads its header back before it hashes, and only hashing takes two ticks of its time."""
+
+        def user_ticks() -> int:
+            return int(Path("/proc", str(process.pid), "stat").read_text().rpartition(")")[2].split()[11])
+
+        before = user_ticks()
+        self.wait_until(lambda: user_ticks() >= before + 2)
+
     def kill_at_first_sync(self, *arguments: str) -> None:
         if not shutil.which("strace") or self.execute(["strace", "true"]).returncode != 0:
             self.skip("strace is missing or can't trace")
@@ -101,6 +110,7 @@ class LostWork(ProofTest):
     def test_a_file_that_was_rewritten_in_place_is_left_alone(self) -> None:
         for redirected in [False, True]:
             prover = self.prover(redirected, "--segments", "1")
+            self.wait_until_hashing(prover)
             self.write("p", b"mine")
             prover.terminate()
             message = self.outcome(prover, -signal.SIGTERM)[1]

@@ -60,9 +60,11 @@ class OddBytes(CommandTest):
         digest = hashlib.sha256(b"a").hexdigest()
         sums = self.execute([HASHJIT, "sum", self.write(ODD, b"a")]).stdout
         self.assertEqual(sums, os.fsencode(f"{digest}  {ODD}\n"))
-        self.assertEqual(self.on_terminal("sum", ODD, until=b"\n").decode(), f"{digest}  {SHOWN}\r\n")
-        verdict = self.on_terminal("sum", "-c", self.write("list", sums), until=b"\n")
-        self.assertEqual(verdict.decode(), f"{SHOWN}: OK\r\n")
+        check = ["-c", self.write("list", sums)]
+        for arguments, line in [([ODD], f"{digest}  {SHOWN}"), (check, f"{SHOWN}: OK")]:
+            # A slow machine first shows progress, and erases it.
+            shown = self.on_terminal("sum", *arguments, until=b"\n").rpartition(b"\r\x1b[K")[2]
+            self.assertEqual(shown.decode(), line + "\r\n")
 
 
 class SpecFiles(CommandTest):
