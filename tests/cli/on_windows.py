@@ -190,14 +190,17 @@ class LongWork(ProofTest):
         self.assertEqual(json.loads(self.outcome(follower, 0)[0])["end"], self.report()["end"])
 
     def test_a_redirected_prover_watches_its_file(self) -> None:
-        command = in_shell(" ".join([*PROVE, "--start", START, "--for", "100s", "--every", "10ms", "> p"]))
+        # The prover outlasts our patience, since it would notice any change at its end.
+        options = f"--start {START} --for {PATIENCE + 30}s --every 10ms > p"
+        command = in_shell(" ".join([*PROVE, options]))
         with subprocess.Popen(command, cwd=self.folder, stderr=subprocess.PIPE) as shell:
             # Only a second write shows that the prover has read its first one back.
             self.wait_until(lambda: len(self.content()) > len(HEADER))
             size = len(self.content())
             self.wait_until(lambda: len(self.content()) > size)
-            self.write("p", b"mine")
-            self.assertIn(b"changed by another program", shell.communicate(timeout=PATIENCE)[1])
+            # One rewrite may fall between the prover's check and its write.
+            self.wait_until(lambda: bool(self.write("p", b"mine")) and shell.poll() is not None)
+            self.assertIn(b"changed by another program", shell.communicate()[1])
 
     def test_a_replaced_proof_is_saved(self) -> None:
         prover = self.prover()

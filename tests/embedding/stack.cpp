@@ -35,7 +35,7 @@ void take_backtrace(int /*signal*/) {
 
 // The work gets a thread of its own, whose records count too. Keyed work that was interrupted also wipes
 // where a signal's frame may lie, and those bytes don't count.
-size_t stack_taken_by(const std::function<void()>& work) {
+size_t stack_taken_by(const std::function<void()>& work, bool is_keyed) {
   constexpr uint8_t paint = 0xa5;
   constexpr size_t handler = 2048;
   Bytes stack(size_t{1} << 18, paint);
@@ -43,7 +43,7 @@ size_t stack_taken_by(const std::function<void()>& work) {
   on_stack(stack.data(), stack.size(), [&] {
     const runtime::SignalWatch watch;
     work();
-    if (watch.may_have_seen_one()) wiped = runtime::signal_frame_size() + handler;
+    if (is_keyed && watch.may_have_seen_one()) wiped = runtime::signal_frame_size() + handler;
   });
   const size_t taken = stack.end() - std::ranges::find_if(stack, [](uint8_t byte) { return byte != paint; });
   return taken - std::min(taken, wiped);
@@ -94,25 +94,29 @@ TEST_CASE("every call leaves room on a stack of 128 KiB for the largest kernel a
     const std::vector<size_t> sizes(count, size);
     const std::vector<uint64_t> iterations(count, 100);
     const std::array parts = {Part::constant("tag"), Part::fixed(data, size)};
-    const std::vector<std::function<void()>> calls = {
+    const std::vector<std::function<void()>> plain = {
         [&] { hash.digest_many(messages, digests); },
         [&] { hash.digest_fixed(data, size, std::span(data).first(digests.size())); },
+        [&] { hash.batch(parts, count, {out.data(), 0, 0, 1}); },
+        [&] { hash.chain(digests, iterations); },
+        [&] { (void)hash.merkle_root(Tree::rfc6962, data, sizes); },
+        [&] { (void)hash.verify(hash.prove(hash(""), 10000, count)); }};
+    const std::vector<std::function<void()>> keyed = {
         [&] { hash.hmac_many("key", messages, digests); },
         [&] { hash.pbkdf2_many(messages, messages, 3, digests); },
-        [&] { hash.batch(parts, count, {out.data(), 0, 0, 1}); },
         [&] { hash.bind({{"hmac_key", "key"}}).batch(parts, count, {out.data(), 0, 0, 1}); },
         [&] { (void)hash.bind({{"hmac_key", "key"}}).merkle_root(Tree::rfc6962, data, sizes); },
-        [&] { hash.chain(digests, iterations); },
         [&] {
           hash.layout("secret=1,input=900")
               .with_secret("k")
               .digest({.inputs = View(data).first(900 * count)}, digests);
-        },
-        [&] { (void)hash.merkle_root(Tree::rfc6962, data, sizes); },
-        [&] { (void)hash.verify(hash.prove(hash(""), 10000, count)); }};
-    for (size_t i = 0; i < calls.size(); ++i) {
-      INFO("call ", i, " of ", name);
-      CHECK(stack_taken_by(calls[i]) <= room);
+        }};
+    for (const bool is_keyed : {false, true}) {
+      const auto& calls = is_keyed ? keyed : plain;
+      for (size_t i = 0; i < calls.size(); ++i) {
+        INFO(std::string(is_keyed ? "keyed" : "plain"), " call ", i, " of ", name);
+        CHECK(stack_taken_by(calls[i], is_keyed) <= room);
+      }
     }
   }
 }
